@@ -1,0 +1,25 @@
+import type { KindRef } from "../object/identity.js";
+import type { JsonObject } from "../object/json.js";
+import type { Lookup } from "../object/live-source.js";
+import type { ResourceType } from "../schema/schema.js";
+
+/** All objects of a built-in kind, in one namespace or cluster-wide, that admission would consult. */
+export interface Need extends KindRef {
+  readonly namespace?: string | undefined;
+}
+
+/** The rest of the cluster, as far as a write depends on it. */
+export interface Surroundings {
+  /** Such as `v1.34.3`. A plain list does not say. */
+  readonly serverVersion?: string | undefined;
+  list(need: Need): Lookup<readonly JsonObject[]>;
+}
+
+/** A decoded and defaulted object on its way to storage. */
+export interface WriteRequest {
+  readonly type: ResourceType;
+  readonly object: JsonObject;
+  /** Absent for a create. */
+  readonly live: JsonObject | undefined;
+  readonly surroundings: Surroundings;
+}

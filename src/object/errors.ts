@@ -1,0 +1,8 @@
+/** A failure that ends the run and that the user can act on. The message names the cause and the place. */
+export class KubedeltaError extends Error {
+  override readonly name = "KubedeltaError";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

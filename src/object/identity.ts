@@ -1,0 +1,63 @@
+import { digString, type JsonObject, withValue } from "./json.js";
+
+export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+export const LAST_APPLIED_PATH = ["metadata", "annotations", LAST_APPLIED] as const;
+
+export interface KindRef {
+  readonly apiVersion: string;
+  readonly kind: string;
+}
+
+export interface ObjectName {
+  /** Absent for a cluster-scoped object. */
+  readonly namespace?: string | undefined;
+  readonly name: string;
+}
+
+export interface ObjectRef extends KindRef, ObjectName {}
+
+export const CRD_KIND: KindRef = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
+export const NAMESPACE_KIND: KindRef = { apiVersion: "v1", kind: "Namespace" };
+export const SECRET_KIND: KindRef = { apiVersion: "v1", kind: "Secret" };
+
+/** The API group; empty for the core group. */
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(apiVersion.indexOf("/"), 0));
+}
+
+export function versionOf(apiVersion: string): string {
+  return apiVersion.slice(apiVersion.indexOf("/") + 1);
+}
+
+export function refOf(object: JsonObject): ObjectRef {
+  return {
+    apiVersion: digString(object, "apiVersion") ?? "",
+    kind: digString(object, "kind") ?? "",
+    namespace: digString(object, "metadata", "namespace") || undefined,
+    name: digString(object, "metadata", "name") ?? "",
+  };
+}
+
+/** `Deployment.apps`: the same for every version of a kind. */
+export function kindKey({ apiVersion, kind }: KindRef): string {
+  const group = groupOf(apiVersion);
+  return group ? `${kind}.${group}` : kind;
+}
+
+export function sameKind(a: KindRef, b: KindRef): boolean {
+  return a.kind === b.kind && groupOf(a.apiVersion) === groupOf(b.apiVersion);
+}
+
+/** The same for every version of an object. */
+export function objectKey(ref: ObjectRef): string {
+  return `${kindKey(ref)}/${ref.namespace ?? ""}/${ref.name}`;
+}
+
+/** `Deployment shop/web`. */
+export function describeRef({ kind, namespace, name }: ObjectName & { readonly kind: string }): string {
+  return namespace ? `${kind} ${namespace}/${name}` : `${kind} ${name}`;
+}
+
+export function inNamespace(object: JsonObject, namespace: string | undefined): JsonObject {
+  return withValue(object, ["metadata", "namespace"], namespace);
+}

@@ -1,0 +1,70 @@
+import { parse as parseLossless } from "lossless-json";
+import { entriesOf, isList, isObject, type Json, type JsonDraft, setKey } from "./json.js";
+
+const LONG_NUMBER = /(?:^|[:,[])\s*-?\d{16,}/;
+const INT64_MAX = 2n ** 63n - 1n;
+
+/** An integer as the server holds it: exact within 64 bits, and a double beyond. */
+export function fromBigInt(value: bigint): number | bigint {
+  const rounded = Number(value);
+  return Number.isSafeInteger(rounded) || value > INT64_MAX || value < -INT64_MAX - 1n ? rounded : value;
+}
+
+/** `JSON.parse` that keeps 64-bit integers exact. Its `SyntaxError` may quote the text, which may be a Secret's. */
+export function parseJson(text: string): Json {
+  const value: Json = JSON.parse(text);
+  if (!LONG_NUMBER.test(text) || !holdsRoundedInteger(value)) return value;
+  // lossless-json takes `__proto__` for the prototype, so it supplies the numbers and JSON.parse the structure.
+  const exact: unknown = parseLossless(text, null, {
+    parseNumber: (digits) => (/^-?\d{16,}$/.test(digits) ? fromBigInt(BigInt(digits)) : Number(digits)),
+    onDuplicateKey: ({ newValue }) => newValue,
+  });
+  return withExactIntegers(value, exact);
+}
+
+function holdsRoundedInteger(value: Json): boolean {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return typeof value === "object" && value !== null && Object.values(value).some(holdsRoundedInteger);
+}
+
+function withExactIntegers(value: Json, exact: unknown): Json {
+  if (typeof exact === "bigint") return exact;
+  if (typeof exact !== "object" || exact === null) return value;
+  if (isList(value)) return value.map((item, index) => withExactIntegers(item, Reflect.get(exact, index)));
+  if (!isObject(value)) return value;
+  const copy: JsonDraft = {};
+  for (const [key, child] of entriesOf(value)) setKey(copy, key, withExactIntegers(child, Reflect.get(exact, key)));
+  return copy;
+}
+
+/** `JSON.stringify` that prints a `bigint` as a number. */
+export function stringifyJson(value: unknown, indent = 0): string {
+  try {
+    return JSON.stringify(value, null, indent);
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+    return write(value, { indent: " ".repeat(indent), sortKeys: false }, "");
+  }
+}
+
+/** Compact JSON with sorted keys: equal values give equal text. */
+export function canonicalJson(value: Json): string {
+  return write(value, { indent: "", sortKeys: true }, "");
+}
+
+function write(value: unknown, style: { indent: string; sortKeys: boolean }, margin: string): string {
+  if (typeof value === "bigint") return value.toString();
+  if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
+  const inner = margin + style.indent;
+  let parts: string[];
+  if (Array.isArray(value)) {
+    parts = value.map((item) => write(item, style, inner));
+  } else {
+    const entries = Object.entries(value).filter(([, child]) => child !== undefined);
+    if (style.sortKeys) entries.sort(([a], [b]) => (a < b ? -1 : 1));
+    const colon = style.indent ? ": " : ":";
+    parts = entries.map(([key, child]) => JSON.stringify(key) + colon + write(child, style, inner));
+  }
+  const body = style.indent && parts.length > 0 ? `\n${inner}${parts.join(`,\n${inner}`)}\n${margin}` : parts.join(",");
+  return Array.isArray(value) ? `[${body}]` : `{${body}}`;
+}

@@ -1,0 +1,59 @@
+import type { KindRef, ObjectName } from "./identity.js";
+import type { JsonObject } from "./json.js";
+
+/** `unreadable` keeps "we could not look" apart from "it is not there". Its reason is a clause for the user. */
+export type Lookup<T> =
+  | { readonly state: "found"; readonly value: T }
+  | { readonly state: "absent" }
+  | { readonly state: "unreadable"; readonly reason: string };
+
+export const ABSENT: Lookup<never> = { state: "absent" };
+
+export function found<T>(value: T): Lookup<T> {
+  return { state: "found", value };
+}
+
+export function unreadable(reason: string): Lookup<never> {
+  return { state: "unreadable", reason };
+}
+
+/** A kind at one version, as discovery describes it. */
+export interface ApiResource extends KindRef {
+  readonly plural: string;
+  readonly namespaced: boolean;
+}
+
+export interface LiveSourceInfo {
+  /** `list` is plain `kubectl get` output: it is taken as complete, and namespaces that it does not show as existing. */
+  readonly type: "cluster" | "snapshot" | "list";
+  /** The context, or the file. */
+  readonly name: string;
+  /** Such as `v1.34.3`. */
+  readonly serverVersion?: string | undefined;
+  /** When a snapshot was taken, in RFC 3339. */
+  readonly capturedAt?: string | undefined;
+  /** The namespace of a manifest that states none. */
+  readonly defaultNamespace: string;
+  /** Secrets have their keys, and `""` for each value, in `data` and in the last-applied annotation alike. */
+  readonly secretValuesWithheld: boolean;
+  /** No object in a plain list has managedFields, which `kubectl get` hides by default. */
+  readonly managedFieldsStripped: boolean;
+}
+
+/**
+ * The state of a cluster, from the cluster or from a file. A lookup that fails is `unreadable`; none throws.
+ * Every object has its `apiVersion` and `kind`. A file may hold it at another version than the one asked for.
+ */
+export interface LiveSource {
+  readonly info: LiveSourceInfo;
+  /** `absent` where the kind is not served at that version. A plain list knows the built-in kinds and its CRDs. */
+  resource(kind: KindRef): Promise<Lookup<ApiResource>>;
+  /** One answer for each name, in order. */
+  get(resource: ApiResource, names: readonly ObjectName[]): Promise<Lookup<JsonObject>[]>;
+  /** Every object of a kind, in one namespace or in all. */
+  list(resource: ApiResource, namespace?: string): Promise<Lookup<readonly JsonObject[]>>;
+  /** The OpenAPI v3 document of a group version. */
+  openApi(apiVersion: string): Promise<Lookup<JsonObject>>;
+  /** Releases connections. */
+  close(): void;
+}

@@ -1,0 +1,29 @@
+import type { JsonObject } from "./json.js";
+import type { Path } from "./path.js";
+
+export interface Location {
+  readonly file: string;
+  /** Counted from 1. */
+  readonly line: number;
+}
+
+/** One object of the input. It has a string `apiVersion`, `kind` and `metadata.name`. */
+export interface Manifest {
+  readonly object: JsonObject;
+  /** Where the object starts. Absent for an object that came from no file. */
+  readonly location?: Location | undefined;
+  /** The line of a path, or of its nearest ancestor in the file. It parses the document again, so call it sparingly. */
+  readonly lineOf?: ((path: Path) => number) | undefined;
+}
+
+/** A part of the input that could not be read. The message never quotes a value, which may be a Secret's. */
+export interface InputProblem {
+  readonly file: string;
+  readonly line?: number | undefined;
+  readonly message: string;
+}
+
+export interface ManifestInput {
+  readonly manifests: readonly Manifest[];
+  readonly problems: readonly InputProblem[];
+}

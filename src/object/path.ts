@@ -1,0 +1,97 @@
+import { getKey, isList, isObject, type Json, type JsonObject, jsonEqual } from "./json.js";
+import { parseJson, stringifyJson } from "./json-text.js";
+
+/** A map key, a list index, or the key fields that pick one item of a list. */
+export type Step = string | number | JsonObject;
+export type Path = readonly Step[];
+
+const PLAIN_KEY = /^[A-Za-z_][\w-]*$/;
+const PLAIN_VALUE = /^[A-Za-z_/][\w./:@-]*$/;
+const JSON_WORD = /^(?:true|false|null)$/;
+
+/** `spec.containers[name=web].image`. `parsePath` reads back whatever this prints. */
+export function formatPath(path: Path): string {
+  let text = "";
+  for (const step of path) {
+    if (typeof step === "number") text += `[${step}]`;
+    else if (typeof step !== "string") text += `[${Object.entries(step).map(formatKeyField).join(",")}]`;
+    else if (PLAIN_KEY.test(step)) text += text ? `.${step}` : step;
+    else text += `[${JSON.stringify(step)}]`;
+  }
+  return text;
+}
+
+function formatKeyField([name, value]: [string, Json]): string {
+  const plain = typeof value === "string" && PLAIN_VALUE.test(value) && !JSON_WORD.test(value);
+  return `${PLAIN_KEY.test(name) ? name : JSON.stringify(name)}=${plain ? value : stringifyJson(value)}`;
+}
+
+const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
+const KEY_FIELD = String.raw`(${QUOTED}|[A-Za-z_][\w-]*)=(${QUOTED}|[^\],"]+)`;
+const STEP = new RegExp(
+  String.raw`(?:^|(?<!^)\.)([A-Za-z_][\w-]*)|\[(\d+)\]|\[(${QUOTED})\]|\[(${KEY_FIELD}(?:,${KEY_FIELD})*)\]`,
+  "y",
+);
+
+/** @throws SyntaxError naming the column at which the text stops being a path. */
+export function parsePath(text: string): Path {
+  const path: Step[] = [];
+  for (let at = 0; at < text.length; at = STEP.lastIndex) {
+    STEP.lastIndex = at;
+    const match = STEP.exec(text);
+    if (!match) throw new SyntaxError(`${JSON.stringify(text)} is not a path: unexpected text at column ${at + 1}`);
+    const [, plain, index, quoted, keyFields = ""] = match;
+    if (plain !== undefined) path.push(plain);
+    else if (index !== undefined) path.push(Number(index));
+    else if (quoted !== undefined) path.push(String(parseJson(quoted)));
+    else path.push(parseKeyFields(keyFields));
+  }
+  return path;
+}
+
+function parseKeyFields(text: string): JsonObject {
+  const fields = [...text.matchAll(new RegExp(KEY_FIELD, "g"))];
+  return Object.fromEntries(fields.map(([, name = "", value = ""]) => [parseName(name), parseKeyValue(value)]));
+}
+
+function parseName(text: string): string {
+  return text.startsWith('"') ? String(parseJson(text)) : text;
+}
+
+function parseKeyValue(text: string): Json {
+  const isJson =
+    text.startsWith('"') || JSON_WORD.test(text) || /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/.test(text);
+  return isJson ? parseJson(text) : text;
+}
+
+/** The index of the item that a key picks, or -1. An item may leave a key field to its default, as ports do. */
+export function indexOfKey(list: readonly Json[], key: JsonObject): number {
+  const fields = Object.entries(key);
+  const agreeing = (item: Json): number => {
+    if (!isObject(item)) return 0;
+    const stated = fields.filter(([name]) => getKey(item, name) !== undefined);
+    return stated.every(([name, value]) => jsonEqual(getKey(item, name), value)) ? stated.length : 0;
+  };
+  const exact = list.findIndex((item) => agreeing(item) === fields.length);
+  return exact >= 0 ? exact : list.findIndex((item) => agreeing(item) > 0);
+}
+
+/** Follows a path as far as it exists: the keys and indexes walked, and the value at its end if it got there. */
+export function followPath(root: Json, path: Path): { walked: (string | number)[]; value: Json | undefined } {
+  const walked: (string | number)[] = [];
+  let node = root;
+  for (const step of path) {
+    const position = typeof step === "object" ? (isList(node) ? indexOfKey(node, step) : -1) : step;
+    let child: Json | undefined;
+    if (typeof position === "string") child = isObject(node) ? getKey(node, position) : undefined;
+    else child = isList(node) ? node[position] : undefined;
+    if (child === undefined) return { walked, value: undefined };
+    walked.push(position);
+    node = child;
+  }
+  return { walked, value: node };
+}
+
+export function startsWith(path: Path, prefix: Path): boolean {
+  return prefix.length <= path.length && prefix.every((step, index) => jsonEqual(step, path[index]));
+}

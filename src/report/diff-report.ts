@@ -1,0 +1,110 @@
+import type { Json, JsonObject } from "../object/json.js";
+import type { InputProblem } from "../object/manifest.js";
+
+export type Action = "unchanged" | "create" | "update" | "recreate" | "delete" | "rejected" | "unchecked";
+
+/** A field manager that wrote a live value. */
+export interface Writer {
+  readonly manager: string;
+  /** The last time that this manager changed any of its fields, in RFC 3339. Writes through `/scale` leave none. */
+  readonly time?: string;
+  readonly subresource?: string;
+}
+
+export interface Change {
+  readonly path: string;
+  /** For `reorder`, `before` and `after` hold the keys of the items, such as `name=web`, in their order. */
+  readonly op: "add" | "remove" | "change" | "reorder";
+  readonly before?: Json;
+  readonly after?: Json;
+  /** Secret values in `before` and `after` are masked. */
+  readonly sensitive?: true;
+  readonly file?: string;
+  readonly line?: number;
+  /** Who set the live value, when it was not the applier. */
+  readonly drift?: Writer;
+  /** Why the value changes, when the manifest does not show it. */
+  readonly cause?: string;
+}
+
+export interface Note {
+  readonly kind: "normalized" | "ineffective" | "foreign" | "conflict" | "unknown";
+  /** Empty for the whole object. */
+  readonly path: string;
+  /** A whole sentence, which names the path. */
+  readonly message: string;
+  readonly line?: number;
+}
+
+/** Why an object is `rejected`, `recreate` or `unchecked`. */
+export interface Reason {
+  readonly cause: "invalid" | "immutable" | "unknown-field" | "conflict" | "forbidden" | "unchecked";
+  /** Empty for the whole object. */
+  readonly path: string;
+  /** A whole sentence, which names the path. */
+  readonly message: string;
+  readonly line?: number;
+}
+
+/** The apply that was predicted. */
+export interface ApplierReport {
+  readonly mode: "server-side" | "client-side";
+  readonly manager: string;
+  readonly forceConflicts: boolean;
+  /** From the flags, the live object, the other objects of the input, or plain `kubectl apply`. */
+  readonly chosenBy: "flags" | "object" | "majority" | "default";
+}
+
+export interface ResourceDiff {
+  readonly apiVersion: string;
+  readonly kind: string;
+  /** Absent for a cluster-scoped object. */
+  readonly namespace?: string;
+  readonly name: string;
+  readonly action: Action;
+  readonly file?: string;
+  readonly line?: number;
+  readonly applier?: ApplierReport;
+  /** Empty for `create`. */
+  readonly changes: readonly Change[];
+  readonly notes: readonly Note[];
+  readonly reasons: readonly Reason[];
+  /** With `includeObjects`: the object now. */
+  readonly live?: JsonObject;
+  /** With `includeObjects`: the object as it would be stored, without managedFields and allocated values. */
+  readonly predicted?: JsonObject;
+}
+
+export interface DiffSummary extends Readonly<Record<Action, number>> {
+  /** Differences in the text that the server erases. With `explain`, each has a `normalized` note. */
+  readonly normalized: number;
+  /** Objects that `exclude` or `selector` left out. */
+  readonly excluded: number;
+}
+
+export interface DiffReport {
+  readonly schemaVersion: 1;
+  readonly command: "diff";
+  /** In RFC 3339. Ages are counted from here. */
+  readonly generatedAt: string;
+  /** What the manifests were compared with. */
+  readonly against: {
+    readonly type: "cluster" | "snapshot" | "list";
+    readonly name: string;
+    readonly serverVersion?: string;
+    readonly capturedAt?: string;
+  };
+  readonly summary: DiffSummary;
+  /** In the order of the input. */
+  readonly resources: readonly ResourceDiff[];
+  /** Parts of the input that could not be read. Any of these makes the exit code 2. */
+  readonly errors: readonly InputProblem[];
+  /** Limits of the whole run, such as a cluster that is newer than the built-in facts. */
+  readonly warnings: readonly string[];
+}
+
+/** 2 when something is refused or was not checked, 1 when something would change, else 0. */
+export function diffExitCode({ summary, errors }: DiffReport): 0 | 1 | 2 {
+  if (errors.length + summary.rejected + summary.unchecked > 0) return 2;
+  return summary.create + summary.update + summary.recreate + summary.delete > 0 ? 1 : 0;
+}

@@ -1,0 +1,88 @@
+import type { Json } from "../object/json.js";
+import type { ApiResource } from "../object/live-source.js";
+
+export type SchemaType = "object" | "array" | "string" | "integer" | "number" | "boolean";
+
+/** How strategic merge patch treats a field of a built-in kind. */
+export interface PatchStrategy {
+  /** A list that is merged, by `mergeKey` or, without one, by value. */
+  readonly merge?: boolean | undefined;
+  readonly mergeKey?: string | undefined;
+  /** The object, or each item of the list, keeps only the keys that the patch names. */
+  readonly retainKeys?: boolean | undefined;
+  readonly replace?: boolean | undefined;
+}
+
+export interface CelRule {
+  readonly rule: string;
+  readonly message?: string | undefined;
+  readonly messageExpression?: string | undefined;
+  readonly reason?: string | undefined;
+  readonly fieldPath?: string | undefined;
+  readonly optionalOldSelf?: boolean | undefined;
+}
+
+/** One node of a schema, from a CRD, from OpenAPI or from the built-in facts. Built-in schemas may hold cycles. */
+export interface Schema {
+  readonly type?: SchemaType | undefined;
+  readonly properties?: ReadonlyMap<string, Schema> | undefined;
+  readonly additionalProperties?: Schema | boolean | undefined;
+  readonly items?: Schema | undefined;
+  /** As the CRD or OpenAPI states it. It also stands in for a missing key field when list items are matched. */
+  readonly default?: Json | undefined;
+  readonly nullable?: boolean | undefined;
+  readonly description?: string | undefined;
+
+  readonly listType?: "atomic" | "set" | "map" | undefined;
+  readonly listMapKeys?: readonly string[] | undefined;
+  readonly mapType?: "atomic" | "granular" | undefined;
+  readonly preserveUnknownFields?: boolean | undefined;
+  readonly embeddedResource?: boolean | undefined;
+  readonly intOrString?: boolean | undefined;
+  readonly patch?: PatchStrategy | undefined;
+  /** Server-side apply ignores the declared type: a Quantity is any `scalar`, a RawExtension any `atomic` value. */
+  readonly mergesAs?: "scalar" | "atomic" | undefined;
+
+  readonly format?: string | undefined;
+  readonly enum?: readonly Json[] | undefined;
+  readonly required?: readonly string[] | undefined;
+  readonly pattern?: string | undefined;
+  readonly minimum?: number | undefined;
+  readonly maximum?: number | undefined;
+  readonly exclusiveMinimum?: boolean | undefined;
+  readonly exclusiveMaximum?: boolean | undefined;
+  readonly multipleOf?: number | undefined;
+  readonly minLength?: number | undefined;
+  readonly maxLength?: number | undefined;
+  readonly minItems?: number | undefined;
+  readonly maxItems?: number | undefined;
+  readonly minProperties?: number | undefined;
+  readonly maxProperties?: number | undefined;
+  readonly allOf?: readonly Schema[] | undefined;
+  readonly anyOf?: readonly Schema[] | undefined;
+  readonly oneOf?: readonly Schema[] | undefined;
+  readonly not?: Schema | undefined;
+  readonly rules?: readonly CelRule[] | undefined;
+}
+
+export interface ScalePaths {
+  readonly specReplicasPath: string;
+  readonly statusReplicasPath: string;
+  readonly labelSelectorPath?: string | undefined;
+}
+
+/** All that the model needs to know about a kind at one version. */
+export interface ResourceType extends ApiResource {
+  /** A `built-in` kind is decoded into Go structs and takes strategic merge patches; a `custom` one has a CRD. */
+  readonly origin: "built-in" | "custom";
+  /** The root schema, with `apiVersion`, `kind` and a typed `metadata`. */
+  readonly schema: Schema;
+  readonly hasStatusSubresource: boolean;
+  readonly scale?: ScalePaths | undefined;
+}
+
+/** The schema of the value under a key, declared by name or through `additionalProperties`. */
+export function childSchema(schema: Schema | undefined, key: string): Schema | undefined {
+  const additional = schema?.additionalProperties;
+  return schema?.properties?.get(key) ?? (typeof additional === "object" ? additional : undefined);
+}

@@ -1,0 +1,148 @@
+import { execFile, spawn } from "node:child_process";
+import { generateKeyPairSync, randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { Agent, request as httpsRequest } from "node:https";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseJson, stringifyJson } from "../../src/object/json-text.js";
+import { installBinaries, NO_BINARIES } from "./binaries.js";
+
+/** `admin` may do anything. The others may do nothing until a test binds a role to them. */
+const USERS = ["admin", "reader", "viewer", "limited"];
+
+export type ControlPlane = Awaited<ReturnType<typeof startControlPlane>>;
+
+/** Starts a real etcd and kube-apiserver on loopback. Later flags override earlier ones. */
+export async function startControlPlane({ flags = [] as string[], serviceAccountAdmission = false } = {}) {
+  const binaries = installBinaries();
+  if (!binaries) throw new Error(NO_BINARIES);
+  const folder = mkdtempSync(join(tmpdir(), "kubedelta-control-plane-"));
+  const file = (name: string) => join(folder, name);
+  const [etcdUrl, peerUrl, url] = (await freePorts(3)).map(
+    (port, i) => `${i < 2 ? "http" : "https"}://127.0.0.1:${port}`,
+  );
+  const tokens = Object.fromEntries(USERS.map((user) => [user, randomUUID()]));
+  const rows = USERS.map((user) => `${tokens[user]},${user},${user}${user === "admin" ? ",system:masters" : ""}\n`);
+  writeFileSync(file("tokens.csv"), rows.join(""));
+  const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
+  writeFileSync(file("sa.key"), privateKey.export({ type: "sec1", format: "pem" }));
+
+  const log = openSync(file("log"), "a");
+  const children = [
+    [
+      binaries.etcd,
+      `--data-dir=${file("etcd")}`,
+      `--listen-client-urls=${etcdUrl}`,
+      `--advertise-client-urls=${etcdUrl}`,
+      `--listen-peer-urls=${peerUrl}`,
+    ],
+    [
+      binaries.apiserver,
+      `--etcd-servers=${etcdUrl}`,
+      `--cert-dir=${folder}`,
+      `--secure-port=${new URL(url).port}`,
+      "--bind-address=127.0.0.1",
+      "--advertise-address=127.0.0.1",
+      "--endpoint-reconciler-type=none",
+      `--token-auth-file=${file("tokens.csv")}`,
+      "--authorization-mode=RBAC",
+      "--service-cluster-ip-range=10.96.0.0/16",
+      `--service-account-key-file=${file("sa.key")}`,
+      `--service-account-signing-key-file=${file("sa.key")}`,
+      "--service-account-issuer=https://127.0.0.1",
+      "--allow-privileged",
+      // No controller runs to make each namespace's default account, without which this plugin refuses Pods.
+      ...(serviceAccountAdmission ? [] : ["--disable-admission-plugins=ServiceAccount"]),
+      ...flags,
+    ],
+  ].map(([program, ...args]) => spawn(program, args, { stdio: ["ignore", log, log] }));
+  const running = () => children.filter((child) => child.exitCode === null && child.signalCode === null);
+  const kill = () => {
+    for (const child of running()) child.kill("SIGKILL");
+  };
+  process.once("exit", kill);
+
+  const agent = new Agent({ keepAlive: true });
+  const caFile = file("apiserver.crt");
+  let ca: Buffer | undefined;
+
+  /** One request as `admin`. The reply's body is parsed where it is JSON. */
+  async function request(method: string, path: string, body?: unknown, contentType = "application/json") {
+    const headers = { authorization: `Bearer ${tokens.admin}`, "content-type": contentType };
+    const sent = httpsRequest(url + path, { method, agent, ca, headers });
+    const [reply] = await once(sent.end(body === undefined ? undefined : stringifyJson(body)), "response");
+    const text = Buffer.concat(await reply.toArray()).toString();
+    return { status: reply.statusCode, body: reply.headers["content-type"]?.includes("json") ? parseJson(text) : text };
+  }
+
+  function kubeconfigFor(user: string) {
+    const config = {
+      apiVersion: "v1",
+      kind: "Config",
+      "current-context": "test",
+      clusters: [{ name: "test", cluster: { server: url, "certificate-authority": caFile } }],
+      users: [{ name: user, user: { token: tokens[user] } }],
+      contexts: [{ name: "test", context: { cluster: "test", user } }],
+    };
+    writeFileSync(file(`${user}.kubeconfig`), JSON.stringify(config));
+    return file(`${user}.kubeconfig`);
+  }
+  const kubeconfig = kubeconfigFor("admin");
+
+  /** Runs the real kubectl as `admin`. It does not throw on a non-zero exit. */
+  function kubectl(args: string[], input = "") {
+    return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
+      const all = [`--kubeconfig=${kubeconfig}`, `--cache-dir=${file("cache")}`, ...args];
+      const child = execFile(binaries.kubectl, all, { maxBuffer: 2 ** 30 }, (_, stdout, stderr) =>
+        resolve({ code: child.exitCode ?? -1, stdout, stderr }),
+      );
+      child.stdin.on("error", () => {}).end(input);
+    });
+  }
+
+  async function stop() {
+    const exits = running().map((child) => once(child, "exit"));
+    agent.destroy();
+    kill();
+    await Promise.all(exits);
+    process.off("exit", kill);
+    rmSync(folder, { recursive: true, force: true });
+  }
+
+  try {
+    await waitFor("the API server to be ready", async () => {
+      if (running().length < children.length) throw new Error(readFileSync(file("log"), "utf8").slice(-2000));
+      try {
+        ca = readFileSync(caFile);
+        const replies = await Promise.all(
+          ["/readyz", "/api/v1/namespaces/default"].map((path) => request("GET", path)),
+        );
+        return replies.every(({ status }) => status === 200);
+      } catch {
+        return false;
+      }
+    });
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return { url, folder, caFile, tokens, binaries, kubeconfig, kubeconfigFor, request, kubectl, stop };
+}
+
+export async function waitFor(what: string, condition: () => Promise<boolean> | boolean, seconds = 120) {
+  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await sleep(100)) {
+    if (await condition()) return;
+  }
+  throw new Error(`Gave up waiting for ${what} after ${seconds} s`);
+}
+
+async function freePorts(count: number) {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
+  await Promise.all(servers.map((server) => once(server, "listening")));
+  const ports = servers.map((server) => server.address().port);
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  return ports;
+}

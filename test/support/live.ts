@@ -1,0 +1,19 @@
+import { afterAll, beforeAll, describe } from "vitest";
+import { findBinaries } from "./binaries.js";
+import { type ControlPlane, startControlPlane } from "./control-plane.js";
+
+/** A suite with a control plane of its own, skipped where none can start. `plane` is usable inside tests and hooks. */
+export function describeLive(
+  name: string,
+  suite: (plane: ControlPlane) => void,
+  options?: Parameters<typeof startControlPlane>[0],
+) {
+  describe.skipIf(!findBinaries())(name, () => {
+    const plane = {} as ControlPlane;
+    beforeAll(async () => {
+      Object.assign(plane, await startControlPlane(options));
+    });
+    afterAll(() => plane.stop?.());
+    suite(plane);
+  });
+}
