@@ -1,0 +1,102 @@
+import { KubedeltaError } from "./errors.js";
+import { digList, digObject, digString, entriesOf, getKey, type JsonObject } from "./json.js";
+
+type Operator = "In" | "NotIn" | "Exists" | "DoesNotExist" | "Gt" | "Lt";
+
+interface Requirement {
+  readonly key: string;
+  readonly operator: Operator;
+  readonly values: readonly string[];
+}
+
+/** Labels match when they meet every requirement, so an empty selector matches everything. */
+export type Selector = readonly Requirement[];
+
+const OPERATORS: Readonly<Record<string, Operator>> = {
+  "=": "In",
+  "==": "In",
+  in: "In",
+  "!=": "NotIn",
+  notin: "NotIn",
+  ">": "Gt",
+  "<": "Lt",
+};
+const SPEC_OPERATORS: readonly Operator[] = ["In", "NotIn", "Exists", "DoesNotExist"];
+
+const WORD = String.raw`[^\s=!(),<>]`;
+const PRESENCE = new RegExp(String.raw`^(!?)\s*(${WORD}+)$`);
+const COMPARISON = new RegExp(String.raw`^(${WORD}+)\s*(==?|!=|[<>])\s*(${WORD}*)$`);
+const MEMBERSHIP = new RegExp(String.raw`^(${WORD}+)\s+(in|notin)\s*\(([^()]*)\)$`);
+const COMMA_OUTSIDE_PARENTHESES = /,(?![^()]*\))/;
+const LABEL_NAME = /^[A-Za-z0-9](?:[\w.-]{0,61}[A-Za-z0-9])?$/;
+const DNS_SUBDOMAIN = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]*[a-z0-9])?(?:\.[a-z0-9](?:[a-z0-9-]*[a-z0-9])?)*$/;
+
+/** Reads the text of kubectl's `-l`, such as `app=web,tier notin (cache,db),!canary`. */
+export function parseSelector(text: string): Selector {
+  if (text.trim() === "") return [];
+  return text.split(COMMA_OUTSIDE_PARENTHESES).map((part) => {
+    const requirement = parseRequirement(part.trim());
+    const fault = requirement
+      ? faultOf(requirement)
+      : `${JSON.stringify(part.trim())} is not one of key, !key, key=value, key!=value, key in (a,b), key notin (a,b), key>1, key<1`;
+    if (!requirement || fault) throw new KubedeltaError(`invalid label selector ${JSON.stringify(text)}: ${fault}`);
+    return requirement;
+  });
+}
+
+function parseRequirement(text: string): Requirement | undefined {
+  const [, negated, presentKey] = PRESENCE.exec(text) ?? [];
+  if (presentKey) return { key: presentKey, operator: negated ? "DoesNotExist" : "Exists", values: [] };
+  const [, key, symbol = "", values = ""] = COMPARISON.exec(text) ?? MEMBERSHIP.exec(text) ?? [];
+  const operator = OPERATORS[symbol];
+  return key && operator ? { key, operator, values: values.split(",").map((value) => value.trim()) } : undefined;
+}
+
+function faultOf({ key, operator, values }: Requirement): string | undefined {
+  const slash = key.indexOf("/");
+  if (!LABEL_NAME.test(key.slice(slash + 1)) || (slash >= 0 && !DNS_SUBDOMAIN.test(key.slice(0, slash)))) {
+    return `${JSON.stringify(key)} is not a valid label key`;
+  }
+  const invalid = values.find((value) => value !== "" && !LABEL_NAME.test(value));
+  if (invalid !== undefined) return `${JSON.stringify(invalid)} is not a valid label value`;
+  if ((operator === "Gt" || operator === "Lt") && integerOf(values[0]) === undefined) {
+    return `${key} must be compared with an integer`;
+  }
+  return undefined;
+}
+
+/** Reads a `LabelSelector`. An expression with an operator that the API does not know matches nothing. */
+export function selectorFromSpec(labelSelector: JsonObject): Selector {
+  const labels = entriesOf(digObject(labelSelector, "matchLabels") ?? {}).map(
+    ([key, value]): Requirement => ({ key, operator: "In", values: [String(value ?? "")] }),
+  );
+  const expressions = digList(labelSelector, "matchExpressions").map((expression): Requirement => {
+    const key = digString(expression, "key") ?? "";
+    const operator = SPEC_OPERATORS.find((known) => known === digString(expression, "operator"));
+    const values = digList(expression, "values").filter((value) => typeof value === "string");
+    return operator ? { key, operator, values } : { key, operator: "In", values: [] };
+  });
+  return [...labels, ...expressions];
+}
+
+export function matchesSelector(selector: Selector, labels: JsonObject | undefined): boolean {
+  return selector.every((requirement) => {
+    const value = labels && getKey(labels, requirement.key);
+    // Go reads a null label as the empty string.
+    return meets(requirement, value === undefined ? undefined : String(value ?? ""));
+  });
+}
+
+function meets({ operator, values }: Requirement, value: string | undefined): boolean {
+  if (value === undefined) return operator === "NotIn" || operator === "DoesNotExist";
+  if (operator === "In" || operator === "NotIn") return values.includes(value) === (operator === "In");
+  if (operator === "Exists" || operator === "DoesNotExist") return operator === "Exists";
+  const [actual, bound] = [integerOf(value), integerOf(values[0])];
+  return actual !== undefined && bound !== undefined && (operator === "Gt" ? actual > bound : actual < bound);
+}
+
+function integerOf(text: string | undefined): bigint | undefined {
+  if (text === undefined || !/^[+-]?\d+$/.test(text)) return undefined;
+  const value = BigInt(text);
+  return BigInt.asIntN(64, value) === value ? value : undefined;
+}

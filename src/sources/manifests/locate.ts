@@ -1,0 +1,40 @@
+import type { Json } from "../../object/json.js";
+import { followPath, type Path } from "../../object/path.js";
+import { parseYamlWithLines } from "../yaml.js";
+import { YamlError } from "../yaml-error.js";
+import type { Document } from "./documents.js";
+
+/** The line in the file of a path, or of its nearest ancestor. The first path that is not empty parses the text again. */
+export function locatorOf({ text, firstLine }: Document): (path: Path) => number {
+  let outline: ReturnType<typeof parseYamlWithLines> | undefined;
+  return (path) => {
+    if (path.length === 0) return firstLine + leadingLines(text);
+    outline ??= outlineOf(text);
+    let line = leadingLines(text) + 1;
+    let node: Json | undefined = outline.value;
+    for (const step of followPath(node, path).walked) {
+      if (typeof node !== "object" || node === null) break;
+      line = outline.lines.get(node)?.get(step) ?? line;
+      node = followPath(node, [step]).value;
+    }
+    return firstLine + line - 1;
+  };
+}
+
+function outlineOf(text: string): ReturnType<typeof parseYamlWithLines> {
+  try {
+    return parseYamlWithLines(text);
+  } catch (error) {
+    // The rare JSON that is not YAML has no lines of its own.
+    if (error instanceof YamlError) return { value: null, lines: new Map() };
+    throw error;
+  }
+}
+
+/** The number of blank lines and comments before the content. */
+function leadingLines(text: string): number {
+  const blank = /[ \t\r]*(?:#[^\n]*)?\n/y;
+  let count = 0;
+  while (blank.test(text)) count++;
+  return count;
+}

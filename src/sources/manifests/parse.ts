@@ -1,0 +1,72 @@
+import { digString, isList, isObject, type Json, type JsonObject } from "../../object/json.js";
+import type { InputProblem, Location, Manifest, ManifestInput } from "../../object/manifest.js";
+import type { Path } from "../../object/path.js";
+import { documentsOf } from "./documents.js";
+import { describeType, identityFault, isAbsent } from "./identity-faults.js";
+import { locatorOf } from "./locate.js";
+
+interface Collector {
+  readonly file: string;
+  readonly locate: (path: Path) => number;
+  readonly manifests: Manifest[];
+  readonly problems: InputProblem[];
+}
+
+/** The objects in the text of one file. A bad document, or a bad item of a List, costs one problem. */
+export function parseManifests(text: string, file: string): ManifestInput {
+  const manifests: Manifest[] = [];
+  const problems: InputProblem[] = [];
+  for (const document of documentsOf(text)) {
+    const locate = locatorOf(document);
+    if ("fault" in document) {
+      const { line, reason } = document.fault;
+      problems.push({ file, line: line === undefined ? locate([]) : document.firstLine + line - 1, message: reason });
+    } else if (document.value !== null) {
+      collect(document.value, [], { file, locate, manifests, problems });
+    }
+  }
+  return { manifests, problems };
+}
+
+function collect(value: Json, at: Path, into: Collector): void {
+  const { file, locate } = into;
+  const refuse = (path: Path, message: string): void => {
+    into.problems.push({ file, line: locate([...at, ...path]), message });
+  };
+  if (!isObject(value)) {
+    const advice = isList(value) ? ". Separate objects with ---, or put them under `items` of a List" : "";
+    refuse([], `expected a Kubernetes object, found ${describeType(value)}${advice}`);
+  } else if (value.items === undefined || isAbsent(value.kind)) {
+    const fault = identityFault(value, file);
+    if (fault) refuse(fault.path, fault.message);
+    else
+      into.manifests.push({
+        object: value,
+        location: locationOf(at, into),
+        lineOf: (path) => locate([...at, ...path]),
+      });
+  } else if (isList(value.items)) {
+    // kubectl takes anything with `items` for a List, whatever its kind.
+    for (const [index, item] of value.items.entries())
+      collect(withListType(item, value), [...at, "items", index], into);
+  } else if (value.items !== null) {
+    refuse(["items"], `items must be a list, not ${describeType(value.items)}`);
+  }
+}
+
+/** The line is found on demand, since that of a List's item takes a second parse. */
+function locationOf(at: Path, { file, locate }: Collector): Location {
+  return {
+    file,
+    get line(): number {
+      return locate(at);
+    },
+  };
+}
+
+/** The server leaves the type out of the items of a typed list, such as a ConfigMapList. */
+function withListType(item: Json, list: JsonObject): Json {
+  if (!isObject(item) || !isAbsent(item.kind) || !isAbsent(item.apiVersion)) return item;
+  const kind = (digString(list, "kind") ?? "").replace(/List$/, "");
+  return { ...item, apiVersion: digString(list, "apiVersion") ?? "", kind };
+}

@@ -1,0 +1,46 @@
+import type { YAMLException } from "js-yaml";
+import { KubedeltaError } from "../object/errors.js";
+
+/** A fault in one document. Neither `reason` nor the message quotes the document, which may hold a Secret's value. */
+export class YamlError extends KubedeltaError {
+  readonly reason: string;
+  /** Counted from 1. Absent for a fault of the whole document. */
+  readonly line: number | undefined;
+
+  constructor(reason: string, line?: number) {
+    super(line === undefined ? reason : `line ${line}: ${reason}`);
+    this.reason = reason;
+    this.line = line;
+  }
+}
+
+export const UNRENDERED_TEMPLATE =
+  "unrendered template: {{ }} is not YAML. Render it first, as with `helm template`, or quote it if it is text";
+export const MAX_DEPTH = 500;
+export const TOO_DEEP = `the document is nested more than ${MAX_DEPTH} levels deep`;
+export const TOO_MANY_ALIASES = "aliases expand the document to an excessive size";
+
+/** Covers each of js-yaml's reasons that quotes the source, as `password: *hunter2` would be, and some obscure ones. */
+const REWORDED: readonly (readonly [RegExp, string])[] = [
+  [/^unidentified alias/, "malformed YAML: an alias names no anchor. Quote a value that starts with *"],
+  [/^cannot resolve a node|^unacceptable node kind/, "malformed YAML: a value does not fit its tag"],
+  [/\btag\b/i, "malformed YAML: invalid tag. Quote a value that starts with !"],
+  [/directive/, "malformed YAML: kubectl does not read directives. Quote a value that starts with %"],
+  [/^null byte/, "the file holds a NUL byte: it is binary, or UTF-16 without a byte order mark"],
+  [/^nesting exceeded/, TOO_DEEP],
+  [/^merge keys exceeded/, TOO_MANY_ALIASES],
+  [/^cannot merge mappings/, "malformed YAML: << needs a mapping, or a list of mappings"],
+  [/^expected valid JSON character/, "malformed YAML: a quoted string holds a control character"],
+  [/^end of the stream or a document separator/, "malformed YAML: unexpected text. Check the indentation"],
+  [/^bad indentation of a mapping entry/, 'malformed YAML: bad indentation, or a value with ": " that needs quotes'],
+  [/^can not read a block mapping entry/, "malformed YAML: a key on or just above this line lacks its colon"],
+];
+
+export function fromYamlException({ reason, mark }: YAMLException, text: string): YamlError {
+  // js-yaml rejects a NUL before it starts to count lines.
+  const lines = text.slice(0, mark.position).split("\n");
+  const lastLine = text.trimEnd().split("\n").length;
+  const line = Math.min(lines.length, lastLine);
+  if (/^[^"'#]*\{\{/.test(lines.at(-1) ?? "")) return new YamlError(UNRENDERED_TEMPLATE, line);
+  return new YamlError(REWORDED.find(([pattern]) => pattern.test(reason))?.[1] ?? `malformed YAML: ${reason}`, line);
+}

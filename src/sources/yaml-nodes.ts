@@ -1,0 +1,120 @@
+import { entriesOf, isList, isNumber, isObject, type Json, type JsonDraft, setKey } from "../object/json.js";
+import { readInteger } from "../object/yaml-scalar.js";
+import { UNRENDERED_TEMPLATE, YamlError } from "./yaml-error.js";
+import { MERGE_TAG, PLAIN_TAG } from "./yaml-schema.js";
+
+/** What js-yaml shows its listener as each node opens and closes. A change to `result` takes effect. */
+export interface ParserState {
+  readonly input: string;
+  readonly position: number;
+  readonly line: number;
+  readonly kind: string | null;
+  readonly tag: string | null;
+  result: Json;
+}
+
+export type Listener = (event: "open" | "close", state: ParserState) => void;
+
+/** For each mapping and list, the line of each of its keys or items, counted from 1. */
+export type LineTable = Map<object, Map<string | number, number>>;
+
+interface Node {
+  readonly line: number;
+  readonly value: Json;
+  readonly role: "key" | "merge" | "value";
+}
+
+const COLON = /(?<=["'])[ \t]*:|[ \t]*:[\s,\]}]/y;
+
+function endsKey({ input, position }: ParserState): boolean {
+  COLON.lastIndex = position;
+  return COLON.test(input);
+}
+
+/** Refuses what kubectl cannot turn into JSON, and spells keys that are not strings as kubectl does. */
+export function checkNode(event: "open" | "close", state: ParserState): void {
+  const { input, position, result } = state;
+  if (event === "open") {
+    // A node can open between two braces only outside a string. YAML would take it for a mapping used as a key.
+    if (input[position] === "{" && input[position - 1] === "{")
+      throw new YamlError(UNRENDERED_TEMPLATE, state.line + 1);
+  } else if (typeof result !== "string") {
+    if (endsKey(state)) state.result = keyText(state);
+    else if (typeof result === "number" && !Number.isFinite(result)) {
+      throw new YamlError("JSON has no .inf or .nan, so kubectl refuses them. Quote the value", state.line + 1);
+    }
+  }
+}
+
+function keyText({ result, input, position, line, tag }: ParserState): string {
+  if (typeof result === "boolean") return String(result);
+  if (!isNumber(result)) {
+    throw new YamlError(`a key cannot be ${result === null ? "null" : "a list or a mapping"}. Quote it`, line + 1);
+  }
+  const spelling = /([\w.+-]+)\s*$/.exec(input.slice(Math.max(position - 100, 0), position))?.[1] ?? "";
+  const isFloat =
+    tag === PLAIN_TAG ? readInteger(spelling.replaceAll("_", "")) === undefined : !Number.isInteger(result);
+  return isFloat ? float32Text(Number(result)) : String(result);
+}
+
+/** kubectl prints a key that is a float with 32 bits, in Go's `%g`. */
+function float32Text(value: number): string {
+  const single = Math.fround(value);
+  if (!Number.isFinite(single)) return Number.isNaN(single) ? ".nan" : single > 0 ? ".inf" : "-.inf";
+  let digits = 1;
+  while (Math.fround(Number(single.toPrecision(digits))) !== single) digits++;
+  const [mantissa, exponent = ""] = single.toExponential(digits - 1).split("e");
+  if (Number(exponent) >= -4 && Number(exponent) < 6) return String(Number(single.toPrecision(digits)));
+  return `${mantissa}e${exponent.charAt(0)}${exponent.slice(1).padStart(2, "0")}`;
+}
+
+/** `checkNode`, which also fills `lines` and gives merge keys kubectl's precedence. */
+export function trackNodes(lines: LineTable): Listener {
+  const open: { line: number; children: Node[] }[] = [];
+  return (event, state) => {
+    checkNode(event, state);
+    if (event === "open") {
+      open.push({ line: state.line + 1, children: [] });
+      return;
+    }
+    const { line = 1, children = [] } = open.pop() ?? {};
+    const value = state.result;
+    // js-yaml reports a node twice when it has first tried it as a key.
+    if (state.kind !== null && typeof value === "object" && value !== null && !lines.has(value)) {
+      lines.set(value, isList(value) ? itemLines(value, children) : settleKeys(value, children, lines));
+    }
+    const role = typeof value === "string" && endsKey(state) ? (state.tag === MERGE_TAG ? "merge" : "key") : "value";
+    open.at(-1)?.children.push({ line: role === "value" ? line : state.line + 1, value, role });
+  };
+}
+
+function itemLines(list: readonly Json[], children: readonly Node[]): Map<number, number> {
+  const lines = new Map<number, number>();
+  for (const [index, item] of list.entries()) {
+    // An empty item has no node.
+    const child = children[lines.size];
+    if (child?.value === item) lines.set(index, child.line);
+  }
+  return lines;
+}
+
+/** In kubectl the later of a key and a `<<` wins, where the YAML standard always prefers the key. */
+function settleKeys(mapping: JsonDraft, children: readonly Node[], table: LineTable): Map<string, number> {
+  const lines = new Map<string, number>();
+  for (const [index, { role, value: key, line }] of children.entries()) {
+    const next = children[index + 1];
+    const value = next?.role === "value" ? next.value : null;
+    if (role === "key") {
+      setKey(mapping, String(key), value);
+      lines.set(String(key), line);
+    } else if (role === "merge") {
+      for (const source of (isList(value) ? value.toReversed() : [value]).filter(isObject)) {
+        for (const [name, merged] of entriesOf(source)) {
+          setKey(mapping, name, merged);
+          lines.set(name, table.get(source)?.get(name) ?? line);
+        }
+      }
+    }
+  }
+  return lines;
+}
