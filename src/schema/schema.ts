@@ -75,10 +75,20 @@ export interface ScalePaths {
 export interface ResourceType extends ApiResource {
   /** A `built-in` kind is decoded into Go structs and takes strategic merge patches; a `custom` one has a CRD. */
   readonly origin: "built-in" | "custom";
-  /** The root schema, with `apiVersion`, `kind` and a typed `metadata`. */
+  /** The root schema. A custom kind's is as its CRD states it, so it may leave out `apiVersion`, `kind` and `metadata`. */
   readonly schema: Schema;
   readonly hasStatusSubresource: boolean;
   readonly scale?: ScalePaths | undefined;
+  /** Known for a custom kind whose CRD was read. */
+  readonly versioning?: Versioning | undefined;
+}
+
+export interface Versioning {
+  /** Every version that the CRD lists, served or not. */
+  readonly apiVersions: readonly string[];
+  readonly conversion: "None" | "Webhook";
+  /** The schema of the storage version, when that is another one. */
+  readonly storageSchema?: Schema | undefined;
 }
 
 /** The schema of the value under a key, declared by name or through `additionalProperties`. */

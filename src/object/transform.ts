@@ -1,0 +1,29 @@
+import { isList, isObject, type Json, type JsonDraft, type JsonObject, setKey } from "./json.js";
+
+/** Maps each value, and drops those that map to undefined. Returns `object` itself when nothing changes. */
+export function mapValues(object: JsonObject, map: (value: Json, key: string) => Json | undefined): JsonObject {
+  let copy: JsonDraft | undefined;
+  for (const key in object) {
+    const value = object[key] as Json;
+    const mapped = map(value, key);
+    if (mapped === value) continue;
+    copy ??= { ...object };
+    if (mapped === undefined) delete copy[key];
+    else setKey(copy, key, mapped);
+  }
+  return copy ?? object;
+}
+
+/** Maps each item. Returns `list` itself when nothing changes. */
+export function mapItems(list: readonly Json[], map: (item: Json, index: number) => Json): readonly Json[] {
+  const mapped = list.map(map);
+  return mapped.every((item, index) => item === list[index]) ? list : mapped;
+}
+
+/** Drops every key whose value is null, at any depth. Null items of a list stay. */
+export function withoutNullKeys(value: JsonObject): JsonObject;
+export function withoutNullKeys(value: Json): Json;
+export function withoutNullKeys(value: Json): Json {
+  if (isList(value)) return mapItems(value, (item) => withoutNullKeys(item));
+  return isObject(value) ? mapValues(value, (child) => (child === null ? undefined : withoutNullKeys(child))) : value;
+}
