@@ -1,0 +1,87 @@
+import { LAST_APPLIED } from "../object/identity.js";
+import { digObject, digString, entriesOf, isObject, type Json, type JsonObject, withValue } from "../object/json.js";
+import { parseJson, stringifyJson } from "../object/json-text.js";
+
+/** Stands for a label or annotation that could give a value away. It is valid as either. */
+export const WITHHELD = "withheld-by-kubedelta";
+
+/** Tools keep copies and checksums of a Secret under keys like these, at times compressed beyond recognition. */
+const TELLING_KEY = /hash|checksum|digest|fingerprint|md5|sha-?\d|crc|original|applied/i;
+/** A digest in hex, something in base64, or a serialised Secret. */
+const TELLING_VALUE = /[0-9a-f]{32}|(?=[a-z+/]{0,40}\d)[a-z0-9+/]{40}|[a-z0-9+/]{22}=|\b(?:data|stringData)\\*"?:/i;
+/** A shorter value, such as `true` or `5432`, turns up inside other text by chance. */
+const SHORTEST_EMBEDDED = 6;
+
+/**
+ * A Secret, or a Helm release record, with its keys but with neither its values nor anything made from them.
+ * Any other object is returned as it is.
+ */
+export function withholdSecretValues(object: JsonObject): JsonObject {
+  return holdsSecrets(object) ? withhold(object, []) : object;
+}
+
+function holdsSecrets(object: JsonObject): boolean {
+  if (object.apiVersion !== "v1") return false;
+  if (object.kind !== "ConfigMap") return object.kind === "Secret";
+  // Helm's configmap driver stores a release, with its values and rendered Secrets, under this key.
+  const labels = digObject(object, "metadata", "labels");
+  return (labels?.owner === "helm" || labels?.OWNER === "TILLER") && digString(object, "data", "release") !== undefined;
+}
+
+function withhold(object: JsonObject, outerValues: readonly string[]): JsonObject {
+  const applied = lastApplied(object);
+  const values = [...outerValues, ...spellingsOfValues(object), ...spellingsOfValues(applied ?? {})];
+  const screen = (key: string, text: Json): Json => (givesAway(key, String(text), values) ? WITHHELD : text);
+  let result = object;
+  for (const field of ["data", "stringData", "binaryData"]) result = mapValues(result, [field], () => "");
+  result = mapValues(result, ["metadata", "labels"], screen);
+  return mapValues(result, ["metadata", "annotations"], (key, text) => {
+    if (key !== LAST_APPLIED) return screen(key, text);
+    return applied ? stringifyJson(withhold(applied, values)) + (String(text).endsWith("\n") ? "\n" : "") : "";
+  });
+}
+
+/** Nulls stay, since in a manifest they mean "delete". */
+function mapValues(object: JsonObject, path: readonly string[], map: (key: string, value: Json) => Json): JsonObject {
+  const fields = digObject(object, ...path);
+  if (!fields) return object;
+  const entries = entriesOf(fields).map(([key, value]) => [key, value === null ? null : map(key, value)]);
+  return withValue(object, path, Object.fromEntries(entries));
+}
+
+function lastApplied(object: JsonObject): JsonObject | undefined {
+  try {
+    const applied = parseJson(digString(object, "metadata", "annotations", LAST_APPLIED) ?? "null");
+    return isObject(applied) ? applied : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Each value in clear, in base64, and as it reads inside JSON or a URL. */
+function spellingsOfValues(object: JsonObject): string[] {
+  const texts = (field: string): string[] =>
+    Object.values(digObject(object, field) ?? {}).filter((value) => typeof value === "string");
+  const clear = [...texts("data").map(fromBase64), ...texts("stringData")].map((text) => text.trim());
+  const escaped = clear.flatMap((text) => [JSON.stringify(text).slice(1, -1), percentEncoded(text)]);
+  return [...new Set([...texts("data"), ...clear, ...escaped])].filter(Boolean);
+}
+
+function fromBase64(text: string): string {
+  try {
+    return new TextDecoder().decode(Uint8Array.from(atob(text), (character) => character.charCodeAt(0)));
+  } catch {
+    return text;
+  }
+}
+
+function percentEncoded(text: string): string {
+  return encodeURIComponent(text.replace(/\p{Surrogate}/gu, ""));
+}
+
+function givesAway(key: string, text: string, values: readonly string[]): boolean {
+  if (TELLING_KEY.test(key.slice(key.indexOf("/") + 1)) || /^(?:checksum|hash)\b/i.test(key)) return true;
+  const embeds = (value: string): boolean =>
+    value.length >= SHORTEST_EMBEDDED ? text.includes(value) : text === value;
+  return TELLING_VALUE.test(text) || values.some(embeds);
+}

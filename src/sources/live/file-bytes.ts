@@ -1,0 +1,63 @@
+import { createReadStream } from "node:fs";
+import { KubedeltaError, messageOf } from "../../object/errors.js";
+
+const HEAD_BYTES = 256;
+const NEWLINE = 0x0a;
+
+export interface OpenFile {
+  /** The start of the text, decoded. */
+  readonly head: string;
+  /** All the bytes, from the first. */
+  readonly chunks: AsyncIterable<Buffer>;
+  readonly encoding: "utf-8" | "utf-16le" | "utf-16be";
+}
+
+/** Opens a file, or `-` for standard input, and looks at its start. It reads each byte once, as a FIFO demands. */
+export async function openFile(file: string): Promise<OpenFile> {
+  const rest = readChunks(file);
+  let start = Buffer.alloc(0);
+  while (start.length < HEAD_BYTES) {
+    const next = await rest.next();
+    if (next.done) break;
+    start = Buffer.concat([start, next.value]);
+  }
+  async function* chunks(): AsyncGenerator<Buffer> {
+    try {
+      yield start;
+      yield* rest;
+    } finally {
+      await rest.return(undefined);
+    }
+  }
+  const mark = start.toString("hex", 0, 2);
+  const encoding = mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8";
+  return { head: new TextDecoder(encoding).decode(start.subarray(0, HEAD_BYTES)), chunks: chunks(), encoding };
+}
+
+async function* readChunks(file: string): AsyncGenerator<Buffer> {
+  try {
+    yield* file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 1 << 20 });
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    const cause = code === "ENOENT" ? "no such file" : code === "EISDIR" ? "it is a directory" : messageOf(error);
+    throw new KubedeltaError(`cannot read ${file}: ${cause}`);
+  }
+}
+
+/** Each line in UTF-8, without its line feed. */
+export async function* linesOf({ chunks, encoding }: OpenFile): AsyncGenerator<Buffer> {
+  const decoder = encoding === "utf-8" ? undefined : new TextDecoder(encoding);
+  let unfinished: Buffer[] = [];
+  for await (const raw of chunks) {
+    const chunk = decoder ? Buffer.from(decoder.decode(raw, { stream: true })) : raw;
+    let from = 0;
+    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, from)) {
+      const part = chunk.subarray(from, end);
+      yield unfinished.length > 0 ? Buffer.concat([...unfinished, part]) : part;
+      unfinished = [];
+      from = end + 1;
+    }
+    if (from < chunk.length) unfinished.push(chunk.subarray(from));
+  }
+  if (unfinished.length > 0) yield Buffer.concat(unfinished);
+}

@@ -1,0 +1,38 @@
+import { type KindRef, kindKey, type ObjectName, type ObjectRef } from "../../object/identity.js";
+import type { ApiResource } from "../../object/live-source.js";
+
+/** Objects by kind and name. One object may be held at several versions: the one asked for wins, else the first. */
+export interface ObjectIndex<T> {
+  add(ref: ObjectRef, value: T): void;
+  get(resource: ApiResource, name: ObjectName): T | undefined;
+  list(kind: KindRef, namespace: string | undefined): T[];
+}
+
+interface Held<T> {
+  readonly ref: ObjectRef;
+  readonly value: T;
+}
+
+export function createObjectIndex<T>(): ObjectIndex<T> {
+  const kinds = new Map<string, Map<string, Held<T>[]>>();
+  const keyOf = (namespace: string | undefined, name: string): string => JSON.stringify([namespace, name]);
+  const pick = (versions: Held<T>[], { apiVersion }: KindRef): Held<T> | undefined =>
+    versions.findLast(({ ref }) => ref.apiVersion === apiVersion) ?? versions[0];
+  return {
+    add(ref, value) {
+      const objects = kinds.get(kindKey(ref)) ?? new Map<string, Held<T>[]>();
+      const key = keyOf(ref.namespace, ref.name);
+      kinds.set(kindKey(ref), objects.set(key, [...(objects.get(key) ?? []), { ref, value }]));
+    },
+    get(resource, { namespace, name }) {
+      const versions = kinds.get(kindKey(resource))?.get(keyOf(resource.namespaced ? namespace : undefined, name));
+      return versions && pick(versions, resource)?.value;
+    },
+    list(kind, namespace) {
+      return [...(kinds.get(kindKey(kind))?.values() ?? [])].flatMap((versions) => {
+        const held = pick(versions, kind);
+        return held && (namespace === undefined || held.ref.namespace === namespace) ? [held.value] : [];
+      });
+    },
+  };
+}

@@ -1,0 +1,26 @@
+import { constants } from "node:buffer";
+import { KubedeltaError } from "../../object/errors.js";
+import type { LiveSource } from "../../object/live-source.js";
+import { decodeText } from "../text-encoding.js";
+import { linesOf, openFile } from "./file-bytes.js";
+import { listSource } from "./list-source.js";
+import { readSnapshot } from "./read-snapshot.js";
+import { startsLikeSnapshot } from "./snapshot-format.js";
+import { snapshotSource } from "./snapshot-source.js";
+
+/** Reads a snapshot or a plain list, whichever the file is. `-` is standard input. */
+export async function openLiveFile(path: string): Promise<LiveSource> {
+  const name = path === "-" ? "<stdin>" : path;
+  const file = await openFile(path);
+  if (startsLikeSnapshot(file.head)) return snapshotSource(await readSnapshot(linesOf(file), name), name);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of file.chunks) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > constants.MAX_STRING_LENGTH) {
+      throw new KubedeltaError(`${name} is too large for a plain list: use kubedelta snapshot, whose format streams`);
+    }
+  }
+  return listSource(decodeText(Buffer.concat(chunks)), name);
+}

@@ -1,0 +1,124 @@
+import { KubedeltaError } from "../../object/errors.js";
+import { type KindRef, kindKey, objectKey, refOf } from "../../object/identity.js";
+import { dig, type Json, type JsonObject } from "../../object/json.js";
+import type { ApiResource, Lookup } from "../../object/live-source.js";
+import { createObjectIndex, type ObjectIndex } from "./object-index.js";
+import {
+  isHeader,
+  isRecord,
+  type Missing,
+  SNAPSHOT_VERSION,
+  type SnapshotHeader,
+  type SnapshotRecord,
+} from "./snapshot-format.js";
+
+export type ListOutcome = { readonly state: "found" } | Missing;
+
+/** Objects and documents stay as the bytes of their lines: those live outside V8's heap, and few are ever wanted. */
+export interface Snapshot {
+  readonly header: SnapshotHeader;
+  readonly objects: ObjectIndex<Buffer>;
+  /** By `objectKey`. */
+  readonly gets: Map<string, Missing>;
+  /** By `listKey`. */
+  readonly lists: Map<string, ListOutcome>;
+  /** By `resourceKey`. */
+  readonly resources: Map<string, Lookup<ApiResource>>;
+  /** By group version. */
+  readonly openApi: Map<string, Lookup<Buffer>>;
+  /** Present when `resources` has all that is served. It gives the reason for each group version that failed. */
+  undiscovered?: JsonObject;
+}
+
+export function listKey(kind: KindRef, namespace: string | undefined): string {
+  return `${kindKey(kind)}/${namespace ?? ""}`;
+}
+
+export function resourceKey({ apiVersion, kind }: KindRef): string {
+  return `${apiVersion} ${kind}`;
+}
+
+/** @throws KubedeltaError for a file that is damaged or cut off, since a lost object would read as absent. */
+export async function readSnapshot(lines: AsyncIterable<Buffer>, file: string): Promise<Snapshot> {
+  let snapshot: Snapshot | undefined;
+  let [lineNumber, records, ended] = [0, 0, false];
+  const refusal = (clause: string): Error => new KubedeltaError(`${file}:${lineNumber}: ${clause}`);
+  for await (const line of lines) {
+    lineNumber++;
+    // This takes off a byte order mark and a carriage return too.
+    const text = line.toString().trim();
+    if (!text) continue;
+    if (ended) throw refusal("there is text after the end of the snapshot");
+    const value = parseOrNull(text);
+    if (!snapshot) {
+      snapshot = emptySnapshot(readHeader(value, refusal));
+    } else if (!isRecord(value)) {
+      throw refusal("the snapshot is damaged or cut off: this line is not a record");
+    } else if (value.type === "end") {
+      if (value.records !== records) throw refusal(`the snapshot has ${records} records, but had ${value.records}`);
+      ended = true;
+    } else {
+      records++;
+      addRecord(snapshot, value, line);
+    }
+  }
+  if (!snapshot || !ended) throw refusal("the snapshot is cut off: its last line is missing");
+  return snapshot;
+}
+
+function parseOrNull(text: string): Json {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}
+
+function readHeader(value: Json, refusal: (clause: string) => Error): SnapshotHeader {
+  const version = dig(value, "version");
+  if (typeof version === "number" && version > SNAPSHOT_VERSION) {
+    throw refusal(
+      `the snapshot has format version ${version}, and this kubedelta reads ${SNAPSHOT_VERSION}: upgrade it`,
+    );
+  }
+  if (!isHeader(value)) throw refusal("the snapshot is damaged or cut off: this line is not its header");
+  return value;
+}
+
+function emptySnapshot(header: SnapshotHeader): Snapshot {
+  const objects = createObjectIndex<Buffer>();
+  return { header, objects, gets: new Map(), lists: new Map(), resources: new Map(), openApi: new Map() };
+}
+
+function addRecord(snapshot: Snapshot, record: SnapshotRecord, line: Buffer): void {
+  switch (record.type) {
+    case "object":
+      snapshot.objects.add(refOf(record.object), line);
+      break;
+    case "get":
+      if (snapshot.gets.get(objectKey(record))?.state !== "absent") snapshot.gets.set(objectKey(record), record);
+      break;
+    case "list": {
+      // A list that succeeded at one version names every object, whatever became of the other versions.
+      const key = listKey(record, record.namespace);
+      if (snapshot.lists.get(key)?.state !== "found") snapshot.lists.set(key, record);
+      break;
+    }
+    case "resource": {
+      if (record.state !== "found") snapshot.resources.set(resourceKey(record), record);
+      else {
+        const { apiVersion, kind, plural, namespaced } = record;
+        snapshot.resources.set(resourceKey(record), {
+          state: "found",
+          value: { apiVersion, kind, plural, namespaced },
+        });
+      }
+      break;
+    }
+    case "openapi":
+      snapshot.openApi.set(record.apiVersion, record.state === "found" ? { state: "found", value: line } : record);
+      break;
+    case "discovery":
+      snapshot.undiscovered = record.unreadable;
+  }
+}

@@ -1,0 +1,81 @@
+import { isObject, type Json, type JsonObject } from "../../object/json.js";
+import { stringifyJson } from "../../object/json-text.js";
+
+export const SNAPSHOT_FORMAT = "kubedelta-snapshot";
+export const SNAPSHOT_VERSION = 1;
+
+/** The first line. */
+export interface SnapshotHeader {
+  readonly format: typeof SNAPSHOT_FORMAT;
+  readonly version: typeof SNAPSHOT_VERSION;
+  readonly capturedAt: string;
+  readonly context: string;
+  readonly serverVersion?: string | undefined;
+  readonly defaultNamespace: string;
+  readonly secretValues: "withheld" | "included";
+}
+
+export type Missing = { readonly state: "absent" } | { readonly state: "unreadable"; readonly reason: string };
+type Answer<Found> = ({ readonly state: "found" } & Found) | Missing;
+type OfKind = { readonly apiVersion: string; readonly kind: string };
+type InScope = OfKind & { readonly namespace?: string | undefined };
+
+/** Every later line. docs/snapshots.md describes them. */
+export type SnapshotRecord =
+  | { readonly type: "object"; readonly object: JsonObject }
+  | ({ readonly type: "get"; readonly name: string } & InScope & Missing)
+  | ({ readonly type: "list" } & InScope & Answer<unknown>)
+  | ({ readonly type: "resource" } & OfKind & Answer<{ readonly plural: string; readonly namespaced: boolean }>)
+  | ({ readonly type: "openapi"; readonly apiVersion: string } & Answer<{ readonly document: JsonObject }>)
+  | { readonly type: "discovery"; readonly unreadable: JsonObject }
+  | { readonly type: "end"; readonly records: number };
+
+export function startsLikeSnapshot(head: string): boolean {
+  return new RegExp(String.raw`^\s*\{\s*"format"\s*:\s*"${SNAPSHOT_FORMAT}"`).test(head);
+}
+
+/** Lines are ASCII, since PowerShell passes redirected output through the console's code page. */
+export function formatLine(value: SnapshotHeader | SnapshotRecord): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return `${stringifyJson(value).replace(/[\u007f-\uffff]/g, escaped)}\n`;
+}
+
+export function isHeader(value: Json): value is JsonObject & SnapshotHeader {
+  return (
+    isObject(value) &&
+    value.version === SNAPSHOT_VERSION &&
+    areStrings(value.capturedAt, value.context, value.defaultNamespace, value.serverVersion ?? "") &&
+    (value.secretValues === "withheld" || value.secretValues === "included")
+  );
+}
+
+export function isRecord(value: Json): value is JsonObject & SnapshotRecord {
+  if (!isObject(value)) return false;
+  const { object, apiVersion, kind, namespace = "", state } = value;
+  const missing = state === "absent" || (state === "unreadable" && areStrings(value.reason));
+  const answers = (complete: boolean): boolean => missing || (state === "found" && complete);
+  switch (value.type) {
+    case "object":
+      return (
+        isObject(object) &&
+        isObject(object.metadata) &&
+        areStrings(object.apiVersion, object.kind, object.metadata.name)
+      );
+    case "get":
+      return areStrings(apiVersion, kind, namespace, value.name) && missing;
+    case "list":
+      return areStrings(apiVersion, kind, namespace) && answers(true);
+    case "resource":
+      return areStrings(apiVersion, kind) && answers(areStrings(value.plural) && typeof value.namespaced === "boolean");
+    case "openapi":
+      return areStrings(apiVersion) && answers(isObject(value.document));
+    case "discovery":
+      return isObject(value.unreadable);
+    default:
+      return value.type === "end" && typeof value.records === "number";
+  }
+}
+
+function areStrings(...values: (Json | undefined)[]): boolean {
+  return values.every((value) => typeof value === "string");
+}

@@ -1,0 +1,70 @@
+import { type ObjectName, objectKey } from "../../object/identity.js";
+import { digObject, digString, type JsonObject } from "../../object/json.js";
+import { parseJson } from "../../object/json-text.js";
+import { ABSENT, type ApiResource, found, type LiveSource, type Lookup, unreadable } from "../../object/live-source.js";
+import { type ListOutcome, listKey, resourceKey, type Snapshot } from "./read-snapshot.js";
+import type { Missing } from "./snapshot-format.js";
+
+/** Answers as the cluster did. What was not looked for is `unreadable`, never absent. */
+export function snapshotSource(snapshot: Snapshot, file: string): LiveSource {
+  const { header, objects } = snapshot;
+
+  function replay(record: Missing | undefined, what: string): Lookup<never> {
+    if (record?.state === "absent") return ABSENT;
+    return unreadable(`not captured in ${file}: ${record?.reason ?? `the snapshot did not look for ${what}`}`);
+  }
+
+  /** The record of a list that covers the namespace: one that succeeded, if there is one. */
+  function covering(resource: ApiResource, namespace: string | undefined): ListOutcome | undefined {
+    const lists = [namespace, undefined].map((scope) => snapshot.lists.get(listKey(resource, scope)));
+    return lists.find((list) => list?.state === "found") ?? lists.find(Boolean);
+  }
+
+  function getOne(resource: ApiResource, name: ObjectName): Lookup<JsonObject> {
+    const line = objects.get(resource, name);
+    if (line) return found(fieldOf(line, "object"));
+    const namespace = resource.namespaced ? name.namespace : undefined;
+    const list = covering(resource, namespace);
+    if (list?.state === "found") return ABSENT;
+    const record = snapshot.gets.get(objectKey({ ...resource, namespace, name: name.name }));
+    return replay(record ?? list, `this ${resource.kind}`);
+  }
+
+  return {
+    info: {
+      type: "snapshot",
+      name: file,
+      serverVersion: header.serverVersion,
+      capturedAt: header.capturedAt,
+      defaultNamespace: header.defaultNamespace,
+      secretValuesWithheld: header.secretValues === "withheld",
+      managedFieldsStripped: false,
+    },
+    async resource(kind) {
+      const record = snapshot.resources.get(resourceKey(kind));
+      if (record?.state === "found") return record;
+      const what = `the kind ${kind.kind} in ${kind.apiVersion}`;
+      if (record || !snapshot.undiscovered) return replay(record, what);
+      const reason = digString(snapshot.undiscovered, kind.apiVersion);
+      return reason === undefined ? ABSENT : replay({ state: "unreadable", reason }, what);
+    },
+    get: async (resource, names) => names.map((name) => getOne(resource, name)),
+    async list(resource, anyNamespace) {
+      const namespace = resource.namespaced ? anyNamespace : undefined;
+      const list = covering(resource, namespace);
+      if (list?.state === "found")
+        return found(objects.list(resource, namespace).map((line) => fieldOf(line, "object")));
+      return replay(list, `all ${resource.plural}${namespace ? ` in namespace ${namespace}` : ""}`);
+    },
+    async openApi(apiVersion) {
+      const record = snapshot.openApi.get(apiVersion);
+      if (record?.state === "found") return found(fieldOf(record.value, "document"));
+      return replay(record, `the OpenAPI document of ${apiVersion}`);
+    },
+    close() {},
+  };
+}
+
+function fieldOf(line: Buffer, field: string): JsonObject {
+  return digObject(parseJson(line.toString().trim()), field) ?? {};
+}
