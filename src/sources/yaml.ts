@@ -34,7 +34,7 @@ function load(text: string, listen: () => Listener): Json {
   let documents: Json[];
   try {
     // YAML 1.1 counts U+0085 as a line break.
-    documents = loadAll(text.replaceAll("\u0085", "\n"), null, options as LoadOptions) as Json[];
+    documents = loadAll(text.replaceAll("\u0085", "\n"), null, options as unknown as LoadOptions) as Json[];
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const at = error.mark.position;

@@ -1,0 +1,116 @@
+import { existsSync } from "node:fs";
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+export interface InputFlags {
+  readonly filename?: readonly string[];
+  readonly recursive?: boolean;
+  readonly namespace?: string;
+}
+
+export interface ConnectionFlags {
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly as?: string;
+  readonly asGroup?: readonly string[];
+  readonly requestTimeout?: number;
+}
+
+interface ConnectionOptions {
+  readonly kubeconfig: string | undefined;
+  readonly context: string | undefined;
+  readonly as: string | undefined;
+  readonly asGroups: readonly string[] | undefined;
+  readonly requestTimeoutMs: number | undefined;
+}
+
+const MILLISECONDS = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const DURATION_PART = /(\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h)/g;
+/** Node's timers fire at once when given more. */
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+export function addInputFlags(command: Command, namespaceHelp: string): Command {
+  return command
+    .argument("[FILE...]", "manifest files, directories, or - for standard input")
+    .optionsGroup("Input:")
+    .option("-f, --filename <FILE>", "the same as a FILE argument; repeatable", appendFiles)
+    .option("-R, --recursive", "read directories recursively")
+    .option("-n, --namespace <NAME>", namespaceHelp);
+}
+
+export function addConnectionFlags(command: Command): Command {
+  return command
+    .optionsGroup("Cluster:")
+    .option("--kubeconfig <FILE>", "the kubeconfig (default: $KUBECONFIG, then ~/.kube/config)")
+    .option("--context <NAME>", "the kubeconfig context")
+    .option("--as <USER>", "the user to impersonate")
+    .option("--as-group <GROUP>", "a group to impersonate; repeatable", append)
+    .option(
+      "--request-timeout <TIME>",
+      "how long to wait for one request, such as 30s or 2m; 0 for ever",
+      parseDuration,
+    );
+}
+
+export function connectionOptions({
+  kubeconfig,
+  context,
+  as,
+  asGroup,
+  requestTimeout,
+}: ConnectionFlags): ConnectionOptions {
+  return { kubeconfig, context, as, asGroups: asGroup, requestTimeoutMs: requestTimeout };
+}
+
+/** A flag that is true on its own and takes a value only after `=`, so that it never swallows a file name. */
+export function switchOption(flags: string, description: string, parse = parseBoolean): Option {
+  return new Option(flags, description).argParser(parse);
+}
+
+/** How a flag is shown in the help. */
+export function optionTerm(option: Option): string {
+  return option.optional ? option.flags.replace(" [", "[=") : option.flags;
+}
+
+/** Rewrites what kubectl's parser reads differently from commander: `-o=json`, and a switch followed by a file. */
+export function withKubectlSpelling(args: readonly string[], program: Command): string[] {
+  const options = program.commands.flatMap((command) => command.options);
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  return args.flatMap((arg, index) => {
+    if (index >= end) return [arg];
+    if (options.some((option) => option.optional && option.long === arg)) return [`${arg}=true`];
+    const joined = options.some((option) => option.required && option.short && arg.startsWith(`${option.short}=`));
+    return joined ? [arg.slice(0, 2), arg.slice(3)] : [arg];
+  });
+}
+
+export function parseBoolean(text: string): boolean {
+  if (/^(?:1|t|true)$/i.test(text)) return true;
+  if (/^(?:0|f|false)$/i.test(text)) return false;
+  throw new InvalidArgumentError("Use true or false.");
+}
+
+function append(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function appendList(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...text.split(",").map((item) => item.trim())].filter((item) => item !== "");
+}
+
+/** kubectl splits `-f a.yaml,b.yaml`. A file that has a comma in its name is taken whole. */
+function appendFiles(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...(existsSync(text) ? [text] : text.split(","))];
+}
+
+/** Milliseconds, from a Go duration or a whole number of seconds. */
+function parseDuration(text: string): number {
+  const duration = /^\d+$/.test(text) ? `${text}s` : text;
+  if (duration === "" || duration.replace(DURATION_PART, "") !== "") {
+    throw new InvalidArgumentError("Use a number of seconds, or a time such as 500ms, 30s or 1m30s.");
+  }
+  let total = 0;
+  for (const [, amount, unit] of duration.matchAll(DURATION_PART)) {
+    total += Number(amount) * MILLISECONDS[unit as keyof typeof MILLISECONDS];
+  }
+  return Math.min(Math.ceil(total), LONGEST_TIMER);
+}

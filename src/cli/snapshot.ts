@@ -1,0 +1,73 @@
+import { type Command, Option } from "commander";
+import { inert } from "../render/inert.js";
+import { countOf } from "../render/style.js";
+import {
+  addConnectionFlags,
+  addInputFlags,
+  type ConnectionFlags,
+  connectionOptions,
+  type InputFlags,
+} from "./flags.js";
+import { printProblems, readsKeyboard, withProgress } from "./terminal.js";
+
+interface SnapshotFlags extends InputFlags, ConnectionFlags {
+  readonly allNamespaces?: boolean;
+  readonly outputFile?: string;
+  readonly includeSecrets?: boolean;
+}
+
+const MORE_HELP = `
+With manifests, it saves what a diff of them needs. Without, it saves a namespace.
+
+Examples:
+  kubedelta snapshot -R manifests/ --output-file cluster.snapshot
+  kubedelta snapshot -n shop > shop.snapshot
+  kubedelta diff -R manifests/ --live cluster.snapshot
+
+Exit codes:
+  0  the snapshot is saved, with a record of anything that could not be captured
+  2  part of the input could not be read, or the run failed`;
+
+export function addSnapshotCommand(program: Command): void {
+  const command = program
+    .command("snapshot")
+    .summary("save the state of a cluster, to diff with no credentials")
+    .description("Saves the state of a cluster for `diff --live`, which then needs no credentials.")
+    .usage("[options] [[-f] FILE|DIR|- ...]")
+    .addHelpText("after", MORE_HELP)
+    .action(runSnapshot);
+  addInputFlags(command, "the namespace to save, or that of manifests that state none").addOption(
+    new Option("-A, --all-namespaces", "save every namespace").conflicts("namespace"),
+  );
+  addConnectionFlags(command)
+    .optionsGroup("Output:")
+    .option("--output-file <FILE>", "where to save it (default: standard output)")
+    .option("--include-secrets", "store the values of Secrets, in a file that only its owner can read");
+}
+
+async function runSnapshot(paths: readonly string[], flags: SnapshotFlags): Promise<void> {
+  const files = [...(flags.filename ?? []), ...paths];
+  const printsToTerminal = flags.outputFile === undefined && process.stdout.isTTY;
+  const { snapshot } = await import("../commands/snapshot.js");
+  const { objects, notCaptured, errors } = await withProgress(
+    !printsToTerminal && !readsKeyboard(files),
+    (onProgress) =>
+      snapshot({
+        ...connectionOptions(flags),
+        files: files.length > 0 ? files : undefined,
+        recursive: flags.recursive,
+        namespace: flags.namespace,
+        allNamespaces: flags.allNamespaces,
+        outputFile: flags.outputFile,
+        includeSecrets: flags.includeSecrets,
+        onProgress,
+      }),
+  );
+  printProblems(errors);
+  const lines = [
+    ...notCaptured.map((reason) => `Not captured: ${reason}`),
+    `Saved ${countOf(objects, "object")}${flags.outputFile === undefined ? "" : ` to ${flags.outputFile}`}.`,
+  ];
+  process.stderr.write(`${lines.map(inert).join("\n")}\n`);
+  process.exitCode = errors.length > 0 ? 2 : 0;
+}

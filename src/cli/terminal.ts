@@ -1,0 +1,58 @@
+import { once } from "node:events";
+import type { InputProblem } from "../object/manifest.js";
+import { inert } from "../render/inert.js";
+import type { RenderOptions } from "../render/style.js";
+import { describeProblem } from "../render/summary-text.js";
+
+export type ColorChoice = "auto" | "always" | "never";
+
+const WRITE_SIZE = 65_536;
+const NARROWEST = 60;
+
+export function renderOptions(color: ColorChoice): RenderOptions {
+  const { isTTY, columns } = process.stdout;
+  const automatic = isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  return {
+    color: color === "auto" ? automatic : color === "always",
+    width: isTTY && columns ? Math.max(columns, NARROWEST) : undefined,
+  };
+}
+
+/** Writes to standard output no faster than it is read. */
+export async function writeOutput(pieces: Iterable<string>): Promise<void> {
+  let pending = "";
+  for (const piece of pieces) {
+    pending += piece;
+    if (pending.length < WRITE_SIZE) continue;
+    if (!process.stdout.write(pending)) await once(process.stdout, "drain");
+    pending = "";
+  }
+  if (pending !== "") await new Promise((resolve) => process.stdout.write(pending, resolve));
+}
+
+export function printProblems(problems: readonly InputProblem[]): void {
+  for (const problem of problems) process.stderr.write(`${describeProblem(problem)}\n`);
+}
+
+/** Runs `work` with a spinner that shows its last message, where standard error is a terminal and `wanted` holds. */
+export async function withProgress<T>(
+  wanted: boolean,
+  work: (onProgress?: (message: string) => void) => Promise<T>,
+): Promise<T> {
+  if (!wanted || !process.stderr.isTTY || process.env.TERM === "dumb" || "CI" in process.env) return work();
+  const { default: createSpinner } = await import("yocto-spinner");
+  const spinner = createSpinner({ stream: process.stderr });
+  try {
+    return await work((message) => {
+      if (spinner.isSpinning) spinner.text = inert(message);
+      else spinner.start(inert(message));
+    });
+  } finally {
+    spinner.stop();
+  }
+}
+
+/** Whether someone is about to type the input, which a spinner would overwrite. */
+export function readsKeyboard(files: readonly string[]): boolean {
+  return files.includes("-") && process.stdin.isTTY === true;
+}

@@ -1,0 +1,131 @@
+import { describeRef } from "../object/identity.js";
+import type { Action, DiffReport, Note, ResourceDiff } from "../report/diff-report.js";
+import { changeLines, placeOf } from "./change-text.js";
+import { inert } from "./inert.js";
+import { countOf, groupDigits, type RenderOptions, type Style, styleOf } from "./style.js";
+import { appliersOf, basisLines, describeApplier, describeLocation, tally } from "./summary-text.js";
+
+type Color = "green" | "yellow" | "magenta" | "red" | "cyan" | "dim";
+
+/** A reason or a note. */
+interface Remark {
+  readonly label: Action | Note["kind"];
+  readonly message: string;
+  readonly line?: number;
+}
+
+const LOOKS: Readonly<Record<Remark["label"], readonly [sign: string, color: Color]>> = {
+  create: ["+", "green"],
+  update: ["~", "yellow"],
+  recreate: ["±", "magenta"],
+  delete: ["-", "red"],
+  rejected: ["✗", "red"],
+  unchecked: ["?", "red"],
+  unchanged: ["=", "dim"],
+  normalized: ["=", "dim"],
+  ineffective: ["!", "yellow"],
+  foreign: ["!", "cyan"],
+  conflict: ["!", "magenta"],
+  unknown: ["!", "cyan"],
+};
+const INDENT = "    ";
+const LOCATION_COLUMN = 56;
+/** A remark on more objects than this is printed once, with their names. */
+const MAX_REPEATS = 3;
+const MAX_NAMES = 8;
+
+/** The report for a person to read, in pieces that each end a line. */
+export function* renderDiffText(report: DiffReport, options: RenderOptions = {}): Generator<string> {
+  const style = styleOf(options);
+  const { colors } = style;
+  const common = commonRemarks(report.resources);
+  const usualApplier = appliersOf(report)[0]?.[0];
+  let separator = "";
+  for (const resource of report.resources) {
+    const all = remarksOf(resource);
+    const remarks = all.filter((remark) => !common.has(keyOf(remark)));
+    const saidElsewhere = resource.action === "unchanged" || (resource.action === "unchecked" && all.length > 0);
+    if (saidElsewhere && remarks.length + resource.changes.length === 0) continue;
+    const applier = resource.applier && describeApplier(resource.applier);
+    const lines = [heading(resource, remarks, applier === usualApplier ? undefined : applier, style)].concat(
+      changeLines(resource.changes, { ...style, file: resource.file, now: report.generatedAt }),
+      remarks.map((remark) => remarkLine(remark, style)),
+    );
+    yield `${lines.join("\n")}\n`;
+    separator = "\n";
+  }
+  for (const { remark, resources } of common.values()) {
+    yield `${commonRemarkLines(remark, resources, style).join("\n")}\n`;
+    separator = "\n";
+  }
+  const warnings = report.warnings.map((warning) => `${colors.yellow("Warning:")} ${inert(warning)}`);
+  yield `${separator}${[...basisLines(report).map(colors.dim), ...warnings, tally(report, colors)].join("\n")}\n`;
+}
+
+function remarksOf({ action, reasons, notes }: ResourceDiff): Remark[] {
+  return [
+    ...reasons.map((reason) => ({ ...reason, label: action })),
+    ...notes.map((note) => ({ ...note, label: note.kind })),
+  ];
+}
+
+function keyOf({ label, message }: Remark): string {
+  return `${label} ${message}`;
+}
+
+/** The remarks that many objects share. Why an object is rejected or recreated always stays beside it. */
+function commonRemarks(all: readonly ResourceDiff[]): Map<string, { remark: Remark; resources: Set<ResourceDiff> }> {
+  const groups = new Map<string, { remark: Remark; resources: Set<ResourceDiff> }>();
+  for (const resource of all) {
+    for (const remark of remarksOf(resource)) {
+      if (remark.label === "rejected" || remark.label === "recreate") continue;
+      const group = groups.get(keyOf(remark)) ?? { remark, resources: new Set() };
+      group.resources.add(resource);
+      groups.set(keyOf(remark), group);
+    }
+  }
+  return new Map([...groups].filter(([, { resources }]) => resources.size > MAX_REPEATS));
+}
+
+function heading(
+  resource: ResourceDiff,
+  remarks: readonly Remark[],
+  applier: string | undefined,
+  { colors }: Style,
+): string {
+  const notable = resource.action === "unchanged" && remarks.some((remark) => remark.label !== "normalized");
+  const [sign, color] = LOOKS[notable ? "ineffective" : resource.action];
+  const name = inert(describeRef(resource));
+  const details = [describeLocation(resource), applier && `(${applier})`].filter(Boolean).join("  ");
+  const padding = " ".repeat(Math.max(LOCATION_COLUMN - 2 - name.length, 2));
+  return colors[color](`${sign} ${colors.bold(name)}`) + (details && padding + colors.dim(details));
+}
+
+function remarkLine(remark: Remark, { colors }: Style): string {
+  const label = colors[LOOKS[remark.label][1]](`${remark.label}:`);
+  return `${INDENT}${label} ${inert(remark.message)}${colors.dim(placeOf(remark))}`;
+}
+
+function commonRemarkLines({ label, message }: Remark, resources: ReadonlySet<ResourceDiff>, style: Style): string[] {
+  const { colors } = style;
+  const [sign, color] = LOOKS[label];
+  const names = [...resources].slice(0, MAX_NAMES).map((resource) => inert(describeRef(resource)));
+  const unnamed = resources.size - names.length;
+  if (unnamed > 0) names.push(`and ${groupDigits(unnamed)} more, which -o json lists`);
+  return [
+    colors[color](`${sign} ${colors.bold(countOf(resources.size, "object"))}`),
+    remarkLine({ label, message }, style),
+    ...wrapList(names, style.width - 2 * INDENT.length).map((line) => INDENT + INDENT + colors.dim(line)),
+  ];
+}
+
+function wrapList(items: readonly string[], width: number): string[] {
+  const lines: string[] = [];
+  for (const [index, item] of items.entries()) {
+    const text = index < items.length - 1 ? `${item},` : item;
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + text.length < width) lines[lines.length - 1] = `${last} ${text}`;
+    else lines.push(text);
+  }
+  return lines;
+}

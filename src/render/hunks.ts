@@ -1,0 +1,56 @@
+import { diffArrays } from "diff";
+
+export interface Edit {
+  readonly sign: " " | "-" | "+";
+  readonly text: string;
+}
+
+export interface Hunk {
+  /** The number of lines above the hunk, on each side. */
+  readonly beforeOffset: number;
+  readonly afterOffset: number;
+  readonly edits: readonly Edit[];
+}
+
+/** The search is quadratic in the number of edits. Beyond this, the differing middle is shown as replaced whole. */
+const MAX_EDITS = 3000;
+
+/** Edits that turn one sequence into another. */
+export function editsBetween(before: readonly string[], after: readonly string[]): Edit[] {
+  const shorter = Math.min(before.length, after.length);
+  let head = 0;
+  while (head < shorter && before[head] === after[head]) head++;
+  let tail = 0;
+  while (tail < shorter - head && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const removed = before.slice(head, before.length - tail);
+  const added = after.slice(head, after.length - tail);
+  const searched =
+    removed.length && added.length ? diffArrays(removed, added, { maxEditLength: MAX_EDITS }) : undefined;
+  const middle = searched?.flatMap((part) => signed(part.added ? "+" : part.removed ? "-" : " ", part.value));
+  return signed(" ", before.slice(0, head)).concat(
+    middle ?? signed("-", removed).concat(signed("+", added)),
+    signed(" ", before.slice(before.length - tail)),
+  );
+}
+
+function signed(sign: Edit["sign"], texts: readonly string[]): Edit[] {
+  return texts.map((text) => ({ sign, text }));
+}
+
+/** The changed lines, each run with `context` lines around it. */
+export function hunksBetween(before: readonly string[], after: readonly string[], context: number): Hunk[] {
+  const edits = editsBetween(before, after);
+  const ranges: { start: number; end: number; beforeOffset: number; afterOffset: number }[] = [];
+  let [added, removed] = [0, 0];
+  for (const [index, { sign }] of edits.entries()) {
+    if (sign === " ") continue;
+    const start = Math.max(index - context, 0);
+    const end = index + context + 1;
+    const last = ranges.at(-1);
+    if (last && start <= last.end) last.end = end;
+    else ranges.push({ start, end, beforeOffset: start - added, afterOffset: start - removed });
+    if (sign === "+") added++;
+    else removed++;
+  }
+  return ranges.map(({ start, end, ...offsets }) => ({ ...offsets, edits: edits.slice(start, end) }));
+}

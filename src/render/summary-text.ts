@@ -1,0 +1,86 @@
+import type { InputProblem } from "../object/manifest.js";
+import type { ApplierReport, DiffReport } from "../report/diff-report.js";
+import { inert } from "./inert.js";
+import { ageOf, type Colors, countOf, groupDigits } from "./style.js";
+
+const CHOSEN_BY: Readonly<Record<ApplierReport["chosenBy"], string>> = {
+  flags: "from the flags",
+  object: "from the live object",
+  majority: "like most of the input",
+  default: "kubectl's default",
+};
+
+export function describeLocation({ file, line }: { file?: string | undefined; line?: number | undefined }): string {
+  return inert([file, line].filter((part) => part !== undefined).join(":"));
+}
+
+export function describeProblem(problem: InputProblem): string {
+  return `${describeLocation(problem)}: ${inert(problem.message)}`;
+}
+
+export function describeApplier({ mode, manager, forceConflicts, chosenBy }: ApplierReport): string {
+  const name = manager === "kubectl-client-side-apply" && mode === "client-side" ? "kubectl" : inert(manager);
+  return `${mode} apply by ${name}${forceConflicts && chosenBy === "flags" ? ", forcing conflicts" : ""}`;
+}
+
+/** Each distinct applier with the objects' reports of it, the commonest first. */
+export function appliersOf({ resources }: DiffReport): [string, ApplierReport[]][] {
+  const groups = new Map<string, ApplierReport[]>();
+  for (const { applier } of resources) {
+    if (!applier) continue;
+    const name = describeApplier(applier);
+    if (!groups.get(name)?.push(applier)) groups.set(name, [applier]);
+  }
+  return [...groups].sort(([, a], [, b]) => b.length - a.length);
+}
+
+/** What the manifests were compared with, and how they were taken to be applied. */
+export function basisLines(report: DiffReport): string[] {
+  const { type, name, serverVersion, capturedAt } = report.against;
+  const age = capturedAt && ageOf(capturedAt, report.generatedAt);
+  const details = [serverVersion, age && `taken ${age}`].filter(Boolean).join(", ");
+  const source = { cluster: "cluster", snapshot: "snapshot", list: "the objects in" }[type];
+  const lines = [inert(`Compared with ${source} ${name}${details && ` (${details})`}.`)];
+  const appliers = appliersOf(report);
+  for (const [applier, uses] of appliers) {
+    const reasons = [...new Set(uses.map((use) => use.chosenBy))].map((chosenBy, _, all) => {
+      const count = uses.filter((use) => use.chosenBy === chosenBy).length;
+      const reason = CHOSEN_BY[chosenBy] + (chosenBy === "object" && count > 1 ? "s" : "");
+      return all.length > 1 ? `${groupDigits(count)} ${reason}` : reason;
+    });
+    const share = appliers.length > 1 ? ` for ${countOf(uses.length, "object")}` : "";
+    lines.push(`Predicted ${applier}${share} (${reasons.join(", ")}).`);
+  }
+  return lines;
+}
+
+/** `2 to update, 41 unchanged.` It says so wherever "unchanged" is not the whole truth. */
+export function tally({ summary, resources, errors }: DiffReport, colors: Colors): string {
+  const doubtful = resources.filter(
+    ({ action, notes }) => action === "unchanged" && notes.some((note) => note.kind === "unknown"),
+  ).length;
+  const counts = [
+    [summary.create, "to create", colors.green],
+    [summary.update, "to update", colors.yellow],
+    [summary.recreate, "to recreate", colors.magenta],
+    [summary.delete, "to delete", colors.red],
+    [summary.rejected, "rejected", colors.red],
+    [summary.unchecked, "unchecked", colors.red],
+    [summary.unchanged - doubtful, "unchanged", String],
+    [doubtful, "unchanged as far as can be known", colors.cyan],
+    [summary.excluded, "excluded", String],
+  ] as const;
+  const parts = counts
+    .filter(([count]) => count > 0)
+    .map(([count, label, paint]) => paint(`${groupDigits(count)} ${label}`));
+  const counted = parts.join(", ");
+  const incomplete = colors.red(`Incomplete: ${countOf(errors.length, "part")} of the input could not be read.`);
+  const sentences =
+    errors.length > 0 ? [incomplete, counted && `Of the rest: ${counted}.`] : [`${counted || "No objects"}.`];
+  if (summary.normalized > 0 && !resources.some(({ notes }) => notes.some((note) => note.kind === "normalized"))) {
+    const noun = resources.some(({ changes }) => changes.length > 0) ? "other difference" : "difference";
+    const pronoun = summary.normalized === 1 ? "it" : "them";
+    sentences.push(`The server erases ${countOf(summary.normalized, noun)}: --explain lists ${pronoun}.`);
+  }
+  return sentences.filter(Boolean).join(" ");
+}
