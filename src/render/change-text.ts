@@ -1,6 +1,6 @@
 import { isList, type Json, typeNameOf } from "../object/json.js";
 import type { Change, Writer } from "../report/diff-report.js";
-import { inert } from "./inert.js";
+import { inert, inertLine } from "./inert.js";
 import { lineDiff, stringDiff } from "./string-diff.js";
 import { ageOf, type Style } from "./style.js";
 import { inlineYaml, quoted, yamlLines } from "./yaml-text.js";
@@ -83,10 +83,19 @@ function paintValues({ op }: Change, [first = "", second]: readonly string[], { 
 
 function block({ op, before, after }: Change, style: Style): string[] {
   if (op === "reorder") return lineDiff(itemKeys(before), itemKeys(after), style);
-  if ([before, after].every((value) => value === undefined || typeof value === "string")) {
-    return stringDiff(String(before ?? ""), String(after ?? ""), style);
+  if (before === undefined || after === undefined) {
+    const value = before ?? after ?? null;
+    const lines = typeof value === "string" ? value.replace(/\n$/, "").split("\n") : yamlLines(value);
+    return lines.map((line) => style.colors[COLORS[op]](`│ ${inertLine(line)}`.trimEnd()));
   }
-  return lineDiff(before === undefined ? [] : yamlLines(before), after === undefined ? [] : yamlLines(after), style);
+  if (typeof before === "string" && typeof after === "string") return stringDiff(before, after, style);
+  // YAML's dashes would be lost among those of the diff.
+  if (isFlatList(before) && isFlatList(after)) return lineDiff(before.map(inlineYaml), after.map(inlineYaml), style);
+  return lineDiff(yamlLines(before), yamlLines(after), style);
+}
+
+function isFlatList(value: Json): value is readonly Json[] {
+  return isList(value) && value.every((item) => (typeof item !== "object" || item === null) && !spansLines(item));
 }
 
 /** `  (line 12)`, with the file where it is not that of the heading. */

@@ -16,6 +16,11 @@ export function inert(text: string): string {
   });
 }
 
+/** `inert` for a line of embedded text, whose tabs are its layout. */
+export function inertLine(text: string): string {
+  return text.split("\t").map(inert).join("\t");
+}
+
 /** The same JSON value, with the hidden characters that `JSON.stringify` lets through written as escapes. */
 export function inertJson(json: string): string {
   return json.replace(/[^\n -~]+/g, (run) => run.replace(HIDDEN, (character) => character.replace(/./gs, escapeUnit)));

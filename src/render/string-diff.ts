@@ -1,5 +1,5 @@
 import { type Edit, editsBetween, hunksBetween } from "./hunks.js";
-import { inert } from "./inert.js";
+import { inertLine } from "./inert.js";
 import type { Colors, Style } from "./style.js";
 
 const CONTEXT_LINES = 2;
@@ -18,7 +18,7 @@ export function stringDiff(before: string, after: string, style: Style): string[
     if (text === "") return [];
     return (text.endsWith("\n") ? text.slice(0, -1) : endsDiffer ? text + NO_FINAL_NEWLINE : text).split("\n");
   };
-  return lineDiff(linesOf(before), linesOf(after), style);
+  return lineDiff(linesOf(before), linesOf(after), style, true);
 }
 
 /** JSON on one line, laid out over many. Only white space changes, so that no difference is lost to parsing. */
@@ -41,25 +41,31 @@ function jsonLines(text: string): string[] | undefined {
   return laidOut.split("\n");
 }
 
-export function lineDiff(before: readonly string[], after: readonly string[], { colors }: Style): string[] {
+/** Line numbers are only for lines that the user wrote as such. */
+export function lineDiff(
+  before: readonly string[],
+  after: readonly string[],
+  { colors }: Style,
+  numbered = false,
+): string[] {
   return hunksBetween(before, after, CONTEXT_LINES).flatMap(({ afterOffset, edits }) => {
-    const gap = afterOffset > 0 ? [colors.dim(`⋮ line ${afterOffset + 1}`)] : [];
+    const gap = afterOffset > 0 ? [colors.dim(numbered ? `⋮ line ${afterOffset + 1} of the text` : "⋮")] : [];
     return gap.concat(edits.flatMap((_, index) => editLines(edits, index, colors)));
   });
 }
 
 function editLines(edits: readonly Edit[], index: number, colors: Colors): string[] {
   const { sign, text } = edits[index] as Edit;
-  if (sign === " ") return [colors.dim(`│ ${shown(elide(text, LONG_LINE, 0))}`.trimEnd())];
+  if (sign === " ") return [colors.dim(`│ ${inertLine(elide(text, LONG_LINE, 0))}`.trimEnd())];
   const paint = sign === "-" ? colors.red : colors.green;
   const words = wordEditsAt(edits, sign === "-" ? index : index - 1);
-  if (!words) return [paint(`${sign} ${shown(markTrailingSpace(text))}`.trimEnd())];
+  if (!words) return [paint(`${sign} ${inertLine(markTrailingSpace(text))}`.trimEnd())];
   if (words.reduce((length, word) => length + word.text.length, 0) > LONG_LINE) {
     return sign === "-" ? [`${colors.yellow("~")} ${mergedLine(words, colors)}`] : [];
   }
   const own = words.filter((word) => word.sign === " " || word.sign === sign);
   const parts = own.map((word, at) => {
-    const part = shown(at === own.length - 1 ? markTrailingSpace(word.text) : word.text);
+    const part = inertLine(at === own.length - 1 ? markTrailingSpace(word.text) : word.text);
     return word.sign === " " ? part : colors.inverse(part);
   });
   return [paint(`${sign} ${parts.join("")}`)];
@@ -86,9 +92,11 @@ function wordsOf(line: string): string[] {
 /** One line with git's word marks, and only the neighbourhood of each. */
 function mergedLine(words: readonly Edit[], colors: Colors): string {
   const parts = words.map(({ sign, text }, index) => {
-    if (sign === "-") return colors.red(`[-${shown(text)}-]`);
-    if (sign === "+") return colors.green(`{+${shown(text)}+}`);
-    return shown(elide(text, index > 0 ? CONTEXT_CHARACTERS : 0, index < words.length - 1 ? CONTEXT_CHARACTERS : 0));
+    if (sign === "-") return colors.red(`[-${inertLine(text)}-]`);
+    if (sign === "+") return colors.green(`{+${inertLine(text)}+}`);
+    return inertLine(
+      elide(text, index > 0 ? CONTEXT_CHARACTERS : 0, index < words.length - 1 ? CONTEXT_CHARACTERS : 0),
+    );
   });
   return parts.join("");
 }
@@ -104,9 +112,4 @@ function markTrailingSpace(text: string): string {
   let end = text.length;
   while (text[end - 1] === " " || text[end - 1] === "\t") end--;
   return text.slice(0, end) + text.slice(end).replaceAll(" ", "·").replaceAll("\t", "\\t");
-}
-
-/** Tabs stay, since they indent much embedded configuration. */
-function shown(text: string): string {
-  return text.split("\t").map(inert).join("\t");
 }

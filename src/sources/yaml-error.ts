@@ -26,21 +26,25 @@ const REWORDED: readonly (readonly [RegExp, string])[] = [
   [/^cannot resolve a node|^unacceptable node kind/, "malformed YAML: a value does not fit its tag"],
   [/\btag\b/i, "malformed YAML: invalid tag. Quote a value that starts with !"],
   [/directive/, "malformed YAML: kubectl does not read directives. Quote a value that starts with %"],
-  [/^null byte/, "the file holds a NUL byte: it is binary, or UTF-16 without a byte order mark"],
   [/^nesting exceeded/, TOO_DEEP],
   [/^merge keys exceeded/, TOO_MANY_ALIASES],
   [/^cannot merge mappings/, "malformed YAML: << needs a mapping, or a list of mappings"],
-  [/^expected valid JSON character/, "malformed YAML: a quoted string holds a control character"],
   [/^end of the stream or a document separator/, "malformed YAML: unexpected text. Check the indentation"],
   [/^bad indentation of a mapping entry/, 'malformed YAML: bad indentation, or a value with ": " that needs quotes'],
   [/^can not read a block mapping entry/, "malformed YAML: a key on or just above this line lacks its colon"],
 ];
 
 export function fromYamlException({ reason, mark }: YAMLException, text: string): YamlError {
-  // js-yaml rejects a NUL before it starts to count lines.
-  const lines = text.slice(0, mark.position).split("\n");
-  const lastLine = text.trimEnd().split("\n").length;
-  const line = Math.min(lines.length, lastLine);
-  if (/^[^"'#]*\{\{/.test(lines.at(-1) ?? "")) return new YamlError(UNRENDERED_TEMPLATE, line);
+  const lines = text.trimEnd().split("\n");
+  const line = Math.min(text.slice(0, mark.position).split("\n").length, lines.length);
+  if (/^[^"'#]*\{\{/.test(lines[line - 1] ?? "")) return new YamlError(UNRENDERED_TEMPLATE, line);
   return new YamlError(REWORDED.find(([pattern]) => pattern.test(reason))?.[1] ?? `malformed YAML: ${reason}`, line);
+}
+
+export function controlCharacterError(text: string, position: number): YamlError {
+  const reason =
+    text[position] === "\0"
+      ? "the file holds a NUL byte: it is binary, or UTF-16 without a byte order mark"
+      : "YAML does not allow control characters. Write this one as an escape between double quotes";
+  return new YamlError(reason, text.slice(0, position).split("\n").length);
 }

@@ -68,6 +68,26 @@ function float32Text(value: number): string {
   return `${mantissa}e${exponent.charAt(0)}${exponent.slice(1).padStart(2, "0")}`;
 }
 
+/** `\/` and the halves of a surrogate pair, unless the backslash is itself escaped. */
+export const JSON_ONLY_ESCAPE = /(?<!\\)(?:\\\\)*\\(?:\/|u[dD][89a-fA-F])/;
+
+/** kubectl refuses these between double quotes, though YAML 1.2 and js-yaml allow them. */
+export function refusingJsonEscapes(listener: Listener): Listener {
+  let start = 0;
+  return (event, state) => {
+    const { input, position, kind, tag, line } = state;
+    const closesQuotes = event === "close" && kind === "scalar" && tag !== "?" && input[position - 1] === '"';
+    if (closesQuotes && JSON_ONLY_ESCAPE.test(input.slice(start, position))) {
+      throw new YamlError(
+        "kubectl's YAML has no \\/ escape and no surrogate pairs. Write the character itself",
+        line + 1,
+      );
+    }
+    start = position;
+    listener(event, state);
+  };
+}
+
 /** `checkNode`, which also fills `lines` and gives merge keys kubectl's precedence. */
 export function trackNodes(lines: LineTable): Listener {
   const open: { line: number; children: Node[] }[] = [];

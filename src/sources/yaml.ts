@@ -1,22 +1,42 @@
 import { type LoadOptions, loadAll, YAMLException } from "js-yaml";
 import type { Json } from "../object/json.js";
-import { fromYamlException, MAX_DEPTH, TOO_DEEP, TOO_MANY_ALIASES, YamlError } from "./yaml-error.js";
-import { checkNode, type LineTable, type Listener, trackNodes } from "./yaml-nodes.js";
+import {
+  controlCharacterError,
+  fromYamlException,
+  MAX_DEPTH,
+  TOO_DEEP,
+  TOO_MANY_ALIASES,
+  YamlError,
+} from "./yaml-error.js";
+import {
+  checkNode,
+  JSON_ONLY_ESCAPE,
+  type LineTable,
+  type Listener,
+  refusingJsonEscapes,
+  trackNodes,
+} from "./yaml-nodes.js";
 import { KUBECTL_SCHEMA } from "./yaml-schema.js";
 
 /** How many values and characters aliases may add. No object of this size fits in a request. */
 const ALIAS_ALLOWANCE = 8_000_000;
 const MAX_MERGED_KEYS = 1_000_000;
+const NOT_PRINTABLE = /[^\t\n\r -~\u0085\u00a0-\ufffd]/;
 
 /**
  * One YAML document, as kubectl reads it. An empty document is null.
  * @throws YamlError, whose message starts with the line and never quotes the text.
  */
 export function parseYaml(text: string): Json {
-  return load(text, () => (text.includes("<<") ? trackNodes(new Map()) : checkNode));
+  const control = text.search(NOT_PRINTABLE);
+  if (control >= 0) throw controlCharacterError(text, control);
+  return load(text, () => {
+    const listener = text.includes("<<") ? trackNodes(new Map()) : checkNode;
+    return JSON_ONLY_ESCAPE.test(text) ? refusingJsonEscapes(listener) : listener;
+  });
 }
 
-/** `parseYaml`, with the line of every key and item. */
+/** Text that `parseYaml` accepts, or JSON, with the line of every key and item. */
 export function parseYamlWithLines(text: string): { value: Json; lines: LineTable } {
   const lines: LineTable = new Map();
   return { value: load(text, () => trackNodes(lines)), lines };

@@ -36,7 +36,7 @@ function collect(value: Json, at: Path, into: Collector): void {
   if (!isObject(value)) {
     const advice = isList(value) ? ". Separate objects with ---, or put them under `items` of a List" : "";
     refuse([], `expected a Kubernetes object, found ${describeType(value)}${advice}`);
-  } else if (value.items === undefined || isAbsent(value.kind)) {
+  } else if (!holdsItems(value, at)) {
     const fault = identityFault(value, file);
     if (fault) refuse(fault.path, fault.message);
     else
@@ -46,12 +46,17 @@ function collect(value: Json, at: Path, into: Collector): void {
         lineOf: (path) => locate([...at, ...path]),
       });
   } else if (isList(value.items)) {
-    // kubectl takes anything with `items` for a List, whatever its kind.
     for (const [index, item] of value.items.entries())
       collect(withListType(item, value), [...at, "items", index], into);
   } else if (value.items !== null) {
     refuse(["items"], `items must be a list, not ${describeType(value.items)}`);
   }
+}
+
+/** kubectl takes any document with `items` for a List, whatever its kind. Within a List, it may be an ordinary field. */
+function holdsItems(object: JsonObject, at: Path): boolean {
+  const kind = digString(object, "kind") ?? "";
+  return object.items !== undefined && (at.length === 0 ? kind !== "" : kind.endsWith("List"));
 }
 
 /** The line is found on demand, since that of a List's item takes a second parse. */
