@@ -16,3 +16,7 @@ function lines<T>(record: Record<string, T>, margin: string, format: (value: T) 
   const rows = Object.entries(record).map(([key, value]) => `${margin}${JSON.stringify(key)}:${format(value)}`);
   return `{\n${rows.join(",\n")}\n${margin.slice(1)}}`;
 }
+
+export function formatList(items: readonly unknown[]): string {
+  return `[\n${items.map((item) => JSON.stringify(item)).join(",\n")}\n]\n`;
+}

@@ -1,6 +1,14 @@
 import type { KindRef } from "../../object/identity.js";
 import type { ResourceType, ScalePaths } from "../schema.js";
-import { type BuiltinSchema, type FieldFacts, type KindRow, QUANTITY, RAW_EXTENSION, type Row } from "./table.js";
+import {
+  type BuiltinSchema,
+  type FieldFacts,
+  JSON_SCHEMA,
+  type KindRow,
+  QUANTITY,
+  RAW_EXTENSION,
+  type Row,
+} from "./table.js";
 
 export type SchemaBuilder = (row: Row) => BuiltinSchema;
 
@@ -18,7 +26,8 @@ export function schemaBuilder(typeNamed: (name: string) => Row | undefined): Sch
     const mergesAs = typeName === QUANTITY ? "scalar" : typeName === RAW_EXTENSION ? "atomic" : undefined;
     // Ends the descent for a list or an alias that holds itself with no struct in between.
     named.set(typeName, {});
-    const schema = layOver({ typeName, properties, mergesAs }, { ...row, fields: undefined });
+    const objectForm = typeName.startsWith(`${JSON_SCHEMA}Or`) ? namedSchema(JSON_SCHEMA) : undefined;
+    const schema = layOver({ typeName, properties, mergesAs, objectForm }, { ...row, fields: undefined });
     named.set(typeName, schema);
     for (const [name, field] of Object.entries(row.fields ?? {})) properties?.set(name, build(field));
     return schema;
@@ -46,6 +55,7 @@ export function schemaBuilder(typeNamed: (name: string) => Row | undefined): Sch
       enum: row.enum ?? base.enum,
       required: row.required ?? base.required,
       typeName: base.typeName,
+      objectForm: base.objectForm,
       facts: row.facts,
     };
   }

@@ -3,7 +3,7 @@ import type { ApiResource } from "../../object/live-source.js";
 import type { ResourceType, Schema } from "../schema.js";
 import { buildType, schemaBuilder } from "./build.js";
 import { FACTS } from "./facts.js";
-import { OBJECT_META, rowOf } from "./table.js";
+import { kindOfKey, OBJECT_META, rowOf } from "./table.js";
 
 /** The Kubernetes release that the facts were taken from, such as `1.34`. */
 export const FACTS_VERSION: string = FACTS.kubernetes;
@@ -28,10 +28,7 @@ export function builtinType(kind: KindRef): ResourceType | undefined {
 
 /** Every kind and version in the table. */
 export function builtinKinds(): KindRef[] {
-  return Object.keys(FACTS.kinds).map((key) => {
-    const slash = key.lastIndexOf("/");
-    return { apiVersion: key.slice(0, slash), kind: key.slice(slash + 1) };
-  });
+  return Object.keys(FACTS.kinds).map(kindOfKey);
 }
 
 export function objectMetaSchema(): Schema {

@@ -1,3 +1,4 @@
+import type { KindRef } from "../../object/identity.js";
 import type { Json } from "../../object/json.js";
 import type { PatchStrategy, Schema, SchemaType } from "../schema.js";
 
@@ -58,10 +59,13 @@ export interface BuiltinSchema extends Schema {
   readonly items?: BuiltinSchema | undefined;
   /** The Go type, such as `core.v1.PodSpec`. */
   readonly typeName?: string | undefined;
+  /** For a union that OpenAPI leaves untyped, such as a CRD's `items`: the struct that an object is decoded into. */
+  readonly objectForm?: BuiltinSchema | undefined;
   /** Every field that the table knows has facts. Items and map values have none. */
   readonly facts?: FieldFacts | undefined;
 }
 
+export const JSON_SCHEMA = "apiextensions.v1.JSONSchemaProps";
 export const OBJECT_META = "meta.v1.ObjectMeta";
 export const QUANTITY = "api.resource.Quantity";
 export const RAW_EXTENSION = "runtime.RawExtension";
@@ -69,4 +73,10 @@ export const RAW_EXTENSION = "runtime.RawExtension";
 /** Reads a key that may come from a manifest or a cluster, so that `constructor` finds nothing. */
 export function rowOf<T>(rows: Readonly<Record<string, T>> | undefined, name: string): T | undefined {
   return rows !== undefined && Object.hasOwn(rows, name) ? rows[name] : undefined;
+}
+
+/** Reads a key of `FactsTable.kinds`. */
+export function kindOfKey(key: string): KindRef {
+  const slash = key.lastIndexOf("/");
+  return { apiVersion: key.slice(0, slash), kind: key.slice(slash + 1) };
 }

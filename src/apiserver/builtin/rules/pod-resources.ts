@@ -1,0 +1,89 @@
+import { dig, digList, digObject, type Json, type JsonObject } from "../../../object/json.js";
+import {
+  addQuantities,
+  formatQuantity,
+  parseQuantity,
+  type Quantity,
+  roundUpToMilli,
+} from "../../../object/quantity.js";
+import { withDefault } from "../rule.js";
+
+type Amounts = ReadonlyMap<string, Quantity>;
+
+const NONE: Amounts = new Map();
+const LIMITS = ["spec", "resources", "limits"];
+const REQUESTS = ["spec", "resources", "requests"];
+
+/**
+ * A Pod that states resources of its own gets the rest from its containers. The server adds them up before it
+ * rounds them, so the amounts come from the Pod as it was sent.
+ */
+export function withPodLevelResources(pod: JsonObject, stated: JsonObject): JsonObject {
+  if (!dig(pod, ...LIMITS) && !dig(pod, ...REQUESTS)) return pod;
+  let result = pod;
+  for (const [name, total] of podTotal(stated, ["limits"])) {
+    if (isHugePages(name) && !dig(pod, ...REQUESTS, name)) result = withAmount(result, [...LIMITS, name], total);
+  }
+  const limits = digObject(result, ...LIMITS);
+  if (!limits) return result;
+  for (const [name, total] of podTotal(stated, ["limits", "requests"])) {
+    if (isOvercommitted(name)) result = withAmount(result, [...REQUESTS, name], total);
+  }
+  for (const [name, limit] of Object.entries(limits)) {
+    if (isOvercommitted(name) || isHugePages(name)) result = withDefault(result, [...REQUESTS, name], limit);
+  }
+  return result;
+}
+
+/** The most that is in use at once: by the containers and sidecars, or by one init container and earlier sidecars. */
+function podTotal(pod: JsonObject, lists: readonly string[]): Amounts {
+  let running = digList(pod, "spec", "containers").reduce((sum, each) => plus(sum, amountsOf(each, lists)), NONE);
+  let sidecars = NONE;
+  let starting = NONE;
+  for (const container of digList(pod, "spec", "initContainers")) {
+    const own = amountsOf(container, lists);
+    const isSidecar = dig(container, "restartPolicy") === "Always";
+    if (isSidecar) [running, sidecars] = [plus(running, own), plus(sidecars, own)];
+    starting = larger(starting, isSidecar ? sidecars : plus(own, sidecars));
+  }
+  return larger(running, starting);
+}
+
+/** Later lists win. */
+function amountsOf(container: Json, lists: readonly string[]): Amounts {
+  const amounts = new Map<string, Quantity>();
+  for (const [name, value] of lists.flatMap((list) => Object.entries(digObject(container, "resources", list) ?? {}))) {
+    const quantity = parseQuantity(value ?? 0);
+    if (quantity) amounts.set(name, quantity);
+  }
+  return amounts;
+}
+
+function plus(a: Amounts, b: Amounts): Amounts {
+  return combine(a, b, addQuantities);
+}
+
+function larger(a: Amounts, b: Amounts): Amounts {
+  return combine(a, b, (x, y) => (y.nanos > x.nanos ? y : x));
+}
+
+function combine(a: Amounts, b: Amounts, merge: (x: Quantity, y: Quantity) => Quantity): Amounts {
+  const result = new Map(a);
+  for (const [name, second] of b) {
+    const first = a.get(name);
+    result.set(name, first ? merge(first, second) : second);
+  }
+  return result;
+}
+
+function withAmount(pod: JsonObject, keys: readonly string[], amount: Quantity): JsonObject {
+  return withDefault(pod, keys, formatQuantity(roundUpToMilli(amount)));
+}
+
+function isOvercommitted(name: string): boolean {
+  return name === "cpu" || name === "memory";
+}
+
+function isHugePages(name: string): boolean {
+  return name.startsWith("hugepages-");
+}
