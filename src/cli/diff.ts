@@ -118,12 +118,10 @@ async function runDiff(paths: readonly string[], flags: DiffFlags, command: Comm
   );
   const code = diffExitCode(report);
   process.exitCode = code === 1 && flags.exitZero ? 0 : code;
-  try {
-    await writeOutput(await render(report, flags));
-  } finally {
-    // Last, so that a long report does not scroll them away.
-    printProblems(report.errors);
-  }
+  // On a terminal a long report would scroll the problems away. In a pipe, the reader may end the run early.
+  if (!process.stdout.isTTY) printProblems(report.errors);
+  await writeOutput(await render(report, flags));
+  if (process.stdout.isTTY) printProblems(report.errors);
 }
 
 async function render(report: DiffReport, { output, color }: DiffFlags): Promise<Iterable<string>> {

@@ -48,6 +48,8 @@ export function addSnapshotCommand(program: Command): void {
 async function runSnapshot(paths: readonly string[], flags: SnapshotFlags): Promise<void> {
   const files = [...(flags.filename ?? []), ...paths];
   const printsToTerminal = flags.outputFile === undefined && process.stdout.isTTY;
+  // A reader that closes the pipe ends the run, and half a snapshot is a failure.
+  process.exitCode = 2;
   const { snapshot } = await import("../commands/snapshot.js");
   const { objects, notCaptured, errors } = await withProgress(
     !printsToTerminal && !readsKeyboard(files),

@@ -36,7 +36,7 @@ function collect(value: Json, at: Path, into: Collector): void {
   if (!isObject(value)) {
     const advice = isList(value) ? ". Separate objects with ---, or put them under `items` of a List" : "";
     refuse([], `expected a Kubernetes object, found ${describeType(value)}${advice}`);
-  } else if (!holdsItems(value, at)) {
+  } else if (value.items === undefined || !isListKind(value, at)) {
     const fault = identityFault(value, file);
     if (fault) refuse(fault.path, fault.message);
     else
@@ -54,9 +54,9 @@ function collect(value: Json, at: Path, into: Collector): void {
 }
 
 /** kubectl takes any document with `items` for a List, whatever its kind. Within a List, it may be an ordinary field. */
-function holdsItems(object: JsonObject, at: Path): boolean {
+function isListKind(object: JsonObject, at: Path): boolean {
   const kind = digString(object, "kind") ?? "";
-  return object.items !== undefined && (at.length === 0 ? kind !== "" : kind.endsWith("List"));
+  return at.length === 0 ? kind !== "" : kind.endsWith("List");
 }
 
 /** The line is found on demand, since that of a List's item takes a second parse. */
