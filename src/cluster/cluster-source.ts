@@ -20,11 +20,11 @@ export interface ClusterOptions extends TargetOptions {
 
 export interface ClusterSource extends LiveSource {
   readonly discovery: Discovery;
-  /** Like `list`, but hands over a page at a time. Gives the number of objects. */
+  /** Like `list`, but hands over a page at a time and waits for it to be taken. Gives the number of objects. */
   stream(
     resource: ApiResource,
     namespace: string | undefined,
-    onPage: (objects: readonly JsonObject[]) => void,
+    onPage: (objects: readonly JsonObject[]) => unknown,
   ): Promise<Lookup<number>>;
 }
 
@@ -54,7 +54,7 @@ export async function openCluster(options: ClusterOptions, env: Environment = pr
       const page = await pages.next().catch((error) => whyUnread(error, "list", resource, namespace));
       if (typeof page === "string") return unreadable(page);
       if (page.done) return found(total);
-      onPage(page.value.objects);
+      await onPage(page.value.objects);
       total += page.value.objects.length;
       count(page.value.objects.length);
     }

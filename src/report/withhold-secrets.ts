@@ -9,8 +9,8 @@ export const WITHHELD = "withheld-by-kubedelta";
 const TELLING_KEY = /hash|checksum|digest|fingerprint|md5|sha-?\d|crc|original|applied/i;
 /** A digest in hex, something in base64, or a serialised Secret. */
 const TELLING_VALUE = /[0-9a-f]{32}|(?=[a-z+/]{0,40}\d)[a-z0-9+/]{40}|[a-z0-9+/]{22}=|\b(?:data|stringData)\\*"?:/i;
-/** A shorter value, such as `true` or `5432`, turns up inside other text by chance. */
-const SHORTEST_EMBEDDED = 6;
+/** A shorter value, such as `1` or `dev`, turns up inside other text by chance. */
+const SHORTEST_EMBEDDED = 4;
 
 /**
  * A Secret, or a Helm release record, with its keys but with neither its values nor anything made from them.

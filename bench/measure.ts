@@ -1,0 +1,42 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
+
+export interface Run {
+  readonly seconds: number;
+  readonly stdout: string;
+  /** Only for kubedelta. */
+  readonly peakMegabytes: number;
+}
+
+const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+const PEAK_MEMORY = fileURLToPath(new URL("./peak-memory.cjs", import.meta.url));
+
+/** Times a process from its start to its exit. @throws when it exits with another code than `expectedCode`. */
+export async function timeProcess(program: string, args: readonly string[], expectedCode: number): Promise<Run> {
+  const { KUBECTL_EXTERNAL_DIFF: _, ...env } = process.env;
+  const start = performance.now();
+  const child = spawn(program, args, { env, stdio: ["ignore", "pipe", "pipe", "pipe"] });
+  const outputs = Promise.all(child.stdio.slice(1).map((stream) => text(stream as Readable)));
+  const [code] = await once(child, "close");
+  const seconds = (performance.now() - start) / 1000;
+  const [stdout = "", stderr = "", peakKilobytes] = await outputs;
+  if (code !== expectedCode) {
+    throw new Error(`${program} exited with ${code}, not ${expectedCode}:\n${stderr || stdout.slice(-2000)}`);
+  }
+  return { seconds, stdout, peakMegabytes: (Number(peakKilobytes) * 1024) / 1e6 };
+}
+
+export function timeKubedelta(args: readonly string[], expectedCode: number): Promise<Run> {
+  return timeProcess(process.execPath, ["--require", PEAK_MEMORY, CLI, ...args], expectedCode);
+}
+
+export function medianSeconds(runs: readonly Run[]): number {
+  return runs.map(({ seconds }) => seconds).sort((a, b) => a - b)[runs.length >> 1] ?? Number.NaN;
+}
+
+export function describeRuns(runs: readonly Run[]): string {
+  return `${medianSeconds(runs).toFixed(2)} s (runs: ${runs.map(({ seconds }) => seconds.toFixed(2)).join(", ")})`;
+}

@@ -1,0 +1,121 @@
+import { type KindRef, type ObjectName, objectKey, refOf } from "../../object/identity.js";
+import type { JsonObject } from "../../object/json.js";
+import type { ApiResource, LiveSource, LiveSourceInfo, Lookup } from "../../object/live-source.js";
+import { withholdSecretValues } from "../../report/withhold-secrets.js";
+import { formatLine, SNAPSHOT_FORMAT, SNAPSHOT_VERSION, type SnapshotRecord } from "./snapshot-format.js";
+
+/** Writes what was looked for, and what came of it. */
+export interface SnapshotWriter {
+  objects(objects: readonly JsonObject[]): Promise<void>;
+  gets(resource: ApiResource, names: readonly ObjectName[], answers: readonly Lookup<JsonObject>[]): Promise<void>;
+  /** Follows the objects of the list. */
+  list(resource: ApiResource, namespace: string | undefined, outcome: Lookup<unknown>): Promise<void>;
+  resource(kind: KindRef, answer: Lookup<ApiResource>): Promise<void>;
+  openApi(apiVersion: string, answer: Lookup<JsonObject>): Promise<void>;
+  /** Declares that every served kind has been written, apart from those of the group versions with a reason. */
+  discovery(unreadable: Readonly<Record<string, string>>): Promise<void>;
+  /** Gives the number of objects, and each distinct reason why something is missing. */
+  finish(): Promise<{ readonly objects: number; readonly notCaptured: readonly string[] }>;
+}
+
+const BATCH_CHARACTERS = 1 << 20;
+
+export function createSnapshotWriter(
+  write: (text: string) => Promise<void>,
+  info: LiveSourceInfo,
+  includeSecrets: boolean,
+): SnapshotWriter {
+  const versionsWritten = new Map<string, readonly string[]>();
+  const reasons = new Set<string>();
+  let records = 0;
+  let batch = formatLine({
+    format: SNAPSHOT_FORMAT,
+    version: SNAPSHOT_VERSION,
+    capturedAt: new Date().toISOString().replace(/\.\d+Z$/, "Z"),
+    context: info.name,
+    serverVersion: info.serverVersion,
+    defaultNamespace: info.defaultNamespace,
+    secretValues: includeSecrets ? "included" : "withheld",
+  });
+
+  async function add(record: SnapshotRecord): Promise<void> {
+    if ("reason" in record) reasons.add(record.reason);
+    records++;
+    batch += formatLine(record);
+    if (batch.length < BATCH_CHARACTERS) return;
+    const full = batch;
+    batch = "";
+    await write(full);
+  }
+
+  async function addObject(object: JsonObject): Promise<void> {
+    const ref = refOf(object);
+    const versions = versionsWritten.get(objectKey(ref)) ?? [];
+    if (versions.includes(ref.apiVersion)) return;
+    versionsWritten.set(objectKey(ref), [...versions, ref.apiVersion]);
+    await add({ type: "object", object: includeSecrets ? object : withholdSecretValues(object) });
+  }
+
+  return {
+    async objects(objects) {
+      for (const object of objects) await addObject(object);
+    },
+    async gets({ apiVersion, kind, namespaced }, names, answers) {
+      for (const [index, { namespace, name }] of names.entries()) {
+        const answer = answers[index];
+        const ref = { apiVersion, kind, namespace: namespaced ? namespace : undefined, name };
+        if (answer)
+          await (answer.state === "found" ? addObject(answer.value) : add({ type: "get", ...ref, ...answer }));
+      }
+    },
+    list({ apiVersion, kind, namespaced }, namespace, outcome) {
+      const state = outcome.state === "found" ? { state: outcome.state } : outcome;
+      return add({ type: "list", apiVersion, kind, namespace: namespaced ? namespace : undefined, ...state });
+    },
+    resource({ apiVersion, kind }, answer) {
+      const state = answer.state === "found" ? { state: answer.state, ...answer.value } : answer;
+      return add({ type: "resource", apiVersion, kind, ...state });
+    },
+    openApi(apiVersion, answer) {
+      const state = answer.state === "found" ? { state: answer.state, document: answer.value } : answer;
+      return add({ type: "openapi", apiVersion, ...state });
+    },
+    discovery(unreadable) {
+      for (const reason of Object.values(unreadable)) reasons.add(reason);
+      return add({ type: "discovery", unreadable });
+    },
+    async finish() {
+      await write(batch + formatLine({ type: "end", records }));
+      return { objects: versionsWritten.size, notCaptured: [...reasons].sort() };
+    },
+  };
+}
+
+/** Passes each lookup on to `source`, and writes down the answer. */
+export function recordingSource(source: LiveSource, writer: SnapshotWriter): LiveSource {
+  return {
+    info: source.info,
+    async resource(kind) {
+      const answer = await source.resource(kind);
+      await writer.resource(kind, answer);
+      return answer;
+    },
+    async get(resource, names) {
+      const answers = await source.get(resource, names);
+      await writer.gets(resource, names, answers);
+      return answers;
+    },
+    async list(resource, namespace) {
+      const answer = await source.list(resource, namespace);
+      if (answer.state === "found") await writer.objects(answer.value);
+      await writer.list(resource, namespace, answer);
+      return answer;
+    },
+    async openApi(apiVersion) {
+      const answer = await source.openApi(apiVersion);
+      await writer.openApi(apiVersion, answer);
+      return answer;
+    },
+    close: source.close,
+  };
+}
