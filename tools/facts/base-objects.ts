@@ -44,8 +44,16 @@ export const VALID_OBJECTS: Record<string, JsonObject> = {
   },
 };
 
-/** The server drops these structs, named by kind and path, unless the object also has what is given here. */
-export const PRECONDITIONS: Record<string, JsonObject> = {
-  "Service spec.sessionAffinityConfig": { spec: { sessionAffinity: "ClientIP" } },
-  "CustomResourceDefinition spec.conversion.webhook": { spec: { conversion: { webhook: { clientConfig: {} } } } },
-};
+/** The server drops the structs `under` a kind and path unless the object also has these `fields`. */
+export const PRECONDITIONS = [
+  {
+    under: "Service spec.sessionAffinityConfig",
+    fields: { spec: { sessionAffinity: "ClientIP" } },
+    causesDefaults: true,
+  },
+  {
+    under: "CustomResourceDefinition spec.conversion.webhook",
+    fields: { spec: { conversion: { webhook: { clientConfig: {} } } } },
+    causesDefaults: false,
+  },
+];

@@ -36,6 +36,8 @@ export interface DependentDefault {
 
 interface Prober {
   readonly site: Site;
+  /** The struct's defaults come from a precondition, and are not its own. */
+  readonly isConditional: boolean;
   /** The object that holds the site's struct with these fields. */
   objectWith(fields: JsonObject): JsonObject;
   /** That object as the server decodes it; undefined if it is refused. */
@@ -86,7 +88,8 @@ function probersOf(recorder: Recorder, type: ResourceType): Prober[] {
     .filter(({ position }) => !valid || valueAt(root, position) !== undefined)
     .map((site) => {
       const place = `${type.kind} ${site.names.join(".")}`;
-      const base = { ...root, ...Object.entries(PRECONDITIONS).find(([prefix]) => place.startsWith(prefix))?.[1] };
+      const precondition = PRECONDITIONS.find(({ under }) => place.startsWith(under));
+      const base = { ...root, ...precondition?.fields };
       const objectWith = (fields: JsonObject) =>
         withValueAt(base, site.position, { ...valueAt(base, site.position), ...fields });
       const observe = (fields: JsonObject) => {
@@ -96,7 +99,7 @@ function probersOf(recorder: Recorder, type: ResourceType): Prober[] {
         seen.set(key, result);
         return result;
       };
-      return { site, objectWith, observe };
+      return { site, isConditional: precondition?.causesDefaults ?? false, objectWith, observe };
     });
 }
 
@@ -109,7 +112,7 @@ async function signatureOf({ site, observe }: Prober): Promise<string> {
   return canonicalJson([site.schema.typeName, ...results]);
 }
 
-async function factsOf({ site, observe }: Prober): Promise<StructFacts> {
+async function factsOf({ site, isConditional, observe }: Prober): Promise<StructFacts> {
   const facts: StructFacts = {};
   for (const [name, field] of fieldsOf(site)) {
     const storedAs = async (value: Json | undefined) => {
@@ -122,6 +125,7 @@ async function factsOf({ site, observe }: Prober): Promise<StructFacts> {
     if (isObject(absent) && field.properties && jsonEqual(absent, (await storedAs({}))?.value)) absent = {};
     // Storage turns an empty list into none.
     if (jsonEqual(absent, [])) absent = null;
+    if (isConditional && absent !== null) absent = undefined;
     const withZero = zero === undefined ? undefined : await storedAs(zero);
     // Validation that refuses a zero, and accepts its absence, can tell the two apart.
     const keepsZero = withZero ? withZero.value === zero : zero !== undefined && (!!without || absent === zero);

@@ -3,9 +3,10 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
 import { groupOf } from "../../src/object/identity.js";
-import { type Json, type JsonObject, withValue } from "../../src/object/json.js";
+import { isList, isObject, type Json, type JsonObject, withValue } from "../../src/object/json.js";
 import { parseJson, stringifyJson } from "../../src/object/json-text.js";
 import type { ApiResource } from "../../src/object/live-source.js";
+import { childSchema, type ResourceType, type Schema } from "../../src/schema/schema.js";
 import { type ControlPlane, waitFor } from "../../test/support/control-plane.js";
 import { groupPath } from "./openapi.js";
 
@@ -80,9 +81,9 @@ export async function startRecorder(plane: ControlPlane) {
   }
 
   /** As `observe`, after storage as well: protobuf forgets empty lists, and a read decodes and defaults again. */
-  async function observeStored(resource: ApiResource, object: JsonObject) {
-    const first = await observe(resource, object);
-    return first.object ? observe(resource, withoutEmptyLists(first.object) as JsonObject) : first;
+  async function observeStored(type: ResourceType, object: JsonObject, fieldValidation?: string) {
+    const first = await observe(type, object, fieldValidation);
+    return first.object ? observe(type, throughProtobuf(first.object, type.schema) as JsonObject) : first;
   }
 
   const probe = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "probe" } };
@@ -93,19 +94,26 @@ export async function startRecorder(plane: ControlPlane) {
   return { observe, observeStored, stop: () => void server.close().closeAllConnections() };
 }
 
-function withoutEmptyLists(value: Json): Json {
-  return mapFields(value, (field) => (Array.isArray(field) && field.length === 0 ? null : field));
+/** Protobuf cannot tell an empty list from none, nor an empty map value from null. Raw JSON is stored as text. */
+function throughProtobuf(value: Json, schema: Schema | undefined): Json {
+  if (!schema?.type || schema.mergesAs) return value;
+  if (isList(value)) return value.length === 0 ? null : value.map((item) => throughProtobuf(item, schema.items));
+  return mapFields(value, (field, name) => {
+    const child = childSchema(schema, name);
+    const stored = throughProtobuf(field, child);
+    return schema.properties || !child?.type ? stored : (stored ?? (child.items ? [] : ""));
+  });
 }
 
 /** A default of "now" is no fact, and would differ from run to run. */
-function withoutCurrentTimes(value: Json): Json {
-  const isNow = (text: string) => text.endsWith("Z") && Math.abs(Date.parse(text) - Date.now()) < 60_000;
-  return mapFields(value, (field) => (typeof field === "string" && isNow(field) ? undefined : field));
+function withoutCurrentTimes(value: Json): Json | undefined {
+  if (typeof value === "string" && value.endsWith("Z") && Math.abs(Date.parse(value) - Date.now()) < 60_000)
+    return undefined;
+  return isList(value) ? value.map(withoutCurrentTimes) : mapFields(value, withoutCurrentTimes);
 }
 
-function mapFields(value: Json, edit: (field: Json) => Json | undefined): Json {
-  if (Array.isArray(value)) return value.map((item) => mapFields(item, edit));
-  if (typeof value !== "object" || value === null) return value;
-  const fields = Object.entries(value).map(([name, field]) => [name, edit(mapFields(field, edit))]);
+function mapFields(value: Json, edit: (field: Json, name: string) => Json | undefined): Json {
+  if (!isObject(value)) return value;
+  const fields = Object.entries(value).map(([name, field]) => [name, edit(field, name)]);
   return Object.fromEntries(fields.filter(([, field]) => field !== undefined));
 }

@@ -1,4 +1,4 @@
-import type { Json } from "../../object/json.js";
+import { isEmptyContainer, type Json } from "../../object/json.js";
 import { FACTS_VERSION } from "../../schema/builtin/index.js";
 import type { BuiltinSchema } from "../../schema/builtin/table.js";
 import { type Decode, note, type Walk } from "./walk.js";
@@ -27,6 +27,11 @@ export function decodeNewerField(value: Json, field: BuiltinSchema, walk: Walk, 
 export function mayBeNull(field: BuiltinSchema): boolean {
   const { items, additionalProperties, format } = field;
   return (items ?? additionalProperties) !== undefined || format === "date-time" || isUndeclared(field);
+}
+
+/** OpenAPI also lists a zero or `{}` as the default of optional fields that Go omits, so those are not filled in. */
+export function listedDefault({ default: value }: BuiltinSchema, isRequired: boolean): Json | undefined {
+  return isRequired || (value && !isEmptyContainer(value)) ? value : undefined;
 }
 
 function hidesDefaults(schema: BuiltinSchema): boolean {

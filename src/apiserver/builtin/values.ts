@@ -12,7 +12,7 @@ import {
 import { stringifyJson } from "../../object/json-text.js";
 import { suggest } from "../../object/suggest.js";
 import { type BuiltinSchema, OBJECT_META } from "../../schema/builtin/table.js";
-import { decodeNewerField, mayBeNull } from "./newer-fields.js";
+import { decodeNewerField, listedDefault, mayBeNull } from "./newer-fields.js";
 import type { Rule, RuleContext } from "./rule.js";
 import { RULES } from "./rules/index.js";
 import { MILLI_QUANTITY, scalarOf } from "./scalars.js";
@@ -154,15 +154,14 @@ function dropUnknown(name: string, fields: Fields, walk: Walk): undefined {
   return undefined;
 }
 
-function planOf({ typeName }: BuiltinSchema, fields: Fields): StructPlan {
+function planOf({ typeName, required }: BuiltinSchema, fields: Fields): StructPlan {
   const known = plans.get(fields);
   if (known) return known;
   const filled = new Map<string, Json>();
   const plan = { filled, rule: RULES.get(typeName ?? "") };
   plans.set(fields, plan);
   for (const [name, field] of fields) {
-    // Without facts, OpenAPI's default for a struct is no guide: it is {} even where Go omits the empty struct.
-    const absent = field.facts ? field.facts.absent : field.properties ? undefined : field.default;
+    const absent = field.facts ? field.facts.absent : listedDefault(field, required?.includes(name) ?? false);
     if (absent !== undefined) filled.set(name, field.properties ? decodeDefault(absent, field) : absent);
   }
   return plan;

@@ -1,12 +1,7 @@
 import { dig, digList, digObject, type Json, type JsonObject } from "../../../object/json.js";
-import {
-  addQuantities,
-  formatQuantity,
-  parseQuantity,
-  type Quantity,
-  roundUpToMilli,
-} from "../../../object/quantity.js";
+import { addQuantities, formatQuantity, parseQuantity, type Quantity } from "../../../object/quantity.js";
 import { withDefault } from "../rule.js";
+import { MILLI_QUANTITY } from "../scalars.js";
 
 type Amounts = ReadonlyMap<string, Quantity>;
 
@@ -77,7 +72,8 @@ function combine(a: Amounts, b: Amounts, merge: (x: Quantity, y: Quantity) => Qu
 }
 
 function withAmount(pod: JsonObject, keys: readonly string[], amount: Quantity): JsonObject {
-  return withDefault(pod, keys, formatQuantity(roundUpToMilli(amount)));
+  // Reading it back from storage caps a binary amount at 64 bits.
+  return withDefault(pod, keys, MILLI_QUANTITY.read(formatQuantity(amount)));
 }
 
 function isOvercommitted(name: string): boolean {

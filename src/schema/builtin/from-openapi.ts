@@ -1,0 +1,50 @@
+import type { KindRef } from "../../object/identity.js";
+import type { JsonObject } from "../../object/json.js";
+import type { ResourceType } from "../schema.js";
+import { buildType, type SchemaBuilder, schemaBuilder } from "./build.js";
+import { FACTS } from "./facts.js";
+import { kindRowOf, typeRowsOf } from "./openapi-rows.js";
+import { type Row, rowOf } from "./table.js";
+
+interface DocumentTypes {
+  readonly build: SchemaBuilder;
+  readonly types: Map<string, ResourceType | undefined>;
+}
+
+const documents = new WeakMap<JsonObject, DocumentTypes>();
+
+/**
+ * A built-in or aggregated kind as a cluster's OpenAPI v3 group-version document declares it, with the table's facts
+ * on the fields that the table knows. Undefined if the document does not serve the kind for writing.
+ */
+export function builtinTypeFromOpenApi(kind: KindRef, document: JsonObject): ResourceType | undefined {
+  const { build, types } = documentTypes(document);
+  const key = `${kind.apiVersion}/${kind.kind}`;
+  if (!types.has(key)) {
+    const row = kindRowOf(document, kind);
+    types.set(key, row && buildType(kind, { ...row, overrides: rowOf(FACTS.kinds, key)?.overrides }, build));
+  }
+  return types.get(key);
+}
+
+function documentTypes(document: JsonObject): DocumentTypes {
+  let known = documents.get(document);
+  if (!known) {
+    const rows = typeRowsOf(document);
+    known = {
+      build: schemaBuilder((name) => withFacts(rowOf(rows, name), rowOf(FACTS.types, name))),
+      types: new Map(),
+    };
+    documents.set(document, known);
+  }
+  return known;
+}
+
+function withFacts(declared: Row | undefined, probed: Row | undefined): Row | undefined {
+  if (!declared?.fields || !probed) return declared;
+  const fields = Object.entries(declared.fields).map(([name, field]) => {
+    const known = rowOf(probed.fields, name);
+    return [name, known && known.type === field.type ? { ...field, facts: known.facts } : field];
+  });
+  return { ...declared, fields: Object.fromEntries(fields) };
+}
