@@ -15,7 +15,7 @@ export interface Surroundings {
   list(need: Need): Lookup<readonly JsonObject[]>;
 }
 
-/** A decoded and defaulted object on its way to storage. */
+/** An object on its way to storage. Admission and the kinds' rules see it decoded and defaulted. */
 export interface WriteRequest {
   readonly type: ResourceType;
   readonly object: JsonObject;

@@ -1,0 +1,98 @@
+import {
+  dig,
+  digString,
+  isList,
+  isNumber,
+  isObject,
+  type Json,
+  type JsonObject,
+  typeNameOf,
+} from "../../object/json.js";
+import { canonicalJson } from "../../object/json-text.js";
+import type { Path } from "../../object/path.js";
+import type { ResourceType, ScalePaths, Schema } from "../../schema/schema.js";
+import { isDnsLabel, isDnsSubdomain } from "../metadata/syntax.js";
+import { validateMetadata } from "../metadata/validate.js";
+import type { Refusal } from "../outcome.js";
+import { mapKeyOf } from "../validation/correlate.js";
+import { validateSchema } from "../validation/schema.js";
+import { visitContainers } from "./walk.js";
+
+const INT32_MAX = 2 ** 31 - 1;
+
+/** All that the server checks of a custom resource, except the rules for metadata that every kind shares. */
+export function validateCustom(object: JsonObject, live: JsonObject | undefined, type: ResourceType): Refusal[] {
+  const duplicates = duplicateItems(object, type.schema);
+  // One duplicate in the stored object switches this check off for the whole update.
+  const forgiven = duplicates.length > 0 && live !== undefined && duplicateItems(live, type.schema).length > 0;
+  return [
+    ...(live ? [] : nameRefusals(object)),
+    ...validateSchema(object, type.schema, live),
+    ...(type.scale ? scaleRefusals(object, type.scale) : []),
+    ...embeddedRefusals(object, type.schema),
+    ...(forgiven ? [] : duplicates),
+  ];
+}
+
+function nameRefusals(object: JsonObject): Refusal[] {
+  const name = digString(object, "metadata", "name") ?? "";
+  const reason = "must be up to 253 lower-case letters, digits, '-' or '.', starting and ending with a letter or digit";
+  return isDnsSubdomain(name) ? [] : [{ cause: "invalid", path: ["metadata", "name"], reason, value: name }];
+}
+
+function duplicateItems(object: JsonObject, root: Schema): Refusal[] {
+  const refusals: Refusal[] = [];
+  visitContainers(object, root, (items, schema, path) => {
+    if (!isList(items) || (schema.listType !== "set" && schema.listType !== "map")) return;
+    const seen = new Set<string>();
+    for (const [index, item] of items.entries()) {
+      const key = schema.listType === "map" ? mapKeyOf(item, schema) : canonicalJson(item);
+      const reason = `has the same ${schema.listMapKeys?.join(" and ") ?? "value"} as an earlier item`;
+      if (seen.has(key)) refusals.push({ cause: "invalid", path: [...path, index], reason });
+      seen.add(key);
+    }
+  });
+  return refusals;
+}
+
+/** The keys of a scale subresource's path, such as `.spec.replicas`. */
+export function scaleKeys(path: string): string[] {
+  return path.replace(/^\./, "").split(".");
+}
+
+function scaleRefusals(object: JsonObject, scale: ScalePaths): Refusal[] {
+  const check = (path: string | undefined, fits: (value: Json) => boolean, what: string): Refusal[] => {
+    const keys = path === undefined ? undefined : scaleKeys(path);
+    const value = keys && dig(object, ...keys);
+    if (!keys || value === undefined || fits(value)) return [];
+    return [{ cause: "invalid", path: keys, reason: `must be ${what}, because the scale subresource reads it`, value }];
+  };
+  const isCount = (value: Json): boolean =>
+    isNumber(value) && typeNameOf(value) === "integer" && value >= 0 && value <= INT32_MAX;
+  return [
+    ...check(scale.specReplicasPath, isCount, `an integer from 0 to ${INT32_MAX}`),
+    ...check(scale.statusReplicasPath, isCount, `an integer from 0 to ${INT32_MAX}`),
+    ...check(scale.labelSelectorPath, (value) => typeof value === "string", "a string"),
+  ];
+}
+
+function embeddedRefusals(object: JsonObject, root: Schema): Refusal[] {
+  const refusals: Refusal[] = [];
+  visitContainers(object, root, (resource, schema, path) => {
+    if (!schema.embeddedResource || !isObject(resource) || path.length === 0) return;
+    const refuse = (below: Path, reason: string): void => {
+      refusals.push({ cause: "invalid", path: [...path, ...below], reason: `${reason} in an embedded resource` });
+    };
+    const apiVersion = digString(resource, "apiVersion") ?? "";
+    if (apiVersion === "" || apiVersion.split("/").length > 2) refuse(["apiVersion"], "must name an API version");
+    const kind = (digString(resource, "kind") ?? "").toLowerCase();
+    if (!isDnsLabel(kind) || /^\d/.test(kind)) refuse(["kind"], "must name a kind");
+    if (/^\.\.?$|[/%]/.test(digString(resource, "metadata", "name") ?? "")) {
+      refuse(["metadata", "name"], "must be usable as one segment of a URL");
+    }
+    const namespace = digString(resource, "metadata", "namespace");
+    if (namespace && !isDnsLabel(namespace)) refuse(["metadata", "namespace"], "must be a DNS label");
+    refusals.push(...validateMetadata(resource.metadata, [...path, "metadata"]));
+  });
+  return refusals;
+}

@@ -1,0 +1,114 @@
+import { dig, type JsonObject } from "../../object/json.js";
+import { builtinResource } from "../../schema/builtin/index.js";
+import type { ResourceType } from "../../schema/schema.js";
+import type { Refusal } from "../outcome.js";
+import { dropReleasedFields } from "./drop-released.js";
+import { difference, type FieldSet, intersection, isEmpty, NO_FIELDS, nodeOf, singleton, union } from "./field-set.js";
+import { fieldsOf, fieldsRemoved, fieldsWritten, withAtomicValuesWhole } from "./fields-of.js";
+import { mergeTypeOf } from "./merge-type.js";
+import { mergeObjects } from "./merge-values.js";
+import { isApplyOf, type Owner } from "./owners.js";
+import { fieldToken } from "./parts.js";
+import { typeCheck } from "./type-check.js";
+
+export interface ApplyRequest {
+  readonly type: ResourceType;
+  /** Without managedFields, which `owners` stands for. Absent for a create. */
+  readonly live: JsonObject | undefined;
+  readonly owners: readonly Owner[];
+  readonly applied: JsonObject;
+  readonly manager: string;
+}
+
+/** Fields of another manager that the apply would change. */
+export interface Conflict {
+  readonly owner: Owner;
+  readonly fields: FieldSet;
+}
+
+/** The outcome of a forced apply, before defaults. Without force, any conflict refuses it. */
+export interface Merged {
+  readonly object: JsonObject;
+  readonly owners: readonly Owner[];
+  readonly conflicts: readonly Conflict[];
+}
+
+const NEVER_OWNED = [
+  ["apiVersion"],
+  ["kind"],
+  ["metadata"],
+  ...["name", "namespace", "uid", "resourceVersion", "generation", "creationTimestamp", "selfLink"].map((field) => [
+    "metadata",
+    field,
+  ]),
+].reduce((set, path) => union(set, singleton(path.map(fieldToken))), NO_FIELDS);
+
+/** Why the server would refuse this apply before merging anything. */
+export function checkApply({ type, live, applied }: ApplyRequest): Refusal[] {
+  if (dig(applied, "metadata", "managedFields")) {
+    return [{ cause: "invalid", path: ["metadata", "managedFields"], reason: "may not be applied server-side" }];
+  }
+  const refusals = typeCheck(applied, mergeTypeOf(type));
+  if (refusals.length > 0 || !live || type.origin === "built-in") return refusals;
+  return typeCheck(live, mergeTypeOf(type), { allowDuplicates: true }).map((refusal) => ({
+    ...refusal,
+    reason: `in the live object ${refusal.reason}, which fails every server-side apply`,
+  }));
+}
+
+/** Server-side apply: merge, drop what the manager no longer states, and find whose fields that changes. */
+export function mergeApply(request: ApplyRequest): Merged {
+  const { type, live, applied, manager } = request;
+  const mergeType = mergeTypeOf(type);
+  const owners = currentOwners(request);
+  const previous = owners.find((owner) => isApplyOf(owner, manager))?.fields ?? NO_FIELDS;
+  const others = owners.filter((owner) => !isApplyOf(owner, manager));
+  const claimed = withoutStatus(fieldsOf(applied, mergeType), type);
+  const own: Owner = {
+    manager,
+    operation: "Apply",
+    apiVersion: type.apiVersion,
+    fields: difference(claimed, NEVER_OWNED),
+  };
+  if (!live) return { object: applied, owners: [own], conflicts: [] };
+
+  let object = mergeObjects(live, applied, mergeType);
+  if (!isEmpty(difference(previous, claimed))) {
+    const current = others.reduce((all, owner) => union(all, owner.fields), claimed);
+    object = dropReleasedFields(object, mergeType, { previous, current });
+  }
+  const written = withoutStatus(fieldsWritten(live, object, mergeType), type);
+  const lost = union(written, withoutStatus(fieldsRemoved(live, object, mergeType), type));
+  const remaining = others.map((owner) => ({ ...owner, fields: difference(owner.fields, lost) }));
+  return {
+    object,
+    owners: [own, ...remaining].filter(({ fields }) => !isEmpty(fields)),
+    conflicts: others
+      .map((owner) => ({ owner, fields: intersection(owner.fields, written) }))
+      .filter(({ fields }) => !isEmpty(fields)),
+  };
+}
+
+function currentOwners({ type, live, owners }: ApplyRequest): readonly Owner[] {
+  const mergeType = mergeTypeOf(type);
+  if (live && owners.length === 0) {
+    const fields = difference(withoutStatus(fieldsWritten({}, live, mergeType), type), NEVER_OWNED);
+    return [{ manager: "before-first-apply", operation: "Update", apiVersion: type.apiVersion, fields }];
+  }
+  return owners
+    .filter(({ apiVersion }) => versionExists(type, apiVersion))
+    .map((owner) => ({ ...owner, fields: withAtomicValuesWhole(owner.fields, mergeType) }));
+}
+
+/** The server forgets entries at a version that is gone, so their fields are never pruned. */
+export function versionExists(type: ResourceType, apiVersion: string): boolean {
+  if (apiVersion === type.apiVersion) return true;
+  if (type.origin === "built-in") return builtinResource({ apiVersion, kind: type.kind }) !== undefined;
+  return type.versioning?.apiVersions.includes(apiVersion) ?? true;
+}
+
+function withoutStatus(set: FieldSet, type: ResourceType): FieldSet {
+  const status = fieldToken("status");
+  if (!type.hasStatusSubresource || !set.children.has(status)) return set;
+  return nodeOf(set.member, set.children, (child, token) => (token === status ? NO_FIELDS : child));
+}

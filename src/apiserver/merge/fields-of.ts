@@ -1,0 +1,58 @@
+import { isEmptyContainer, isEmptyObject, type Json, jsonEqual } from "../../object/json.js";
+import { type FieldSet, LEAF, NO_FIELDS, nodeOf } from "./field-set.js";
+import { FREE_FORM, fieldType, type MergeType } from "./merge-type.js";
+import { isLeaf, partsOf } from "./parts.js";
+
+/**
+ * What applying a value claims: its leaves, its list items and map keys, and whatever is null or `{}`.
+ * It does not claim a declared field that merely holds others.
+ */
+export function fieldsOf(value: Json, type: MergeType, claimed = false): FieldSet {
+  if (value === null || isLeaf(value, type) || isEmptyObject(value)) return LEAF;
+  return nodeOf(claimed, partsOf(value, type), (part) => fieldsOf(part.value, part.type, !part.declared));
+}
+
+/** The paths at which `after` adds to `before` or differs from it. */
+export function fieldsWritten(before: Json | undefined, after: Json, type: MergeType): FieldSet {
+  if (jsonEqual(before, after)) return NO_FIELDS;
+  const earlier = partsOf(before, type);
+  const replaced =
+    before === undefined || isLeaf(before, type) || isLeaf(after, type) || (isBlank(before) && isBlank(after));
+  return nodeOf(replaced, partsOf(after, type), (part, token) => {
+    const was = earlier.get(token);
+    return fieldsWritten(was?.type === part.type ? was.value : undefined, part.value, part.type);
+  });
+}
+
+/** The paths that `before` has and `after` lacks. */
+export function fieldsRemoved(before: Json, after: Json | undefined, type: MergeType): FieldSet {
+  if (before === after) return NO_FIELDS;
+  const later = partsOf(after, type);
+  return nodeOf(after === undefined, partsOf(before, type), (part, token) =>
+    fieldsRemoved(part.value, later.get(token)?.value, part.type),
+  );
+}
+
+function isBlank(value: Json): boolean {
+  return value === null || isEmptyContainer(value);
+}
+
+/** The set, plus each declared field that leads to one of its members. */
+export function withDeclaredParents(set: FieldSet, type: MergeType, declared = false): FieldSet {
+  return nodeOf(set.member || declared, set.children, (child, token) => {
+    if (child.children.size === 0) return child;
+    const named = token.startsWith("f:") && type.map?.fields.has(token.slice(2));
+    return withDeclaredParents(child, typeUnder(type, token) ?? FREE_FORM, named);
+  });
+}
+
+/** Where the schema has made a value atomic since a set was stored, owning a part of it means owning all of it. */
+export function withAtomicValuesWhole(set: FieldSet, type: MergeType | undefined): FieldSet {
+  if (!type || type === FREE_FORM || set.children.size === 0) return set;
+  if (type.map ? type.map.atomic : type.list?.atomic) return LEAF;
+  return nodeOf(set.member, set.children, (child, token) => withAtomicValuesWhole(child, typeUnder(type, token)));
+}
+
+export function typeUnder(type: MergeType, token: string): MergeType | undefined {
+  return token.startsWith("f:") ? fieldType(type, token.slice(2)) : type.list?.item();
+}

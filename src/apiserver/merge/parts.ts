@@ -1,0 +1,81 @@
+import { getKey, isList, isObject, type Json, type JsonDraft, type JsonObject, setKey } from "../../object/json.js";
+import { canonicalJson, parseJson } from "../../object/json-text.js";
+import { indexOfKey } from "../../object/path.js";
+import { FREE_FORM, fieldType, type ListType, type MergeType, OPAQUE } from "./merge-type.js";
+
+/** A piece of a value that can have an owner of its own. */
+export interface Part {
+  readonly value: Json;
+  readonly type: MergeType;
+  /** A field that the schema names, as opposed to a map key or a list item. */
+  readonly declared: boolean;
+}
+
+/** True for a value that is owned and replaced as one piece. A null takes the form of its type. */
+export function isLeaf(value: Json, type: MergeType): boolean {
+  if (isList(value)) return type.list?.atomic ?? true;
+  if (isObject(value)) return type.map?.atomic ?? true;
+  if (value !== null) return true;
+  return type.map?.atomic ?? (type.scalar !== undefined || (type.list?.atomic ?? true));
+}
+
+/** The parts of a value by their FieldsV1 tokens. Items that share a key count as one opaque part. */
+export function partsOf(value: Json | undefined, type: MergeType): Map<string, Part> {
+  const parts = new Map<string, Part>();
+  if (isObject(value) && type.map?.atomic === false) {
+    for (const key in value) {
+      const declared = type.map.fields.has(key);
+      parts.set(fieldToken(key), { value: value[key] as Json, type: fieldType(type, key) ?? FREE_FORM, declared });
+    }
+  } else if (isList(value) && type.list?.atomic === false) {
+    for (const item of value) {
+      const token = itemToken(item, type.list);
+      const twin = parts.get(token);
+      if (twin) parts.set(token, { value: [twin.value, item], type: OPAQUE, declared: false });
+      else parts.set(token, { value: item, type: type.list.item(), declared: false });
+    }
+  }
+  return parts;
+}
+
+export function fieldToken(key: string): string {
+  return `f:${key}`;
+}
+
+export function keyToken(key: JsonObject): string {
+  return `k:${canonicalJson(key)}`;
+}
+
+export function itemToken(item: Json, list: ListType): string {
+  return list.keys.length > 0 ? keyToken(itemKey(item, list)) : `v:${canonicalJson(item)}`;
+}
+
+/** A missing key field takes its default, or is left out when it has none. */
+export function itemKey(item: Json, list: ListType): JsonObject {
+  const key: JsonDraft = {};
+  for (const field of list.keys) {
+    const stated = isObject(item) ? getKey(item, field.name) : undefined;
+    const value = stated === undefined ? field.default : stated;
+    if (value !== undefined) setKey(key, field.name, value);
+  }
+  return key;
+}
+
+/** The part of a value that a token names, found without a schema. */
+export function valueUnder(value: Json, token: string): Json | undefined {
+  if (token.startsWith("f:")) return isObject(value) ? getKey(value, token.slice(2)) : undefined;
+  if (!isList(value)) return undefined;
+  if (!token.startsWith("k:")) return value.find((item) => `v:${canonicalJson(item)}` === token);
+  const key = keyOfToken(token);
+  return key && value[indexOfKey(value, key)];
+}
+
+/** Undefined for a token that is not a well-formed key. */
+export function keyOfToken(token: string): JsonObject | undefined {
+  try {
+    const key = token.startsWith("k:") ? parseJson(token.slice(2)) : undefined;
+    return isObject(key) ? key : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,99 @@
+import {
+  entriesOf,
+  getKey,
+  isList,
+  isObject,
+  type Json,
+  type JsonDraft,
+  type JsonObject,
+  setKey,
+} from "../../object/json.js";
+import { withoutNullKeys } from "../../object/transform.js";
+import { childSchema, type Schema } from "../../schema/schema.js";
+import { type Edit, type ListEdit, literal, type ObjectEdit, patchKey } from "./strategic-patch.js";
+
+/** What the server does with a strategic merge patch, before it decodes the result. */
+export function applyStrategicPatch(target: JsonObject, patch: ObjectEdit, schema: Schema | undefined): JsonObject {
+  const { retain } = patch;
+  const result: JsonDraft = retain
+    ? Object.fromEntries(entriesOf(target).filter(([key]) => retain.includes(key)))
+    : { ...target };
+  for (const [key, edit] of patch.fields) {
+    const value = applyEdit(getKey(result, key), edit, childSchema(schema, key));
+    if (value === undefined) delete result[key];
+    else setKey(result, key, value);
+  }
+  return result;
+}
+
+function applyEdit(target: Json | undefined, edit: Edit, schema: Schema | undefined): Json | undefined {
+  if (edit.op === "list") return isList(target) ? applyListEdit(target, edit, schema) : spell(edit, schema);
+  if (edit.op === "object") {
+    return isObject(target) ? applyStrategicPatch(target, edit, schema) : withoutNullKeys(spell(edit, schema));
+  }
+  const { value } = edit;
+  if (isObject(value) && isObject(target)) {
+    const fields = new Map(entriesOf(value).map(([key, child]) => [key, literal(child)]));
+    return schema?.patch?.replace ? value : applyStrategicPatch(target, { op: "object", fields }, schema);
+  }
+  if (isList(value) && isList(target)) {
+    if (!schema?.patch?.merge) return value;
+    const upserts = value.map((item) => ({ key: patchKey(item, schema.patch?.mergeKey), edit: literal(item) }));
+    return applyListEdit(target, { op: "list", upserts, removals: new Set() }, schema);
+  }
+  return value === null ? undefined : withoutNullKeys(value);
+}
+
+function applyListEdit(target: readonly Json[], edit: ListEdit, schema: Schema | undefined): Json[] {
+  const mergeKey = schema?.patch?.mergeKey;
+  const keyOf = (item: Json): Json => patchKey(item, mergeKey);
+  const items = target.filter((item) => !edit.removals.has(keyOf(item)));
+  const survivors = items.length;
+  for (const { key, edit: upsert } of edit.upserts) {
+    const index = items.findIndex((item) => keyOf(item) === key);
+    if (index < 0) items.push(spell(upsert, schema?.items));
+    else items[index] = applyEdit(items[index], upsert, schema?.items) ?? null;
+  }
+  // The server reuses the slots of removed items, so as many new items count as having stood at the end.
+  const liveOrder = items.slice(0, mergeKey && edit.order ? target.length : survivors).map(keyOf);
+  return interleave(items, keyOf, edit.order ?? edit.upserts.map(({ key }) => key), liveOrder);
+}
+
+/** Items that the patch names take its order. Each other item stays ahead of those that it preceded. */
+function interleave(
+  items: Json[],
+  keyOf: (item: Json) => Json,
+  order: readonly Json[],
+  liveOrder: readonly Json[],
+): Json[] {
+  const rank = (item: Json, within: readonly Json[]): number => within.indexOf(keyOf(item));
+  const named = items.filter((item) => rank(item, order) >= 0).sort((a, b) => rank(a, order) - rank(b, order));
+  const unnamed = items.filter((item) => rank(item, order) < 0).sort((a, b) => rank(a, liveOrder) - rank(b, liveOrder));
+  const result: Json[] = [];
+  for (const item of named) {
+    const ahead = unnamed.filter((other) => rank(other, liveOrder) < rank(item, liveOrder)).length;
+    result.push(...unnamed.splice(0, ahead), item);
+  }
+  return [...result, ...unnamed];
+}
+
+/**
+ * An edit with nothing to merge into is stored as it was sent. Its nulls and directives stay in it,
+ * and the directives then count as unknown fields.
+ */
+function spell(edit: Edit, schema: Schema | undefined): Json {
+  if (edit.op === "literal") return edit.value;
+  if (edit.op === "list") return edit.upserts.map((upsert) => spell(upsert.edit, schema?.items));
+  const object: JsonDraft = edit.retain ? { $retainKeys: edit.retain } : {};
+  for (const [key, child] of edit.fields) {
+    setKey(object, key, spell(child, childSchema(schema, key)));
+    if (child.op === "list" && child.order?.length && deletes(child)) object[`$setElementOrder/${key}`] = child.order;
+  }
+  return object;
+}
+
+function deletes(edit: Edit): boolean {
+  if (edit.op === "literal") return edit.value === null;
+  if (edit.op === "object") return [...edit.fields.values()].some(deletes);
+  return edit.removals.size > 0 || edit.upserts.some((upsert) => deletes(upsert.edit));
+}

@@ -1,0 +1,147 @@
+import { dig, entriesOf, getKey, isList, isObject, type Json, type JsonObject, jsonEqual } from "../../object/json.js";
+import type { Step } from "../../object/path.js";
+import { childSchema, type Schema } from "../../schema/schema.js";
+import type { Refusal } from "../outcome.js";
+import { type Edit, type ListEdit, literal, type ObjectEdit, patchKey } from "./strategic-patch.js";
+
+/** One place in the last applied manifest, in the new one, and in the live object. */
+interface Sides<T extends Json> {
+  readonly previous: Json | undefined;
+  readonly desired: T;
+  readonly live: Json | undefined;
+}
+
+interface Planning {
+  readonly path: Step[];
+  readonly refusals: Refusal[];
+}
+
+/** The strategic merge patch that kubectl sends for a built-in kind, or why it cannot make one. */
+export function threeWayStrategicPatch(
+  sides: Sides<JsonObject>,
+  schema: Schema,
+): { patch: ObjectEdit; refusals: Refusal[] } {
+  const planning: Planning = { path: [], refusals: [] };
+  return { patch: planObject(sides, schema, false, planning), refusals: planning.refusals };
+}
+
+function planValue(
+  { previous, desired, live }: Sides<Json>,
+  schema: Schema | undefined,
+  planning: Planning,
+): Edit | undefined {
+  if (isObject(desired) && !schema?.patch?.replace && (isObject(previous) || isObject(live))) {
+    const edit = planObject({ previous, desired, live }, schema, schema?.patch?.retainKeys, planning);
+    return isObject(live) && isIdle(edit) ? undefined : edit;
+  }
+  if (isList(desired) && schema?.patch?.merge && (isList(previous) || isList(live))) {
+    return planList({ previous, desired, live }, schema, planning);
+  }
+  return jsonEqual(desired, live) ? undefined : literal(desired);
+}
+
+function planObject(
+  { previous, desired, live }: Sides<JsonObject>,
+  schema: Schema | undefined,
+  retainKeys: boolean | undefined,
+  planning: Planning,
+): ObjectEdit {
+  const fields = new Map<string, Edit>();
+  const extras = (side: Json | undefined): string[] =>
+    isObject(side) ? Object.keys(side).filter((key) => getKey(desired, key) === undefined) : [];
+  for (const key of extras(previous)) fields.set(key, literal(null));
+  for (const [key, value] of entriesOf(desired)) {
+    planning.path.push(key);
+    const sides = { previous: dig(previous, key), desired: value, live: dig(live, key) };
+    const edit = planValue(sides, childSchema(schema, key), planning);
+    planning.path.pop();
+    if (edit) fields.set(key, edit);
+  }
+  const stated = retainKeys ? Object.keys(desired).filter((key) => desired[key] !== null) : [];
+  const retains = stated.length > 0 && extras(previous).length + extras(live).length > 0;
+  return { op: "object", fields, retain: retains ? stated : undefined };
+}
+
+function planList(sides: Sides<readonly Json[]>, schema: Schema, planning: Planning): Edit | undefined {
+  const { desired } = sides;
+  const mergeKey = schema.patch?.mergeKey;
+  const [previous = [], live = []] = [sides.previous, sides.live].map((side) => (isList(side) ? side : []));
+  if (previous.length + live.length === 0) return jsonEqual(desired, sides.live) ? undefined : literal(desired);
+  if (!checkKeys({ previous, desired }, mergeKey, planning)) return literal(desired);
+
+  const [previousByKey, liveByKey] = [groupLastFirst(previous, mergeKey), groupLastFirst(live, mergeKey)];
+  const desiredByKey = groupLastFirst(desired, mergeKey);
+  const removals = new Set<Json>();
+  for (const [key, items] of previousByKey) {
+    if (items.length > (desiredByKey.get(key)?.length ?? 0)) removals.add(key);
+  }
+  const upserts: { key: Json; edit: Edit }[] = [];
+  for (const [key, items] of desiredByKey) {
+    items.forEach((item, rank) => {
+      const pair = { previous: previousByKey.get(key)?.[rank], live: liveByKey.get(key)?.[rank] };
+      planning.path.push(desired.indexOf(item));
+      const edit = planItem({ ...pair, desired: item }, schema, planning);
+      planning.path.pop();
+      if (edit) upserts.push({ key, edit });
+    });
+  }
+  const order = desired.map((item) => patchKey(item, mergeKey));
+  if (live.length > 0 && !isSubsequence(upserts, order)) {
+    const reason = `repeats a ${mergeKey ?? "value"} apart from its twin, for which kubectl cannot order a patch`;
+    planning.refusals.push({ cause: "invalid", path: [...planning.path], reason });
+  }
+  // kubectl sorts a live list of scalars before it compares the order.
+  const liveOrder = mergeKey ? live.map((item) => patchKey(item, mergeKey)) : live.toSorted();
+  if (upserts.length + removals.size === 0 && jsonEqual(order, liveOrder))
+    return isList(sides.live) ? undefined : literal(desired);
+  const kept = mergeKey ? upserts.filter(({ key }) => !removals.has(key)) : upserts;
+  return { op: "list", upserts: kept, removals, order } satisfies ListEdit;
+}
+
+function planItem({ previous, desired, live }: Sides<Json>, list: Schema, planning: Planning): Edit | undefined {
+  if (!isObject(desired)) return live === undefined ? literal(desired) : undefined;
+  if (previous === undefined && live === undefined) return literal(desired);
+  const edit = planObject({ previous, desired, live }, list.items, list.patch?.retainKeys, planning);
+  return isIdle(edit) ? undefined : edit;
+}
+
+/** kubectl pairs items that share a key from the last one backwards. */
+function groupLastFirst(items: readonly Json[], mergeKey: string | undefined): Map<Json, Json[]> {
+  const groups = new Map<Json, Json[]>();
+  for (const item of items) {
+    const key = patchKey(item, mergeKey);
+    groups.set(key, [item, ...(groups.get(key) ?? [])]);
+  }
+  return groups;
+}
+
+function checkKeys(
+  { previous, desired }: Readonly<Record<"previous" | "desired", readonly Json[]>>,
+  mergeKey: string | undefined,
+  { path, refusals }: Planning,
+): boolean {
+  const lacksKey = (item: Json): boolean => (mergeKey ? dig(item, mergeKey) === undefined : typeof item === "object");
+  const flaw = mergeKey ? `has no ${mergeKey}, by which client-side apply merges this list` : "must be a scalar";
+  const index = desired.findIndex(lacksKey);
+  if (index >= 0) refusals.push({ cause: "invalid", path: [...path, index], reason: flaw });
+  else if (previous.some(lacksKey)) {
+    refusals.push({
+      cause: "invalid",
+      path: [...path],
+      reason: `holds, in the last-applied annotation, an item that ${flaw}`,
+    });
+  } else return true;
+  return false;
+}
+
+function isSubsequence(upserts: ListEdit["upserts"], order: readonly Json[]): boolean {
+  let from = 0;
+  return upserts.every(({ key }) => {
+    from = order.indexOf(key, from) + 1;
+    return from > 0;
+  });
+}
+
+function isIdle(edit: ObjectEdit): boolean {
+  return edit.fields.size === 0 && !edit.retain;
+}

@@ -1,0 +1,61 @@
+import { dig, getKey, isList, isObject, type Json, type JsonObject } from "../../object/json.js";
+import type { Path } from "../../object/path.js";
+import { childSchema, type Schema } from "../../schema/schema.js";
+import type { Refusal } from "../outcome.js";
+import { isUnchanged, storedItems } from "./correlate.js";
+import { keywordFlaws } from "./keywords.js";
+
+/**
+ * Holds a value against a structural schema, CEL rules and list types aside.
+ * With `stored`, this is an update: what is wrong inside a node that did not change is forgiven.
+ */
+export function validateSchema(value: Json, schema: Schema, stored?: Json, path: Path = []): Refusal[] {
+  const refusals = keywordFlaws(value, schema).map((reason) => invalid(path, reason, value));
+  if (value !== null) refusals.push(...branchRefusals(value, schema, path));
+  if (isObject(value)) {
+    refusals.push(...fieldRefusals(value, schema, stored, path));
+  } else if (isList(value) && schema.items) {
+    const paired = storedItems(value, stored, schema);
+    for (const [index, item] of value.entries()) {
+      refusals.push(...validateSchema(item, schema.items, paired[index], [...path, index]));
+    }
+  }
+  return refusals.length > 0 && isUnchanged(value, stored, schema) ? [] : refusals;
+}
+
+function fieldRefusals(object: JsonObject, schema: Schema, stored: Json | undefined, path: Path): Refusal[] {
+  const refusals = (schema.required ?? [])
+    .filter((name) => getKey(object, name) === undefined)
+    .map((name) => invalid([...path, name], "is required"));
+  for (const key in object) {
+    const child = childSchema(schema, key);
+    if (child) refusals.push(...validateSchema(object[key] as Json, child, dig(stored, key), [...path, key]));
+    else if (schema.additionalProperties === false) refusals.push(invalid([...path, key], "is not allowed"));
+  }
+  return refusals;
+}
+
+function branchRefusals(value: Json, { allOf, anyOf, oneOf, not }: Schema, path: Path): Refusal[] {
+  if (!(allOf ?? anyOf ?? oneOf ?? not)) return [];
+  const under = (branch: Schema): Refusal[] => validateSchema(value, branch, undefined, path);
+  const fits = (branch: Schema): boolean => under(branch).length === 0;
+  const refusals = (allOf ?? []).flatMap(under);
+  if (anyOf && !anyOf.some(fits))
+    refusals.push(invalid(path, `must fit at least one alternative${sketch(anyOf)}`, value));
+  const fitting = oneOf?.filter(fits).length ?? 1;
+  if (fitting !== 1) {
+    refusals.push(invalid(path, `must fit exactly one alternative${sketch(oneOf ?? [])}, but fits ${fitting}`, value));
+  }
+  if (not && fits(not)) refusals.push(invalid(path, `fits what its schema rules out${sketch([not])}`, value));
+  return refusals;
+}
+
+/** Most alternatives only name the fields that they require, which is short enough to quote. */
+function sketch(branches: readonly Schema[]): string {
+  const names = branches.map((branch) => branch.required?.join(" and ") ?? branch.type);
+  return names.every(Boolean) ? ` (${names.join("; ")})` : "";
+}
+
+function invalid(path: Path, reason: string, value?: Json): Refusal {
+  return { cause: "invalid", path, reason, value: isObject(value) || isList(value) ? undefined : value };
+}

@@ -1,0 +1,95 @@
+import { dig, type JsonObject, jsonEqual, withValue } from "../object/json.js";
+import type { ResourceType } from "../schema/schema.js";
+import { admit } from "./admission/index.js";
+import { decodeBuiltin, decodeObjectMeta } from "./builtin/decode.js";
+import { applyDefaults } from "./custom/defaults.js";
+import { prune } from "./custom/prune.js";
+import { readBack } from "./custom/storage.js";
+import { validateCustom } from "./custom/validate.js";
+import { prepareBuiltin } from "./kinds/index.js";
+import { keyedPath } from "./merge/keyed-path.js";
+import { mergeTypeOf } from "./merge/merge-type.js";
+import { restoreServerFields } from "./metadata/server-fields.js";
+import { validateMetadata } from "./metadata/validate.js";
+import type { Effect, Outcome, Refusal } from "./outcome.js";
+import type { WriteRequest } from "./request.js";
+
+export interface WriteOptions {
+  /** The object comes out of server-side apply, which hands a custom resource on without pruning it. */
+  readonly merged: boolean;
+  /** Strict field validation refuses an unknown field. Without it, the field is dropped. */
+  readonly strict: boolean;
+}
+
+type Pass = (request: WriteRequest, options: WriteOptions) => Outcome;
+
+const restoreMetadata: Pass = ({ object, live }) => restoreServerFields(object, live);
+const checkMetadata: Pass = ({ object }) => checked(object, validateMetadata(object.metadata, ["metadata"]));
+
+const BUILT_IN = {
+  decode: [({ object, type }) => decodeBuiltin(object, type), restoreMetadata],
+  store: [admit, prepareBuiltin, checkMetadata, ({ object, type }) => checked(decodeBuiltin(object, type).object)],
+} satisfies Record<string, Pass[]>;
+
+const CUSTOM = {
+  decode: [
+    ({ object, type }, { merged }) => (merged ? decodeMetadataOnly(object) : prune(object, type.schema)),
+    ({ object, type }) => checked(applyDefaults(object, type.schema)),
+    restoreMetadata,
+  ],
+  store: [
+    admit,
+    ({ object, live, type }) =>
+      checked(type.hasStatusSubresource ? withValue(object, ["status"], live?.status) : object),
+    checkMetadata,
+    ({ object, live, type }) => checked(object, validateCustom(object, live, type)),
+    ({ object, type }) => readBack(object, type),
+  ],
+} satisfies Record<string, Pass[]>;
+
+/**
+ * Takes the object of a create or update through the server's write path, and returns it as it would read back.
+ * The paths in the outcome name list items by key where they can.
+ */
+export function write(request: WriteRequest, options: WriteOptions): Outcome {
+  const { decode, store } = request.type.origin === "built-in" ? BUILT_IN : CUSTOM;
+  const start = checked(request.object);
+  if (request.object === request.live) return start;
+  const decoded = run(decode, start, request, options);
+  // The server stops at an object that it cannot decode, and has nothing to do for one that is already stored.
+  const malformed = decoded.refusals.some(({ cause }) => cause === "invalid");
+  return malformed || jsonEqual(decoded.object, request.live) ? decoded : run(store, decoded, request, options);
+}
+
+function run(passes: readonly Pass[], start: Outcome, request: WriteRequest, options: WriteOptions): Outcome {
+  return passes.reduce((before, pass) => {
+    const outcome = withKeyedPaths(pass({ ...request, object: before.object }, options), before.object, request.type);
+    const tolerated = options.strict ? [] : outcome.refusals.filter(({ cause }) => cause === "unknown-field");
+    return {
+      object: outcome.object,
+      effects: [...before.effects, ...outcome.effects, ...tolerated.map(asDropped)],
+      refusals: [...before.refusals, ...outcome.refusals.filter((refusal) => !tolerated.includes(refusal))],
+    };
+  }, start);
+}
+
+export function withKeyedPaths(outcome: Outcome, input: JsonObject, type: ResourceType): Outcome {
+  const keyed = <T extends Effect | Refusal>(entry: T): T =>
+    entry.path.some((step) => typeof step === "number")
+      ? { ...entry, path: keyedPath(input, entry.path, mergeTypeOf(type)) }
+      : entry;
+  return { object: outcome.object, effects: outcome.effects.map(keyed), refusals: outcome.refusals.map(keyed) };
+}
+
+function asDropped({ path, reason }: Refusal): Effect {
+  return { kind: "ineffective", step: "prune", path, reason: `${reason}, so the server drops it` };
+}
+
+function decodeMetadataOnly(object: JsonObject): Outcome {
+  const outcome = decodeObjectMeta(dig(object, "metadata") ?? {}, ["metadata"]);
+  return { ...outcome, object: withValue(object, ["metadata"], outcome.object) };
+}
+
+function checked(object: JsonObject, refusals: readonly Refusal[] = []): Outcome {
+  return { object, effects: [], refusals };
+}

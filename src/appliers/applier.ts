@@ -1,0 +1,38 @@
+import type { Conflict } from "../apiserver/merge/apply.js";
+import type { Owner } from "../apiserver/merge/owners.js";
+import type { Outcome } from "../apiserver/outcome.js";
+import type { Surroundings } from "../apiserver/request.js";
+import type { JsonObject } from "../object/json.js";
+import type { ResourceType } from "../schema/schema.js";
+
+export const SERVER_SIDE_MANAGER = "kubectl";
+export const CLIENT_SIDE_MANAGER = "kubectl-client-side-apply";
+
+/** How a manifest is applied. */
+export interface Applier {
+  readonly mode: "server-side" | "client-side";
+  readonly manager: string;
+  readonly forceConflicts: boolean;
+  /** Whether it takes over from client-side apply as kubectl does. */
+  readonly migrates: boolean;
+}
+
+export interface ApplyInput {
+  readonly type: ResourceType;
+  /** With its final namespace, or none for a cluster-scoped kind. */
+  readonly manifest: JsonObject;
+  /** Without managedFields, which `owners` stands for. Absent for a create. */
+  readonly live: JsonObject | undefined;
+  readonly owners: readonly Owner[];
+  readonly surroundings: Surroundings;
+  readonly applier: Applier;
+  /** Strict field validation, which is kubectl's default. */
+  readonly strict: boolean;
+}
+
+export interface Prediction extends Omit<Outcome, "object"> {
+  /** As it would be stored if nothing refused it. Absent when the apply fails before there is a result. */
+  readonly object: JsonObject | undefined;
+  /** Fields that the apply takes from other managers, or would have to. */
+  readonly conflicts: readonly Conflict[];
+}

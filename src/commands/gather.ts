@@ -1,0 +1,126 @@
+import { admissionNeeds } from "../apiserver/admission/index.js";
+import type { Need } from "../apiserver/request.js";
+import { type KindState, type LiveState, needKey, type Subject } from "../diff/live-state.js";
+import { differsFromFacts } from "../diff/types.js";
+import { groupBy, uniqueBy } from "../object/collections.js";
+import { CRD_KIND, groupOf, inNamespace, type KindRef, NAMESPACE_KIND, refOf, sameKind } from "../object/identity.js";
+import { digList, digString, type JsonObject } from "../object/json.js";
+import { ABSENT, type ApiResource, type LiveSource, type Lookup } from "../object/live-source.js";
+import type { Manifest } from "../object/manifest.js";
+import { builtinResource } from "../schema/builtin/index.js";
+import { crdDefines } from "../schema/from-crd.js";
+
+/** Makes every lookup that a diff of these manifests needs. `namespace` is for those that state none. */
+export async function gatherLiveState(
+  manifests: readonly Manifest[],
+  source: LiveSource,
+  { namespace }: { readonly namespace?: string | undefined } = {},
+): Promise<LiveState> {
+  const inputCrds = manifests.map(({ object }) => object).filter((object) => sameKind(refOf(object), CRD_KIND));
+  const byKind = groupBy(manifests, ({ object }) => `${object.apiVersion} ${object.kind}`);
+  const groups = await Promise.all(
+    [...byKind.values()].map((group) => {
+      const kind = refOf(group[0].object);
+      const inputCrd = inputCrds.find((crd) => crdDefines(crd, kind));
+      return gatherKind(group, kind, inputCrd, source, namespace ?? source.info.defaultNamespace);
+    }),
+  );
+  const subjectOf = new Map(groups.flat().map((subject) => [subject.manifest, subject]));
+  const subjects = manifests.flatMap((manifest) => subjectOf.get(manifest) ?? []);
+  const [namespaces, lists] = await Promise.all([gatherNamespaces(subjects, source), gatherNeeds(subjects, source)]);
+  return { info: source.info, subjects, namespaces, lists };
+}
+
+async function gatherKind(
+  manifests: readonly Manifest[],
+  { apiVersion, kind: kindName }: KindRef,
+  inputCrd: JsonObject | undefined,
+  source: LiveSource,
+  namespace: string,
+): Promise<Subject[]> {
+  const kind = { apiVersion, kind: kindName };
+  const resource = await findResource(kind, inputCrd, source);
+  const namespaced =
+    resource.state === "found"
+      ? resource.value.namespaced
+      : inputCrd
+        ? digString(inputCrd, "spec", "scope") === "Namespaced"
+        : builtinResource(kind)?.namespaced;
+  const refs = manifests.map(({ object }) => {
+    const ref = refOf(object);
+    return namespaced === undefined
+      ? ref
+      : { ...ref, namespace: namespaced ? (ref.namespace ?? namespace) : undefined };
+  });
+  const [state, objects] = await Promise.all([
+    describeKind(kind, resource, inputCrd, source),
+    resource.state === "found" ? source.get(resource.value, refs) : refs.map(() => resource),
+  ]);
+  return refs.map((ref, index) => ({
+    manifest: manifests[index] as Manifest,
+    ref,
+    kind: state,
+    live: objects[index] ?? ABSENT,
+  }));
+}
+
+/** When the input's CRD adds the manifest's version, the live objects are under one of its other versions. */
+async function findResource(
+  kind: KindRef,
+  inputCrd: JsonObject | undefined,
+  source: LiveSource,
+): Promise<Lookup<ApiResource>> {
+  const others = digList(inputCrd, "spec", "versions").map(
+    (version) => `${groupOf(kind.apiVersion)}/${digString(version, "name")}`,
+  );
+  for (const apiVersion of new Set([kind.apiVersion, ...others])) {
+    const resource = await source.resource({ ...kind, apiVersion });
+    if (resource.state !== "absent") return resource;
+  }
+  return ABSENT;
+}
+
+async function describeKind(
+  kind: KindRef,
+  resource: Lookup<ApiResource>,
+  inputCrd: JsonObject | undefined,
+  source: LiveSource,
+): Promise<KindState> {
+  // The live counterpart of an input CRD is read as one of the subjects.
+  if (resource.state !== "found" || inputCrd) return { resource, crd: ABSENT };
+  if (builtinResource(kind)) {
+    const inexact = differsFromFacts(source.info.serverVersion);
+    return { resource, crd: ABSENT, openApi: inexact ? await source.openApi(kind.apiVersion) : undefined };
+  }
+  const [crd = ABSENT] = await getBuiltin(CRD_KIND, [`${resource.value.plural}.${groupOf(kind.apiVersion)}`], source);
+  return { resource, crd, openApi: crd.state === "found" ? undefined : await source.openApi(kind.apiVersion) };
+}
+
+async function gatherNamespaces(subjects: readonly Subject[], source: LiveSource): Promise<LiveState["namespaces"]> {
+  const names = [...new Set(subjects.flatMap(({ ref, live }) => (live.state === "absent" && ref.namespace) || []))];
+  const namespaces = await getBuiltin(NAMESPACE_KIND, names, source);
+  return new Map(names.map((name, index) => [name, namespaces[index] ?? ABSENT]));
+}
+
+async function gatherNeeds(subjects: readonly Subject[], source: LiveSource): Promise<LiveState["lists"]> {
+  const needs = subjects.flatMap(({ manifest, ref, live }) =>
+    live.state === "unreadable"
+      ? []
+      : admissionNeeds(inNamespace(manifest.object, ref.namespace), live.state === "found" ? live.value : undefined),
+  );
+  const list = async (need: Need): Promise<[string, Lookup<readonly JsonObject[]>]> => {
+    const resource = builtinResource(need);
+    return [needKey(need), resource ? await source.list(resource, need.namespace) : ABSENT];
+  };
+  return new Map(await Promise.all(uniqueBy(needs, needKey).map(list)));
+}
+
+async function getBuiltin(kind: KindRef, names: readonly string[], source: LiveSource): Promise<Lookup<JsonObject>[]> {
+  const resource = builtinResource(kind);
+  return resource && names.length > 0
+    ? source.get(
+        resource,
+        names.map((name) => ({ name })),
+      )
+    : [];
+}

@@ -1,0 +1,58 @@
+import { decodeBuiltin } from "../apiserver/builtin/decode.js";
+import { readBack } from "../apiserver/custom/storage.js";
+import { dig, digObject, entriesOf, type JsonObject, withValue } from "../object/json.js";
+import type { LiveSourceInfo } from "../object/live-source.js";
+import { isSensitive } from "../report/mask-secrets.js";
+import { WITHHELD } from "../report/withhold-secrets.js";
+import { builtinTypeCovering } from "../schema/builtin/covering.js";
+import type { ResourceType } from "../schema/schema.js";
+import { differsFromFacts, type Obstacle } from "./types.js";
+
+/** A live object made ready for the model. Both objects lack managedFields. */
+export interface Baseline {
+  readonly type: ResourceType;
+  /** What the prediction is compared with. */
+  readonly before: JsonObject;
+  /** What the apply starts from. It differs from `before` when the input's CRD prunes it or adds defaults. */
+  readonly start: JsonObject;
+  /** The Secret's values were not captured, and the manifest's stand in for them. */
+  readonly valuesAssumed: boolean;
+}
+
+export function baselineOf(
+  live: JsonObject,
+  manifest: JsonObject,
+  type: ResourceType,
+  { info, crdChanges }: { readonly info: LiveSourceInfo; readonly crdChanges: boolean },
+): Baseline | Obstacle {
+  const bare = withValue(live, ["metadata", "managedFields"], undefined);
+  const otherVersion = live.apiVersion !== type.apiVersion;
+  if (otherVersion && type.versioning?.conversion !== "None") {
+    const converter = type.origin === "custom" ? "its conversion webhook" : "the server";
+    const message = `the live object is at ${live.apiVersion}, and only ${converter} can turn it into ${type.apiVersion}`;
+    return { cause: "unchecked", message };
+  }
+  if (type.origin === "custom") {
+    const before = otherVersion ? readBack({ ...bare, apiVersion: type.apiVersion }, type).object : bare;
+    return { type, before, start: crdChanges ? readBack(before, type).object : before, valuesAssumed: false };
+  }
+  const covering = builtinTypeCovering(type, bare);
+  const valuesAssumed = info.secretValuesWithheld && isSensitive(live);
+  const filled = valuesAssumed ? withManifestValues(bare, decodeBuiltin(manifest, covering).object) : bare;
+  // Another release spells some zero values differently. Reading both sides by the same facts cancels that out.
+  const exact = info.serverVersion !== undefined && !differsFromFacts(info.serverVersion);
+  const before = exact ? filled : decodeBuiltin(filled, covering).object;
+  return { type: covering, before, start: before, valuesAssumed };
+}
+
+function withManifestValues(live: JsonObject, manifest: JsonObject): JsonObject {
+  let filled = live;
+  for (const field of [["data"], ["metadata", "labels"], ["metadata", "annotations"]]) {
+    for (const [key, value] of entriesOf(digObject(live, ...field) ?? {})) {
+      const stated = dig(manifest, ...field, key);
+      if (stated !== undefined && (field[0] === "data" || value === WITHHELD))
+        filled = withValue(filled, [...field, key], stated);
+    }
+  }
+  return filled;
+}

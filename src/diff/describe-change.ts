@@ -1,0 +1,54 @@
+import { jsonEqual } from "../object/json.js";
+import type { Manifest } from "../object/manifest.js";
+import { followPath, formatPath, type Path, startsWith } from "../object/path.js";
+import type { Change } from "../report/diff-report.js";
+import type { Difference } from "./changes.js";
+import { type Comparison, sentence } from "./comparison.js";
+import { driftAt } from "./writers.js";
+
+/** A difference with its place in the manifest, its author and its cause. */
+export function describeChange(
+  { path, ...values }: Difference,
+  comparison: Comparison,
+  { location, lineOf }: Manifest,
+  maskedPaths: readonly Path[],
+): Change {
+  const source = sourcePath(path, comparison);
+  const drift = values.op === "reorder" ? undefined : driftAt(path, comparison);
+  const cause = causeOf({ path: source, ...values }, comparison);
+  return {
+    path: formatPath(path),
+    ...values,
+    ...(maskedPaths.some((masked) => startsWith(path, masked) || startsWith(masked, path)) && { sensitive: true }),
+    ...(location && { file: location.file, line: lineOf?.(source) ?? location.line }),
+    ...(drift && { drift }),
+    ...(cause && { cause }),
+  };
+}
+
+/** A Secret's `data` may come from its `stringData`. */
+function sourcePath(path: Path, { manifest, type }: Comparison): Path {
+  if (path[0] !== "data" || type.origin !== "built-in") return path;
+  const alias = ["stringData", ...path.slice(1)];
+  return followPath(manifest, alias).value === undefined ? path : alias;
+}
+
+function causeOf(
+  { path, op }: Difference,
+  { manifest, baseline, prediction, applier }: Comparison,
+): string | undefined {
+  if (op === "reorder") return undefined;
+  const stated = followPath(manifest, path).value;
+  const effect = prediction.effects.find((candidate) => candidate.path.length > 0 && startsWith(path, candidate.path));
+  if (effect && (stated === undefined || op === "remove") && effect.kind !== "unknown")
+    return sentence(effect.path, effect.reason);
+  const [before, start] = [baseline?.before, baseline?.start].map((object) => followPath(object ?? {}, path).value);
+  if (!jsonEqual(before, start) && (stated === undefined || op === "remove")) {
+    return `the CRD in the input ${op === "remove" ? "no longer declares it" : "gives it a default"}`;
+  }
+  if (stated === null)
+    return `it is null in the manifest${applier.mode === "client-side" ? ", which client-side apply reads as a deletion" : ""}`;
+  return stated === undefined && op !== "remove"
+    ? "the manifest does not state it, so the server fills it in"
+    : undefined;
+}

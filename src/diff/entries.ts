@@ -1,0 +1,121 @@
+import { type ApplyFlags, chooseApplier, type Deployer, deployerOf, mostCommon } from "../appliers/choose.js";
+import { groupBy } from "../object/collections.js";
+import { messageOf } from "../object/errors.js";
+import { CRD_KIND, objectKey, sameKind } from "../object/identity.js";
+import type { JsonObject } from "../object/json.js";
+import { crdDefines } from "../schema/from-crd.js";
+import type { ResourceType } from "../schema/schema.js";
+import { compare } from "./compare.js";
+import { comparedEntry, type Entry, type EntryOptions, obstructedEntry } from "./entry.js";
+import type { KindState, LiveState, Subject } from "./live-state.js";
+import { isFoundation } from "./select.js";
+import { startProgress } from "./surroundings.js";
+import { type Obstacle, resolveType } from "./types.js";
+
+export interface DiffSettings extends ApplyFlags, EntryOptions {
+  /** The namespace that was asked for, which no manifest may contradict. */
+  readonly namespace?: string | undefined;
+  readonly validate?: boolean | undefined;
+  readonly showSecrets?: boolean | undefined;
+}
+
+/** A CRD of the input, as its resources will find it. */
+interface AppliedCrd {
+  readonly object: JsonObject;
+  readonly changes: boolean;
+}
+
+/** One entry for each object of the input. CRDs and namespaces are applied first, and the rest in order. */
+export function diffSubjects(state: LiveState, settings: DiffSettings): Map<Subject, Entry> {
+  const { info, subjects } = state;
+  const progress = startProgress(state);
+  const deployers = detectDeployers(subjects, settings);
+  const common = mostCommon([...deployers.values()]);
+  const crds: AppliedCrd[] = [];
+  const kinds = new Map<KindState, { type: ResourceType | Obstacle; crdChanges: boolean }>();
+
+  function kindOf({ ref, kind }: Subject): { type: ResourceType | Obstacle; crdChanges: boolean } {
+    let known = kinds.get(kind);
+    if (!known) {
+      const crd = crds.find(({ object }) => crdDefines(object, ref));
+      known = { type: resolveType(ref, kind, crd?.object, info), crdChanges: crd?.changes === true };
+      kinds.set(kind, known);
+    }
+    return known;
+  }
+
+  function diffOne(subject: Subject): { entry: Entry; stored?: JsonObject | undefined } {
+    const { type, crdChanges } = kindOf(subject);
+    if ("cause" in type) return { entry: obstructedEntry(subject, type) };
+    const applier = chooseApplier(settings, deployers.get(subject), common);
+    const flags = { strict: settings.validate !== false, showSecrets: settings.showSecrets === true };
+    const comparison = compare(subject, { type, applier, info, progress, crdChanges, ...flags });
+    if ("cause" in comparison) return { entry: obstructedEntry(subject, comparison) };
+    const { object, refusals } = comparison.prediction;
+    return { entry: comparedEntry(subject, comparison, settings), stored: refusals.length === 0 ? object : undefined };
+  }
+
+  const entries = new Map<Subject, Entry>();
+  const groups = [...groupBy(subjects, ({ ref }) => objectKey(ref)).values()];
+  for (const [subject, ...repeats] of groups.sort(
+    ([a], [b]) => Number(isFoundation(b.ref)) - Number(isFoundation(a.ref)),
+  )) {
+    const obstacle = inputObstacle(subject, repeats, settings);
+    let result: ReturnType<typeof diffOne>;
+    try {
+      result = obstacle ? { entry: obstructedEntry(subject, obstacle) } : diffOne(subject);
+    } catch (error) {
+      result = {
+        entry: obstructedEntry(subject, { cause: "unchecked", message: `kubedelta failed on it: ${messageOf(error)}` }),
+      };
+    }
+    entries.set(subject, result.entry);
+    // Others still stand on a CRD or namespace whose own apply fails or was not checked. Its entry tells of that.
+    const stored = result.stored ?? (isFoundation(subject.ref) ? standIn(subject) : undefined);
+    if (stored) progress.applied(stored);
+    if (stored && sameKind(subject.ref, CRD_KIND))
+      crds.push({ object: stored, changes: result.entry.resource.action !== "unchanged" });
+  }
+  return entries;
+}
+
+function standIn({ live, manifest }: Subject): JsonObject {
+  return live.state === "found" ? live.value : manifest.object;
+}
+
+function detectDeployers(
+  subjects: readonly Subject[],
+  { serverSide, fieldManager }: ApplyFlags,
+): Map<Subject, Deployer | undefined> {
+  return new Map(
+    (serverSide === undefined ? subjects : []).map((subject) => [
+      subject,
+      subject.live.state === "found"
+        ? deployerOf(subject.live.value, subject.manifest.object, fieldManager)
+        : undefined,
+    ]),
+  );
+}
+
+function inputObstacle(
+  subject: Subject,
+  repeats: readonly Subject[],
+  { namespace }: DiffSettings,
+): Obstacle | undefined {
+  if (repeats.length > 0) {
+    const places = [subject, ...repeats].flatMap(({ manifest: { location } }) =>
+      location ? `${location.file}:${location.line}` : [],
+    );
+    const times = repeats.length === 1 ? "twice" : `${repeats.length + 1} times`;
+    return {
+      cause: "unchecked",
+      message: `the object is given ${times}${places.length > 0 ? `: at ${places.join(" and ")}` : ""}`,
+    };
+  }
+  const stated = subject.ref.namespace;
+  if (namespace === undefined || stated === undefined || stated === namespace) return undefined;
+  return {
+    cause: "invalid",
+    message: `the manifest's namespace is ${stated}, but --namespace is ${namespace}, which kubectl refuses`,
+  };
+}

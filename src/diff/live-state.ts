@@ -1,0 +1,39 @@
+import type { Need } from "../apiserver/request.js";
+import { kindKey, type ObjectRef } from "../object/identity.js";
+import type { JsonObject } from "../object/json.js";
+import type { ApiResource, LiveSourceInfo, Lookup } from "../object/live-source.js";
+import type { Manifest } from "../object/manifest.js";
+
+/** What was read about one kind at one version. */
+export interface KindState {
+  /** Where its objects were read. That is at another version when only the input's CRD serves this one. */
+  readonly resource: Lookup<ApiResource>;
+  /** The live CRD of a custom kind. */
+  readonly crd: Lookup<JsonObject>;
+  /** Read only where neither the built-in facts nor a CRD describe the kind exactly. */
+  readonly openApi?: Lookup<JsonObject> | undefined;
+}
+
+/** One manifest and its live counterpart. */
+export interface Subject {
+  readonly manifest: Manifest;
+  /** With the namespace that the object goes to. */
+  readonly ref: ObjectRef;
+  readonly kind: KindState;
+  readonly live: Lookup<JsonObject>;
+}
+
+/** All that a diff reads, so that the rest is pure. */
+export interface LiveState {
+  readonly info: LiveSourceInfo;
+  /** In the order of the input. */
+  readonly subjects: readonly Subject[];
+  /** The namespaces in which objects would be created. */
+  readonly namespaces: ReadonlyMap<string, Lookup<JsonObject>>;
+  /** What admission consults, by `needKey`. */
+  readonly lists: ReadonlyMap<string, Lookup<readonly JsonObject[]>>;
+}
+
+export function needKey(need: Need): string {
+  return `${kindKey(need)}/${need.namespace ?? ""}`;
+}

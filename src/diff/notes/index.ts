@@ -1,0 +1,17 @@
+import { uniqueBy } from "../../object/collections.js";
+import { type Comparison, type Remark, sentence } from "../comparison.js";
+import { forcedConflicts } from "./conflicts.js";
+import { foreignFields } from "./foreign.js";
+import { leftovers } from "./leftovers.js";
+import { undelivered } from "./undelivered.js";
+import { unknowns } from "./unknowns.js";
+
+/** Everything worth saying about an apply besides its changes. */
+export function remarksOn(comparison: Comparison, changed: boolean): Remark[] {
+  const { object: predicted, refusals } = comparison.prediction;
+  if (!predicted) return [];
+  // What a refused apply would have delivered or left is beside the point.
+  const sources = refusals.length > 0 ? [forcedConflicts] : [undelivered, leftovers, forcedConflicts, foreignFields];
+  const remarks = [...sources.flatMap((source) => source(comparison, predicted)), ...unknowns(comparison, changed)];
+  return remarks.length > 1 ? uniqueBy(remarks, ({ path, reason }) => sentence(path, reason)) : remarks;
+}

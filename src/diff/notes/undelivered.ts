@@ -1,0 +1,92 @@
+import { itemSteps } from "../../apiserver/merge/keyed-path.js";
+import { FREE_FORM, fieldType, type MergeType } from "../../apiserver/merge/merge-type.js";
+import { itemToken } from "../../apiserver/merge/parts.js";
+import { BOOKKEEPING_FIELDS } from "../../object/bookkeeping.js";
+import { LAST_APPLIED } from "../../object/identity.js";
+import { getKey, isList, isObject, type Json, type JsonObject, jsonEqual } from "../../object/json.js";
+import { type Path, type Step, startsWith } from "../../object/path.js";
+import { type Comparison, quote, type Remark } from "../comparison.js";
+
+/** A place where the stored object will not read as the manifest does. */
+interface Gap {
+  readonly path: Path;
+  readonly stated: Json;
+  readonly stored: Json | undefined;
+}
+
+/**
+ * Holds the manifest against the prediction, so that nothing it asks for can go missing in silence.
+ * A gap is `normalized` when it means the same, and `ineffective` when it does not.
+ */
+export function undelivered(comparison: Comparison, predicted: JsonObject): Remark[] {
+  const gaps: Gap[] = [];
+  findGaps(comparison.manifest, predicted, comparison.mergeType, [], gaps);
+  return gaps.flatMap((gap) => explain(gap, comparison));
+}
+
+function findGaps(stated: Json, stored: Json | undefined, type: MergeType, path: Step[], gaps: Gap[]): void {
+  const descend = (step: Step, child: Json, counterpart: Json | undefined, childType: MergeType | undefined): void => {
+    if (child === counterpart) return;
+    path.push(step);
+    findGaps(child, counterpart, childType ?? FREE_FORM, path, gaps);
+    path.pop();
+  };
+  if (isObject(stated) && isObject(stored) && !(path.length === 1 && path[0] === "status")) {
+    for (const key in stated) descend(key, stated[key] as Json, getKey(stored, key), fieldType(type, key));
+  } else if (jsonEqual(stated, stored)) {
+    return;
+  } else if (isList(stated) && isList(stored)) {
+    const { list } = type;
+    const steps = itemSteps(stated, list);
+    const pool = list && !list.atomic ? stored.map((item) => itemToken(item, list)) : undefined;
+    stated.forEach((item, index) => {
+      const at = list && pool ? pool.indexOf(itemToken(item, list)) : index;
+      if (pool && at >= 0) pool[at] = "";
+      descend(steps[index] ?? index, item, stored[at], list?.item());
+    });
+  } else {
+    gaps.push({ path: [...path], stated, stored });
+  }
+}
+
+function explain(gap: Gap, comparison: Comparison): Remark[] {
+  const { path, stated, stored } = gap;
+  const { type, prediction, applier } = comparison;
+  const remark = (kind: Remark["kind"], reason: string): Remark[] => [{ kind, path, reason }];
+  if (path[0] === "status" && type.hasStatusSubresource) {
+    return remark(
+      isBlank(stated) ? "normalized" : "ineffective",
+      "is in the manifest, but an apply cannot write it: it is a subresource",
+    );
+  }
+  if (path[0] === "metadata" && (BOOKKEEPING_FIELDS.has(String(path[1])) || path[2] === LAST_APPLIED)) {
+    return remark("normalized", "is bookkeeping, which the manifest does not decide");
+  }
+  const effects = prediction.effects.filter((effect) => startsWith(path, effect.path) || startsWith(effect.path, path));
+  const telling = effects.filter((effect) => effect.kind !== "filled" && effect.path.length > 0);
+  const closest = telling.filter((effect) => effect.kind !== "unknown" || effect.path.length === path.length);
+  if (closest.length > 0)
+    return closest.flatMap(({ kind, path, reason }) => (kind === "filled" ? [] : { kind, path, reason }));
+  const value = quote(stored, comparison);
+  if (stated === null && stored !== undefined && !isBlank(stored) && typeof stored === "object") {
+    return remark("normalized", "is null, which leaves what others set there");
+  }
+  if (isBlank(stated)) {
+    const outcome = stored === undefined ? "reads as absent" : `the server fills in${value ? ` with ${value}` : ""}`;
+    return remark("normalized", `is ${stated === null ? "null" : "empty"}, which ${outcome}`);
+  }
+  if (stored === undefined)
+    return remark("ineffective", `is in the manifest, but ${applier.mode} apply will not add it`);
+  const asked = quote(stated, comparison);
+  return remark(
+    "ineffective",
+    asked && value
+      ? `is ${asked} in the manifest, but will be ${value}`
+      : "will not be stored as the manifest states it",
+  );
+}
+
+/** Holds nothing but zero values. */
+function isBlank(value: Json): boolean {
+  return typeof value === "object" && value !== null ? Object.values(value).every(isBlank) : !value;
+}

@@ -1,0 +1,52 @@
+import { versionExists } from "../../apiserver/merge/apply.js";
+import { isApplyOf } from "../../apiserver/merge/owners.js";
+import { lastAppliedOf } from "../../appliers/last-applied.js";
+import { deployToolNamed } from "../../appliers/managers.js";
+import { dig } from "../../object/json.js";
+import type { Path } from "../../object/path.js";
+import type { Comparison, Remark } from "../comparison.js";
+
+/** What the prediction cannot vouch for. */
+export function unknowns(comparison: Comparison, changed: boolean): Remark[] {
+  const { type, baseline, applier, prediction } = comparison;
+  const remarks = prediction.effects.flatMap(({ kind, path, reason }): Remark[] =>
+    kind === "unknown" ? [{ kind, path, reason }] : [],
+  );
+  const add = (path: Path, reason: string): void => {
+    remarks.push({ kind: "unknown", path, reason });
+  };
+  if (baseline?.valuesAssumed) add(["data"], "was compared by its keys alone: the snapshot holds no Secret values");
+  if (dig(baseline?.before, "metadata", "deletionTimestamp"))
+    add([], "is being deleted, and may be gone before the apply");
+  if (
+    baseline &&
+    applier.mode === "client-side" &&
+    deployToolNamed(applier.manager)?.ownClient &&
+    !lastAppliedOf(baseline.before)
+  ) {
+    add(
+      [],
+      `may also lose fields that left the manifest: ${applier.manager} keeps its last manifest outside the object`,
+    );
+  }
+  if (changed && type.versioning?.conversion === "Webhook" && type.versioning.storageSchema) {
+    add([], "is stored at another version, and its conversion webhook may change it");
+  }
+  const converted = ownersAtOtherVersions(comparison).find((owner) => changed || isApplyOf(owner, applier.manager));
+  if (converted) {
+    add(
+      [],
+      `has fields that ${converted.manager} owns at ${converted.apiVersion}: conflicts and removals assume the same paths here`,
+    );
+  }
+  return remarks;
+}
+
+/** The server converts the object to each owner's version, which the model can do only when no field moves. */
+function ownersAtOtherVersions({ type, owners, applier }: Comparison): Comparison["owners"] {
+  if (applier.mode === "client-side" || type.versioning?.conversion === "None") return [];
+  return owners.filter(
+    ({ apiVersion, subresource }) =>
+      apiVersion !== type.apiVersion && subresource !== "status" && versionExists(type, apiVersion),
+  );
+}

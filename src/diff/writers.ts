@@ -1,0 +1,25 @@
+import { below, isEmpty } from "../apiserver/merge/field-set.js";
+import { tokensOfPath } from "../apiserver/merge/keyed-path.js";
+import type { Owner } from "../apiserver/merge/owners.js";
+import { clientSideManagers } from "../appliers/server-side.js";
+import type { Path } from "../object/path.js";
+import type { Writer } from "../report/diff-report.js";
+import type { Comparison } from "./comparison.js";
+
+/** Whether an entry is the applier's own, or that of the client-side apply that it carries on from. */
+export function isAppliers(owner: Owner, { applier, owners }: Comparison): boolean {
+  if (owner.subresource) return false;
+  return owner.manager === applier.manager || (applier.migrates && clientSideManagers(owners).includes(owner.manager));
+}
+
+/** Who set the live value at a path, when the applier had no part in it. */
+export function driftAt(path: Path, comparison: Comparison): Writer | undefined {
+  const { baseline, owners, mergeType } = comparison;
+  const tokens = tokensOfPath(baseline?.before ?? {}, path, mergeType);
+  const holders = owners.filter(({ fields }) => !isEmpty(below(fields, ...tokens)));
+  if (holders.some((owner) => isAppliers(owner, comparison))) return undefined;
+  const [latest] = holders.toSorted((a, b) => (b.time ?? "").localeCompare(a.time ?? ""));
+  if (!latest) return undefined;
+  const { manager, time, subresource } = latest;
+  return { manager, ...(time && { time }), ...(subresource && { subresource }) };
+}

@@ -1,0 +1,164 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { threeWayMergePatch } from "../../src/apiserver/patch/json-merge.js";
+import { diff } from "../../src/commands/diff.js";
+import { groupBy } from "../../src/object/collections.js";
+import { refOf } from "../../src/object/identity.js";
+import { withValue } from "../../src/object/json.js";
+import { stringifyJson } from "../../src/object/json-text.js";
+import { builtinType } from "../../src/schema/builtin/index.js";
+import { typeFromCrd } from "../../src/schema/from-crd.js";
+import { instantiate, loadSamples } from "../support/samples/index.js";
+import { judge } from "./judge.js";
+import { randomCrd, randomSpec } from "./random-crd.js";
+import { randomlyEdited } from "./random-edits.js";
+
+const CLIENT = { serverSide: false, fieldManager: "kubectl-client-side-apply" };
+const DEPLOYER = { serverSide: true, fieldManager: "deployer", forceConflicts: true };
+const OWN_APPLIERS = [
+  CLIENT,
+  CLIENT,
+  { ...CLIENT, validate: false },
+  DEPLOYER,
+  DEPLOYER,
+  { serverSide: true, fieldManager: "kubectl" },
+];
+const RIVALS = [
+  { serverSide: true, fieldManager: "rival", forceConflicts: true },
+  { serverSide: true, fieldManager: "rival" },
+];
+
+/** One story for each sample of a built-in kind. `first` numbers them apart from earlier ones. */
+export function builtinStories(first, namespace) {
+  return loadSamples().map((sample, index) => ({
+    type: builtinType(refOf(sample)),
+    manifest: instantiate(sample, first + index, namespace),
+  }));
+}
+
+/** Installs random CRDs, and returns a few stories for each one that the server accepts. */
+export async function customStories(plane, random, { first, namespace, crds, perCrd }) {
+  const stories = [];
+  for (let n = first; n < first + crds; n++) {
+    const created = await plane.request(
+      "POST",
+      "/apis/apiextensions.k8s.io/v1/customresourcedefinitions",
+      randomCrd(`r${n}.example.com`, random),
+    );
+    if (created.status !== 201) continue;
+    const type = typeFromCrd(created.body, `r${n}.example.com/v1`);
+    for (let index = 0; index < perCrd; index++) {
+      const metadata = { name: `widget-${n}-${index}`, namespace };
+      const manifest = {
+        apiVersion: type.apiVersion,
+        kind: type.kind,
+        metadata,
+        spec: randomSpec(type.schema, random),
+      };
+      stories.push({ type, manifest, crd: created.body });
+    }
+  }
+  // The server holds each create for 2 s until its CRD is 5 s old.
+  await sleep(5500);
+  return stories;
+}
+
+function urlOf({ type, manifest }) {
+  const { namespace, name } = manifest.metadata;
+  const root = type.apiVersion.includes("/") ? "apis" : "api";
+  return `/${root}/${type.apiVersion}${namespace ? `/namespaces/${namespace}` : ""}/${type.plural}/${name}`;
+}
+
+async function read(plane, story) {
+  const { status, body } = await plane.request("GET", urlOf(story));
+  return status === 200 ? body : undefined;
+}
+
+/**
+ * Tells all stories side by side for some rounds. In each, a story's manifest is edited, predicted through the
+ * library and applied by the real kubectl. Now and then a person or a second manager changes the object instead.
+ */
+export async function* tell(plane, stories, random, rounds) {
+  for (const story of stories) story.applier = random.pick(OWN_APPLIERS);
+  for (let round = 0; round < rounds; round++) {
+    const steps = [];
+    for (const story of stories) {
+      const edited = () => randomlyEdited(story.manifest, story.type.schema, random);
+      if (round > 0 && random.chance(0.25)) {
+        const patch = threeWayMergePatch(story.manifest, edited(), story.manifest);
+        await plane.request(
+          "PATCH",
+          `${urlOf(story)}?fieldManager=kubectl-edit`,
+          patch,
+          "application/merge-patch+json",
+        );
+      }
+      if (random.chance(0.12)) story.applier = random.pick(OWN_APPLIERS);
+      const applier = round > 0 && random.chance(0.15) ? random.pick(RIVALS) : story.applier;
+      steps.push({ story, applier, manifest: random.chance(round === 0 ? 0.5 : 0.1) ? story.manifest : edited() });
+    }
+    for (const [applier, batch] of groupBy(steps, (step) => step.applier)) yield* applyBatch(plane, applier, batch);
+  }
+}
+
+async function* applyBatch(plane, applier, steps) {
+  const objects = steps.map(({ manifest }) => manifest);
+  const before = await Promise.all(steps.map(({ story }) => read(plane, story)));
+  const report = await diff({
+    ...applier,
+    objects,
+    kubeconfig: plane.kubeconfig,
+    includeObjects: true,
+    showSecrets: true,
+    explain: true,
+  });
+  const { serverSide, fieldManager, forceConflicts = false, validate = true } = applier;
+  const flags = [
+    `--server-side=${serverSide}`,
+    `--field-manager=${fieldManager}`,
+    `--force-conflicts=${forceConflicts}`,
+    `--validate=${validate}`,
+  ];
+  const run = await plane.kubectl(
+    ["apply", "-f", "-", ...flags],
+    objects.map((object) => stringifyJson(object)).join("\n"),
+  );
+  const errors = run.stderr.split(/^(?=Error from server|error:|The )/m);
+
+  for (const [index, { story, manifest }] of steps.entries()) {
+    const { name } = manifest.metadata;
+    const accepted = run.stdout.includes(`/${name} `);
+    const step = {
+      applier,
+      manifest,
+      crd: story.crd,
+      live: before[index],
+      stored: accepted ? await read(plane, story) : undefined,
+      refusal: accepted
+        ? undefined
+        : (errors.find((error) => error.includes(`"${name}"`) || error.includes(`/${name};`)) ?? run.stderr)
+            .slice(-700)
+            .trim(),
+      builtin: story.type.origin === "built-in",
+      hasStatus: story.type.hasStatusSubresource,
+    };
+    if (accepted && !RIVALS.includes(applier)) story.manifest = manifest;
+    const resource = report.resources.find((entry) => entry.name === name && entry.kind === manifest.kind);
+    yield { step, ...judge(resource, step) };
+  }
+}
+
+/** Keeps the server small through a long run. */
+export async function forget(plane, stories) {
+  for (const story of stories) {
+    await plane.request(
+      "PATCH",
+      urlOf(story),
+      withValue({}, ["metadata", "finalizers"], null),
+      "application/merge-patch+json",
+    );
+    await plane.request("DELETE", urlOf(story));
+  }
+  for (const name of new Set(stories.flatMap(({ crd }) => crd?.metadata.name ?? []))) {
+    await plane.request("DELETE", `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${name}`);
+  }
+}
