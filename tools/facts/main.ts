@@ -29,3 +29,6 @@ async function withPlane(flags: string[], generate: (plane: ControlPlane) => Pro
 }
 
 await withPlane(RECORDER_FLAGS, generateDecodeFacts);
+// Loaded only now, since it reads the table that has just been written.
+const { generateWriteFacts } = await import("./writes/main.js");
+await withPlane([], generateWriteFacts);

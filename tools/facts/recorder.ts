@@ -101,7 +101,8 @@ function throughProtobuf(value: Json, schema: Schema | undefined): Json {
   return mapFields(value, (field, name) => {
     const child = childSchema(schema, name);
     const stored = throughProtobuf(field, child);
-    return schema.properties || !child?.type ? stored : (stored ?? (child.items ? [] : ""));
+    if (stored !== null || schema.properties) return stored;
+    return child?.items ? [] : child?.format === "byte" ? "" : null;
   });
 }
 

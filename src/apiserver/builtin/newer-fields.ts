@@ -15,7 +15,8 @@ export function decodeNewerField(value: Json, field: BuiltinSchema, walk: Walk, 
   if (!value && field.default !== value && !isSelfEncoding(field)) {
     note(walk, "unknown", `is ${JSON.stringify(value)}, which the server may keep, drop or default: ${NOT_COVERED}`);
   }
-  if (walk.withinNewer || typeof value !== "object" || !hidesDefaults(field)) return decode(value, field, walk);
+  const holdsFields = typeof value === "object" && !isEmptyCollection(value, field);
+  if (walk.withinNewer || !holdsFields || !hidesDefaults(field)) return decode(value, field, walk);
   note(walk, "unknown", `may get defaults that OpenAPI does not list: ${NOT_COVERED}`);
   walk.withinNewer = true;
   const decoded = decode(value, field, walk);
@@ -32,6 +33,10 @@ export function mayBeNull(field: BuiltinSchema): boolean {
 /** OpenAPI also lists a zero or `{}` as the default of optional fields that Go omits, so those are not filled in. */
 export function listedDefault({ default: value }: BuiltinSchema, isRequired: boolean): Json | undefined {
   return isRequired || (value && !isEmptyContainer(value)) ? value : undefined;
+}
+
+export function isEmptyCollection(value: Json, { items, additionalProperties }: BuiltinSchema): boolean {
+  return (items ?? additionalProperties) !== undefined && isEmptyContainer(value);
 }
 
 function hidesDefaults(schema: BuiltinSchema): boolean {

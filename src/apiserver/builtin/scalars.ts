@@ -15,6 +15,8 @@ export interface Scalar {
 
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 const TIME = /^(\d{4}-\d\d-\d\d)T(\d\d?)(:\d\d:\d\d)(?:[.,](\d+))?(?:Z|([+-])(\d\d):(\d\d))$/;
+/** Canonical, and valid in every month. */
+const PLAIN_TIME = /^2\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ$/;
 const ZERO_TIME = "0001-01-01T00:00:00";
 /** Most quantities are like `100m` or `1Gi`, which need no arithmetic to be known as canonical. */
 const PLAIN_QUANTITY = /^[1-9]\d{0,2}(?:[mkMGT]|[KMGT]i)?$/;
@@ -106,7 +108,9 @@ function readBytes(value: Json): string | undefined {
 
 /** In UTC. Go's zero time is written as null. */
 function readTime(value: Json, decimals: 0 | 6): string | null | undefined {
-  const match = typeof value === "string" ? TIME.exec(value) : null;
+  if (typeof value !== "string") return undefined;
+  if (decimals === 0 && PLAIN_TIME.test(value)) return value;
+  const match = TIME.exec(value);
   if (!match) return undefined;
   const [, day, hour = "", rest, fraction = "", sign, hours = 0, minutes = 0] = match;
   const local = `${day}T${hour.padStart(2, "0")}${rest}`;

@@ -1,6 +1,5 @@
 import {
   getKey,
-  isEmptyContainer,
   isList,
   isObject,
   type Json,
@@ -12,7 +11,7 @@ import {
 import { stringifyJson } from "../../object/json-text.js";
 import { suggest } from "../../object/suggest.js";
 import { type BuiltinSchema, OBJECT_META } from "../../schema/builtin/table.js";
-import { decodeNewerField, listedDefault, mayBeNull } from "./newer-fields.js";
+import { decodeNewerField, isEmptyCollection, listedDefault, mayBeNull } from "./newer-fields.js";
 import type { Rule, RuleContext } from "./rule.js";
 import { RULES } from "./rules/index.js";
 import { MILLI_QUANTITY, scalarOf } from "./scalars.js";
@@ -42,7 +41,9 @@ export function decodeValue(value: Json, schema: BuiltinSchema, walk: Walk, toMi
     return read;
   }
   if (schema.items) return isList(value) ? decodeList(value, schema.items, walk) : refuse(walk, "a list", value);
-  if (schema.type !== "object" || schema.mergesAs) return decodeUnion(value, schema, walk, decodeValue);
+  if (schema.type !== "object" || schema.mergesAs || schema.typeName === "meta.v1.FieldsV1") {
+    return decodeUnion(value, schema, walk, decodeValue);
+  }
   if (!isObject(value)) return refuse(walk, "an object", value);
   if (schema.properties) return decodeStruct(value, schema, schema.properties, walk);
   if (schema.additionalProperties) return decodeMap(value, schema, schema.additionalProperties, walk);
@@ -98,7 +99,7 @@ function decodeStruct(stated: JsonObject, schema: BuiltinSchema, fields: Fields,
     if (isOwnMetadata && name === "managedFields") continue;
     const value = stated[name] ?? null;
     const field = fields.get(name);
-    if (!field && schema.preserveUnknownFields) continue;
+    if (field ? isPlainText(value, field) : schema.preserveUnknownFields) continue;
     walk.path.push(name);
     const decoded = field ? decodeField(value, field, filled.get(name), walk) : dropUnknown(name, fields, walk);
     walk.path.pop();
@@ -137,13 +138,14 @@ function decodeField(value: Json, field: BuiltinSchema, absent: Json | undefined
   return absent;
 }
 
+/** Most of an object is this, and needs no further look. */
+function isPlainText(value: Json, field: BuiltinSchema): boolean {
+  return typeof value === "string" && value !== "" && field.type === "string" && field.format === undefined;
+}
+
 function countsAsAbsent(value: Json, field: BuiltinSchema): boolean {
   if (typeof value === "object") return value === null || isEmptyCollection(value, field);
   return !value && field.type !== undefined && !field.mergesAs && !field.facts?.keepsZero;
-}
-
-function isEmptyCollection(value: Json, { items, additionalProperties }: BuiltinSchema): boolean {
-  return (items ?? additionalProperties) !== undefined && isEmptyContainer(value);
 }
 
 function dropUnknown(name: string, fields: Fields, walk: Walk): undefined {

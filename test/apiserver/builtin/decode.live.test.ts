@@ -1,9 +1,10 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { decodeBuiltin } from "../../../src/apiserver/builtin/decode.js";
-import { withValue } from "../../../src/object/json.js";
+import { type JsonObject, jsonEqual, withValue } from "../../../src/object/json.js";
 import { stringifyJson } from "../../../src/object/json-text.js";
 import { formatPath } from "../../../src/object/path.js";
 import { FACTS } from "../../../src/schema/builtin/facts.js";
+import { builtinTypeFromOpenApi } from "../../../src/schema/builtin/from-openapi.js";
 import { builtinKinds, builtinType } from "../../../src/schema/builtin/index.js";
 import { VALID_OBJECTS } from "../../../tools/facts/base-objects.js";
 import { groupPath, readOpenApi } from "../../../tools/facts/openapi.js";
@@ -16,6 +17,7 @@ import { randomObjects } from "./random-objects.js";
 const PER_KIND = Number(process.env.KUBEDELTA_DECODE_CASES ?? 12);
 const SEED = Number(process.env.KUBEDELTA_SEED ?? 1);
 const TIMEOUT = 120_000 + PER_KIND * 5000;
+const NO_ITEMS = "must have at least one item";
 const types = builtinKinds().map(builtinType);
 
 describeLive(
@@ -28,8 +30,9 @@ describeLive(
     afterAll(() => recorder?.stop());
 
     async function missesOf(type, sent) {
-      const { object, refusals } = decodeBuiltin(sent, type);
-      const causes = new Set(refusals.map(({ cause }) => cause));
+      const { object, effects, refusals } = decodeBuiltin(sent, type);
+      // That one comes from validation, which runs after the webhook.
+      const causes = new Set(refusals.filter(({ reason }) => reason !== NO_ITEMS).map(({ cause }) => cause));
       const miss = (what) => [`${type.kind}: ${what}\n${stringifyJson(sent)}`];
       let seen = await recorder.observeStored(type, sent, "Strict");
       const strictOnly = seen.error?.includes("strict decoding error") ?? false;
@@ -40,7 +43,9 @@ describeLive(
       if (decodeBuiltin(seen.object, type).object !== seen.object) return miss("a stored object is not left alone");
       return differences(object, seen.object).flatMap((position) => {
         const [ours, theirs] = [object, seen.object].map((each) => stringifyJson(valueAt(each, position)));
-        return miss(`${formatPath(position)} is ${theirs}, not ${ours}`);
+        const foretold = ({ path, reason }) =>
+          jsonEqual(path, position) && reason === `may also be spelled ${valueAt(seen.object, position)}`;
+        return effects.some(foretold) ? [] : miss(`${formatPath(position)} is ${theirs}, not ${ours}`);
       });
     }
 
@@ -53,6 +58,79 @@ describeLive(
       const bare = (table) =>
         JSON.parse(JSON.stringify(table, (key, value) => (key === "facts" || key === "overrides" ? undefined : value)));
       expect(bare(FACTS)).toEqual(bare(await readOpenApi(plane)));
+    });
+
+    test("a type from the server's OpenAPI decodes just as the table's does", async () => {
+      const random = randomObjects(SEED);
+      const documents = new Map();
+      for (const type of types) {
+        const path = `/openapi/v3${groupPath(type.apiVersion)}`;
+        documents.set(path, documents.get(path) ?? (await plane.request("GET", path)).body);
+        const served = builtinTypeFromOpenApi(type, documents.get(path));
+        expect({ ...served, schema: null }).toEqual({ ...type, schema: null });
+        for (const sent of Array.from({ length: 5 }, () => random.object(type))) {
+          expect(stringifyJson(decodeBuiltin(sent, served))).toBe(stringifyJson(decodeBuiltin(sent, type)));
+        }
+      }
+    });
+
+    describe("a document from a newer server", () => {
+      const BUDGET = { apiVersion: "policy/v1", kind: "PodDisruptionBudget" };
+      const ref = (name) => ({ allOf: [{ $ref: `#/components/schemas/${name}` }] });
+      const summary = ({ effects }) => effects.map(({ kind, path }) => `${kind} ${formatPath(path)}`);
+      let document: JsonObject;
+      beforeAll(async () => {
+        document = (await plane.request("GET", "/openapi/v3/apis/policy/v1")).body;
+        const { schemas } = document.components;
+        schemas["io.k8s.api.policy.v1.Window"] = {
+          type: "object",
+          required: ["start"],
+          properties: { start: { type: "string", default: "" }, zone: { type: "string", default: "UTC" } },
+        };
+        Object.assign(schemas["io.k8s.api.policy.v1.PodDisruptionBudgetSpec"].properties, {
+          paused: { type: "boolean" },
+          label: { type: "string", default: "" },
+          windows: { type: "array", items: ref("io.k8s.api.policy.v1.Window") },
+          memory: ref("io.k8s.apimachinery.pkg.api.resource.Quantity"),
+          except: ref("io.k8s.apimachinery.pkg.apis.meta.v1.LabelSelector"),
+        });
+      });
+
+      test.each([
+        [{ paused: true }, { paused: true }, []],
+        [{ paused: false }, { paused: false }, ["unknown spec.paused"]],
+        [{ paused: null }, {}, ["normalized spec.paused"]],
+        [{ label: "" }, { label: "" }, []],
+        [{ windows: [{}] }, { windows: [{ start: "", zone: "UTC" }] }, ["unknown spec.windows"]],
+        [{ windows: [] }, {}, ["normalized spec.windows"]],
+        [{ memory: "1024Mi" }, { memory: "1Gi" }, ["normalized spec.memory"]],
+        [{ except: { matchLabels: {} } }, { except: {} }, ["normalized spec.except.matchLabels"]],
+      ])("the new field in %j", (spec, stored, effects) => {
+        const outcome = decodeBuiltin({ ...BUDGET, spec }, builtinTypeFromOpenApi(BUDGET, document));
+        expect([outcome.object.spec, summary(outcome), outcome.refusals]).toEqual([stored, effects, []]);
+      });
+
+      test("new fields are type-checked, and misspelt ones refused", () => {
+        const sent = { spec: { paused: "yes", window: [] } };
+        expect(decodeBuiltin(sent, builtinTypeFromOpenApi(BUDGET, document)).refusals).toMatchObject([
+          { cause: "invalid", path: ["spec", "paused"] },
+          { cause: "unknown-field", reason: expect.stringContaining("did you mean windows?") },
+        ]);
+      });
+
+      test("a version that the table lacks is typed, and has facts for its metadata only", () => {
+        const text = JSON.stringify(document).replace(/(policy[./]|"version":")v1/g, "$1v9");
+        const type = builtinTypeFromOpenApi({ ...BUDGET, apiVersion: "policy/v9" }, JSON.parse(text));
+        expect(type).toMatchObject({ plural: "poddisruptionbudgets", namespaced: true, hasStatusSubresource: true });
+        const outcome = decodeBuiltin({ metadata: { labels: {} }, spec: { minAvailable: 1 } }, type);
+        expect(outcome.object).toEqual({ metadata: {}, spec: { minAvailable: 1 } });
+        expect(summary(outcome)).toEqual(["normalized metadata.labels", "unknown spec"]);
+      });
+
+      test("a kind that the document does not serve has no type", () => {
+        expect(builtinTypeFromOpenApi({ ...BUDGET, kind: "Eviction" }, document)).toBeUndefined();
+        expect(builtinTypeFromOpenApi(BUDGET, { paths: 1, components: [] })).toBeUndefined();
+      });
     });
 
     test("random objects of every kind", { timeout: TIMEOUT }, async () => {
@@ -148,6 +226,19 @@ describeLive(
         live.metadata;
       expect(object).toEqual({ ...live, metadata: stated });
       expect(decodeBuiltin(live, type).object).toBe(live);
+    });
+
+    test("an autoscaler's empty list of policies is refused, not defaulted", async () => {
+      const { kind, spec } = scaler({}, { behavior: { scaleUp: { policies: [] } } });
+      const sent = { apiVersion: "autoscaling/v2", kind, metadata: { name: "no-policies" }, spec };
+      const { body } = await plane.request(
+        "POST",
+        "/apis/autoscaling/v2/namespaces/default/horizontalpodautoscalers",
+        sent,
+      );
+      const { refusals } = decodeBuiltin(sent, builtinType(sent));
+      expect(body.details.causes.map(({ field }) => field)).toEqual(["spec.behavior.scaleUp.policies"]);
+      expect(refusals).toMatchObject([{ path: ["spec", "behavior", "scaleUp", "policies"], reason: NO_ITEMS }]);
     });
 
     test("what a new server holds is left alone", async () => {

@@ -6,6 +6,7 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  jsonEqual,
   withValue,
 } from "../../../object/json.js";
 import { type RuleContext, type Rules, withAnnotation, withDefaults, withoutAnnotations } from "../rule.js";
@@ -63,9 +64,21 @@ const SCALING_DEFAULTS: Readonly<Record<string, JsonObject>> = {
 
 export const AUTOSCALER_RULES: Rules = {
   "autoscaling.v2.HorizontalPodAutoscaler": (object, context) => withoutAnnotations(object, CARRIERS, context),
-  "autoscaling.v1.HorizontalPodAutoscaler": (object, context) =>
-    currentMetrics(behavior(metrics(withoutAnnotations(object, TOLERANCES, context), context), context)),
+  "autoscaling.v2.HPAScalingRules": emptyPolicies,
+  "autoscaling.v1.HorizontalPodAutoscaler": throughV2,
 };
+
+/** Only a missing list gets the default. An empty one reaches validation, and later steps could no longer see it. */
+function emptyPolicies(rules: JsonObject, context: RuleContext): JsonObject {
+  if (jsonEqual(context.stated.policies, [])) context.refuse(["policies"], "must have at least one item", []);
+  return rules;
+}
+
+function throughV2(object: JsonObject, context: RuleContext): JsonObject {
+  const result = currentMetrics(behavior(metrics(withoutAnnotations(object, TOLERANCES, context), context), context));
+  // The default CPU target may have been filled in only to be taken out again.
+  return jsonEqual(result, context.stated) ? context.stated : result;
+}
 
 /** A CPU target moves from the annotation to the spec, whose default holds only where there is no metric at all. */
 function metrics(object: JsonObject, context: RuleContext): JsonObject {

@@ -1,6 +1,6 @@
 import { dig, digList, digObject, type Json, type JsonObject } from "../../../object/json.js";
 import { addQuantities, formatQuantity, parseQuantity, type Quantity } from "../../../object/quantity.js";
-import { withDefault } from "../rule.js";
+import { type RuleContext, withDefault } from "../rule.js";
 import { MILLI_QUANTITY } from "../scalars.js";
 
 type Amounts = ReadonlyMap<string, Quantity>;
@@ -13,16 +13,17 @@ const REQUESTS = ["spec", "resources", "requests"];
  * A Pod that states resources of its own gets the rest from its containers. The server adds them up before it
  * rounds them, so the amounts come from the Pod as it was sent.
  */
-export function withPodLevelResources(pod: JsonObject, stated: JsonObject): JsonObject {
+export function withPodLevelResources(pod: JsonObject, context: RuleContext): JsonObject {
   if (!dig(pod, ...LIMITS) && !dig(pod, ...REQUESTS)) return pod;
   let result = pod;
-  for (const [name, total] of podTotal(stated, ["limits"])) {
-    if (isHugePages(name) && !dig(pod, ...REQUESTS, name)) result = withAmount(result, [...LIMITS, name], total);
+  for (const [name, total] of podTotal(context.stated, ["limits"])) {
+    if (!isHugePages(name) || dig(pod, ...LIMITS, name) || dig(pod, ...REQUESTS, name)) continue;
+    for (const list of [LIMITS, REQUESTS]) result = withAmount(result, [...list, name], total, context);
   }
   const limits = digObject(result, ...LIMITS);
   if (!limits) return result;
-  for (const [name, total] of podTotal(stated, ["limits", "requests"])) {
-    if (isOvercommitted(name)) result = withAmount(result, [...REQUESTS, name], total);
+  for (const [name, total] of podTotal(context.stated, ["limits", "requests"])) {
+    if (isOvercommitted(name)) result = withAmount(result, [...REQUESTS, name], total, context);
   }
   for (const [name, limit] of Object.entries(limits)) {
     if (isOvercommitted(name) || isHugePages(name)) result = withDefault(result, [...REQUESTS, name], limit);
@@ -71,7 +72,13 @@ function combine(a: Amounts, b: Amounts, merge: (x: Quantity, y: Quantity) => Qu
   return result;
 }
 
-function withAmount(pod: JsonObject, keys: readonly string[], amount: Quantity): JsonObject {
+function withAmount(pod: JsonObject, keys: readonly string[], amount: Quantity, context: RuleContext): JsonObject {
+  if (dig(pod, ...keys) !== undefined) return pod;
+  const canonical = formatQuantity({ ...amount, spelling: undefined });
+  if (formatQuantity(amount) !== canonical && dig(pod, "spec", "initContainers")) {
+    // It depends on whether the server compared the amount with another in 64 bits or in arbitrary precision.
+    context.note("unknown", keys, `may also be spelled ${canonical}`);
+  }
   // Reading it back from storage caps a binary amount at 64 bits.
   return withDefault(pod, keys, MILLI_QUANTITY.read(formatQuantity(amount)));
 }

@@ -52,7 +52,7 @@ function pod(object: JsonObject, context: RuleContext): JsonObject {
     context.note("ineffective", ["spec", "terminationGracePeriodSeconds"], "is negative, which the server stores as 1");
     result = withValue(result, ["spec", "terminationGracePeriodSeconds"], 1);
   }
-  return withPodLevelResources(result, context.stated);
+  return withPodLevelResources(result, context);
 }
 
 function withHostPorts(struct: JsonObject): JsonObject {

@@ -1,5 +1,13 @@
 import { dig, digObject, digString, type JsonObject, withValue } from "../../../object/json.js";
-import { type RuleContext, type Rules, withAnnotation, withDefault, withDefaults, withItems } from "../rule.js";
+import {
+  type RuleContext,
+  type Rules,
+  withAnnotation,
+  withDefault,
+  withDefaults,
+  withItems,
+  withoutAnnotations,
+} from "../rule.js";
 
 const INT32_MAX = 2 ** 31 - 1;
 const CLAIM_TYPE = { apiVersion: "v1", kind: "PersistentVolumeClaim" };
@@ -50,8 +58,9 @@ function withIntegerAnnotation(
 ): JsonObject {
   const path = ["metadata", "annotations", name];
   const text = digString(object, ...path);
-  // An empty rollback is ignored, where an empty generation is refused.
-  if (text === undefined || (text === "" && absent === undefined)) return withAnnotation(object, name, text ?? absent);
+  if (text === undefined) return withAnnotation(object, name, absent);
+  // An empty rollback is dropped, where an empty generation is refused.
+  if (text === "" && absent === undefined) return withoutAnnotations(object, [name], context);
   const integer = /^[+-]?\d+$/.test(text) ? BigInt(text) : undefined;
   if (integer === undefined || BigInt.asIntN(64, integer) !== integer) {
     context.refuse(path, "must hold an integer of at most 64 bits", text);
