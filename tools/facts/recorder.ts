@@ -50,6 +50,8 @@ export async function startRecorder(plane: ControlPlane) {
     const response = { uid: request.uid, allowed: !request.dryRun, status: { message: stringifyJson(request.object) } };
     reply.setHeader("content-type", "application/json").end(JSON.stringify({ apiVersion, kind, response }));
   });
+  // Closing an idle connection would race with the API server's next call on it.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1"), "listening");
   await plane.request("POST", "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations", {
     metadata: { name: "recorder" },
