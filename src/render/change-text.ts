@@ -73,8 +73,10 @@ function isLongPair({ op, before, after }: Change): boolean {
 }
 
 function itemKeys(keys: Json | undefined): string[] {
-  const texts = isList(keys) ? keys.map((key) => (typeof key === "string" ? inert(key) : inlineYaml(key))) : [];
-  return texts.map((text) => (text.includes(",") ? `[${text}]` : text));
+  return (isList(keys) ? keys : []).map((key) => {
+    if (typeof key !== "string") return inlineYaml(key);
+    return key.includes(",") ? `[${inert(key)}]` : inert(key);
+  });
 }
 
 function paintValues({ op }: Change, [first = "", second]: readonly string[], { colors }: Style): string {
@@ -108,9 +110,13 @@ function remarksOn(change: Change, { colors, now }: ChangeContext): string[] {
   const remarks = [
     typeChangeOf(change),
     change.drift && `${colors.magenta("drift:")} ${describeWriter(change.drift, now)}`,
-    change.cause && inert(change.cause),
+    change.cause && `${colors.dim("cause:")} ${inert(withoutOwnPath(change.cause, change.path))}`,
   ];
   return remarks.flatMap((remark) => (remark ? [DETAIL + remark] : []));
+}
+
+function withoutOwnPath(sentence: string, path: string): string {
+  return sentence.startsWith(`${path} `) ? `it${sentence.slice(path.length)}` : sentence;
 }
 
 function typeChangeOf({ op, before, after }: Change): string | undefined {

@@ -28,7 +28,7 @@ const everything = reportOf(
       applier: argo,
       changes: [
         change("spec.replicas", 5, 1, {
-          cause: "the default returns",
+          cause: "spec.replicas has a default",
           drift: { manager: "hpa", subresource: "scale" },
         }),
         change("spec.template.spec.containers[name=web].image", "web:debug", "web:1.4", {
@@ -58,7 +58,7 @@ it("lays out a report", () => {
     ~ Deployment shop/web                                   web.yaml:1
         ~ spec.replicas                                   5 → 1
             drift: set by hpa through /scale
-            the default returns
+            cause: it has a default
         ~ spec.template.spec.containers[name=web].image   web:debug → web:1.4  (line 23)
             drift: set by kubectl-edit 2 h ago
     ! Deployment shop/dns                                   dns.yaml:1  (client-side apply by kubectl)
