@@ -69,6 +69,12 @@ endpoints:
     zone: a
     hints: { forZones: [{ name: a }] }
 ---
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSlice
+metadata: { name: named }
+addressType: FQDN
+endpoints: [{ addresses: [db.example.com] }]
+---
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata: { name: shop }

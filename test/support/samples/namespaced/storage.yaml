@@ -35,6 +35,7 @@ spec:
         exactly:
           deviceClassName: gpu
           selectors: [{ cel: { expression: 'device.driver == "gpu.example.com"' } }]
+      - { name: nic, firstAvailable: [{ name: fast, deviceClassName: nic }] }
     constraints: [{ requests: [gpu], matchAttribute: example.com/model }]
     config: [{ opaque: { driver: gpu.example.com, parameters: { sharing: exclusive } } }]
 ---

@@ -1,0 +1,56 @@
+import { kindKey, refOf } from "../../object/identity.js";
+import type { JsonObject } from "../../object/json.js";
+import { Draft } from "../kinds/draft.js";
+import { familyNeeds } from "../kinds/service-addresses.js";
+import type { Outcome } from "../outcome.js";
+import type { Need, WriteRequest } from "../request.js";
+import { defaultIngressClass } from "./default-ingress-class.js";
+import { defaultStorageClass } from "./default-storage-class.js";
+import { defaultTolerationSeconds } from "./default-toleration-seconds.js";
+import { claimLimitRanger, podLimitRanger } from "./limit-ranger.js";
+import { persistentVolumeClaimResize } from "./persistent-volume-claim-resize.js";
+import { type Plugin, readOnly } from "./plugin.js";
+import { podSecurity } from "./pod-security.js";
+import { podPriority, singleDefaultPriority } from "./priority.js";
+import { claimQuota, podQuota, serviceQuota } from "./resource-quota.js";
+import { runtimeClass } from "./runtime-class.js";
+import { serviceAccount } from "./service-account.js";
+import { storageObjectInUseProtection } from "./storage-object-in-use-protection.js";
+import { taintNodesByCondition } from "./taint-nodes-by-condition.js";
+
+/** By `Kind.group`, in the order in which the server runs them. */
+const PLUGINS = new Map<string, readonly Plugin[]>(
+  Object.entries({
+    Pod: [podLimitRanger, serviceAccount, podSecurity, podPriority, defaultTolerationSeconds, runtimeClass, podQuota],
+    PersistentVolumeClaim: [
+      claimLimitRanger,
+      defaultStorageClass,
+      storageObjectInUseProtection("kubernetes.io/pvc-protection"),
+      persistentVolumeClaimResize,
+      claimQuota,
+    ],
+    PersistentVolume: [storageObjectInUseProtection("kubernetes.io/pv-protection")],
+    "VolumeAttributesClass.storage.k8s.io": [storageObjectInUseProtection("kubernetes.io/vac-protection")],
+    Node: [taintNodesByCondition],
+    Service: [serviceQuota],
+    "Ingress.networking.k8s.io": [defaultIngressClass],
+    "PriorityClass.scheduling.k8s.io": [singleDefaultPriority],
+  }),
+);
+
+/** The lists that `admit` and `prepareBuiltin` may ask their surroundings for. The manifest has its namespace. */
+export function admissionNeeds(manifest: JsonObject, live: JsonObject | undefined): Need[] {
+  const key = kindKey(refOf(manifest));
+  const plugins = PLUGINS.get(key);
+  if (!plugins) return [];
+  const [stated, stored] = [readOnly(manifest), live && readOnly(live)];
+  const needs = plugins.flatMap((plugin) => plugin.needs?.(stated, stored) ?? []);
+  return key === "Service" ? [...needs, ...familyNeeds(stated, stored)] : needs;
+}
+
+/** What the admission plugins that are on by default do to a decoded and defaulted object. */
+export function admit(request: WriteRequest): Outcome {
+  const draft = new Draft(request, "admission");
+  for (const plugin of PLUGINS.get(kindKey(request.type)) ?? []) plugin.admit(draft);
+  return draft.outcome;
+}

@@ -1,0 +1,77 @@
+import { checkLabelSelector, checkOneOf, checkSyntax, demand, forbid } from "./checks.js";
+import { differences } from "./compare.js";
+import type { Draft } from "./draft.js";
+import type { Field } from "./field.js";
+import type { RulesByKind } from "./rules.js";
+
+export const ACCESS_RULES: RulesByKind = {
+  ServiceAccount: { prepare: keepSecretNamesOnly },
+  "Role.rbac.authorization.k8s.io": {
+    validate(role) {
+      checkPolicyRules(role);
+      for (const rule of role.at("rules").children) forbid(rule.at("nonResourceURLs"), "in a namespaced Role");
+    },
+  },
+  "ClusterRole.rbac.authorization.k8s.io": {
+    validate(role) {
+      checkPolicyRules(role);
+      const selectors = role.at("aggregationRule", "clusterRoleSelectors");
+      if (role.at("aggregationRule").exists) demand(selectors);
+      for (const selector of selectors.children) checkLabelSelector(selector);
+    },
+  },
+  "RoleBinding.rbac.authorization.k8s.io": { validate: checkBinding },
+  "ClusterRoleBinding.rbac.authorization.k8s.io": {
+    validate(binding) {
+      checkBinding(binding);
+      for (const account of accountsOf(binding)) demand(account.at("namespace"), "for a ServiceAccount");
+    },
+  },
+  "CertificateSigningRequest.certificates.k8s.io": { prepare: prepareSigningRequest },
+};
+
+function keepSecretNamesOnly(draft: Draft): void {
+  for (const field of draft.at("secrets").children.flatMap(({ children }) => children)) {
+    if (field.step === "name") continue;
+    draft.set(field, undefined);
+    draft.note("ineffective", field, "is dropped: the server keeps only the name of each Secret");
+  }
+}
+
+function checkPolicyRules(role: Field): void {
+  for (const rule of role.at("rules").children) {
+    if (rule.at("nonResourceURLs").isEmpty) {
+      for (const name of ["apiGroups", "resources"]) demand(rule.at(name), "in a rule for resources");
+    } else {
+      for (const name of ["apiGroups", "resources", "resourceNames"])
+        forbid(rule.at(name), "together with nonResourceURLs");
+    }
+  }
+}
+
+function accountsOf(binding: Field): Field[] {
+  return binding.at("subjects").children.filter((subject) => subject.at("kind").text === "ServiceAccount");
+}
+
+function checkBinding(binding: Field): void {
+  checkSyntax(binding.at("roleRef", "name"), "pathSegment");
+  for (const account of accountsOf(binding)) {
+    checkSyntax(account.at("name"), "dnsSubdomain");
+    checkOneOf(account.at("apiGroup"), ['""'], "for a ServiceAccount");
+  }
+}
+
+function prepareSigningRequest(draft: Draft): void {
+  const spec = draft.at("spec");
+  if (draft.live) {
+    for (const field of differences(spec, draft.live.at("spec")).filter(({ exists }) => exists)) {
+      draft.note("ineffective", field, "is ignored: the server keeps the spec with which the request was created");
+    }
+    draft.set(spec, draft.live.at("spec").value);
+    return;
+  }
+  for (const name of ["username", "uid", "groups", "extra"]) {
+    draft.set(spec.at(name), undefined);
+    draft.note("unknown", spec.at(name), "will describe the user who creates the request");
+  }
+}

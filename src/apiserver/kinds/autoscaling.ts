@@ -1,0 +1,63 @@
+import { checkAtMostOne, checkCountOrPercent, checkLabelSelector, checkOneOf, demand, forbid } from "./checks.js";
+import type { Draft } from "./draft.js";
+import type { Field } from "./field.js";
+import type { RulesByKind } from "./rules.js";
+
+const STATUS_ANNOTATIONS = ["conditions", "current-metrics"].map((name) => `autoscaling.alpha.kubernetes.io/${name}`);
+const METRIC_SOURCES = new Map(
+  ["resource", "containerResource", "pods", "object", "external"].map((name) => [name.toLowerCase(), name]),
+);
+
+export const AUTOSCALING_RULES: RulesByKind = {
+  "HorizontalPodAutoscaler.autoscaling": {
+    prepare: keepStatusAnnotations,
+    validate(autoscaler) {
+      const spec = autoscaler.at("spec");
+      const max = spec.at("maxReplicas");
+      if (max.number > 0 && max.number < spec.at("minReplicas").number) max.refuse("must be at least minReplicas");
+      for (const metric of spec.at("metrics").children) checkMetric(metric);
+      for (const rules of spec.at("behavior").children) {
+        checkAtMost(rules.at("stabilizationWindowSeconds"), 3600);
+        for (const policy of rules.at("policies").children) checkAtMost(policy.at("periodSeconds"), 1800);
+      }
+    },
+  },
+  "PodDisruptionBudget.policy": {
+    validate(budget) {
+      const spec = budget.at("spec");
+      checkAtMostOne(spec, ["minAvailable", "maxUnavailable"]);
+      checkCountOrPercent(spec.at("minAvailable"));
+      checkCountOrPercent(spec.at("maxUnavailable"));
+      checkLabelSelector(spec.at("selector"));
+    },
+  },
+};
+
+/** autoscaling/v1 shows the parts of the status for which it has no fields as annotations. */
+function keepStatusAnnotations(draft: Draft): void {
+  if (draft.at("apiVersion").text !== "autoscaling/v1") return;
+  for (const key of STATUS_ANNOTATIONS) {
+    const annotation = draft.at("metadata", "annotations", key);
+    draft.set(annotation, draft.live?.at(...annotation.path).value);
+  }
+}
+
+function checkAtMost(field: Field, max: number): void {
+  if (field.number > max) field.refuse(`must be at most ${max}`);
+}
+
+function checkMetric(metric: Field): void {
+  const type = metric.at("type").text;
+  const chosen = METRIC_SOURCES.get(type.toLowerCase());
+  if (!chosen) return;
+  for (const name of METRIC_SOURCES.values()) {
+    (name === chosen ? demand : forbid)(metric.at(name), `when type is ${type}`);
+  }
+  const target = metric.at(chosen, "target");
+  if (!target.exists) return;
+  checkOneOf(target.at("type"), ["Utilization", "Value", "AverageValue"]);
+  const isResource = type.endsWith("Resource");
+  const amounts = chosen === "pods" ? ["averageValue"] : ["averageValue", isResource ? "averageUtilization" : "value"];
+  if (!amounts.some((name) => target.at(name).exists)) target.refuse(`must have ${amounts.join(" or ")}`);
+  if (chosen !== "object") checkAtMostOne(target, amounts);
+}

@@ -1,0 +1,96 @@
+import { checkUnique, demand, forbid } from "./checks.js";
+import { freezeOnceSet, isSame } from "./compare.js";
+import type { Draft } from "./draft.js";
+import type { Field } from "./field.js";
+import { checkTolerations } from "./pod-spec.js";
+import type { RulesByKind } from "./rules.js";
+
+const HIGHEST_USER_PRIORITY = 1_000_000_000;
+/** From the lowest to the highest. */
+const LIMIT_ORDER = ["min", "defaultRequest", "default", "max"];
+const QUOTA_RESOURCE =
+  /^(?:(?:requests\.|limits\.)?(?:cpu|memory|ephemeral-storage)|(?:requests\.)?(?:storage|hugepages-.*)|pods|services(?:\.nodeports|\.loadbalancers)?|replicationcontrollers|resourcequotas|secrets|configmaps|persistentvolumeclaims|.*\/.*)$/;
+
+export const CLUSTER_RULES: RulesByKind = {
+  Namespace: { prepare: settleFinalizers },
+  Node: {
+    prepare(draft) {
+      const source = draft.at("spec", "configSource");
+      if (!source.exists || draft.live?.at(...source.path).exists) return;
+      draft.set(source, undefined);
+      draft.note("ineffective", source, "belongs to a feature that was removed, so the server drops it");
+    },
+    validate: (node) => checkUnique(node.at("spec", "taints").children, "key", "effect"),
+    validateUpdate(node, live) {
+      for (const name of ["podCIDRs", "providerID"]) freezeOnceSet(node.at("spec", name), live.at("spec", name));
+      const [id, was] = [node.at("spec", "externalID"), live.at("spec", "externalID")];
+      if (!isSame(id, was)) id.refuse("cannot be changed", "immutable");
+    },
+  },
+  LimitRange: {
+    validate(range) {
+      const limits = range.at("spec", "limits").children;
+      checkUnique(limits, "type");
+      for (const limit of limits) checkLimit(limit);
+    },
+  },
+  ResourceQuota: {
+    validate(quota) {
+      for (const limit of quota.at("spec", "hard").children) {
+        if (!QUOTA_RESOURCE.test(String(limit.step))) limit.refuse("is not a resource that a quota can limit");
+      }
+    },
+    validateUpdate(quota, live) {
+      const scopesOf = (object: Field): string =>
+        [...new Set(object.at("spec", "scopes").children.map(({ text }) => text))].sort().join();
+      if (scopesOf(quota) !== scopesOf(live)) quota.at("spec", "scopes").refuse("cannot be changed", "immutable");
+    },
+  },
+  "RuntimeClass.node.k8s.io": { validate: (object) => checkTolerations(object.at("scheduling", "tolerations")) },
+  "PriorityClass.scheduling.k8s.io": {
+    validate(priorityClass) {
+      const [name, value] = [priorityClass.at("metadata", "name"), priorityClass.at("value")];
+      if (/^system-(?:cluster|node)-critical$/.test(name.text)) return;
+      if (name.text.startsWith("system-")) name.refuse('may not start with "system-"');
+      if (value.number > HIGHEST_USER_PRIORITY) value.refuse(`must be at most ${HIGHEST_USER_PRIORITY}`);
+    },
+  },
+  "Event.events.k8s.io": {
+    validateCreate(event) {
+      for (const name of ["eventTime", "type", "action", "reason", "reportingController", "reportingInstance"]) {
+        demand(event.at(name));
+      }
+    },
+  },
+};
+
+function settleFinalizers(draft: Draft): void {
+  const finalizers = draft.at("spec", "finalizers");
+  const names = finalizers.children.map(({ text }) => text);
+  if (!draft.live) {
+    if (!names.includes("kubernetes"))
+      draft.append(finalizers, ["kubernetes"], "gains the finalizer that every namespace has");
+    return;
+  }
+  const kept = draft.live.at("spec", "finalizers");
+  if (isSame(finalizers, kept)) return;
+  if (names.some((name) => !kept.children.some(({ text }) => text === name))) {
+    draft.note("ineffective", finalizers, "is ignored: only the finalize subresource can change it");
+  }
+  draft.set(finalizers, kept.value);
+}
+
+function checkLimit(limit: Field): void {
+  if (limit.at("type").text === "Pod") {
+    for (const name of ["default", "defaultRequest"]) forbid(limit.at(name), "when type is Pod");
+  }
+  LIMIT_ORDER.forEach((name, index) => {
+    for (const low of limit.at(name).children) {
+      const above = LIMIT_ORDER.slice(index + 1).find((higher) => {
+        const high = limit.at(higher, low.step);
+        return high.exists && high.amount < low.amount;
+      });
+      if (above) low.refuse(`must be at most its ${above}`);
+    }
+  });
+}

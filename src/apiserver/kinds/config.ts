@@ -1,0 +1,70 @@
+import { demand } from "./checks.js";
+import { freeze } from "./compare.js";
+import type { Field } from "./field.js";
+import type { RulesByKind } from "./rules.js";
+
+const MAX_BYTES = 1024 * 1024;
+
+/** Only keys are checked, as a snapshot may withhold the values. */
+const REQUIRED_KEYS = new Map([
+  ["kubernetes.io/tls", ["tls.crt", "tls.key"]],
+  ["kubernetes.io/dockercfg", [".dockercfg"]],
+  ["kubernetes.io/dockerconfigjson", [".dockerconfigjson"]],
+  ["kubernetes.io/ssh-auth", ["ssh-privatekey"]],
+]);
+
+export const CONFIG_RULES: RulesByKind = {
+  ConfigMap: {
+    validate(map) {
+      const [texts, binaries] = [map.at("data").children, map.at("binaryData").children];
+      for (const binary of binaries) {
+        if (map.at("data", binary.step).exists) binary.refuse("has the same key as an entry of data");
+      }
+      checkSize(map.at("data"), texts, binaries);
+    },
+    validateUpdate: (map, live) => freezeIfImmutable(map, live, ["data", "binaryData"]),
+  },
+  Secret: {
+    validate(secret) {
+      checkSize(secret.at("data"), [], secret.at("data").children);
+      checkSecretType(secret);
+    },
+    validateUpdate(secret, live) {
+      freeze(secret.at("type"), live.at("type"));
+      freezeIfImmutable(secret, live, ["data"]);
+    },
+  },
+};
+
+function checkSize(data: Field, texts: readonly Field[], binaries: readonly Field[]): void {
+  const sum = (fields: readonly Field[], sizeOf: (text: string) => number): number =>
+    fields.reduce((total, { text }) => total + sizeOf(text), 0);
+  // No UTF-16 unit takes more than three bytes, so most objects need no exact count.
+  if (3 * sum([...texts, ...binaries], (text) => text.length) <= MAX_BYTES) return;
+  const bytes =
+    sum(texts, (text) => new TextEncoder().encode(text).length) +
+    sum(binaries, (text) => Math.floor((text.replaceAll("=", "").length * 3) / 4));
+  if (bytes > MAX_BYTES) data.refuse(`holds ${bytes} bytes, and may hold at most ${MAX_BYTES}`);
+}
+
+function checkSecretType(secret: Field): void {
+  const type = secret.at("type").text;
+  const data = secret.at("data");
+  const condition = `in a Secret of type ${type}`;
+  for (const key of REQUIRED_KEYS.get(type) ?? []) {
+    if (!data.at(key).exists) demand(data.at(key), condition);
+  }
+  if (type === "kubernetes.io/basic-auth" && !data.at("username").exists && !data.at("password").exists) {
+    data.refuse(`must have a username or a password ${condition}`);
+  }
+  if (type === "kubernetes.io/service-account-token") {
+    demand(secret.at("metadata", "annotations", "kubernetes.io/service-account.name"), condition);
+  }
+}
+
+function freezeIfImmutable(object: Field, live: Field, names: readonly string[]): void {
+  if (live.at("immutable").value !== true) return;
+  for (const name of ["immutable", ...names]) {
+    freeze(object.at(name), live.at(name), "cannot be changed, because the object is marked immutable");
+  }
+}

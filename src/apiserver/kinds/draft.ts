@@ -1,0 +1,70 @@
+import { isList, isObject, type Json, type JsonObject, withValue } from "../../object/json.js";
+import type { Effect, Outcome, Refusal } from "../outcome.js";
+import type { Surroundings, WriteRequest } from "../request.js";
+import { Field } from "./field.js";
+
+/** An object that one step of the write path is editing. Each edit makes a copy, so a `Field` read earlier is stale. */
+export class Draft {
+  object: JsonObject;
+  /** Absent for a create. */
+  readonly live: Field | undefined;
+  readonly surroundings: Surroundings;
+  readonly effects: Effect[] = [];
+  readonly refusals: Refusal[] = [];
+
+  constructor(
+    private readonly request: WriteRequest,
+    private readonly step: Effect["step"],
+  ) {
+    this.object = request.object;
+    this.live = request.live && new Field(request.live, { schema: request.type.schema, refusals: [] });
+    this.surroundings = request.surroundings;
+  }
+
+  at(...steps: readonly (string | number)[]): Field {
+    return new Field(this.object, { schema: this.request.type.schema, refusals: this.refusals }).at(...steps);
+  }
+
+  /** Undefined removes the field. */
+  set(field: Field, value: Json | undefined): void {
+    const edited = withValueAt(this.object, field.path, value);
+    if (isObject(edited)) this.object = edited;
+  }
+
+  /** Sets a value that the server supplies, and says why. */
+  fill(field: Field, value: Json, reason: string): void {
+    this.set(field, value);
+    this.note("filled", field, reason);
+  }
+
+  /** Adds items to the end of a list, and says why. */
+  append(field: Field, items: readonly Json[], reason: string): void {
+    const { value } = this.at(...field.path);
+    if (items.length > 0) this.fill(field, [...(isList(value) ? value : []), ...items], reason);
+  }
+
+  note(kind: Effect["kind"], field: Field, reason: string): void {
+    this.effects.push({ kind, step: this.step, path: field.path, reason });
+  }
+
+  get outcome(): Outcome {
+    return { object: this.object, effects: this.effects, refusals: this.refusals };
+  }
+}
+
+function withValueAt(
+  node: Json | undefined,
+  path: readonly (string | number)[],
+  value: Json | undefined,
+): Json | undefined {
+  const [step, ...rest] = path;
+  if (step === undefined) return value;
+  if (node === undefined && value === undefined) return undefined;
+  if (typeof step === "number") {
+    if (!isList(node)) return node;
+    const item = withValueAt(node[step], rest, value);
+    return item === node[step] ? node : node.with(step, item ?? null);
+  }
+  const object = isObject(node) ? node : {};
+  return withValue(object, [step], withValueAt(Object.hasOwn(object, step) ? object[step] : undefined, rest, value));
+}

@@ -1,0 +1,113 @@
+import { checkExactlyOne, checkLabelSelector, checkOneOf, checkSelects, demand, forbid } from "./checks.js";
+import { freeze } from "./compare.js";
+import type { Draft } from "./draft.js";
+import type { Field } from "./field.js";
+import { differsOnlyInNodeAffinity } from "./pod.js";
+import { checkPodTemplate } from "./pod-spec.js";
+import type { RulesByKind } from "./rules.js";
+import { scheduleProblem } from "./schedule.js";
+
+const NAME_LABELS = ["batch.kubernetes.io/job-name", "job-name"];
+const UID_LABEL = "batch.kubernetes.io/controller-uid";
+const UID_LABELS = [UID_LABEL, "controller-uid"];
+const FROM_UID = "will hold the uid that the server gives the Job";
+const FROZEN = ["selector", "completionMode", "podFailurePolicy", "backoffLimitPerIndex", "managedBy", "successPolicy"];
+const SCHEDULING = /^(?:metadata\.(?:labels|annotations)|spec\.(?:nodeSelector|tolerations|schedulingGates))$/;
+
+export const JOB_RULES: RulesByKind = {
+  "Job.batch": {
+    prepare: generateSelector,
+    validate(job) {
+      const spec = job.at("spec");
+      checkJobSpec(spec);
+      checkLabelSelector(spec.at("selector"));
+      if (!spec.at("manualSelector").value) return;
+      if (!spec.at("selector").exists) demand(spec.at("selector"), "with manualSelector");
+      checkSelects(spec.at("selector"), spec.at("template", "metadata", "labels"));
+    },
+    validateCreate: checkGeneratedLabels,
+    validateUpdate: checkJobUpdate,
+  },
+  "CronJob.batch": {
+    validate(cronJob) {
+      const job = cronJob.at("spec", "jobTemplate", "spec");
+      checkJobSpec(job);
+      forbid(job.at("selector"), "in a CronJob");
+      if (job.at("manualSelector").value) forbid(job.at("manualSelector"), "in a CronJob");
+      const schedule = cronJob.at("spec", "schedule");
+      const problem = schedule.text && scheduleProblem(schedule.text);
+      if (problem) schedule.refuse(problem);
+    },
+  },
+};
+
+function generateSelector(draft: Draft): void {
+  if (draft.live || draft.at("spec", "manualSelector").value) return;
+  const template = draft.at("spec", "template", "metadata", "labels");
+  const own = draft.at("metadata", "labels");
+  // A Job without labels defaults to the very map that its template has, and so gains what the template gains.
+  const sharesLabels = own.isEmpty || own.value === template.value;
+  for (const labels of sharesLabels ? [template, own] : [template]) {
+    for (const key of NAME_LABELS.filter((name) => !labels.at(name).exists)) {
+      draft.fill(labels.at(key), draft.at("metadata", "name").text, "is generated for the Job");
+    }
+    for (const key of UID_LABELS) draft.note("unknown", labels.at(key), FROM_UID);
+  }
+  const selector = draft.at("spec", "selector");
+  draft.note("unknown", selector.at("matchLabels").exists ? selector.at("matchLabels", UID_LABEL) : selector, FROM_UID);
+}
+
+/** Trips a Job that was exported from a cluster and is applied anew. */
+function checkGeneratedLabels(job: Field): void {
+  const spec = job.at("spec");
+  if (spec.at("manualSelector").value) return;
+  const name = job.at("metadata", "name");
+  const labels = spec.at("template", "metadata", "labels");
+  const condition = "without manualSelector, as the server generates it";
+  for (const key of NAME_LABELS) checkOneOf(labels.at(key), [name.text], "without manualSelector");
+  for (const key of UID_LABELS) forbid(labels.at(key), condition);
+  for (const label of spec.at("selector", "matchLabels").children) {
+    if (!NAME_LABELS.includes(String(label.step)) || label.text !== name.text) forbid(label, condition);
+  }
+}
+
+function checkJobSpec(spec: Field): void {
+  checkPodTemplate(spec.at("template"));
+  const restartPolicy = spec.at("template", "spec", "restartPolicy");
+  const policy = spec.at("podFailurePolicy");
+  if (policy.exists) {
+    checkOneOf(restartPolicy, ["Never"], "with a podFailurePolicy");
+    checkOneOf(spec.at("podReplacementPolicy"), ["Failed"], "with a podFailurePolicy");
+  } else {
+    checkOneOf(restartPolicy, ["OnFailure", "Never"], "in a Job, where the default of Always is not allowed");
+  }
+  for (const rule of policy.at("rules").children) checkExactlyOne(rule, ["onExitCodes", "onPodConditions"]);
+  if (spec.at("completionMode").text === "Indexed") {
+    demand(spec.at("completions"), "when completionMode is Indexed");
+  } else {
+    for (const name of ["backoffLimitPerIndex", "successPolicy"])
+      forbid(spec.at(name), "unless completionMode is Indexed");
+  }
+  if (!spec.at("backoffLimitPerIndex").exists) forbid(spec.at("maxFailedIndexes"), "without backoffLimitPerIndex");
+}
+
+function checkJobUpdate(job: Field, live: Field): void {
+  const spec = job.at("spec");
+  const was = live.at("spec");
+  for (const name of FROZEN) freeze(spec.at(name), was.at(name));
+  if (spec.at("completionMode").text !== "Indexed") {
+    freeze(spec.at("completions"), was.at("completions"));
+  } else if (spec.at("completions").number !== spec.at("parallelism").number) {
+    freeze(
+      spec.at("completions"),
+      was.at("completions"),
+      "can change only together with parallelism, to the same value",
+    );
+  }
+  const isWaiting = was.at("suspend").value === true && !live.at("status", "startTime").exists;
+  const steersScheduling = (field: Field, old: Field): boolean => {
+    const pattern = field.path.slice(2).join(".");
+    return SCHEDULING.test(pattern) || (pattern === "spec.affinity" && differsOnlyInNodeAffinity(field, old));
+  };
+  freeze(spec.at("template"), was.at("template"), undefined, isWaiting ? steersScheduling : undefined);
+}

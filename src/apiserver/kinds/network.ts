@@ -1,0 +1,120 @@
+import {
+  checkAtMostOne,
+  checkExactlyOne,
+  checkLabelSelector,
+  checkSyntax,
+  checkUnique,
+  demand,
+  forbid,
+} from "./checks.js";
+import { freeze, isSame } from "./compare.js";
+import type { Draft } from "./draft.js";
+import type { Field } from "./field.js";
+import type { RulesByKind } from "./rules.js";
+import { familyOf } from "./service-addresses.js";
+import { SYNTAXES } from "./syntax.js";
+
+export const INGRESS_CLASS_ANNOTATION = ["metadata", "annotations", "kubernetes.io/ingress.class"];
+
+export const NETWORK_RULES: RulesByKind = {
+  Endpoints: {
+    validate(endpoints) {
+      for (const subset of endpoints.at("subsets").children) {
+        if (subset.at("notReadyAddresses").isEmpty) demand(subset.at("addresses"), "without notReadyAddresses");
+        const ports = subset.at("ports").children;
+        for (const port of ports.length > 1 ? ports : []) demand(port.at("name"), "when there are several ports");
+      }
+    },
+  },
+  "EndpointSlice.discovery.k8s.io": { prepare: dropTopology, validate: checkSlice },
+  "Ingress.networking.k8s.io": {
+    validate: (ingress) => checkIngress(ingress.at("spec")),
+    validateCreate(ingress) {
+      const [annotation, name] = [ingress.at(...INGRESS_CLASS_ANNOTATION), ingress.at("spec", "ingressClassName")];
+      if (annotation.exists && name.exists && annotation.text !== name.text)
+        annotation.refuse("must match ingressClassName");
+    },
+  },
+  "IngressClass.networking.k8s.io": {
+    validate(ingressClass) {
+      demand(ingressClass.at("spec", "controller"));
+      const parameters = ingressClass.at("spec", "parameters");
+      const scope = parameters.at("scope").text;
+      if (scope) (scope === "Namespace" ? demand : forbid)(parameters.at("namespace"), `when scope is ${scope}`);
+    },
+  },
+  "NetworkPolicy.networking.k8s.io": { validate: (policy) => checkNetworkPolicy(policy.at("spec")) },
+  "ServiceCIDR.networking.k8s.io": {
+    validate: (object) => demand(object.at("spec", "cidrs")),
+    validateUpdate(object, live) {
+      // A range of the other family may be added.
+      for (const old of live.at("spec", "cidrs").children) freeze(object.at(...old.path), old);
+    },
+  },
+  "IPAddress.networking.k8s.io": { validateCreate: (object) => checkSyntax(object.at("metadata", "name"), "address") },
+};
+
+function dropTopology(draft: Draft): void {
+  if (draft.live && isSame(draft.at("endpoints"), draft.live.at("endpoints"))) return;
+  for (const topology of draft.at("endpoints").children.map((endpoint) => endpoint.at("deprecatedTopology"))) {
+    if (!topology.exists) continue;
+    draft.set(topology, undefined);
+    draft.note("ineffective", topology, "cannot be written through discovery.k8s.io/v1, so the server drops it");
+  }
+}
+
+function checkSlice(slice: Field): void {
+  const type = slice.at("addressType").text;
+  checkUnique(slice.at("ports").children, "name");
+  if (!type.startsWith("IP")) return;
+  for (const address of slice.at("endpoints").children.flatMap((endpoint) => endpoint.at("addresses").children)) {
+    const isOtherFamily = familyOf(address.text) !== type && !/^::ffff:/i.test(address.text);
+    if (isOtherFamily || !SYNTAXES.address.accepts(address.text)) address.refuse(`must be an ${type} address`);
+  }
+}
+
+function checkIngress(spec: Field): void {
+  const rules = spec.at("rules").children;
+  if (!spec.at("defaultBackend").exists) demand(spec.at("rules"), "without a defaultBackend");
+  checkBackend(spec.at("defaultBackend"));
+  for (const rule of rules) {
+    checkHost(rule.at("host"));
+    if (SYNTAXES.address.accepts(rule.at("host").text)) rule.at("host").refuse("must be a DNS name, not an IP address");
+    for (const route of rule.at("http", "paths").children) {
+      const path = route.at("path");
+      const mayBeEmpty = route.at("pathType").text === "ImplementationSpecific";
+      if (!path.text.startsWith("/") && !(mayBeEmpty && path.isEmpty)) path.refuse('must start with "/"');
+      checkBackend(route.at("backend"));
+    }
+  }
+  for (const host of spec.at("tls").children.flatMap((tls) => tls.at("hosts").children)) checkHost(host);
+}
+
+function checkHost(host: Field): void {
+  if (host.text && !SYNTAXES.dnsSubdomain.accepts(host.text.replace(/^\*\./, ""))) {
+    host.refuse('must be a lower-case DNS name, which may start with "*."');
+  }
+}
+
+function checkBackend(backend: Field): void {
+  checkExactlyOne(backend, ["service", "resource"]);
+  checkExactlyOne(backend.at("service", "port"), ["name", "number"]);
+}
+
+function checkNetworkPolicy(spec: Field): void {
+  checkLabelSelector(spec.at("podSelector"));
+  for (const rule of [...spec.at("ingress").children, ...spec.at("egress").children]) {
+    for (const peer of [...rule.at("from").children, ...rule.at("to").children]) {
+      if (peer.isEmpty) peer.refuse("must have a podSelector, a namespaceSelector or an ipBlock");
+      for (const name of ["podSelector", "namespaceSelector"]) {
+        checkAtMostOne(peer, ["ipBlock", name]);
+        checkLabelSelector(peer.at(name));
+      }
+    }
+    for (const range of rule.at("ports").children) {
+      const [port, end] = [range.at("port"), range.at("endPort")];
+      if (typeof port.value !== "number") forbid(end, "unless port is a number");
+      else if (end.exists && end.number < port.number) end.refuse("must be at least port");
+    }
+  }
+}

@@ -1,0 +1,136 @@
+import { isObject, type Json, jsonEqual, withValue } from "../../object/json.js";
+import { forbid } from "./checks.js";
+import { freeze, isSame } from "./compare.js";
+import type { Draft } from "./draft.js";
+import type { Field } from "./field.js";
+import { affinityTermsOf, checkPodSpec, checkPodTemplate, containersOf } from "./pod-spec.js";
+import type { RulesByKind } from "./rules.js";
+
+const APPARMOR_PREFIX = "container.apparmor.security.beta.kubernetes.io/";
+const FROZEN = "cannot be changed in an existing Pod";
+
+export const POD_RULES: RulesByKind = {
+  Pod: {
+    prepare(draft) {
+      if (draft.live) return;
+      mergeLabelKeys(draft);
+      copyAppArmorAnnotations(draft);
+      draft.set(draft.at("status", "qosClass"), qosClassOf(draft.at("spec")));
+    },
+    validate(pod) {
+      checkPodSpec(pod.at("spec"));
+      for (const container of containersOf(pod.at("spec"))) {
+        const image = container.at("image");
+        if (image.text !== image.text.trim()) image.refuse("may not start or end with white space");
+      }
+    },
+    validateCreate(pod) {
+      forbid(pod.at("spec", "ephemeralContainers"), "in a new Pod");
+      if (pod.at("spec", "schedulingGates").exists)
+        forbid(pod.at("spec", "nodeName"), "while there are schedulingGates");
+    },
+    validateUpdate(pod, live) {
+      freeze(pod.at("spec"), live.at("spec"), FROZEN, (field, was) => mayChange(field, was, live.at("spec")));
+      const isFree = ({ step }: Field): boolean => step !== "annotations" && !String(step).startsWith(APPARMOR_PREFIX);
+      freeze(pod.at("metadata", "annotations"), live.at("metadata", "annotations"), FROZEN, isFree);
+    },
+  },
+  PodTemplate: { validate: (object) => checkPodTemplate(object.at("template")) },
+};
+
+function mergeLabelKeys(draft: Draft): void {
+  const spec = draft.at("spec");
+  const labels = draft.at("metadata", "labels");
+  for (const term of [...affinityTermsOf(spec), ...spec.at("topologySpreadConstraints").children]) {
+    if (!term.at("labelSelector").exists) continue;
+    for (const [list, operator] of Object.entries({ matchLabelKeys: "In", mismatchLabelKeys: "NotIn" })) {
+      const present = term.at(list).children.filter(({ text }) => labels.at(text).exists);
+      const expressions = present.map(({ text }) => ({ key: text, operator, values: [labels.at(text).text] }));
+      draft.append(
+        term.at("labelSelector", "matchExpressions"),
+        expressions,
+        `gains the Pod's labels named in ${list}`,
+      );
+    }
+  }
+}
+
+function copyAppArmorAnnotations(draft: Draft): void {
+  const spec = draft.at("spec");
+  if (spec.at("os", "name").text === "windows") return;
+  for (const container of containersOf(spec)) {
+    const field = container.at("securityContext", "appArmorProfile");
+    const profile = appArmorProfileOf(draft.at("metadata", "annotations", APPARMOR_PREFIX + container.at("name").text));
+    if (profile && !field.exists && !jsonEqual(profile, spec.at("securityContext", "appArmorProfile").value)) {
+      draft.fill(field, profile, "is copied from the container's AppArmor annotation");
+    }
+  }
+}
+
+function appArmorProfileOf({ text }: Field): Json | undefined {
+  if (text === "runtime/default") return { type: "RuntimeDefault" };
+  if (text === "unconfined") return { type: "Unconfined" };
+  const localhostProfile = /^localhost\/(\S(?:.*\S)?)$/.exec(text)?.[1];
+  return localhostProfile ? { type: "Localhost", localhostProfile } : undefined;
+}
+
+function qosClassOf(spec: Field): string {
+  const holders = spec.at("resources").exists ? [spec] : containersOf(spec);
+  const pairs = holders.flatMap((holder) =>
+    ["cpu", "memory"].map((name) => ({
+      request: holder.at("resources", "requests", name).amount,
+      limit: holder.at("resources", "limits", name).amount,
+    })),
+  );
+  if (pairs.every(({ request, limit }) => request === 0n && limit === 0n)) return "BestEffort";
+  return pairs.every(({ request, limit }) => limit > 0n && request === limit) ? "Guaranteed" : "Burstable";
+}
+
+function mayChange(field: Field, was: Field, liveSpec: Field): boolean {
+  const isGated = !liveSpec.at("schedulingGates").isEmpty;
+  const pattern = field.path
+    .filter((step) => typeof step === "string")
+    .slice(1)
+    .join(".");
+  switch (pattern) {
+    case "containers.image":
+    case "initContainers.image":
+      return true;
+    case "activeDeadlineSeconds":
+      return field.exists && (!was.exists || field.number <= was.number);
+    case "terminationGracePeriodSeconds":
+      return was.number < 0 && field.number === 1;
+    case "tolerations":
+      return was.children.every((old) => field.children.some((kept) => jsonEqual(untimed(kept), untimed(old))));
+    case "schedulingGates":
+      return field.children.every((gate) => was.children.some((old) => isSame(gate, old)));
+    case "nodeSelector":
+      return isGated && was.children.every((old) => field.at(old.step).value === old.value);
+    case "affinity":
+      return (
+        isGated && differsOnlyInNodeAffinity(field, was) && narrows(field.at("nodeAffinity"), was.at("nodeAffinity"))
+      );
+    case "affinity.nodeAffinity":
+      return isGated && narrows(field, was);
+    default:
+      return false;
+  }
+}
+
+function untimed({ value }: Field): Json | undefined {
+  return isObject(value) ? withValue(value, ["tolerationSeconds"], undefined) : value;
+}
+
+export function differsOnlyInNodeAffinity(affinity: Field, was: Field): boolean {
+  return ["podAffinity", "podAntiAffinity"].every((name) => isSame(affinity.at(name), was.at(name)));
+}
+
+/** A Pod that waits at a scheduling gate may add requirements to the end of each required term. */
+function narrows(nodeAffinity: Field, was: Field): boolean {
+  const steps = ["requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"];
+  const terms = nodeAffinity.at(...steps);
+  const oldTerms = was.at(...steps).children;
+  const keepsRequirements = (old: Field): boolean =>
+    old.children.every((list) => list.children.every((one) => isSame(terms.at(old.step, list.step, one.step), one)));
+  return oldTerms.length === 0 || (oldTerms.length === terms.children.length && oldTerms.every(keepsRequirements));
+}

@@ -1,0 +1,53 @@
+import { checkExactlyOne, checkLabelSelector, checkOneOf, checkUnique, demand, forbid } from "./checks.js";
+import { CLAIM, checkAccessModes, checkStorageAmount } from "./claim.js";
+import { freeze, freezeOnceSet } from "./compare.js";
+import type { Field } from "./field.js";
+import type { RulesByKind } from "./rules.js";
+
+/** Every other field of a volume's spec is a source. */
+const VOLUME_SETTINGS =
+  /^(?:accessModes|capacity|claimRef|mountOptions|nodeAffinity|persistentVolumeReclaimPolicy|storageClassName|volumeAttributesClassName|volumeMode)$/;
+
+export const STORAGE_RULES: RulesByKind = {
+  PersistentVolumeClaim: CLAIM,
+  PersistentVolume: {
+    validate: (volume) => checkVolumeSpec(volume.at("spec")),
+    validateUpdate(volume, live) {
+      for (const steps of [["nodeAffinity"], ["csi", "controllerExpandSecretRef"]]) {
+        freezeOnceSet(volume.at("spec", ...steps), live.at("spec", ...steps));
+      }
+      const attributes = volume.at("spec", "volumeAttributesClassName");
+      if (!attributes.exists && live.at(...attributes.path).exists) attributes.refuse("cannot be removed", "immutable");
+    },
+  },
+  "StorageClass.storage.k8s.io": { validate: (object) => checkOneOf(object.at("reclaimPolicy"), ["Delete", "Retain"]) },
+  "VolumeAttributesClass.storage.k8s.io": { validate: (object) => demand(object.at("parameters")) },
+  "CSIStorageCapacity.storage.k8s.io": { validate: (object) => checkLabelSelector(object.at("nodeTopology")) },
+  "CSIDriver.storage.k8s.io": {
+    validate: (object) => checkUnique(object.at("spec", "tokenRequests").children, "audience"),
+  },
+  "VolumeAttachment.storage.k8s.io": {
+    validate: (object) => checkExactlyOne(object.at("spec", "source"), ["persistentVolumeName", "inlineVolumeSpec"]),
+  },
+  "CSINode.storage.k8s.io": {
+    validate: (node) => checkUnique(node.at("spec", "drivers").children, "name"),
+    validateUpdate(node, live) {
+      for (const driver of node.at("spec", "drivers").children) {
+        const old = live.at("spec", "drivers").children.find((one) => one.at("name").text === driver.at("name").text);
+        if (old) freeze(driver, old);
+      }
+    },
+  },
+};
+
+function checkVolumeSpec(spec: Field): void {
+  checkAccessModes(spec.at("accessModes"));
+  checkStorageAmount(spec.at("capacity", "storage"));
+  for (const other of spec.at("capacity").children.filter(({ step }) => step !== "storage")) {
+    forbid(other, "on a volume, whose only capacity is storage");
+  }
+  const [source, ...others] = spec.children.filter(({ step }) => !VOLUME_SETTINGS.test(String(step)));
+  if (!source) spec.refuse("must have a volume source");
+  for (const other of others) forbid(other, `together with ${source?.step}: a volume has one source`);
+  if (spec.at("local").exists || spec.at("nodeAffinity").exists) demand(spec.at("nodeAffinity", "required"));
+}

@@ -1,0 +1,102 @@
+import { checkCountOrPercent, checkLabelSelector, checkOneOf, checkSelects, demand, forbid } from "./checks.js";
+import { checkClaimSpec } from "./claim.js";
+import { isSame } from "./compare.js";
+import type { Draft } from "./draft.js";
+import type { Field } from "./field.js";
+import { checkPodTemplate } from "./pod-spec.js";
+import type { RulesByKind } from "./rules.js";
+
+const TEMPLATE_GENERATION = ["metadata", "annotations", "deprecated.daemonset.template.generation"];
+
+export const WORKLOAD_RULES: RulesByKind = {
+  "Deployment.apps": { validate: (object) => checkDeployment(object.at("spec")) },
+  "ReplicaSet.apps": { validate: (object) => checkController(object.at("spec")) },
+  "StatefulSet.apps": { validate: (object) => checkStatefulSet(object.at("spec")) },
+  "DaemonSet.apps": { prepare: countTemplateGeneration, validate: (object) => checkDaemonSet(object.at("spec")) },
+  "ControllerRevision.apps": { validate: (object) => object.at("data").exists || demand(object.at("data")) },
+  ReplicationController: {
+    validate(object) {
+      const spec = object.at("spec");
+      demand(spec.at("selector"));
+      checkLongRunning(spec.at("template"));
+      const labels = spec.at("template", "metadata", "labels");
+      if (spec.at("selector").children.some(({ step, value }) => labels.at(step).value !== value)) {
+        labels.refuse("must match the selector");
+      }
+    },
+  },
+};
+
+function checkController(spec: Field, claimNames?: readonly string[]): void {
+  const selector = spec.at("selector");
+  if (selector.exists && selector.isEmpty) selector.refuse("may not be empty");
+  checkLabelSelector(selector);
+  checkSelects(selector, spec.at("template", "metadata", "labels"));
+  checkLongRunning(spec.at("template"), claimNames);
+}
+
+function checkLongRunning(template: Field, claimNames?: readonly string[]): void {
+  if (!template.exists) {
+    demand(template);
+    return;
+  }
+  checkPodTemplate(template, claimNames);
+  checkOneOf(template.at("spec", "restartPolicy"), ["Always"], "in this kind");
+  forbid(template.at("spec", "activeDeadlineSeconds"), "in this kind");
+}
+
+function isZero({ value }: Field): boolean {
+  return value === 0 || (typeof value === "string" && /^0+%$/.test(value));
+}
+
+function checkDeployment(spec: Field): void {
+  checkController(spec);
+  const rolling = spec.at("strategy", "rollingUpdate");
+  if (spec.at("strategy", "type").text === "Recreate") forbid(rolling, "when the strategy's type is Recreate");
+  checkCountOrPercent(rolling.at("maxSurge"), { upTo100: false });
+  checkCountOrPercent(rolling.at("maxUnavailable"));
+  if (isZero(rolling.at("maxSurge")) && isZero(rolling.at("maxUnavailable"))) {
+    rolling.at("maxUnavailable").refuse("may not be 0 when maxSurge is 0");
+  }
+  const deadline = spec.at("progressDeadlineSeconds");
+  if (deadline.exists && deadline.number <= spec.at("minReadySeconds").number) {
+    deadline.refuse("must be greater than minReadySeconds");
+  }
+}
+
+function checkStatefulSet(spec: Field): void {
+  const claims = spec.at("volumeClaimTemplates").children;
+  checkController(
+    spec,
+    claims.map((claim) => claim.at("metadata", "name").text),
+  );
+  for (const claim of claims) checkClaimSpec(claim.at("spec"));
+  if (spec.at("updateStrategy", "type").text === "OnDelete") {
+    forbid(spec.at("updateStrategy", "rollingUpdate"), "when the strategy's type is OnDelete");
+  }
+}
+
+function checkDaemonSet(spec: Field): void {
+  checkController(spec);
+  if (spec.at("updateStrategy", "type").text !== "RollingUpdate") return;
+  const surge = spec.at("updateStrategy", "rollingUpdate", "maxSurge");
+  const unavailable = spec.at("updateStrategy", "rollingUpdate", "maxUnavailable");
+  checkCountOrPercent(surge);
+  checkCountOrPercent(unavailable);
+  if (surge.exists && isZero(surge) === isZero(unavailable)) {
+    unavailable.refuse(isZero(surge) ? "may not be 0 when maxSurge is 0" : "must be 0 when maxSurge is not");
+  }
+}
+
+/** The annotation shows a counter that the server keeps for itself and raises with each change of the template. */
+function countTemplateGeneration(draft: Draft): void {
+  const annotation = draft.at(...TEMPLATE_GENERATION);
+  const countOf = ({ text }: Field): bigint => (/^[+-]?\d+$/.test(text) ? BigInt(text) : 0n);
+  let count = countOf(annotation) > 1n ? countOf(annotation) : 1n;
+  if (draft.live) {
+    const isChanged = !isSame(draft.at("spec", "template"), draft.live.at("spec", "template"));
+    count = countOf(draft.live.at(...TEMPLATE_GENERATION)) + (isChanged ? 1n : 0n);
+  }
+  if (annotation.text !== String(count))
+    draft.fill(annotation, String(count), "counts the versions of the pod template");
+}
