@@ -11,6 +11,7 @@ import type { Refusal } from "../apiserver/outcome.js";
 import { withKeyedPaths, write } from "../apiserver/write.js";
 import { LAST_APPLIED_PATH } from "../object/identity.js";
 import { digObject, digString, type JsonObject, withValue } from "../object/json.js";
+import { followPath } from "../object/path.js";
 import { type ApplyInput, type Prediction, SERVER_SIDE_MANAGER } from "./applier.js";
 import { lastAppliedOf, lastAppliedText } from "./last-applied.js";
 
@@ -49,8 +50,18 @@ function applyOnce(input: ApplyInput): Prediction & { readonly owners: readonly 
   const conflicts = isKubectl && live ? unforgiven(merged.conflicts, live, input) : merged.conflicts;
   const object = isKubectl ? withFreshLastApplied(merged.object, manifest) : merged.object;
   const written = write({ type, object, live, surroundings }, { merged: true, strict });
+  const refusals = written.refusals.map((refusal) => explainEmptied(refusal, manifest));
   const blocking = applier.forceConflicts ? [] : conflicts.flatMap((conflict) => asRefusals(conflict, object, input));
-  return { ...written, refusals: [...blocking, ...written.refusals], conflicts, owners: merged.owners };
+  return { ...written, refusals: [...blocking, ...refusals], conflicts, owners: merged.owners };
+}
+
+/** The server's own complaint is about a null that the user never wrote. */
+function explainEmptied(refusal: Refusal, manifest: JsonObject): Refusal {
+  if (refusal.value !== null || followPath(manifest, refusal.path).value === null) return refusal;
+  return {
+    ...refusal,
+    reason: `${refusal.reason}: server-side apply turns it into null when it removes all that it holds`,
+  };
 }
 
 /** For the manager `kubectl`, the server forgives a conflict on a field that still has its last applied value. */

@@ -40,8 +40,8 @@ function causeOf(
   if (op === "reorder") return undefined;
   const stated = followPath(manifest, path).value;
   const effect = prediction.effects.find((candidate) => candidate.path.length > 0 && startsWith(path, candidate.path));
-  if (effect && (stated === undefined || op === "remove") && effect.kind !== "unknown")
-    return sentence(effect.path, effect.reason);
+  const explains = stated === undefined ? effect?.kind === "filled" : op === "remove" && effect?.kind !== "unknown";
+  if (effect && explains) return sentence(effect.path, effect.reason);
   const [before, start] = [baseline?.before, baseline?.start].map((object) => followPath(object ?? {}, path).value);
   if (!jsonEqual(before, start) && (stated === undefined || op === "remove")) {
     return `the CRD in the input ${op === "remove" ? "no longer declares it" : "gives it a default"}`;

@@ -42,7 +42,7 @@ export function comparedEntry(
     live && predicted && live !== predicted
       ? differences(content(live, comparison), content(predicted, comparison), mergeType)
       : [];
-  const remarks = remarksOn(comparison, !live || found.length > 0);
+  const remarks = remarksOn(comparison, found);
   const shown = explain ? remarks : remarks.filter(({ kind }) => kind !== "normalized");
   const { mode, manager, forceConflicts, chosenBy } = applier;
   const resource: ResourceDiff = {
@@ -78,7 +78,7 @@ function noteOf({ kind, path, reason }: Remark, manifest: Manifest): Note {
 
 function reasonsOf(comparison: Comparison, manifest: Manifest): Reason[] {
   return comparison.prediction.refusals.map(({ cause, path, reason, value }) => {
-    const offending = quote(value, comparison);
+    const offending = quote(value ?? undefined, comparison);
     const message = sentence(path, offending ? `${reason} (it is ${offending})` : reason);
     return { cause, path: formatPath(path), message, ...lineAt(path, manifest) };
   });

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { threeWayMergePatch } from "../../src/apiserver/patch/json-merge.js";
+import { write } from "../../src/apiserver/write.js";
 import { diff } from "../../src/commands/diff.js";
 import { groupBy } from "../../src/object/collections.js";
 import { refOf } from "../../src/object/identity.js";
 import { withValue } from "../../src/object/json.js";
 import { stringifyJson } from "../../src/object/json-text.js";
+import { found } from "../../src/object/live-source.js";
 import { builtinType } from "../../src/schema/builtin/index.js";
 import { typeFromCrd } from "../../src/schema/from-crd.js";
 import { instantiate, loadSamples } from "../support/samples/index.js";
@@ -82,7 +84,7 @@ export async function* tell(plane, stories, random, rounds) {
   for (let round = 0; round < rounds; round++) {
     const steps = [];
     for (const story of stories) {
-      const edited = () => randomlyEdited(story.manifest, story.type.schema, random);
+      const edited = () => plausibleEdit(story, random);
       if (round > 0 && random.chance(0.25)) {
         const patch = threeWayMergePatch(story.manifest, edited(), story.manifest);
         await plane.request(
@@ -98,6 +100,14 @@ export async function* tell(plane, stories, random, rounds) {
     }
     for (const [applier, batch] of groupBy(steps, (step) => step.applier)) yield* applyBatch(plane, applier, batch);
   }
+}
+
+/** Most edits of a built-in kind are invalid. Drawing again, most of the time, keeps refusals from crowding out merges. */
+function plausibleEdit({ type, manifest }, random) {
+  const object = randomlyEdited(manifest, type.schema, random);
+  const request = { type, object, live: undefined, surroundings: { list: () => found([]) } };
+  const redraw = random.chance(0.7) && write(request, { merged: false, strict: true }).refusals.length > 0;
+  return redraw ? plausibleEdit({ type, manifest }, random) : object;
 }
 
 async function* applyBatch(plane, applier, steps) {

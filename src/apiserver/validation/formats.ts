@@ -1,4 +1,3 @@
-import { isDnsLabel, isDnsSubdomain } from "../metadata/syntax.js";
 import { parseIp, parseIpv6 } from "./addresses.js";
 
 type Test = (text: string) => boolean;
@@ -6,7 +5,7 @@ type Test = (text: string) => boolean;
 const LOOSE = { leadingZeros: true };
 const BYTE = String.raw`\s*(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\s*`;
 
-/** The formats that the server enforces, by their names without dashes. It ignores any other. */
+/** The formats that the server enforces, by their names without dashes. 1.34 ignores any other, `k8s-short-name` too. */
 const FORMATS: ReadonlyMap<string, Test> = new Map<string, Test>([
   ["bsonobjectid", matches(/^[\da-f]{24}$/i)],
   ["byte", matches(/^(?=.)(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/)],
@@ -23,8 +22,6 @@ const FORMATS: ReadonlyMap<string, Test> = new Map<string, Test>([
   ["isbn", (text) => isIsbn10(text) || isIsbn13(text)],
   ["isbn10", isIsbn10],
   ["isbn13", isIsbn13],
-  ["k8slongname", isDnsSubdomain],
-  ["k8sshortname", isDnsLabel],
   ["mac", isMac],
   ["rgbcolor", matches(new RegExp(String.raw`^rgb\(${BYTE},${BYTE},${BYTE}\)$`))],
   ["ssn", matches(/^\d{3}[- ]\d{2}[- ]\d{4}$/)],

@@ -10,8 +10,7 @@ export function keywordFlaws(value: Json, schema: Schema): string[] {
     return [`must be of type ${schema.intOrString ? "integer or string" : schema.type}, not ${typeNameOf(value)}`];
   }
   const flaws: string[] = [];
-  // The server finds null in no enum, even in one that lists it.
-  if (schema.enum && (value === null || !schema.enum.some((allowed) => jsonEqual(allowed, value)))) {
+  if (schema.enum && !schema.enum.some((allowed) => isEnumValue(value, allowed))) {
     flaws.push(`must be one of ${schema.enum.map((allowed) => stringifyJson(allowed)).join(", ")}`);
   }
   if (typeof value === "string") flaws.push(...stringFlaws(value, schema));
@@ -21,6 +20,12 @@ export function keywordFlaws(value: Json, schema: Schema): string[] {
     flaws.push(...sizeFlaws(Object.keys(value).length, schema.minProperties, schema.maxProperties, "key"));
   }
   return flaws;
+}
+
+/** The server finds null in no enum, and cuts a fraction off before it compares a number with a whole one. */
+function isEnumValue(value: Json, allowed: Json): boolean {
+  const cut = typeof value === "number" && typeNameOf(allowed) === "integer";
+  return value !== null && jsonEqual(cut ? Math.trunc(value) : value, allowed);
 }
 
 function fitsType(value: Json, { type, intOrString, nullable, format }: Schema): boolean {
@@ -47,11 +52,8 @@ function sizeFlaws(size: number, min: number | undefined, max: number | undefine
 }
 
 function numberFlaws(value: number | bigint, schema: Schema): string[] {
-  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf, type } = schema;
+  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf } = schema;
   const whole = typeNameOf(value) === "integer";
-  if (type === "integer" && [minimum, maximum, multipleOf].some((bound) => typeNameOf(bound ?? 0) !== "integer")) {
-    return ["can never be valid, because its schema bounds an integer by a number that is none"];
-  }
   // For a whole value the server cuts each bound down to a whole number.
   const bound = (limit: number): number => (whole ? Math.trunc(limit) : limit);
   const flaws: string[] = [];
@@ -71,6 +73,7 @@ function isMultiple(value: number | bigint, step: number, whole: boolean): boole
   if (step <= 0) return false;
   if (whole) return BigInt(value) % BigInt(step) === 0n;
   const quotient = step < 1 ? (1 / step) * Number(value) : Number(value) / step;
+  if (Math.abs(quotient) > Number.MAX_SAFE_INTEGER) return false;
   // The server forgives rounding just above a whole quotient, but not just below it.
   const nearest = Math.trunc(quotient);
   return quotient === nearest || (quotient > 0 && (quotient - nearest) / (quotient + nearest) < 1e-9);

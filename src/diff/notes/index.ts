@@ -1,4 +1,6 @@
 import { uniqueBy } from "../../object/collections.js";
+import { jsonEqual } from "../../object/json.js";
+import type { Difference } from "../changes.js";
 import { type Comparison, type Remark, sentence } from "../comparison.js";
 import { forcedConflicts } from "./conflicts.js";
 import { foreignFields } from "./foreign.js";
@@ -7,11 +9,14 @@ import { undelivered } from "./undelivered.js";
 import { unknowns } from "./unknowns.js";
 
 /** Everything worth saying about an apply besides its changes. */
-export function remarksOn(comparison: Comparison, changed: boolean): Remark[] {
+export function remarksOn(comparison: Comparison, changes: readonly Difference[]): Remark[] {
   const { object: predicted, refusals } = comparison.prediction;
   if (!predicted) return [];
   // What a refused apply would have delivered or left is beside the point.
   const sources = refusals.length > 0 ? [forcedConflicts] : [undelivered, leftovers, forcedConflicts, foreignFields];
-  const remarks = [...sources.flatMap((source) => source(comparison, predicted)), ...unknowns(comparison, changed)];
+  const changed = !comparison.baseline || changes.length > 0;
+  const remarks = [...sources.flatMap((source) => source(comparison, predicted)), ...unknowns(comparison, changed)]
+    // A zero value that clears a field is a change, and no erased difference.
+    .filter(({ kind, path }) => kind !== "normalized" || !changes.some((change) => jsonEqual(change.path, path)));
   return remarks.length > 1 ? uniqueBy(remarks, ({ path, reason }) => sentence(path, reason)) : remarks;
 }

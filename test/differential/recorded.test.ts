@@ -1,0 +1,48 @@
+import { readFileSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
+import { describe, expect, it } from "vitest";
+import { objectKey, refOf } from "../../src/object/identity.js";
+import { diffAgainst, parseLines, SCENARIOS } from "../support/offline.js";
+import { judge } from "./judge.js";
+
+const WHOLE = { includeObjects: true, showSecrets: true, explain: true };
+
+describe("applies recorded from a real server", () => {
+  it.each(SCENARIOS)("$title", async ({ live, desired, stored, refusal, serverSide, fieldManager, validate }) => {
+    const flags = { serverSide, fieldManager, validate, forceConflicts: serverSide };
+    const { resources } = await diffAgainst(live, desired, { ...flags, ...WHOLE });
+
+    expect(resources).toHaveLength(stored?.length ?? 1);
+    for (const resource of resources) {
+      const same = (object) => objectKey(refOf(object)) === objectKey(resource);
+      const step = { live: live.find(same), stored: stored?.find(same), refusal, hasStatus: true };
+      expect(judge(resource, step).detail).toBeUndefined();
+    }
+  });
+
+  it("agrees with every generated apply", async () => {
+    const steps = parseLines(
+      gunzipSync(readFileSync(new URL("../recorded/applies.jsonl.gz", import.meta.url))).toString(),
+    );
+    const misses = [];
+    for (const step of steps) {
+      const report = await diffAgainst([step.live, step.crd].filter(Boolean), [step.manifest], {
+        ...step.applier,
+        ...WHOLE,
+      });
+      const { detail } = judge(report.resources[0], step);
+      if (detail) misses.push(`${step.manifest.kind} ${step.manifest.metadata.name}: ${detail}`);
+    }
+    expect(steps.length).toBeGreaterThan(500);
+    expect(misses).toEqual([]);
+  });
+
+  it("notices a wrong prediction", async () => {
+    const { live, desired, stored } = SCENARIOS.find(({ name }) => name === "drift--image-edited");
+    const [resource] = (await diffAgainst(live, desired, WHOLE)).resources;
+
+    expect(judge(resource, { live: live[0], stored: stored[0], hasStatus: true }).verdict).toBe("update");
+    expect(judge(resource, { live: live[0], stored: live[0], hasStatus: true }).verdict).toBe("miss");
+    expect(judge(resource, { live: live[0], refusal: "no" }).verdict).toBe("miss");
+  });
+});
