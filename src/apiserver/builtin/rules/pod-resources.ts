@@ -1,5 +1,11 @@
 import { dig, digList, digObject, type Json, type JsonObject } from "../../../object/json.js";
-import { addQuantities, formatQuantity, parseQuantity, type Quantity } from "../../../object/quantity.js";
+import {
+  addQuantities,
+  formatQuantity,
+  parseQuantity,
+  type Quantity,
+  roundUpToMilli,
+} from "../../../object/quantity.js";
 import { type RuleContext, withDefault } from "../rule.js";
 import { MILLI_QUANTITY } from "../scalars.js";
 
@@ -80,7 +86,7 @@ function withAmount(pod: JsonObject, keys: readonly string[], amount: Quantity, 
     context.note("unknown", keys, `may also be spelled ${canonical}`);
   }
   // Reading it back from storage caps a binary amount at 64 bits.
-  return withDefault(pod, keys, MILLI_QUANTITY.read(formatQuantity(amount)));
+  return withDefault(pod, keys, MILLI_QUANTITY.read(formatQuantity(roundUpToMilli(amount))));
 }
 
 function isOvercommitted(name: string): boolean {
