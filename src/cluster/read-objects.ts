@@ -1,3 +1,4 @@
+import { groupBy, uniqueBy } from "../object/collections.js";
 import { CRD_KIND, type ObjectName, refOf, sameKind } from "../object/identity.js";
 import { digString, type JsonObject } from "../object/json.js";
 import { ABSENT, type ApiResource, found, type Lookup, unreadable } from "../object/live-source.js";
@@ -36,7 +37,7 @@ export async function readObjects(
 ): Promise<Lookup<JsonObject>[]> {
   const reading: Reading = { client, resource, answers: new Map(), unlistable: new Set(), onAnswer };
   const scoped = resource.namespaced ? names : names.map(({ name }) => ({ name }));
-  const wanted = [...new Map(scoped.filter(canExist).map((name) => [keyOf(name), name])).values()];
+  const wanted = uniqueBy(scoped.filter(canExist), keyOf);
   const unanswered = (): ObjectName[] => wanted.filter((name) => !reading.answers.has(keyOf(name)));
 
   // A single CRD can be a megabyte, so reading those that nobody asked for never pays.
@@ -135,11 +136,5 @@ function keyOf({ namespace, name }: ObjectName): string {
 }
 
 function byNamespace(names: readonly ObjectName[]): Map<string | undefined, ObjectName[]> {
-  const groups = new Map<string | undefined, ObjectName[]>();
-  for (const name of names) {
-    const group = groups.get(name.namespace) ?? [];
-    groups.set(name.namespace, group);
-    group.push(name);
-  }
-  return groups;
+  return groupBy(names, ({ namespace }) => namespace);
 }

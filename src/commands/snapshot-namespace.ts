@@ -1,0 +1,85 @@
+import type { ClusterSource } from "../cluster/cluster-source.js";
+import { type ServedResource, whyUndiscovered } from "../cluster/discovery.js";
+import { createLimiter } from "../cluster/limiter.js";
+import { differsFromFacts } from "../diff/types.js";
+import { groupBy } from "../object/collections.js";
+import { KubedeltaError, messageOf } from "../object/errors.js";
+import { CRD_KIND, groupOf, kindKey, NAMESPACE_KIND, refOf, sameKind } from "../object/identity.js";
+import { type ApiResource, found } from "../object/live-source.js";
+import { builtinResource } from "../schema/builtin/index.js";
+import type { SnapshotWriter } from "../sources/live/snapshot-writer.js";
+
+/** They are many, short-lived, and in no manifest. */
+const SKIPPED = new Set(["Event", "Event.events.k8s.io"]);
+/** The cluster-scoped kinds that decide what becomes of a namespaced object: its schema, and what admission reads. */
+const CONSULTED = new Set([
+  kindKey(CRD_KIND),
+  "StorageClass.storage.k8s.io",
+  "IngressClass.networking.k8s.io",
+  "PriorityClass.scheduling.k8s.io",
+  "RuntimeClass.node.k8s.io",
+]);
+/** Each holds a page in memory. */
+const LISTS_AT_ONCE = 6;
+
+/** Captures all that a diff of any manifest in the namespace needs. Without a namespace, the whole cluster. */
+export async function captureNamespace(
+  cluster: ClusterSource,
+  namespace: string | undefined,
+  writer: SnapshotWriter,
+): Promise<void> {
+  const served = await captureDiscovery(cluster, writer);
+  const inScope = (resource: ApiResource): boolean =>
+    namespace === undefined || resource.namespaced || CONSULTED.has(kindKey(resource));
+  const resources = served
+    .filter(({ resource, listable }) => listable && inScope(resource) && !SKIPPED.has(kindKey(resource)))
+    .map(({ resource }) => resource);
+  const limit = createLimiter(LISTS_AT_ONCE);
+  const crdNames = new Set<string>();
+
+  // Only the server can convert between versions, so a kind with objects is captured at each version that it serves.
+  async function captureKind(versions: readonly ApiResource[]): Promise<void> {
+    for (const resource of versions) {
+      const outcome = await cluster.stream(resource, namespace, (objects) => {
+        if (sameKind(resource, CRD_KIND)) for (const crd of objects) crdNames.add(refOf(crd).name);
+        return writer.objects(objects);
+      });
+      await writer.list(resource, namespace, outcome);
+      if (outcome.state === "found" && outcome.value === 0) return;
+    }
+  }
+  await Promise.all([...groupBy(resources, kindKey).values()].map((versions) => limit(() => captureKind(versions))));
+
+  const namespaces = builtinResource(NAMESPACE_KIND);
+  if (namespace !== undefined && namespaces) {
+    const names = [{ name: namespace }];
+    await writer.gets(namespaces, names, await cluster.get(namespaces, names));
+  }
+
+  const otherRelease = differsFromFacts(cluster.info.serverVersion);
+  const lacksSchema = (resource: ApiResource): boolean =>
+    builtinResource(resource) ? otherRelease : !crdNames.has(`${resource.plural}.${groupOf(resource.apiVersion)}`);
+  const apiVersions = new Set(resources.filter(lacksSchema).map(({ apiVersion }) => apiVersion));
+  await Promise.all(
+    [...apiVersions].map((apiVersion) =>
+      limit(async () => writer.openApi(apiVersion, await cluster.openApi(apiVersion))),
+    ),
+  );
+}
+
+async function captureDiscovery({ discovery }: ClusterSource, writer: SnapshotWriter): Promise<ServedResource[]> {
+  const apiVersions = await discovery.apiVersions().catch((error) => {
+    throw new KubedeltaError(`cannot list the cluster's APIs: ${messageOf(error)}`);
+  });
+  const failures: Record<string, string> = {};
+  const groups = apiVersions.map((apiVersion) =>
+    discovery.resourcesIn(apiVersion).catch((error) => {
+      failures[apiVersion] = whyUndiscovered(apiVersion, error);
+      return [];
+    }),
+  );
+  const served = (await Promise.all(groups)).flat();
+  for (const { resource } of served) await writer.resource(resource, found(resource));
+  await writer.discovery(failures);
+  return served;
+}

@@ -1,0 +1,82 @@
+import { KubedeltaError } from "../object/errors.js";
+import type { InputProblem, ManifestInput } from "../object/manifest.js";
+import { openOutput } from "../sources/live/output-file.js";
+import { createSnapshotWriter, recordingSource } from "../sources/live/snapshot-writer.js";
+import { readManifests } from "../sources/manifests/read.js";
+import { gatherLiveState } from "./gather.js";
+import type { ConnectionOptions } from "./live-source.js";
+
+export interface SnapshotOptions extends ConnectionOptions {
+  /** Files, folders or `-`. The snapshot holds what a diff of them needs. Without any, it holds a whole namespace. */
+  readonly files?: readonly string[] | undefined;
+  readonly recursive?: boolean | undefined;
+  /** The namespace to capture, or that of manifests which state none. Without it, the context's. */
+  readonly namespace?: string | undefined;
+  /** Captures the whole cluster. */
+  readonly allNamespaces?: boolean | undefined;
+  /** Without it, standard output. */
+  readonly outputFile?: string | undefined;
+  /** Stores Secret values, in a file that only its owner can read. */
+  readonly includeSecrets?: boolean | undefined;
+}
+
+export interface SnapshotSummary {
+  readonly objects: number;
+  /** Why some of what was looked for is missing, such as a permission that the user lacks. */
+  readonly notCaptured: readonly string[];
+  /** Parts of the input that could not be read. The snapshot does not cover them. */
+  readonly errors: readonly InputProblem[];
+}
+
+/**
+ * Saves live state, so that a diff can run without credentials.
+ * @throws KubedeltaError when the cluster cannot be used or the file cannot be written. An earlier file then stays.
+ */
+export async function snapshot(options: SnapshotOptions): Promise<SnapshotSummary> {
+  const input = await readInput(options);
+  const output = openOutput(options.outputFile, options.includeSecrets === true);
+  try {
+    const captured = await capture(input, output.write, options);
+    await output.commit();
+    return { ...captured, errors: input?.problems ?? [] };
+  } finally {
+    output.close();
+  }
+}
+
+async function readInput({
+  files = [],
+  recursive,
+  allNamespaces,
+}: SnapshotOptions): Promise<ManifestInput | undefined> {
+  if (files.length === 0) return undefined;
+  if (allNamespaces) throw new KubedeltaError("a snapshot is of some manifests or of all namespaces: give only one");
+  const input = await readManifests(files, { recursive });
+  if (input.manifests.length > 0) return input;
+  const [problem] = input.problems;
+  if (!problem) throw new KubedeltaError(`there is no object in ${files.join(", ")}`);
+  throw new KubedeltaError(`${problem.file}${problem.line ? `:${problem.line}` : ""}: ${problem.message}`);
+}
+
+async function capture(
+  input: ManifestInput | undefined,
+  write: (text: string) => Promise<void>,
+  options: SnapshotOptions,
+): Promise<Omit<SnapshotSummary, "errors">> {
+  const { openCluster } = await import("../cluster/cluster-source.js");
+  const cluster = await openCluster(options);
+  try {
+    const namespace = options.namespace || cluster.info.defaultNamespace;
+    const info = { ...cluster.info, defaultNamespace: namespace };
+    const writer = createSnapshotWriter(write, info, options.includeSecrets === true);
+    if (input) {
+      await gatherLiveState(input.manifests, recordingSource(cluster, writer), { namespace: options.namespace });
+    } else {
+      const { captureNamespace } = await import("./snapshot-namespace.js");
+      await captureNamespace(cluster, options.allNamespaces ? undefined : namespace, writer);
+    }
+    return await writer.finish();
+  } finally {
+    cluster.close();
+  }
+}
