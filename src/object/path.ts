@@ -5,6 +5,9 @@ import { parseJson, stringifyJson } from "./json-text.js";
 export type Step = string | number | JsonObject;
 export type Path = readonly Step[];
 
+/** In a path through a schema: every item of a list, or every value of a map. It is the key that rules nothing out. */
+export const EACH: Step = {};
+
 const PLAIN_KEY = /^[A-Za-z_][\w-]*$/;
 const PLAIN_VALUE = /^[A-Za-z_/][\w./:@-]*$/;
 const JSON_WORD = /^(?:true|false|null)$/;
@@ -14,7 +17,7 @@ export function formatPath(path: Path): string {
   let text = "";
   for (const step of path) {
     if (typeof step === "number") text += `[${step}]`;
-    else if (typeof step !== "string") text += `[${Object.entries(step).map(formatKeyField).join(",")}]`;
+    else if (typeof step !== "string") text += `[${Object.entries(step).map(formatKeyField).join(",") || "*"}]`;
     else if (PLAIN_KEY.test(step)) text += text ? `.${step}` : step;
     else text += `[${JSON.stringify(step)}]`;
   }
@@ -29,7 +32,7 @@ function formatKeyField([name, value]: [string, Json]): string {
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
 const KEY_FIELD = String.raw`(${QUOTED}|[A-Za-z_][\w-]*)=(${QUOTED}|[^\],"]+)`;
 const STEP = new RegExp(
-  String.raw`(?:^|(?<!^)\.)([A-Za-z_][\w-]*)|\[(\d+)\]|\[(${QUOTED})\]|\[(${KEY_FIELD}(?:,${KEY_FIELD})*)\]`,
+  String.raw`(?:^|(?<!^)\.)([A-Za-z_][\w-]*)|\[(\d+)\]|\[(${QUOTED})\]|\[(\*|${KEY_FIELD}(?:,${KEY_FIELD})*)\]`,
   "y",
 );
 

@@ -43,13 +43,13 @@ describeLive("diff against a cluster", (plane) => {
     );
     expect(code, stderr).toBe(0);
   };
-  let firstReport;
+  let firstActions = [];
 
   beforeAll(async () => {
     await run("create clusterrole read --verb=get,list --resource=*.*");
     await run("create clusterrolebinding read --clusterrole=read --user=reader");
     await waitFor("the role", async () => (await as("reader", [NAMESPACE])).summary.create === 1);
-    firstReport = await as("reader", [WIDGET, CRD, NAMESPACE]);
+    firstActions = (await as("reader", [WIDGET, CRD, NAMESPACE])).resources.map(({ action }) => action);
 
     await run("apply --server-side -f -", [NAMESPACE, CRD]);
     await run("wait --for=condition=Established crd/widgets.example.com");
@@ -66,7 +66,7 @@ describeLive("diff against a cluster", (plane) => {
   });
 
   it("counts a CRD and a namespace of the input as applied", () => {
-    expect(firstReport.resources.map(({ action }) => action)).toEqual(["create", "create", "create"]);
+    expect(firstActions).toEqual(["create", "create", "create"]);
   });
 
   it("refuses an object whose namespace is nowhere", async () => {

@@ -10,7 +10,7 @@ it("prints keys, indexes and item keys", () => {
 it("reads back every path that it prints", () => {
   const text = fc.oneof(fc.string(), fc.constantFrom("true", "null", "1e3", "__proto__", "a.b", "a]", 'a"', "a=b,c"));
   const scalar = fc.oneof(text, fc.integer(), fc.boolean(), fc.constantFrom(null, 0.5, 1e21, 9007199254740993n));
-  const itemKey = fc.array(fc.tuple(text, scalar), { minLength: 1, maxLength: 3 }).map(Object.fromEntries);
+  const itemKey = fc.array(fc.tuple(text, scalar), { maxLength: 3 }).map(Object.fromEntries);
   fc.assert(
     fc.property(fc.array(fc.oneof(text, fc.nat(), itemKey)), (path) => {
       expect(parsePath(formatPath(path))).toEqual(path);

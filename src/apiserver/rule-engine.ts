@@ -1,0 +1,20 @@
+import type { Json, JsonObject } from "../object/json.js";
+import type { CelRule, Schema } from "../schema/schema.js";
+import type { Outcome } from "./outcome.js";
+
+/**
+ * - `skipped`: a transition rule with no earlier value to compare with.
+ * - `error`: the evaluation fails, as on a missing key. The server refuses the object, as for `fails`.
+ * - `unsupported`: the model cannot evaluate the rule.
+ */
+export type RuleResult = "holds" | "skipped" | "fails" | "error" | "unsupported";
+
+/** CEL as the API server runs it. It is costly to load, so a command hands it in only when a schema has rules. */
+export interface RuleEngine {
+  /** One rule at one node. `schema` describes `self`, which has its defaults. */
+  evaluate(rule: CelRule, schema: Schema, self: Json, oldSelf?: Json): RuleResult;
+  /** Every rule at and below a node, with ratcheting when there is a stored value. An unsupported rule is an `unknown` effect. */
+  validate(value: Json, schema: Schema, stored?: Json): Omit<Outcome, "object">;
+  /** The same for a whole custom resource, whose root also has `apiVersion`, `kind`, `metadata.name` and `generateName`. */
+  validateResource(object: JsonObject, schema: Schema, stored?: JsonObject): Omit<Outcome, "object">;
+}
