@@ -4,11 +4,16 @@ import { freeze, isSame } from "./compare.js";
 import type { Draft } from "./draft.js";
 import type { Field } from "./field.js";
 import type { KindRules } from "./rules.js";
+import { dropUnlessNewer } from "./tabled.js";
 
 export const CLASS_ANNOTATION = ["metadata", "annotations", "volume.beta.kubernetes.io/storage-class"];
 export const REQUESTED_STORAGE = ["spec", "resources", "requests", "storage"];
 
 export const CLAIM: KindRules = {
+  dropGated(draft) {
+    const reference = draft.at("spec", "dataSourceRef");
+    if (reference.at("namespace").text && !draft.live?.at(...reference.path).exists) dropUnlessNewer(draft, reference);
+  },
   prepare: mirrorDataSources,
   validate: (claim) => checkClaimSpec(claim.at("spec")),
   validateUpdate: checkClaimUpdate,

@@ -1,4 +1,4 @@
-import { checkUnique, demand, forbid } from "./checks.js";
+import { checkOneOf, checkRequirementValues, checkUnique, demand, forbid } from "./checks.js";
 import { freezeOnceSet, isSame } from "./compare.js";
 import type { Draft } from "./draft.js";
 import type { Field } from "./field.js";
@@ -38,6 +38,12 @@ export const CLUSTER_RULES: RulesByKind = {
     validate(quota) {
       for (const limit of quota.at("spec", "hard").children) {
         if (!QUOTA_RESOURCE.test(String(limit.step))) limit.refuse("is not a resource that a quota can limit");
+      }
+      for (const expression of quota.at("spec", "scopeSelector", "matchExpressions").children) {
+        checkRequirementValues(expression);
+        const scope = expression.at("scopeName").text;
+        if (/Terminating|BestEffort|Affinity/.test(scope))
+          checkOneOf(expression.at("operator"), ["Exists"], `for ${scope}`);
       }
     },
     validateUpdate(quota, live) {
@@ -81,6 +87,7 @@ function settleFinalizers(draft: Draft): void {
 }
 
 function checkLimit(limit: Field): void {
+  if (!limit.at("type").text.includes("/")) checkOneOf(limit.at("type"), ["Container", "Pod", "PersistentVolumeClaim"]);
   if (limit.at("type").text === "Pod") {
     for (const name of ["default", "defaultRequest"]) forbid(limit.at(name), "when type is Pod");
   }

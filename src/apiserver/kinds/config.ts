@@ -29,10 +29,7 @@ export const CONFIG_RULES: RulesByKind = {
       checkSize(secret.at("data"), [], secret.at("data").children);
       checkSecretType(secret);
     },
-    validateUpdate(secret, live) {
-      freeze(secret.at("type"), live.at("type"));
-      freezeIfImmutable(secret, live, ["data"]);
-    },
+    validateUpdate: (secret, live) => freezeIfImmutable(secret, live, ["data"]),
   },
 };
 

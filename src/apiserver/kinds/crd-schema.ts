@@ -29,6 +29,10 @@ function checkNode(node: Field): void {
   for (const keyword of UNSUPPORTED) {
     if (value[keyword] !== undefined) forbid(node.at(keyword), "in a CRD");
   }
+  if (value[PRESERVES] && value["x-kubernetes-int-or-string"]) {
+    forbid(node.at(PRESERVES), "together with x-kubernetes-int-or-string");
+  }
+  if (value["x-kubernetes-map-type"]) checkOneOf(node.at("x-kubernetes-map-type"), ["atomic", "granular"]);
   if (value.uniqueItems) node.at("uniqueItems").refuse("may not be true: use x-kubernetes-list-type: set");
   if (value[PRESERVES] === false) node.at(PRESERVES).refuse("must be true or absent");
   if (value.properties !== undefined && value.additionalProperties !== true) {

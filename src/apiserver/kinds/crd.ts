@@ -66,6 +66,11 @@ function checkVersions(crd: Field): void {
   }
   for (const version of versions) {
     checkRootSchema(version.at("schema", "openAPIV3Schema"), crd.at("spec", "preserveUnknownFields").value === true);
+    if (version.at("subresources", "status").exists) {
+      for (const keyword of ["allOf", "anyOf", "oneOf", "not", "enum", "default"]) {
+        forbid(version.at("schema", "openAPIV3Schema", keyword), "at the root of a version with a status subresource");
+      }
+    }
     if (!version.at("deprecated").value)
       forbid(version.at("deprecationWarning"), "on a version that is not deprecated");
     for (const column of version.at("additionalPrinterColumns").children) {

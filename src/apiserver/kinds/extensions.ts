@@ -18,6 +18,7 @@ export const EXTENSION_RULES: RulesByKind = {
       const spec = policy.at("spec");
       demand(spec.at("matchConstraints", "resourceRules"));
       checkMatching(spec.at("matchConstraints"), "resourceRules");
+      for (const name of spec.at("paramKind").exists ? ["apiVersion", "kind"] : []) demand(spec.at("paramKind", name));
       if (spec.at("auditAnnotations").isEmpty) demand(spec.at("validations"), "without auditAnnotations");
     },
   },

@@ -10,12 +10,14 @@ import { CLUSTER_RULES } from "./cluster.js";
 import { freeze } from "./compare.js";
 import { CONFIG_RULES } from "./config.js";
 import { CRD_RULES } from "./crd.js";
+import { DEVICE_RULES } from "./devices.js";
 import { Draft } from "./draft.js";
 import { EXTENSION_RULES } from "./extensions.js";
 import type { Field } from "./field.js";
 import { JOB_RULES } from "./job.js";
 import { NETWORK_RULES } from "./network.js";
 import { POD_RULES } from "./pod.js";
+import { dropPodRemainders } from "./pod-gates.js";
 import type { KindRules } from "./rules.js";
 import { SERVICE_RULES } from "./service.js";
 import { STORAGE_RULES } from "./storage.js";
@@ -30,6 +32,7 @@ const RULES = new Map(
     ...CLUSTER_RULES,
     ...CONFIG_RULES,
     ...CRD_RULES,
+    ...DEVICE_RULES,
     ...EXTENSION_RULES,
     ...JOB_RULES,
     ...NETWORK_RULES,
@@ -40,6 +43,7 @@ const RULES = new Map(
   }),
 );
 
+const STANDARD_OR_QUALIFIED = /^(?:kubernetes|orphan|foregroundDeletion)$|\//;
 const NO_FACTS: KindFacts = {};
 
 /** What a built-in kind does to a decoded, defaulted and admitted object: its strategy, then its validation. */
@@ -51,7 +55,9 @@ export function prepareBuiltin(request: WriteRequest): Outcome {
   const rules = (known && RULES.get(kindKey(type))) ?? {};
   const draft = new Draft(request, "strategy");
   if (type.hasStatusSubresource) resetStatus(draft, known ? facts.initialStatus : {});
-  dropGated(draft, treeOf(facts));
+  const podSpec = facts.podSpec === undefined ? undefined : draft.at(...facts.podSpec.split("."));
+  (rules.dropGated ?? dropGated)(draft, treeOf(facts));
+  if (podSpec) dropPodRemainders(draft, podSpec);
   rules.prepare?.(draft);
 
   validate(draft, facts, rules);
@@ -85,6 +91,10 @@ function validate(draft: Draft, facts: KindFacts, rules: KindRules): void {
   const object = draft.at();
   const doubt = (field: Field, reason: string): void => draft.note("unknown", field, reason);
   checkTabled(object, treeOf(facts), isNewerServer(draft.surroundings.serverVersion) ? doubt : undefined);
+  for (const finalizer of facts.qualifiesFinalizers ? object.at("metadata", "finalizers").children : []) {
+    if (!STANDARD_OR_QUALIFIED.test(finalizer.text))
+      finalizer.refuse("must have a domain prefix, as in example.com/name");
+  }
   rules.validate?.(object);
 }
 

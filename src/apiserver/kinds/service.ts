@@ -1,4 +1,4 @@
-import { checkSyntax, checkUnique, demand, forbid } from "./checks.js";
+import { checkOneOf, checkSyntax, checkUnique, demand, forbid } from "./checks.js";
 import { freeze, isSame } from "./compare.js";
 import type { Draft } from "./draft.js";
 import type { Field } from "./field.js";
@@ -115,6 +115,7 @@ function checkAddresses(spec: Field): void {
     const family = spec.at("ipFamilies", one.step);
     if (family.exists && family.text !== familyOf(one.text)) family.refuse("must be the family of the cluster IP");
   }
+  checkOneOf(spec.at("ipFamilyPolicy"), ["SingleStack", "PreferDualStack", "RequireDualStack"]);
   checkUnique(spec.at("ipFamilies").children);
   if (spec.at("ipFamilyPolicy").text === "SingleStack" && spec.at("ipFamilies", 1).exists) {
     spec.at("ipFamilyPolicy").refuse("must be PreferDualStack or RequireDualStack with two families");

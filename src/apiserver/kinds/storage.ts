@@ -1,4 +1,12 @@
-import { checkExactlyOne, checkLabelSelector, checkOneOf, checkUnique, demand, forbid } from "./checks.js";
+import {
+  checkExactlyOne,
+  checkLabelSelector,
+  checkOneOf,
+  checkRequirementValues,
+  checkUnique,
+  demand,
+  forbid,
+} from "./checks.js";
 import { CLAIM, checkAccessModes, checkStorageAmount } from "./claim.js";
 import { freeze, freezeOnceSet } from "./compare.js";
 import type { Field } from "./field.js";
@@ -49,5 +57,9 @@ function checkVolumeSpec(spec: Field): void {
   const [source, ...others] = spec.children.filter(({ step }) => !VOLUME_SETTINGS.test(String(step)));
   if (!source) spec.refuse("must have a volume source");
   for (const other of others) forbid(other, `together with ${source?.step}: a volume has one source`);
+  if (!spec.at("csi").exists) forbid(spec.at("volumeAttributesClassName"), "without a csi source");
+  for (const term of spec.at("nodeAffinity", "required", "nodeSelectorTerms").children) {
+    for (const expression of term.at("matchExpressions").children) checkRequirementValues(expression);
+  }
   if (spec.at("local").exists || spec.at("nodeAffinity").exists) demand(spec.at("nodeAffinity", "required"));
 }

@@ -1,11 +1,13 @@
 import type { JsonObject } from "../../object/json.js";
 import type { SyntaxName } from "./syntax.js";
 
-/** What validation demands of a field wherever its parent is present. Only `required` applies to `""`. */
+/** What validation demands of a field wherever its parent is present. */
 export interface FieldRule {
   readonly required?: boolean | undefined;
   readonly oneOf?: readonly string[] | undefined;
   readonly syntax?: SyntaxName | undefined;
+  /** `oneOf` or `syntax` applies to `""` too. */
+  readonly refusesBlank?: boolean | undefined;
   readonly keySyntax?: SyntaxName | undefined;
   readonly min?: number | undefined;
   readonly max?: number | undefined;
@@ -20,6 +22,8 @@ export interface FieldTable {
 
 export interface KindFacts extends FieldTable {
   readonly name?: { readonly syntax: SyntaxName; readonly maxLength?: number | undefined } | undefined;
+  /** A finalizer needs a domain prefix, unless it is a standard one. */
+  readonly qualifiesFinalizers?: boolean | undefined;
   /** Present where a create resets the status: the part of the result that is the same for every object. */
   readonly initialStatus?: JsonObject | undefined;
   /** Where the kind holds a pod spec, to which the shared table applies. */

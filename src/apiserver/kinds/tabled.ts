@@ -122,7 +122,8 @@ export function checkTabled(field: Field, tree: FactTree, onUnlisted?: (field: F
   });
 }
 
-function checkRule(field: Field, { oneOf, syntax, keySyntax, min, max }: FieldRule): void {
+function checkRule(field: Field, { required, refusesBlank, oneOf, syntax, keySyntax, min, max }: FieldRule): void {
+  if (refusesBlank && !required && field.value === "") field.refuse("may not be empty");
   if (oneOf) checkOneOf(field, oneOf);
   if (syntax) checkSyntax(field, syntax);
   if (keySyntax) {

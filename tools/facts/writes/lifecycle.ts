@@ -30,6 +30,11 @@ export async function probeName(plane: ControlPlane, samples: readonly JsonObjec
   return undefined;
 }
 
+export async function probeFinalizers(plane: ControlPlane, sample: JsonObject): Promise<true | undefined> {
+  const { causes } = await dryRun(plane, "POST", withValue(sample, ["metadata", "finalizers"], ["probe"]));
+  return causes ? true : undefined;
+}
+
 /** Undefined where the kind has no status, or a create keeps the one that it is given. */
 export async function probeInitialStatus(plane: ControlPlane, samples: readonly JsonObject[], root: BuiltinSchema) {
   const schema = root.properties.get("status");

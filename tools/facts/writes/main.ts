@@ -7,7 +7,7 @@ import { instantiate, loadSamples } from "../../../test/support/samples/index.js
 import { fieldsOf, POD_SPEC, patternOf, type SchemaField } from "./fields.js";
 import { EVERY_GATE, type Planes, probeGated } from "./gated.js";
 import { probeImmutable } from "./immutable.js";
-import { probeInitialStatus, probeName } from "./lifecycle.js";
+import { probeFinalizers, probeInitialStatus, probeName } from "./lifecycle.js";
 import { probeRules } from "./rules.js";
 import { create } from "./server.js";
 
@@ -16,7 +16,7 @@ const NAMESPACE = "write-facts";
 
 /** What may change in these depends on the state of the live object, which their own modules model. */
 const STATEFUL_IMMUTABILITY =
-  /^(?:Pod|Job|Service|ServiceCIDR|PersistentVolumeClaim|Node|CSINode|CustomResourceDefinition)$/;
+  /^(?:Pod|Job|Service|ServiceCIDR|PersistentVolumeClaim|ResourceQuota|Node|CSINode|CustomResourceDefinition)$/;
 
 /** Probes a default server, beside a second one with every feature gate on, and rewrites the committed table. */
 export async function generateWriteFacts(plane: ControlPlane): Promise<void> {
@@ -52,12 +52,21 @@ async function probeKind(planes: Planes, samples: readonly JsonObject[]): Promis
   const fields = all.filter((field) => !isGeneric(field));
   const podSpec = fields.find((field) => field.schema.typeName === POD_SPEC);
   const name = await probeName(planes.standard, samples);
+  const qualifiesFinalizers = await probeFinalizers(planes.standard, samples[0]);
   const initialStatus = await probeInitialStatus(planes.standard, samples, schema);
   const { gated, rules } = await probeFields(planes, samples, fields);
   const immutable = STATEFUL_IMMUTABILITY.test(kind)
     ? []
     : await probeImmutable(planes.standard, samples, withPodSpecLeaf(fields));
-  return { name, initialStatus, podSpec: podSpec && patternOf(podSpec.steps), immutable, gated, rules };
+  return {
+    name,
+    qualifiesFinalizers,
+    initialStatus,
+    podSpec: podSpec && patternOf(podSpec.steps),
+    immutable,
+    gated,
+    rules,
+  };
 }
 
 /** One field stands for the whole pod spec, which a kind leaves either free or frozen. */

@@ -4,7 +4,7 @@ import type { Json, JsonObject } from "../../../src/object/json.js";
 import { formatPath } from "../../../src/object/path.js";
 import { QUANTITY } from "../../../src/schema/builtin/table.js";
 import type { ControlPlane } from "../../../test/support/control-plane.js";
-import { graft, otherValue, patternOf, type SchemaField, type Site, sitesOf } from "./fields.js";
+import { graft, otherValue, patternOf, type SchemaField, type Site, sitesOf, valueAt } from "./fields.js";
 import { type Cause, dryRun } from "./server.js";
 
 /** The server's complaints about a value at each site of a field; undefined unless it complains at all of them. */
@@ -65,6 +65,17 @@ export async function probeRules(plane: ControlPlane, samples: readonly JsonObje
     const complaints: Complaints = (value, shown) => everywhere(value, ({ message }) => message.includes(shown));
 
     const rule = { ...(await probeValue(field, complaints)) };
+    // A field that must name something else refuses every near miss, whatever its syntax.
+    const inUse = near.map(({ object, position }) => valueAt(object, position));
+    const breaksSyntax = (value: Json | undefined) =>
+      typeof value === "string" && !SYNTAXES[rule.syntax].accepts(value);
+    if (rule.syntax && inUse.some(breaksSyntax)) rule.syntax = undefined;
+    if (rule.oneOf || rule.syntax) {
+      const unindexed = (path: string) => path.replaceAll(/\[\d+\]/g, "");
+      const isHere = ({ field: path, message }: Cause) =>
+        unindexed(path) === unindexed(formatPath(field.steps)) && message.includes('value: ""');
+      if (await everywhere("", isHere)) rule.refusesBlank = true;
+    }
     if (field.parent.required?.includes(field.steps.at(-1))) {
       const counts = (cause: Cause) => hasParent || cause.field === formatPath(field.steps);
       const blanks = field.schema.type === "string" ? [undefined, ""] : [undefined];

@@ -12,6 +12,7 @@ kind: Service
 metadata: { name: headless }
 spec:
   clusterIP: None
+  clusterIPs: [None]
   publishNotReadyAddresses: true
   selector: { app: db }
   ports: [{ port: 5432 }]

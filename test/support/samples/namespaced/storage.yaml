@@ -36,8 +36,8 @@ spec:
           deviceClassName: gpu
           selectors: [{ cel: { expression: 'device.driver == "gpu.example.com"' } }]
       - { name: nic, firstAvailable: [{ name: fast, deviceClassName: nic }] }
-    constraints: [{ requests: [gpu], matchAttribute: example.com/model }]
-    config: [{ opaque: { driver: gpu.example.com, parameters: { sharing: exclusive } } }]
+    constraints: [{ requests: [nic/fast, gpu], matchAttribute: example.com/model }]
+    config: [{ requests: [nic/fast], opaque: { driver: gpu.example.com, parameters: { sharing: exclusive } } }]
 ---
 apiVersion: resource.k8s.io/v1
 kind: ResourceClaimTemplate
@@ -49,3 +49,5 @@ spec:
       requests:
         - { name: gpu, exactly: { deviceClassName: gpu, count: 2 } }
         - { name: nic, firstAvailable: [{ name: fast, deviceClassName: nic }] }
+      constraints: [{ requests: [nic/fast], matchAttribute: example.com/model }]
+      config: [{ requests: [nic/fast], opaque: { driver: nic.example.com, parameters: { mtu: 9000 } } }]

@@ -1,0 +1,38 @@
+import type { Draft } from "./draft.js";
+import type { Field } from "./field.js";
+import { containersOf } from "./pod-spec.js";
+import { dropUnlessNewer } from "./tabled.js";
+
+/** What closed feature gates take from a pod spec beyond the fields in the table, given the spec as it was stated. */
+export function dropPodRemainders(draft: Draft, stated: Field): void {
+  const live = draft.live?.at(...stated.path);
+  if (!live || gatedRestartPolicies(live).length === 0) {
+    for (const policy of gatedRestartPolicies(draft.at(...stated.path))) {
+      if (policy.path.includes("initContainers")) dropUnlessNewer(draft, policy);
+    }
+  }
+
+  // An image volume goes whole, and so do its mounts.
+  const names = stated
+    .at("volumes")
+    .children.filter((volume) => volume.at("image").exists && !draft.at(...volume.path, "image").exists)
+    .map((volume) => volume.at("name").text);
+  if (names.length === 0) return;
+  const spec = draft.at(...stated.path);
+  for (const list of [spec.at("volumes"), ...containersOf(spec).map((container) => container.at("volumeMounts"))]) {
+    const kept = list.children
+      .filter((item) => !names.includes(item.at("name").text))
+      .map(({ value }) => value ?? null);
+    draft.set(list, kept.length > 0 ? kept : undefined);
+  }
+}
+
+/** Only a sidecar, which is an init container with the policy Always, needs no gate. */
+function gatedRestartPolicies(spec: Field): Field[] {
+  const policiesIn = (list: string): Field[] =>
+    spec
+      .at(list)
+      .children.map((container) => container.at("restartPolicy"))
+      .filter(({ exists }) => exists);
+  return [...policiesIn("containers"), ...policiesIn("initContainers").filter(({ text }) => text !== "Always")];
+}
