@@ -27,7 +27,11 @@ const restoreMetadata: Pass = ({ object, live }) => restoreServerFields(object, 
 const checkMetadata: Pass = ({ object }) => checked(object, validateMetadata(object.metadata, ["metadata"]));
 
 const BUILT_IN = {
-  decode: [({ object, type }) => decodeBuiltin(object, type), restoreMetadata],
+  decode: [
+    ({ object, type, live }, { merged }) =>
+      decodeBuiltin(object, type, { wrapsIntegers: merged || live !== undefined }),
+    restoreMetadata,
+  ],
   store: [admit, prepareBuiltin, checkMetadata, ({ object, type }) => checked(decodeBuiltin(object, type).object)],
 } satisfies Record<string, Pass[]>;
 

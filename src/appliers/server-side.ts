@@ -1,4 +1,4 @@
-import { type ApplyRequest, type Conflict, checkApply, mergeApply } from "../apiserver/merge/apply.js";
+import { type ApplyRequest, type Conflict, checkApply, type Merged, mergeApply } from "../apiserver/merge/apply.js";
 import { below, difference, isEmpty, membersOf, NO_FIELDS, singleton, union } from "../apiserver/merge/field-set.js";
 import { fieldsOf, fieldsRemoved, fieldsWritten } from "../apiserver/merge/fields-of.js";
 import { pathOfTokens } from "../apiserver/merge/keyed-path.js";
@@ -20,7 +20,8 @@ const LAST_APPLIED_TOKENS = LAST_APPLIED_PATH.map(fieldToken);
 /** `kubectl apply --server-side`. After client-side applies it takes over their fields and applies a second time. */
 export function applyServerSide(input: ApplyInput): Prediction {
   const first = applyOnce(input);
-  const owners = first.object && input.applier.migrates ? afterMigration(first.owners, first.object, input) : undefined;
+  const migrating = input.applier.migrates && clientSideManagers(input.owners).length > 0;
+  const owners = first.object && migrating ? afterMigration(first.owners(), first.object, input) : undefined;
   if (!owners || first.refusals.length > 0) return first;
   const second = applyOnce({ ...input, live: first.object, owners });
   // kubectl only warns when the second apply fails.
@@ -37,13 +38,13 @@ function ownsLastApplied({ fields }: Owner): boolean {
   return below(fields, ...LAST_APPLIED_TOKENS).member;
 }
 
-function applyOnce(input: ApplyInput): Prediction & { readonly owners: readonly Owner[] } {
+function applyOnce(input: ApplyInput): Prediction & Pick<Merged, "owners"> {
   const { type, manifest, live, owners, surroundings, applier, strict } = input;
   const request: ApplyRequest = { type, live, owners, applied: manifest, manager: applier.manager };
   const flaws = checkApply(request);
   if (flaws.length > 0) {
     const keyed = withKeyedPaths({ object: manifest, effects: [], refusals: flaws }, manifest, type);
-    return { ...keyed, object: undefined, conflicts: [], owners };
+    return { ...keyed, object: undefined, conflicts: [], owners: () => owners };
   }
   const merged = mergeApply(request);
   const isKubectl = applier.manager === SERVER_SIDE_MANAGER;

@@ -5,17 +5,22 @@ import { jsonEqual, withValue } from "../../src/object/json.js";
 import { stringifyJson } from "../../src/object/json-text.js";
 import { followPath, formatPath, parsePath, startsWith } from "../../src/object/path.js";
 
+export const isRefused = ({ action }) => action === "rejected" || action === "recreate";
+
 /**
  * Holds one entry of a report against a real apply: `stored` is the object afterwards, or `refusal` the server's error.
- * Built-in validation is incomplete by design, so a refusal of a built-in kind that was not predicted is counted apart.
+ * Built-in validation is incomplete by design, so its unpredicted refusals are counted apart. Any other is a miss.
  */
 export function judge(resource, { live, stored, refusal, builtin, hasStatus }) {
-  const predictedRefusal = resource.action === "rejected" || resource.action === "recreate";
+  const predictedRefusal = isRefused(resource);
   const miss = (detail) => ({ verdict: "miss", detail });
   if (resource.action === "unchecked") return miss(`unchecked: ${resource.reasons[0].message}`);
   if (refusal !== undefined) {
     if (predictedRefusal) return { verdict: "refused" };
-    return builtin ? { verdict: "unpredicted-refusal", detail: refusal } : miss(`the server refuses: ${refusal}`);
+    const isValidation = /is invalid|is forbidden/.test(refusal) && !/"patch"| patch: /.test(refusal);
+    return builtin && isValidation
+      ? { verdict: "unpredicted-refusal", detail: refusal }
+      : miss(`the server refuses: ${refusal}`);
   }
   if (predictedRefusal) return miss(`the server accepts, but: ${resource.reasons[0].message}`);
 

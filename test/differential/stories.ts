@@ -10,7 +10,7 @@ import { found } from "../../src/object/live-source.js";
 import { builtinType } from "../../src/schema/builtin/index.js";
 import { typeFromCrd } from "../../src/schema/from-crd.js";
 import { instantiate, loadSamples } from "../support/samples/index.js";
-import { judge } from "./judge.js";
+import { isRefused, judge } from "./judge.js";
 import { randomCrd, randomSpec } from "./random-crd.js";
 import { randomlyEdited } from "./random-edits.js";
 
@@ -128,31 +128,26 @@ async function* applyBatch(plane, applier, steps) {
     `--force-conflicts=${forceConflicts}`,
     `--validate=${validate}`,
   ];
-  const run = await plane.kubectl(
-    ["apply", "-f", "-", ...flags],
-    objects.map((object) => stringifyJson(object)).join("\n"),
-  );
-  const errors = run.stderr.split(/^(?=Error from server|error:|The )/m);
+  const apply = (batch) =>
+    plane.kubectl(["apply", "-f", "-", ...flags], batch.map((object) => stringifyJson(object)).join("\n"));
+  const run = await apply(objects);
 
   for (const [index, { story, manifest }] of steps.entries()) {
     const { name } = manifest.metadata;
     const accepted = run.stdout.includes(`/${name} `);
+    const resource = report.resources.find((entry) => entry.name === name && entry.kind === manifest.kind);
+    // An error of a batch need not name its object, so a surprise is applied again alone.
     const step = {
       applier,
       manifest,
       crd: story.crd,
       live: before[index],
       stored: accepted ? await read(plane, story) : undefined,
-      refusal: accepted
-        ? undefined
-        : (errors.find((error) => error.includes(`"${name}"`) || error.includes(`/${name};`)) ?? run.stderr)
-            .slice(-700)
-            .trim(),
+      refusal: accepted ? undefined : isRefused(resource) ? "as predicted" : (await apply([manifest])).stderr.trim(),
       builtin: story.type.origin === "built-in",
       hasStatus: story.type.hasStatusSubresource,
     };
     if (accepted && !RIVALS.includes(applier)) story.manifest = manifest;
-    const resource = report.resources.find((entry) => entry.name === name && entry.kind === manifest.kind);
     yield { step, ...judge(resource, step) };
   }
 }

@@ -5,23 +5,22 @@ import type { BuiltinSchema } from "../../schema/builtin/table.js";
 import type { ResourceType, Schema } from "../../schema/schema.js";
 import type { Outcome } from "../outcome.js";
 import { decodeValue } from "./values.js";
-import { startWalk } from "./walk.js";
+import { startWalk, type Walk } from "./walk.js";
 
 /**
  * An object of a built-in kind after the server has decoded it into its Go struct, defaulted and converted it,
  * stored it and read it back. Whatever that leaves alone is shared with the input. A refused value counts as absent.
  */
-export function decodeBuiltin(object: JsonObject, type: ResourceType): Outcome {
-  return decode(object, type.schema, [], 1);
+export function decodeBuiltin(object: JsonObject, type: ResourceType, { wrapsIntegers = false } = {}): Outcome {
+  return decode(object, type.schema, startWalk([], 1, wrapsIntegers));
 }
 
 /** The same for the `metadata` of any object, which lies at `path`. */
 export function decodeObjectMeta(metadata: Json, path: Path): Outcome {
-  return decode(metadata ?? {}, objectMetaSchema(), path, path.length);
+  return decode(metadata ?? {}, objectMetaSchema(), startWalk(path, path.length));
 }
 
-function decode(value: Json, schema: Schema, path: Path, metadataDepth: number): Outcome {
-  const walk = startWalk(path, metadataDepth);
+function decode(value: Json, schema: Schema, walk: Walk): Outcome {
   const decoded = decodeValue(value, schema as BuiltinSchema, walk);
   return { object: isObject(decoded) ? decoded : {}, effects: walk.effects, refusals: walk.refusals };
 }

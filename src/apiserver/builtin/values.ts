@@ -7,6 +7,7 @@ import {
   type JsonObject,
   jsonEqual,
   setKey,
+  typeNameOf,
 } from "../../object/json.js";
 import { stringifyJson } from "../../object/json-text.js";
 import { suggest } from "../../object/suggest.js";
@@ -34,6 +35,11 @@ export function decodeValue(value: Json, schema: BuiltinSchema, walk: Walk, toMi
   const scalar = toMilli ? MILLI_QUANTITY : scalarOf(schema);
   if (scalar) {
     const read = scalar.read(value);
+    if (read === undefined && walk.wrapsIntegers && schema.format === "int32" && typeNameOf(value) === "integer") {
+      const wrapped = Number(BigInt.asIntN(32, BigInt(String(value))));
+      note(walk, "ineffective", `does not fit in 32 bits, and the server cuts it down to ${wrapped}`);
+      return wrapped;
+    }
     if (read === undefined) return refuse(walk, scalar.expected, value);
     if (read === value || jsonEqual(read, value)) return value;
     // Bytes may be a Secret's.

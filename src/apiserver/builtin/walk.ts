@@ -15,13 +15,23 @@ export interface Walk {
   lenient: boolean;
   /** Inside a struct that has already been noted as newer than the facts. */
   withinNewer: boolean;
+  /** A merged object is converted, not parsed, and the conversion cuts an integer down to its field. */
+  readonly wrapsIntegers: boolean;
 }
 
 /** Decodes a value other than null. Undefined if it is refused. */
 export type Decode = (value: Json, schema: BuiltinSchema, walk: Walk) => Json | undefined;
 
-export function startWalk(path: Path, metadataDepth: number): Walk {
-  return { path: [...path], metadataDepth, effects: [], refusals: [], lenient: false, withinNewer: false };
+export function startWalk(path: Path, metadataDepth: number, wrapsIntegers = false): Walk {
+  return {
+    path: [...path],
+    metadataDepth,
+    effects: [],
+    refusals: [],
+    lenient: false,
+    withinNewer: false,
+    wrapsIntegers,
+  };
 }
 
 export function note(walk: Walk, kind: Effect["kind"], reason: string): void {

@@ -4,7 +4,7 @@ import type { ResourceType } from "../../schema/schema.js";
 import type { Refusal } from "../outcome.js";
 import { dropReleasedFields } from "./drop-released.js";
 import { difference, type FieldSet, intersection, isEmpty, NO_FIELDS, nodeOf, singleton, union } from "./field-set.js";
-import { fieldsOf, fieldsRemoved, fieldsWritten, withAtomicValuesWhole } from "./fields-of.js";
+import { claimsAll, fieldsOf, fieldsRemoved, fieldsWritten, withAtomicValuesWhole } from "./fields-of.js";
 import { mergeTypeOf } from "./merge-type.js";
 import { mergeObjects } from "./merge-values.js";
 import { isApplyOf, type Owner } from "./owners.js";
@@ -29,7 +29,8 @@ export interface Conflict {
 /** The outcome of a forced apply, before defaults. Without force, any conflict refuses it. */
 export interface Merged {
   readonly object: JsonObject;
-  readonly owners: readonly Owner[];
+  /** Worked out on demand, since only a further apply needs them. */
+  readonly owners: () => readonly Owner[];
   readonly conflicts: readonly Conflict[];
 }
 
@@ -62,30 +63,31 @@ export function mergeApply(request: ApplyRequest): Merged {
   const mergeType = mergeTypeOf(type);
   const owners = currentOwners(request);
   const previous = owners.find((owner) => isApplyOf(owner, manager))?.fields ?? NO_FIELDS;
-  const others = owners.filter((owner) => !isApplyOf(owner, manager));
-  const claimed = withoutStatus(fieldsOf(applied, mergeType), type);
-  const own: Owner = {
-    manager,
-    operation: "Apply",
-    apiVersion: type.apiVersion,
-    fields: difference(claimed, NEVER_OWNED),
-  };
-  if (!live) return { object: applied, owners: [own], conflicts: [] };
+  const claimed = (): FieldSet => withoutStatus(fieldsOf(applied, mergeType), type);
+  const others = (): Owner[] =>
+    owners
+      .filter((owner) => !isApplyOf(owner, manager))
+      .map((owner) => ({ ...owner, fields: withAtomicValuesWhole(owner.fields, mergeType) }));
 
-  let object = mergeObjects(live, applied, mergeType);
-  if (!isEmpty(difference(previous, claimed))) {
-    const current = others.reduce((all, owner) => union(all, owner.fields), claimed);
-    object = dropReleasedFields(object, mergeType, { previous, current });
+  let object = live ? mergeObjects(live, applied, mergeType) : applied;
+  if (!claimsAll(previous, applied, mergeType)) {
+    const current = others().reduce((all, owner) => union(all, owner.fields), claimed());
+    object = dropReleasedFields(object, mergeType, { previous: withAtomicValuesWhole(previous, mergeType), current });
   }
-  const written = withoutStatus(fieldsWritten(live, object, mergeType), type);
-  const lost = union(written, withoutStatus(fieldsRemoved(live, object, mergeType), type));
-  const remaining = others.map((owner) => ({ ...owner, fields: difference(owner.fields, lost) }));
+  const contested = live !== undefined && object !== live && owners.some((owner) => !isApplyOf(owner, manager));
+  const written = contested ? withoutStatus(fieldsWritten(live, object, mergeType), type) : NO_FIELDS;
   return {
     object,
-    owners: [own, ...remaining].filter(({ fields }) => !isEmpty(fields)),
-    conflicts: others
+    conflicts: (isEmpty(written) ? [] : others())
       .map((owner) => ({ owner, fields: intersection(owner.fields, written) }))
       .filter(({ fields }) => !isEmpty(fields)),
+    owners() {
+      const lost = union(written, withoutStatus(fieldsRemoved(live ?? {}, object, mergeType), type));
+      const fields = difference(claimed(), NEVER_OWNED);
+      const own: Owner = { manager, operation: "Apply", apiVersion: type.apiVersion, fields };
+      const remaining = others().map((owner) => ({ ...owner, fields: difference(owner.fields, lost) }));
+      return [own, ...remaining].filter((owner) => !isEmpty(owner.fields));
+    },
   };
 }
 
@@ -95,9 +97,7 @@ function currentOwners({ type, live, owners }: ApplyRequest): readonly Owner[] {
     const fields = difference(withoutStatus(fieldsWritten({}, live, mergeType), type), NEVER_OWNED);
     return [{ manager: "before-first-apply", operation: "Update", apiVersion: type.apiVersion, fields }];
   }
-  return owners
-    .filter(({ apiVersion }) => versionExists(type, apiVersion))
-    .map((owner) => ({ ...owner, fields: withAtomicValuesWhole(owner.fields, mergeType) }));
+  return owners.filter(({ apiVersion }) => versionExists(type, apiVersion));
 }
 
 /** The server forgets entries at a version that is gone, so their fields are never pruned. */

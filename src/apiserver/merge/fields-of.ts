@@ -1,7 +1,7 @@
-import { isEmptyContainer, isEmptyObject, type Json, jsonEqual } from "../../object/json.js";
+import { isEmptyContainer, isEmptyObject, isList, type Json, jsonEqual } from "../../object/json.js";
 import { type FieldSet, LEAF, NO_FIELDS, nodeOf } from "./field-set.js";
 import { FREE_FORM, fieldType, type MergeType } from "./merge-type.js";
-import { isLeaf, partsOf } from "./parts.js";
+import { isLeaf, partsOf, valueUnder } from "./parts.js";
 
 /**
  * What applying a value claims: its leaves, its list items and map keys, and whatever is null or `{}`.
@@ -10,6 +10,20 @@ import { isLeaf, partsOf } from "./parts.js";
 export function fieldsOf(value: Json, type: MergeType, claimed = false): FieldSet {
   if (value === null || isLeaf(value, type) || isEmptyObject(value)) return LEAF;
   return nodeOf(claimed, partsOf(value, type), (part) => fieldsOf(part.value, part.type, !part.declared));
+}
+
+/** Whether `fieldsOf` would hold the whole set. It builds nothing, since most applies release nothing. */
+export function claimsAll(set: FieldSet, value: Json | undefined, type: MergeType, claimed = false): boolean {
+  if (value === undefined) return false;
+  if (value === null || isLeaf(value, type) || isEmptyObject(value)) return set.children.size === 0;
+  if (set.member && !claimed) return false;
+  const items = isList(value) ? partsOf(value, type) : undefined;
+  for (const [token, child] of set.children) {
+    const inner = items ? items.get(token)?.value : valueUnder(value, token);
+    const declared = !items && type.map?.fields.has(token.slice(2));
+    if (!claimsAll(child, inner, typeUnder(type, token) ?? FREE_FORM, !declared)) return false;
+  }
+  return true;
 }
 
 /** The paths at which `after` adds to `before` or differs from it. */

@@ -47,6 +47,10 @@ export function keyToken(key: JsonObject): string {
 }
 
 export function itemToken(item: Json, list: ListType): string {
+  // Most lists have one key, which each item states.
+  const only = list.keys.length === 1 ? list.keys[0]?.name : undefined;
+  const stated = only !== undefined && isObject(item) ? getKey(item, only) : undefined;
+  if (typeof stated === "string") return `k:{${JSON.stringify(only)}:${JSON.stringify(stated)}}`;
   return list.keys.length > 0 ? keyToken(itemKey(item, list)) : `v:${canonicalJson(item)}`;
 }
 

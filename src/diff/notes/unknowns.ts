@@ -1,17 +1,23 @@
 import { versionExists } from "../../apiserver/merge/apply.js";
 import { isApplyOf } from "../../apiserver/merge/owners.js";
+import type { Effect } from "../../apiserver/outcome.js";
 import { lastAppliedOf } from "../../appliers/last-applied.js";
 import { deployToolNamed } from "../../appliers/managers.js";
 import { dig } from "../../object/json.js";
-import type { Path } from "../../object/path.js";
+import { followPath, type Path } from "../../object/path.js";
 import type { Comparison, Remark } from "../comparison.js";
 
 /** What the prediction cannot vouch for. */
 export function unknowns(comparison: Comparison, changed: boolean): Remark[] {
-  const { type, baseline, applier, prediction } = comparison;
-  const remarks = prediction.effects.flatMap(({ kind, path, reason }): Remark[] =>
-    kind === "unknown" ? [{ kind, path, reason }] : [],
-  );
+  const { type, manifest, baseline, applier, prediction } = comparison;
+  // What only the live object holds has been through the server already, however new the field is.
+  const isSettled = ({ step, path }: Effect): boolean =>
+    step === "decode" &&
+    followPath(manifest, path).value === undefined &&
+    followPath(baseline?.before ?? {}, path).value !== undefined;
+  const remarks = prediction.effects
+    .filter((effect) => effect.kind === "unknown" && !isSettled(effect))
+    .map(({ path, reason }): Remark => ({ kind: "unknown", path, reason }));
   const add = (path: Path, reason: string): void => {
     remarks.push({ kind: "unknown", path, reason });
   };
