@@ -27,7 +27,7 @@ export async function judge(
 ): Promise<Verdict> {
   const outcome = predict(object, live, surroundingsOf(cluster));
   const [method, path] = live ? ["PUT", objectPath(object)] : ["POST", collectionPath(object)];
-  const { status, body } = await plane.request(method, persist ? path : `${path}?dryRun=All`, object).catch(asCrash);
+  const { status, body } = await plane.request(method, persist ? path : `${path}?dryRun=All`, object);
   const refusals = outcome.refusals.map(({ path, reason }) => `${formatPath(path)} ${reason}`).join("; ");
   if (status >= 300) return { result: refusals ? "refused" : "missed", detail: body.message, outcome };
   if (refusals) return { result: "wrong", detail: `refused in error: ${refusals}`, outcome, stored: body };
@@ -37,12 +37,6 @@ export async function judge(
     .map(({ at, predicted, stored }) => `${formatPath(at)}: ${JSON.stringify({ predicted, stored })}`)
     .join("; ");
   return { result: detail ? "wrong" : "stored", detail, outcome, stored: body };
-}
-
-/** The server drops the connection when an object makes its handler panic. */
-function asCrash(error) {
-  if (error.code !== "ECONNRESET") throw error;
-  return { status: 500, body: { message: "the server dropped the connection" } };
 }
 
 function mismatches(predicted: Json | undefined, stored: Json | undefined, at: Position) {

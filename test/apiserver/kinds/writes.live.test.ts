@@ -36,7 +36,7 @@ describeLive("built-in kinds against a real server", (plane) => {
     const verdicts = await sweep(plane, loadSamples(), STRIDE);
     const having = (result) => verdicts.filter((verdict) => verdict.result === result);
     expect(having("wrong")).toEqual([]);
-    expect(having("refused").length / (having("refused").length + having("missed").length)).toBeGreaterThan(0.85);
+    expect(having("refused").length / (having("refused").length + having("missed").length)).toBeGreaterThan(0.9);
   });
 
   const unallocated = { "spec.clusterIP": undefined, "spec.clusterIPs": undefined, "spec.ipFamilies": undefined };
