@@ -34,10 +34,22 @@ const REWORDED: readonly (readonly [RegExp, string])[] = [
   [/^can not read a block mapping entry/, "malformed YAML: a key on or just above this line lacks its colon"],
 ];
 
+/** Likelier causes than the parser's own, which often trips a line or two after them. */
+const STRAY_TEXT: readonly (readonly [RegExp, string])[] = [
+  [/^(?:[^"'#]*[:-] )?\s*\{\{/, UNRENDERED_TEMPLATE],
+  [/^```/, "malformed YAML: remove the Markdown code fence"],
+  [/^\s*(?:\/\/|\/\*)/, "malformed YAML or JSON: neither has // or /* comments"],
+  [/^ *(?:[\w./-]+:|-)?\u00a0/, "malformed YAML: a no-break space (U+00A0) stands where a space belongs"],
+];
+const LINES_SEARCHED = 3;
+
 export function fromYamlException({ reason, mark }: YAMLException, text: string): YamlError {
   const lines = text.trimEnd().split("\n");
   const line = Math.min(text.slice(0, mark.position).split("\n").length, lines.length);
-  if (/^[^"'#]*\{\{/.test(lines[line - 1] ?? "")) return new YamlError(UNRENDERED_TEMPLATE, line);
+  for (let at = line; at > Math.max(line - LINES_SEARCHED, 0); at--) {
+    const stray = STRAY_TEXT.find(([pattern]) => pattern.test(lines[at - 1] ?? ""));
+    if (stray) return new YamlError(stray[1], at);
+  }
   return new YamlError(REWORDED.find(([pattern]) => pattern.test(reason))?.[1] ?? `malformed YAML: ${reason}`, line);
 }
 
