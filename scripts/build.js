@@ -22,6 +22,9 @@ const { outputFiles, metafile } = await build({
   format: "esm",
   platform: "node",
   target: "node20",
+  // Every run parses the bundle. Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
   define: { KUBEDELTA_VERSION: JSON.stringify(readJson("package.json").version) },
   // Bundled CommonJS packages require Node's built-in modules.
   banner: {

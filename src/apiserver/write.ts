@@ -29,7 +29,7 @@ const checkMetadata: Pass = ({ object }) => checked(object, validateMetadata(obj
 const BUILT_IN = {
   decode: [
     ({ object, type, live }, { merged }) =>
-      decodeBuiltin(object, type, { wrapsIntegers: merged || live !== undefined }),
+      decodeBuiltin(object, type, { wrapsIntegers: merged || live !== undefined, live }),
     restoreMetadata,
   ],
   store: [admit, prepareBuiltin, checkMetadata, ({ object, type }) => checked(decodeBuiltin(object, type).object)],

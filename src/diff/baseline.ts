@@ -36,11 +36,11 @@ export function baselineOf(
     const before = otherVersion ? readBack({ ...bare, apiVersion: type.apiVersion }, type).object : bare;
     return { type, before, start: crdChanges ? readBack(before, type).object : before, valuesAssumed: false };
   }
-  const covering = builtinTypeCovering(type, bare);
+  const exact = info.serverVersion !== undefined && !differsFromFacts(info.serverVersion);
+  const covering = exact ? type : builtinTypeCovering(type, bare);
   const valuesAssumed = info.secretValuesWithheld && isSensitive(live);
   const filled = valuesAssumed ? withManifestValues(bare, decodeBuiltin(manifest, covering).object) : bare;
   // Another release spells some zero values differently. Reading both sides by the same facts cancels that out.
-  const exact = info.serverVersion !== undefined && !differsFromFacts(info.serverVersion);
   const before = exact ? filled : decodeBuiltin(filled, covering).object;
   return { type: covering, before, start: before, valuesAssumed };
 }

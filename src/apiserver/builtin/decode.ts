@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from "../../object/json.js";
+import { getKey, isList, isObject, type Json, type JsonObject } from "../../object/json.js";
 import type { Path } from "../../object/path.js";
 import { objectMetaSchema } from "../../schema/builtin/index.js";
 import type { BuiltinSchema } from "../../schema/builtin/table.js";
@@ -11,8 +11,22 @@ import { startWalk, type Walk } from "./walk.js";
  * An object of a built-in kind after the server has decoded it into its Go struct, defaulted and converted it,
  * stored it and read it back. Whatever that leaves alone is shared with the input. A refused value counts as absent.
  */
-export function decodeBuiltin(object: JsonObject, type: ResourceType, { wrapsIntegers = false } = {}): Outcome {
-  return decode(object, type.schema, startWalk([], 1, wrapsIntegers));
+export function decodeBuiltin(
+  object: JsonObject,
+  type: ResourceType,
+  { wrapsIntegers = false, live }: { readonly wrapsIntegers?: boolean; readonly live?: JsonObject | undefined } = {},
+): Outcome {
+  const stored = live && sharedParts(object, live, new Set());
+  return decode(object, type.schema, startWalk([], 1, wrapsIntegers, stored));
+}
+
+/** The largest parts of `value` that a merge took over from the same place in `live`. */
+function sharedParts(value: Json | undefined, live: Json | undefined, parts: Set<Json>): Set<Json> {
+  if (typeof value !== "object" || value === null) return parts;
+  if (value === live) return parts.add(value);
+  if (isList(value) && isList(live)) for (const [index, item] of value.entries()) sharedParts(item, live[index], parts);
+  if (isObject(value) && isObject(live)) for (const key in value) sharedParts(value[key], getKey(live, key), parts);
+  return parts;
 }
 
 /** The same for the `metadata` of any object, which lies at `path`. */

@@ -32,6 +32,7 @@ const plans = new WeakMap<Fields, StructPlan>();
 
 /** Decodes a value other than null. Undefined if it is refused. */
 export function decodeValue(value: Json, schema: BuiltinSchema, walk: Walk, toMilli = false): Json | undefined {
+  if (typeof value === "object" && walk.stored?.has(value)) return value;
   const scalar = toMilli ? MILLI_QUANTITY : scalarOf(schema);
   if (scalar) {
     const read = scalar.read(value);

@@ -17,12 +17,14 @@ export interface Walk {
   withinNewer: boolean;
   /** A merged object is converted, not parsed, and the conversion cuts an integer down to its field. */
   readonly wrapsIntegers: boolean;
+  /** Parts of the stored object, which have been through decoding already. */
+  readonly stored: ReadonlySet<Json> | undefined;
 }
 
 /** Decodes a value other than null. Undefined if it is refused. */
 export type Decode = (value: Json, schema: BuiltinSchema, walk: Walk) => Json | undefined;
 
-export function startWalk(path: Path, metadataDepth: number, wrapsIntegers = false): Walk {
+export function startWalk(path: Path, metadataDepth: number, wrapsIntegers = false, stored?: ReadonlySet<Json>): Walk {
   return {
     path: [...path],
     metadataDepth,
@@ -31,6 +33,7 @@ export function startWalk(path: Path, metadataDepth: number, wrapsIntegers = fal
     lenient: false,
     withinNewer: false,
     wrapsIntegers,
+    stored,
   };
 }
 

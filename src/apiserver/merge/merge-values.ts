@@ -9,8 +9,9 @@ import {
   jsonEqual,
   setKey,
 } from "../../object/json.js";
+import { mapItems } from "../../object/transform.js";
 import { FREE_FORM, fieldType, type ListType, type MergeType } from "./merge-type.js";
-import { isLeaf, itemToken } from "./parts.js";
+import { isLeaf, itemToken, sameKey } from "./parts.js";
 
 /**
  * Lays an applied value over the live one, and returns `live` itself when that changes nothing.
@@ -40,6 +41,9 @@ export function mergeObjects(live: JsonObject, applied: JsonObject, type: MergeT
 
 /** Applied items come out in the applied order. Items that only the live list has keep their places among them. */
 function mergeLists(live: readonly Json[], applied: readonly Json[], list: ListType): readonly Json[] {
+  if (live.length === applied.length && live.every((item, index) => sameKey(item, applied[index], list))) {
+    return mapItems(live, (item, index) => mergeValues(item, applied[index] as Json, list.item()));
+  }
   const liveTokens = live.map((item) => itemToken(item, list));
   const appliedTokens = applied.map((item) => itemToken(item, list));
   const appliedAt = new Map(appliedTokens.map((token, index) => [token, index]));

@@ -1,7 +1,16 @@
-import { getKey, isList, isObject, type Json, type JsonDraft, type JsonObject, setKey } from "../../object/json.js";
+import {
+  getKey,
+  isList,
+  isObject,
+  type Json,
+  type JsonDraft,
+  type JsonObject,
+  jsonEqual,
+  setKey,
+} from "../../object/json.js";
 import { canonicalJson, parseJson } from "../../object/json-text.js";
 import { indexOfKey } from "../../object/path.js";
-import { FREE_FORM, fieldType, type ListType, type MergeType, OPAQUE } from "./merge-type.js";
+import { FREE_FORM, fieldType, type ListKey, type ListType, type MergeType, OPAQUE } from "./merge-type.js";
 
 /** A piece of a value that can have an owner of its own. */
 export interface Part {
@@ -43,7 +52,12 @@ export function fieldToken(key: string): string {
 }
 
 export function keyToken(key: JsonObject): string {
-  return `k:${canonicalJson(key)}`;
+  let fields = "";
+  for (const name of Object.keys(key).sort()) {
+    const value = key[name] as Json;
+    fields += `,${JSON.stringify(name)}:${typeof value === "string" ? JSON.stringify(value) : canonicalJson(value)}`;
+  }
+  return `k:{${fields.slice(1)}}`;
 }
 
 export function itemToken(item: Json, list: ListType): string {
@@ -54,12 +68,22 @@ export function itemToken(item: Json, list: ListType): string {
   return list.keys.length > 0 ? keyToken(itemKey(item, list)) : `v:${canonicalJson(item)}`;
 }
 
+/** Whether two items have the same token, without the cost of spelling it. */
+export function sameKey(a: Json | undefined, b: Json | undefined, { keys }: ListType): boolean {
+  if (keys.length === 0) return jsonEqual(a, b);
+  return keys.every((field) => jsonEqual(keyField(a, field), keyField(b, field)));
+}
+
+function keyField(item: Json | undefined, field: ListKey): Json | undefined {
+  const stated = isObject(item) ? getKey(item, field.name) : undefined;
+  return stated === undefined ? field.default : stated;
+}
+
 /** A missing key field takes its default, or is left out when it has none. */
 export function itemKey(item: Json, list: ListType): JsonObject {
   const key: JsonDraft = {};
   for (const field of list.keys) {
-    const stated = isObject(item) ? getKey(item, field.name) : undefined;
-    const value = stated === undefined ? field.default : stated;
+    const value = keyField(item, field);
     if (value !== undefined) setKey(key, field.name, value);
   }
   return key;

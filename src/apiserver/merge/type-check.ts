@@ -56,17 +56,15 @@ function checkMap(object: JsonObject, type: MergeType, check: Check): void {
 }
 
 function checkList(items: readonly Json[], list: ListType, check: Check): void {
-  const seen = new Set<string>();
+  const seen = list.atomic || check.allowDuplicates || items.length < 2 ? undefined : new Set<string>();
   items.forEach((item, index) => {
     check.path.push(index);
     const flaw = list.atomic ? undefined : identityFlaw(item, list);
     if (flaw) refuse(check, flaw);
     else checkValue(item, list.item(), check);
-    if (!flaw && !list.atomic && !check.allowDuplicates) {
-      const token = itemToken(item, list);
+    if (!flaw && seen && seen.size === seen.add(itemToken(item, list)).size) {
       const what = list.keys.map(({ name }) => name).join(" and ") || "value";
-      if (seen.has(token)) refuse(check, `has the same ${what} as an earlier item, which server-side apply refuses`);
-      seen.add(token);
+      refuse(check, `has the same ${what} as an earlier item, which server-side apply refuses`);
     }
     check.path.pop();
   });
@@ -77,8 +75,8 @@ function identityFlaw(item: Json, list: ListType): string | undefined {
     return typeof item === "object" ? `is of type ${typeNameOf(item)}, which a set cannot be merged by` : undefined;
   }
   if (!isObject(item)) return `must be of type object, not ${typeNameOf(item)}`;
-  const names = list.keys.map(({ name }) => name).join(" or ");
-  return isEmptyObject(itemKey(item, list)) ? `has no ${names}, by which this list is merged` : undefined;
+  if (!isEmptyObject(itemKey(item, list))) return undefined;
+  return `has no ${list.keys.map(({ name }) => name).join(" or ")}, by which this list is merged`;
 }
 
 function refuse(check: Check, reason: string): void {

@@ -1,15 +1,15 @@
 import { itemSteps } from "../../apiserver/merge/keyed-path.js";
 import { FREE_FORM, fieldType, type MergeType } from "../../apiserver/merge/merge-type.js";
-import { itemToken } from "../../apiserver/merge/parts.js";
+import { itemToken, sameKey } from "../../apiserver/merge/parts.js";
 import { BOOKKEEPING_FIELDS } from "../../object/bookkeeping.js";
 import { LAST_APPLIED } from "../../object/identity.js";
 import { getKey, isList, isObject, type Json, type JsonObject, jsonEqual } from "../../object/json.js";
-import { type Path, type Step, startsWith } from "../../object/path.js";
+import { type Step, startsWith } from "../../object/path.js";
 import { type Comparison, quote, type Remark } from "../comparison.js";
 
 /** A place where the stored object will not read as the manifest does. */
 interface Gap {
-  readonly path: Path;
+  readonly path: Step[];
   readonly stated: Json;
   readonly stored: Json | undefined;
 }
@@ -25,26 +25,33 @@ export function undelivered(comparison: Comparison, predicted: JsonObject): Rema
 }
 
 function findGaps(stated: Json, stored: Json | undefined, type: MergeType, path: Step[], gaps: Gap[]): void {
-  const descend = (step: Step, child: Json, counterpart: Json | undefined, childType: MergeType | undefined): void => {
-    if (child === counterpart) return;
-    path.push(step);
-    findGaps(child, counterpart, childType ?? FREE_FORM, path, gaps);
-    path.pop();
-  };
   if (isObject(stated) && isObject(stored) && !(path.length === 1 && path[0] === "status")) {
-    for (const key in stated) descend(key, stated[key] as Json, getKey(stored, key), fieldType(type, key));
-  } else if (jsonEqual(stated, stored)) {
-    return;
+    for (const key in stated) {
+      const counterpart = getKey(stored, key);
+      if (stated[key] === counterpart) continue;
+      path.push(key);
+      findGaps(stated[key] as Json, counterpart, fieldType(type, key) ?? FREE_FORM, path, gaps);
+      path.pop();
+    }
   } else if (isList(stated) && isList(stored)) {
     const { list } = type;
-    const steps = itemSteps(stated, list);
-    const pool = list && !list.atomic ? stored.map((item) => itemToken(item, list)) : undefined;
+    const aligned = !list || list.atomic || stated.every((item, index) => sameKey(item, stored[index], list));
+    const pool = aligned ? undefined : stored.map((item) => itemToken(item, list));
+    let steps: Step[] | undefined;
     stated.forEach((item, index) => {
       const at = list && pool ? pool.indexOf(itemToken(item, list)) : index;
       if (pool && at >= 0) pool[at] = "";
-      descend(steps[index] ?? index, item, stored[at], list?.item());
+      const known = gaps.length;
+      path.push(index);
+      findGaps(item, stored[at], list?.item() ?? FREE_FORM, path, gaps);
+      path.pop();
+      // Few items have a gap, so only those are named by their key.
+      for (const gap of gaps.slice(known)) {
+        steps ??= itemSteps(stated, list);
+        gap.path[path.length] = steps[index] ?? index;
+      }
     });
-  } else {
+  } else if (!jsonEqual(stated, stored)) {
     gaps.push({ path: [...path], stated, stored });
   }
 }
