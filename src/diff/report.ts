@@ -33,7 +33,10 @@ export function buildDiffReport(state: LiveState, settings: ReportSettings): Dif
     },
     resources,
     errors: problems,
-    warnings: warningsAbout(state),
+    warnings: [
+      ...warningsAbout(state),
+      ...selection.unmatched.map((name) => `--exclude ${name} matches no object of the input.`),
+    ],
   };
 }
 

@@ -1,9 +1,9 @@
 import { KubedeltaError } from "../object/errors.js";
-import { CRD_KIND, groupOf, type KindRef, NAMESPACE_KIND, refOf, sameKind } from "../object/identity.js";
+import { CRD_KIND, type KindRef, NAMESPACE_KIND, refOf, sameKind } from "../object/identity.js";
 import { digObject } from "../object/json.js";
 import type { Manifest } from "../object/manifest.js";
 import { matchesSelector, parseSelector } from "../object/selector.js";
-import { builtinResource } from "../schema/builtin/index.js";
+import { namesKind } from "./kind-names.js";
 
 export interface Selection {
   /** What the model applies. An excluded CRD or Namespace stays, since other objects stand on it. */
@@ -11,6 +11,8 @@ export interface Selection {
   /** Those of `applied` that the report leaves out. */
   readonly hidden: ReadonlySet<Manifest>;
   readonly excluded: number;
+  /** Names given to `--exclude` that fit no object of the input. */
+  readonly unmatched: readonly string[];
 }
 
 /** A kind that others in the same input depend on, and that therefore counts as applied first. */
@@ -37,14 +39,6 @@ export function selectManifests(
     applied: selected.filter((manifest) => !hidden.has(manifest) || isFoundation(refOf(manifest.object))),
     hidden,
     excluded: manifests.length - selected.length + hidden.size,
+    unmatched: exclude.filter((name) => !manifests.some(({ object }) => namesKind(name, refOf(object)))),
   };
-}
-
-/** A kind or its plural, in any letter case, with or without `.group`. */
-function namesKind(text: string, kind: KindRef): boolean {
-  const [name = "", ...group] = text.toLowerCase().split(".");
-  if (group.length > 0 && group.join(".") !== groupOf(kind.apiVersion)) return false;
-  const singular = kind.kind.toLowerCase();
-  const plurals = [builtinResource(kind)?.plural, `${singular}s`, `${singular}es`, singular.replace(/y$/, "ies")];
-  return [singular, ...plurals, ...(sameKind(kind, CRD_KIND) ? ["crd", "crds"] : [])].includes(name);
 }

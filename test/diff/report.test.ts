@@ -107,10 +107,42 @@ describe("selection", () => {
     await expect(diffAgainst([], objects, { selector: "tier=db" })).rejects.toThrow("matches the selector");
   });
 
+  it("knows kubectl's short names, and warns of a name that excludes nothing", async () => {
+    const objects = [configMap("a"), { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "b" } }];
+    const report = await diffAgainst([], objects, { exclude: ["cm", "ServiceAcount"] });
+    expect(report.resources.map(({ name }) => name)).toEqual(["b"]);
+    expect(report.warnings).toEqual(["--exclude ServiceAcount matches no object of the input."]);
+  });
+
   it("still takes a schema from an excluded CRD", async () => {
     const { live, desired } = scenario("crd-with-resource--new-field");
     expect((await diffAgainst(live, desired, { exclude: ["crd"] })).resources).toMatchObject([
       { kind: "Widget", action: "update" },
+    ]);
+  });
+});
+
+describe("a conflict note", () => {
+  it("names the subresource, since `kubectl scale` and `kubectl apply` are both the manager kubectl", async () => {
+    const labels = { app: "a" };
+    const template = { metadata: { labels }, spec: { containers: [{ name: "a", image: "a:1" }] } };
+    const deployment = (replicas, metadata = {}) => ({
+      apiVersion: "apps/v1",
+      kind: "Deployment",
+      metadata: { name: "a", namespace: "default", ...metadata },
+      spec: { replicas, selector: { matchLabels: labels }, template },
+    });
+    const entry = (operation, field) => ({
+      manager: "kubectl",
+      operation,
+      apiVersion: "apps/v1",
+      fieldsType: "FieldsV1",
+      fieldsV1: { "f:spec": { [`f:${field}`]: {} } },
+    });
+    const managedFields = [entry("Apply", "selector"), { ...entry("Update", "replicas"), subresource: "scale" }];
+    const report = await diffAgainst([deployment(5, { managedFields })], [deployment(2)]);
+    expect(report.resources[0].notes).toMatchObject([
+      { kind: "conflict", message: expect.stringContaining("owned by kubectl through /scale:") },
     ]);
   });
 });

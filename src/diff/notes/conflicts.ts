@@ -11,7 +11,7 @@ export function forcedConflicts({ prediction, applier, mergeType }: Comparison, 
       (tokens): Remark => ({
         kind: "conflict",
         path: pathOfTokens(predicted, tokens, mergeType),
-        reason: `is owned by ${owner.manager}: the apply takes it if it forces conflicts, and fails if it does not`,
+        reason: `is owned by ${owner.manager}${owner.subresource ? ` through /${owner.subresource}` : ""}: the apply takes it if it forces conflicts, and fails if it does not`,
       }),
     ),
   );
