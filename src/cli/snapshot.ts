@@ -16,6 +16,9 @@ interface SnapshotFlags extends InputFlags, ConnectionFlags {
   readonly includeSecrets?: boolean;
 }
 
+/** A narrow role on a cluster with many CRDs is refused hundreds of kinds. */
+const MAX_REASONS = 10;
+
 const MORE_HELP = `
 With manifests, it saves what a diff of them needs. Without, it saves a namespace.
 
@@ -51,7 +54,7 @@ async function runSnapshot(paths: readonly string[], flags: SnapshotFlags): Prom
   // A reader that closes the pipe ends the run, and half a snapshot is a failure.
   process.exitCode = 2;
   const { snapshot } = await import("../commands/snapshot.js");
-  const { objects, notCaptured, errors } = await withProgress(
+  const { objects, notCaptured, errors, warnings } = await withProgress(
     !printsToTerminal && !readsKeyboard(files),
     (onProgress) =>
       snapshot({
@@ -67,9 +70,17 @@ async function runSnapshot(paths: readonly string[], flags: SnapshotFlags): Prom
   );
   printProblems(errors);
   const lines = [
-    ...notCaptured.map((reason) => `Not captured: ${reason}`),
+    ...notCapturedLines(notCaptured),
+    ...warnings.map((warning) => `Warning: ${warning}`),
     `Saved ${countOf(objects, "object")}${flags.outputFile === undefined ? "" : ` to ${flags.outputFile}`}.`,
   ];
   process.stderr.write(`${lines.map(inert).join("\n")}\n`);
   process.exitCode = errors.length > 0 ? 2 : 0;
+}
+
+export function notCapturedLines(reasons: readonly string[]): string[] {
+  const lines = reasons.slice(0, MAX_REASONS).map((reason) => `Not captured: ${reason}`);
+  const rest = reasons.length - lines.length;
+  if (rest > 0) lines.push(`The snapshot lists ${countOf(rest, "more reason")}, in its lines with "unreadable".`);
+  return lines;
 }

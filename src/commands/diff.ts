@@ -20,7 +20,7 @@ export interface DiffOptions extends ConnectionOptions {
   readonly namespace?: string | undefined;
   /** A label selector, as for `kubectl apply -l`. */
   readonly selector?: string | undefined;
-  /** Kinds to leave out, as `Secret`, `secrets` or `Certificate.cert-manager.io`. */
+  /** Kinds to leave out, as `Secret`, `secrets`, `cm` or `Certificate.cert-manager.io`. */
   readonly exclude?: readonly string[] | undefined;
   /** A snapshot or `kubectl get` output that stands in for the cluster. */
   readonly live?: string | undefined;
@@ -60,6 +60,7 @@ function checkOptions({ serverSide, forceConflicts, fieldManager, files, live }:
   if (fieldManager !== undefined && !/^\P{C}{1,128}$/u.test(fieldManager)) {
     throw new KubedeltaError("--field-manager must be 1 to 128 printable characters");
   }
+  if (live === "") throw new KubedeltaError("the file name after --live is empty");
   if (live === "-" && files?.includes("-")) {
     throw new KubedeltaError("standard input cannot hold both the manifests and --live");
   }

@@ -22,12 +22,12 @@ const CONSULTED = new Set([
 /** Each holds a page in memory. */
 const LISTS_AT_ONCE = 6;
 
-/** Captures all that a diff of any manifest in the namespace needs. Without a namespace, the whole cluster. */
+/** Captures all that a diff of any manifest in the namespace needs. Without a namespace, the whole cluster. Gives warnings. */
 export async function captureNamespace(
   cluster: ClusterSource,
   namespace: string | undefined,
   writer: SnapshotWriter,
-): Promise<void> {
+): Promise<string[]> {
   const served = await captureDiscovery(cluster, writer);
   const inScope = (resource: ApiResource): boolean =>
     namespace === undefined || resource.namespaced || CONSULTED.has(kindKey(resource));
@@ -50,10 +50,13 @@ export async function captureNamespace(
   }
   await Promise.all([...groupBy(resources, kindKey).values()].map((versions) => limit(() => captureKind(versions))));
 
+  const warnings: string[] = [];
   const namespaces = builtinResource(NAMESPACE_KIND);
   if (namespace !== undefined && namespaces) {
     const names = [{ name: namespace }];
-    await writer.gets(namespaces, names, await cluster.get(namespaces, names));
+    const answers = await cluster.get(namespaces, names);
+    await writer.gets(namespaces, names, answers);
+    if (answers[0]?.state === "absent") warnings.push(`The namespace ${namespace} does not exist.`);
   }
 
   const otherRelease = differsFromFacts(cluster.info.serverVersion);
@@ -65,6 +68,7 @@ export async function captureNamespace(
       limit(async () => writer.openApi(apiVersion, await cluster.openApi(apiVersion))),
     ),
   );
+  return warnings;
 }
 
 async function captureDiscovery({ discovery }: ClusterSource, writer: SnapshotWriter): Promise<ServedResource[]> {

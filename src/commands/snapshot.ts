@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { KubedeltaError } from "../object/errors.js";
 import type { InputProblem, ManifestInput } from "../object/manifest.js";
 import { openOutput } from "../sources/live/output-file.js";
@@ -26,6 +27,8 @@ export interface SnapshotSummary {
   readonly notCaptured: readonly string[];
   /** Parts of the input that could not be read. The snapshot does not cover them. */
   readonly errors: readonly InputProblem[];
+  /** What may not be as intended, such as a namespace that does not exist. */
+  readonly warnings: readonly string[];
 }
 
 /**
@@ -34,6 +37,7 @@ export interface SnapshotSummary {
  */
 export async function snapshot(options: SnapshotOptions): Promise<SnapshotSummary> {
   const input = await readInput(options);
+  if (input && options.outputFile !== undefined) refuseToOverwrite(input, options.outputFile);
   const output = openOutput(options.outputFile, options.includeSecrets === true);
   try {
     const captured = await capture(input, output.write, options);
@@ -58,6 +62,24 @@ async function readInput({
   throw new KubedeltaError(`${problem.file}${problem.line ? `:${problem.line}` : ""}: ${problem.message}`);
 }
 
+function refuseToOverwrite({ manifests }: ManifestInput, outputFile: string): void {
+  const output = identityOf(outputFile);
+  if (output === undefined) return;
+  for (const file of new Set(manifests.flatMap(({ location }) => location?.file ?? []))) {
+    if (identityOf(file) === output) throw new KubedeltaError(`--output-file would overwrite the manifests in ${file}`);
+  }
+}
+
+/** The same for every path to one regular file. */
+function identityOf(path: string): string | undefined {
+  try {
+    const stats = statSync(path, { bigint: true });
+    return stats.isFile() ? `${stats.dev}:${stats.ino}` : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 async function capture(
   input: ManifestInput | undefined,
   write: (text: string) => Promise<void>,
@@ -69,13 +91,14 @@ async function capture(
     const namespace = options.namespace || cluster.info.defaultNamespace;
     const info = { ...cluster.info, defaultNamespace: namespace };
     const writer = createSnapshotWriter(write, info, options.includeSecrets === true);
+    let warnings: string[] = [];
     if (input) {
       await gatherLiveState(input.manifests, recordingSource(cluster, writer), { namespace: options.namespace });
     } else {
       const { captureNamespace } = await import("./snapshot-namespace.js");
-      await captureNamespace(cluster, options.allNamespaces ? undefined : namespace, writer);
+      warnings = await captureNamespace(cluster, options.allNamespaces ? undefined : namespace, writer);
     }
-    return await writer.finish();
+    return { ...(await writer.finish()), warnings };
   } finally {
     cluster.close();
   }

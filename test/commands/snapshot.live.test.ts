@@ -82,7 +82,7 @@ describeLive("snapshot", (plane) => {
 
   it("of a namespace answers for everything in it, at every version", async () => {
     const { summary, source, text } = await take({ namespace: "shop" });
-    expect(summary.notCaptured).toEqual([]);
+    expect(summary).toMatchObject({ notCaptured: [], warnings: [] });
     for (const version of ["v1", "v2"])
       expect((await lookUp(source, hpaAt(version), "web")).value).toMatchObject(hpaAt(version));
     const states = await Promise.all([
@@ -97,6 +97,10 @@ describeLive("snapshot", (plane) => {
     expect(states.map(({ state }) => state).join(" ")).toBe("found found found absent absent unreadable unreadable");
     expect((await lookUp(source, SECRET, "db")).value.data).toEqual({ password: "" });
     expect(text).not.toMatch(new RegExp(`hunter2|${btoa("hunter2")}|"type":"openapi"`));
+  });
+
+  it("of a namespace that does not exist says so", async () => {
+    expect((await take({ namespace: "shpo" })).summary.warnings).toEqual(["The namespace shpo does not exist."]);
   });
 
   it("of all namespaces covers the whole cluster", async () => {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { messageOf } from "../../object/errors.js";
 import type { ManifestInput } from "../../object/manifest.js";
+import { startsLikeSnapshot } from "../live/snapshot-format.js";
 import { decodeText } from "../text-encoding.js";
 import { parseManifests } from "./parse.js";
 
@@ -83,6 +84,7 @@ function parseFile(file: string, read: () => Uint8Array): ManifestInput {
   } catch (error) {
     return unreadable(file, error);
   }
+  if (startsLikeSnapshot(text)) return problem(file, "this is a snapshot, not a manifest. Give it to diff --live");
   return parseManifests(text, file);
 }
 
