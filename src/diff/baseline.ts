@@ -6,6 +6,7 @@ import { isSensitive } from "../report/mask-secrets.js";
 import { WITHHELD } from "../report/withhold-secrets.js";
 import { builtinTypeCovering } from "../schema/builtin/covering.js";
 import type { ResourceType } from "../schema/schema.js";
+import { sentence } from "./comparison.js";
 import { differsFromFacts, type Obstacle } from "./types.js";
 
 /** A live object made ready for the model. Both objects lack managedFields. */
@@ -41,7 +42,14 @@ export function baselineOf(
   const valuesAssumed = info.secretValuesWithheld && isSensitive(live);
   const filled = valuesAssumed ? withManifestValues(bare, decodeBuiltin(manifest, covering).object) : bare;
   // Another release spells some zero values differently. Reading both sides by the same facts cancels that out.
-  const before = exact ? filled : decodeBuiltin(filled, covering).object;
+  const decoded = exact ? undefined : decodeBuiltin(filled, covering);
+  // A list may have been edited by hand, and a value that cannot be decoded would pass for the default.
+  const fault = info.type === "list" ? decoded?.refusals.find(({ cause }) => cause === "invalid") : undefined;
+  if (fault) {
+    const message = `the live object in ${info.name} cannot be read: ${sentence(fault.path, fault.reason)}`;
+    return { cause: "unchecked", message };
+  }
+  const before = decoded?.object ?? filled;
   return { type: covering, before, start: before, valuesAssumed };
 }
 

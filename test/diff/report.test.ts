@@ -25,6 +25,13 @@ describe("one bad object costs one entry", () => {
     expect(diffExitCode(report)).toBe(2);
   });
 
+  it("does not take a mistyped value in a plain list for an absent one", async () => {
+    const live = { ...configMap("a", { namespace: "default" }), immutable: "true" };
+    const report = await diffAgainst([live], [configMap("a"), configMap("b")]);
+    expect(actionsOf(report)).toEqual(["unchecked", "create"]);
+    expect(report.resources[0].reasons[0].message).toMatch(/live.json cannot be read: immutable must be/);
+  });
+
   it("names both places of an object that is given twice", async () => {
     const text = [configMap("a"), configMap("a", { namespace: "default" })]
       .map((object) => stringifyJson(object))
