@@ -3,7 +3,7 @@ import { below, difference, isEmpty, membersOf, NO_FIELDS, singleton, union } fr
 import { fieldsOf, fieldsRemoved, fieldsWritten } from "../apiserver/merge/fields-of.js";
 import { pathOfTokens } from "../apiserver/merge/keyed-path.js";
 import { mergeTypeOf } from "../apiserver/merge/merge-type.js";
-import { isApplyOf, type Owner } from "../apiserver/merge/owners.js";
+import { describeOwner, isApplyOf, type Owner } from "../apiserver/merge/owners.js";
 import { fieldToken } from "../apiserver/merge/parts.js";
 import { typeCheck } from "../apiserver/merge/type-check.js";
 import { annotationsTooLarge } from "../apiserver/metadata/validate.js";
@@ -20,7 +20,9 @@ const LAST_APPLIED_TOKENS = LAST_APPLIED_PATH.map(fieldToken);
 /** `kubectl apply --server-side`. After client-side applies it takes over their fields and applies a second time. */
 export function applyServerSide(input: ApplyInput): Prediction {
   const first = applyOnce(input);
-  const migrating = input.applier.migrates && clientSideManagers(input.owners).length > 0;
+  // Without managedFields, the first apply gives the annotation to `before-first-apply`, which kubectl then takes over.
+  const untracked = input.owners.length === 0 && digString(input.live, ...LAST_APPLIED_PATH) !== undefined;
+  const migrating = input.applier.migrates && (untracked || clientSideManagers(input.owners).length > 0);
   const owners = first.object && migrating ? afterMigration(first.owners(), first.object, input) : undefined;
   if (!owners || first.refusals.length > 0) return first;
   const second = applyOnce({ ...input, live: first.object, owners });
@@ -90,7 +92,7 @@ function asRefusals({ owner, fields }: Conflict, object: JsonObject, { type }: A
   return [...membersOf(fields)].map((tokens) => ({
     cause: "conflict",
     path: pathOfTokens(object, tokens, mergeTypeOf(type)),
-    reason: `is owned by ${owner.manager}, and server-side apply takes it only with --force-conflicts`,
+    reason: `is owned by ${describeOwner(owner)}, and server-side apply takes it only with --force-conflicts`,
   }));
 }
 

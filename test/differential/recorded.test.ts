@@ -6,6 +6,12 @@ import { diffAgainst, parseLines, SCENARIOS } from "../support/offline.js";
 import { judge } from "./judge.js";
 
 const WHOLE = { includeObjects: true, showSecrets: true, explain: true };
+/** Shows that the list was exported with managedFields, so that an object without them really has none. */
+const TRACKED = {
+  apiVersion: "v1",
+  kind: "Namespace",
+  metadata: { name: "tracked", managedFields: [{ manager: "kubectl", operation: "Update", apiVersion: "v1" }] },
+};
 
 describe("applies recorded from a real server", () => {
   it.each(SCENARIOS)("$title", async ({ live, desired, stored, refusal, serverSide, fieldManager, validate }) => {
@@ -26,7 +32,7 @@ describe("applies recorded from a real server", () => {
     );
     const misses = [];
     for (const step of steps) {
-      const report = await diffAgainst([step.live, step.crd].filter(Boolean), [step.manifest], {
+      const report = await diffAgainst([step.live, step.crd, TRACKED].filter(Boolean), [step.manifest], {
         ...step.applier,
         ...WHOLE,
       });

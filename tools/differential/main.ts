@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
+import { admissionNeeds } from "../../src/apiserver/admission/index.js";
 import { stringifyJson } from "../../src/object/json-text.js";
 import { appliesOfSeed } from "../../test/differential/run.js";
 import { startControlPlane } from "../../test/support/control-plane.js";
@@ -40,8 +41,9 @@ try {
         misses++;
         console.log(`${applies}: seed ${seed}, ${row} ${step.manifest.kind}: ${detail.slice(0, 400)}`);
       }
-      if (!detail) recorded.push(stringifyJson(step));
-      else if (flags.save)
+      // A replay has only the object itself, and nothing else that admission would read.
+      if (!detail && admissionNeeds(step.manifest, step.live).length === 0) recorded.push(stringifyJson(step));
+      if (detail && flags.save)
         writeFileSync(join(flags.save, `${verdict}-${applies}.json`), stringifyJson({ detail, ...step }, 1));
     }
   }

@@ -5,7 +5,6 @@ import type { RulesByKind } from "./rules.js";
 
 const MAX_BYTES = 1024 * 1024;
 
-/** Only keys are checked, as a snapshot may withhold the values. */
 const REQUIRED_KEYS = new Map([
   ["kubernetes.io/tls", ["tls.crt", "tls.key"]],
   ["kubernetes.io/dockercfg", [".dockercfg"]],
@@ -49,13 +48,26 @@ function checkSecretType(secret: Field): void {
   const data = secret.at("data");
   const condition = `in a Secret of type ${type}`;
   for (const key of REQUIRED_KEYS.get(type) ?? []) {
-    if (!data.at(key).exists) demand(data.at(key), condition);
+    const field = data.at(key);
+    if (!field.exists) demand(field, condition);
+    else if (key === "ssh-privatekey" && field.text === "") field.refuse(`must not be empty ${condition}`);
+    else if (key.startsWith(".docker") && !holdsJsonObject(field.text))
+      field.refuse(`must be a JSON object ${condition}`);
   }
   if (type === "kubernetes.io/basic-auth" && !data.at("username").exists && !data.at("password").exists) {
     data.refuse(`must have a username or a password ${condition}`);
   }
   if (type === "kubernetes.io/service-account-token") {
     demand(secret.at("metadata", "annotations", "kubernetes.io/service-account.name"), condition);
+  }
+}
+
+function holdsJsonObject(base64: string): boolean {
+  try {
+    const value: unknown = JSON.parse(atob(base64));
+    return typeof value === "object" && !Array.isArray(value);
+  } catch {
+    return false;
   }
 }
 

@@ -63,7 +63,7 @@ export function mergeApply(request: ApplyRequest): Merged {
   const mergeType = mergeTypeOf(type);
   const owners = currentOwners(request);
   const previous = owners.find((owner) => isApplyOf(owner, manager))?.fields ?? NO_FIELDS;
-  const claimed = (): FieldSet => withoutStatus(fieldsOf(applied, mergeType), type);
+  const claimed = (): FieldSet => writable(fieldsOf(applied, mergeType), type);
   const others = (): Owner[] =>
     owners
       .filter((owner) => !isApplyOf(owner, manager))
@@ -75,14 +75,14 @@ export function mergeApply(request: ApplyRequest): Merged {
     object = dropReleasedFields(object, mergeType, { previous: withAtomicValuesWhole(previous, mergeType), current });
   }
   const contested = live !== undefined && object !== live && owners.some((owner) => !isApplyOf(owner, manager));
-  const written = contested ? withoutStatus(fieldsWritten(live, object, mergeType), type) : NO_FIELDS;
+  const written = contested ? writable(fieldsWritten(live, object, mergeType), type) : NO_FIELDS;
   return {
     object,
     conflicts: (isEmpty(written) ? [] : others())
       .map((owner) => ({ owner, fields: intersection(owner.fields, written) }))
       .filter(({ fields }) => !isEmpty(fields)),
     owners() {
-      const lost = union(written, withoutStatus(fieldsRemoved(live ?? {}, object, mergeType), type));
+      const lost = union(written, writable(fieldsRemoved(live ?? {}, object, mergeType), type));
       const fields = difference(claimed(), NEVER_OWNED);
       const own: Owner = { manager, operation: "Apply", apiVersion: type.apiVersion, fields };
       const remaining = others().map((owner) => ({ ...owner, fields: difference(owner.fields, lost) }));
@@ -94,7 +94,7 @@ export function mergeApply(request: ApplyRequest): Merged {
 function currentOwners({ type, live, owners }: ApplyRequest): readonly Owner[] {
   const mergeType = mergeTypeOf(type);
   if (live && owners.length === 0) {
-    const fields = difference(withoutStatus(fieldsWritten({}, live, mergeType), type), NEVER_OWNED);
+    const fields = difference(writable(fieldsWritten({}, live, mergeType), type), NEVER_OWNED);
     return [{ manager: "before-first-apply", operation: "Update", apiVersion: type.apiVersion, fields }];
   }
   return owners.filter(({ apiVersion }) => versionExists(type, apiVersion));
@@ -107,8 +107,10 @@ export function versionExists(type: ResourceType, apiVersion: string): boolean {
   return type.versioning?.apiVersions.includes(apiVersion) ?? true;
 }
 
-function withoutStatus(set: FieldSet, type: ResourceType): FieldSet {
-  const status = fieldToken("status");
-  if (!type.hasStatusSubresource || !set.children.has(status)) return set;
-  return nodeOf(set.member, set.children, (child, token) => (token === status ? NO_FIELDS : child));
+/** Nobody owns what an update cannot write: a status subresource, or the spec of a signing request. */
+function writable(set: FieldSet, type: ResourceType): FieldSet {
+  const keepsSpec = type.origin === "built-in" && type.kind === "CertificateSigningRequest";
+  const isReset = (token: string): boolean =>
+    (type.hasStatusSubresource && token === fieldToken("status")) || (keepsSpec && token === fieldToken("spec"));
+  return nodeOf(set.member, set.children, (child, token) => (isReset(token) ? NO_FIELDS : child));
 }

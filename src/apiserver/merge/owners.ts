@@ -35,6 +35,10 @@ export function isApplyOf(owner: Owner, manager: string): boolean {
   return owner.manager === manager && owner.operation === "Apply" && !owner.subresource;
 }
 
+export function describeOwner({ manager, subresource }: Owner): string {
+  return subresource ? `${manager} through /${subresource}` : manager;
+}
+
 function decodeRoot(fieldsV1: Json | undefined): FieldSet {
   return isObject(fieldsV1) ? { member: false, children: decodeFields(fieldsV1).children } : NO_FIELDS;
 }

@@ -1,5 +1,6 @@
 import { membersOf } from "../../apiserver/merge/field-set.js";
 import { pathOfTokens } from "../../apiserver/merge/keyed-path.js";
+import { describeOwner } from "../../apiserver/merge/owners.js";
 import type { JsonObject } from "../../object/json.js";
 import type { Comparison, Remark } from "../comparison.js";
 
@@ -11,7 +12,7 @@ export function forcedConflicts({ prediction, applier, mergeType }: Comparison, 
       (tokens): Remark => ({
         kind: "conflict",
         path: pathOfTokens(predicted, tokens, mergeType),
-        reason: `is owned by ${owner.manager}${owner.subresource ? ` through /${owner.subresource}` : ""}: the apply takes it if it forces conflicts, and fails if it does not`,
+        reason: `is owned by ${describeOwner(owner)}: the apply takes it if it forces conflicts, and fails if it does not`,
       }),
     ),
   );
