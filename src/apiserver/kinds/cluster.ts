@@ -1,5 +1,6 @@
 import { checkOneOf, checkRequirementValues, checkUnique, demand, forbid } from "./checks.js";
 import { freezeOnceSet, isSame } from "./compare.js";
+import { checkResourceName } from "./container.js";
 import type { Draft } from "./draft.js";
 import type { Field } from "./field.js";
 import { checkTolerations } from "./pod-spec.js";
@@ -25,6 +26,14 @@ export const CLUSTER_RULES: RulesByKind = {
       for (const name of ["podCIDRs", "providerID"]) freezeOnceSet(node.at("spec", name), live.at("spec", name));
       const [id, was] = [node.at("spec", "externalID"), live.at("spec", "externalID")];
       if (!isSame(id, was)) id.refuse("cannot be changed", "immutable");
+    },
+  },
+  "PriorityLevelConfiguration.flowcontrol.apiserver.k8s.io": {
+    validate(level) {
+      if (level.at("spec", "type").text === "Limited") demand(level.at("spec", "limited"), "when type is Limited");
+      const queuing = level.at("spec", "limited", "limitResponse", "queuing");
+      const hand = queuing.at("handSize");
+      if (hand.number > queuing.at("queues").number) hand.refuse("must be at most the number of queues");
     },
   },
   LimitRange: {
@@ -93,6 +102,7 @@ function checkLimit(limit: Field): void {
   }
   LIMIT_ORDER.forEach((name, index) => {
     for (const low of limit.at(name).children) {
+      if (["Container", "Pod"].includes(limit.at("type").text)) checkResourceName(low);
       const above = LIMIT_ORDER.slice(index + 1).find((higher) => {
         const high = limit.at(higher, low.step);
         return high.exists && high.amount < low.amount;

@@ -61,11 +61,15 @@ export function checkRelativePath(path: Field): void {
   if (/^\/|(?:^|\/)\.\.(?:\/|$)/.test(path.text)) path.refuse('must be a relative path without ".."');
 }
 
+export function checkResourceName(amount: Field): void {
+  if (!CONTAINER_RESOURCE.test(String(amount.step))) amount.refuse("is not a resource that a container can have");
+}
+
 export function checkResources(resources: Field): void {
   const limits = resources.at("limits");
   const requests = resources.at("requests").children;
   for (const amount of [...requests, ...limits.children]) {
-    if (!CONTAINER_RESOURCE.test(String(amount.step))) amount.refuse("is not a resource that a container can have");
+    checkResourceName(amount);
   }
   for (const request of requests) {
     const name = String(request.step);

@@ -50,7 +50,9 @@ export function checkApply({ type, live, applied }: ApplyRequest): Refusal[] {
     return [{ cause: "invalid", path: ["metadata", "managedFields"], reason: "may not be applied server-side" }];
   }
   const refusals = typeCheck(applied, mergeTypeOf(type));
-  if (refusals.length > 0 || !live || type.origin === "built-in") return refusals;
+  // Of the built-in kinds, only this one can be stored in a shape that does not merge: with a nameless secret.
+  const mayBeFlawed = type.origin === "custom" || type.kind === "ServiceAccount";
+  if (refusals.length > 0 || !live || !mayBeFlawed) return refusals;
   return typeCheck(live, mergeTypeOf(type), { allowDuplicates: true }).map((refusal) => ({
     ...refusal,
     reason: `in the live object ${refusal.reason}, which fails every server-side apply`,

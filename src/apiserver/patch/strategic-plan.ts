@@ -67,7 +67,7 @@ function planList(sides: Sides<readonly Json[]>, schema: Schema, planning: Plann
   const mergeKey = schema.patch?.mergeKey;
   const [previous = [], live = []] = [sides.previous, sides.live].map((side) => (isList(side) ? side : []));
   if (previous.length + live.length === 0) return jsonEqual(desired, sides.live) ? undefined : literal(desired);
-  if (!checkKeys({ previous, desired }, mergeKey, planning)) return literal(desired);
+  if (!checkKeys({ previous, desired, live }, mergeKey, planning)) return literal(desired);
 
   const [previousByKey, liveByKey] = [groupLastFirst(previous, mergeKey), groupLastFirst(live, mergeKey)];
   const desiredByKey = groupLastFirst(desired, mergeKey);
@@ -116,7 +116,7 @@ function groupLastFirst(items: readonly Json[], mergeKey: string | undefined): M
 }
 
 function checkKeys(
-  { previous, desired }: Readonly<Record<"previous" | "desired", readonly Json[]>>,
+  { previous, desired, live }: Readonly<Record<keyof Sides<Json>, readonly Json[]>>,
   mergeKey: string | undefined,
   { path, refusals }: Planning,
 ): boolean {
@@ -124,12 +124,9 @@ function checkKeys(
   const flaw = mergeKey ? `has no ${mergeKey}, by which client-side apply merges this list` : "must be a scalar";
   const index = desired.findIndex(lacksKey);
   if (index >= 0) refusals.push({ cause: "invalid", path: [...path, index], reason: flaw });
-  else if (previous.some(lacksKey)) {
-    refusals.push({
-      cause: "invalid",
-      path: [...path],
-      reason: `holds, in the last-applied annotation, an item that ${flaw}`,
-    });
+  else if (previous.some(lacksKey) || live.some(lacksKey)) {
+    const where = live.some(lacksKey) ? "the live object" : "the last-applied annotation";
+    refusals.push({ cause: "invalid", path: [...path], reason: `holds, in ${where}, an item that ${flaw}` });
   } else return true;
   return false;
 }
