@@ -89,7 +89,7 @@ export function parseBoolean(text: string): boolean {
   throw new InvalidArgumentError("Use true or false.");
 }
 
-function append(value: string, earlier: readonly string[] = []): string[] {
+export function append(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
 }
 

@@ -88,6 +88,8 @@ export interface Impact {
   readonly affected: readonly AffectedObject[];
   /** Why some objects, or all, could not be checked. */
   readonly unchecked: readonly string[];
+  /** The versions that go away although the cluster has stored objects in them, or objects are written at them. */
+  readonly lostVersions: readonly string[];
 }
 
 export interface CrdUpgrade {
@@ -97,8 +99,20 @@ export interface CrdUpgrade {
   readonly verdict: Verdict;
   /** The worst first. */
   readonly findings: readonly UpgradeFinding[];
-  /** Absent when there was no cluster, `live` or `objects` to check. */
+  /** Why it is `unchecked`. */
+  readonly reason?: string;
+  /** For a changed or removed CRD, when there was a cluster, `live` or `objects` to check. */
   readonly impact?: Impact;
+}
+
+export interface StaleApproval {
+  /** The fingerprint. */
+  readonly approves: string;
+  readonly reason: string;
+  readonly crd?: string;
+  readonly rule?: string;
+  readonly file: string;
+  readonly line: number;
 }
 
 export interface UpgradeReport {
@@ -108,11 +122,13 @@ export interface UpgradeReport {
   /** The two sides, as they were named. */
   readonly old: string;
   readonly new: string;
+  /** Where existing objects were looked for. Empty when they were not. */
+  readonly objectSources: readonly string[];
   /** The worst of all findings, approved or not. */
   readonly verdict: Verdict;
   readonly crds: readonly CrdUpgrade[];
   /** Approvals that match no finding. */
-  readonly staleApprovals: readonly { readonly approves: string; readonly reason: string }[];
+  readonly staleApprovals: readonly StaleApproval[];
   /** Parts of the input that could not be read. */
   readonly errors: readonly InputProblem[];
   readonly warnings: readonly string[];

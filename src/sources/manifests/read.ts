@@ -1,95 +1,89 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { messageOf } from "../../object/errors.js";
 import type { ManifestInput } from "../../object/manifest.js";
+import { whyUnreadable } from "../file-errors.js";
 import { startsLikeSnapshot } from "../live/snapshot-format.js";
 import { decodeText } from "../text-encoding.js";
-import { parseManifests } from "./parse.js";
+import { MANIFEST_FILE, type SourceFile, withoutManifests } from "./files.js";
+import { type Ignores, joinInputs, parseDocuments } from "./parse.js";
+
+export interface ReadOptions {
+  readonly recursive?: boolean | undefined;
+  readonly ignores?: Ignores | undefined;
+}
 
 const STDIN = "<stdin>";
-const MANIFEST_FILE = /\.(?:json|yaml|yml)$/;
 
-const SYSTEM_ERRORS: Readonly<Record<string, string>> = {
-  ENOENT: "no such file or directory",
-  ENOTDIR: "no such file or directory",
-  EACCES: "permission denied",
-  EISDIR: "it is a directory",
-  ELOOP: "too many levels of symbolic links",
-  ERR_STRING_TOO_LONG: "the file is larger than 512 MB. Split it",
-  ERR_FS_FILE_TOO_LARGE: "the file is larger than 512 MB. Split it",
-};
+/**
+ * Reads files, folders, `-` (standard input), `file://PATH` and `git://REF?path=PATH`, in kubectl's order.
+ * What cannot be read is a problem; nothing throws.
+ */
+export async function readManifests(paths: readonly string[], options: ReadOptions = {}): Promise<ManifestInput> {
+  const inputs: ManifestInput[] = [];
+  for await (const input of streamManifests(paths, options)) inputs.push(input);
+  return joinInputs(inputs);
+}
 
-/** Reads files, folders and `-` (standard input), in kubectl's order. What cannot be read is a problem; nothing throws. */
-export async function readManifests(
+/** The same, a document at a time, with one file in memory. */
+export async function* streamManifests(
   paths: readonly string[],
-  { recursive = false }: { readonly recursive?: boolean | undefined } = {},
-): Promise<ManifestInput> {
-  const parts: ManifestInput[][] = [];
+  { recursive = false, ignores }: ReadOptions = {},
+): AsyncGenerator<ManifestInput> {
   for (const [index, path] of paths.entries()) {
-    if (path !== "-") parts.push(readPath(path, recursive));
-    else if (paths.indexOf("-") < index) parts.push([problem(STDIN, "standard input is given twice")]);
-    else parts.push([await readStandardInput()]);
-  }
-  const inputs = parts.flat();
-  return { manifests: inputs.flatMap((input) => input.manifests), problems: inputs.flatMap((input) => input.problems) };
-}
-
-async function readStandardInput(): Promise<ManifestInput> {
-  try {
-    const bytes = await buffer(process.stdin);
-    return parseFile(STDIN, () => bytes);
-  } catch (error) {
-    return unreadable(STDIN, error);
+    if (path === "-" && paths.indexOf("-") < index) yield problem(STDIN, "standard input is given twice");
+    else for (const file of await filesOf(path, recursive)) yield* parseFile(file, ignores);
   }
 }
 
-function readPath(path: string, recursive: boolean): ManifestInput[] {
-  if (/^https?:\/\//.test(path))
-    return [problem(path, "URLs are not read. Pipe it in: curl -fsSL URL | kubedelta diff -")];
+async function filesOf(source: string, recursive: boolean): Promise<SourceFile[]> {
+  if (/^https?:\/\//.test(source))
+    return [{ name: source, fault: "URLs are not read. Pipe it in: curl -fsSL URL | kubedelta diff -" }];
+  if (source.startsWith("git://")) return (await import("./git.js")).gitFiles(source, recursive);
+  const path = source === "-" ? STDIN : source.replace(/^file:\/\//, "");
   try {
-    if (!statSync(path).isDirectory()) return [parseFile(path, () => readFileSync(path))];
+    if (source === "-") {
+      const bytes = await buffer(process.stdin);
+      return [{ name: path, read: () => bytes }];
+    }
+    if (!statSync(path).isDirectory()) return [fileAt(path)];
   } catch (error) {
-    return [unreadable(path, error)];
+    return [{ name: path, fault: whyUnreadable(error) }];
   }
-  const inputs = readFolder(path, recursive);
-  if (inputs.length > 0) return inputs;
-  return [
-    problem(
-      path,
-      `no .yaml, .yml or .json file in this directory${recursive ? "" : ". Use -R to read subdirectories"}`,
-    ),
-  ];
+  const files = filesIn(path, recursive);
+  return files.length > 0 ? files : [withoutManifests(path, recursive)];
 }
 
 /** Like kubectl, this goes by the bytes of the names, and follows links to files but not to folders. */
-function readFolder(folder: string, recursive: boolean): ManifestInput[] {
+function filesIn(folder: string, recursive: boolean): SourceFile[] {
   try {
     return readdirSync(folder, { withFileTypes: true })
       .sort((a, b) => Buffer.compare(Buffer.from(a.name), Buffer.from(b.name)))
       .flatMap((entry) => {
         const path = join(folder, entry.name);
-        if (entry.isDirectory()) return recursive ? readFolder(path, recursive) : [];
-        return MANIFEST_FILE.test(entry.name) ? [parseFile(path, () => readFileSync(path))] : [];
+        if (entry.isDirectory()) return recursive ? filesIn(path, recursive) : [];
+        return MANIFEST_FILE.test(entry.name) ? [fileAt(path)] : [];
       });
   } catch (error) {
-    return [unreadable(folder, error)];
+    return [{ name: folder, fault: whyUnreadable(error) }];
   }
 }
 
-function parseFile(file: string, read: () => Uint8Array): ManifestInput {
+function fileAt(path: string): SourceFile {
+  return { name: path, read: () => readFileSync(path) };
+}
+
+function parseFile(file: SourceFile, ignores: Ignores | undefined): Iterable<ManifestInput> {
+  if ("fault" in file) return [problem(file.name, file.fault)];
   let text: string;
   try {
-    text = decodeText(read());
+    text = decodeText(file.read());
   } catch (error) {
-    return unreadable(file, error);
+    return [problem(file.name, whyUnreadable(error))];
   }
-  if (startsLikeSnapshot(text)) return problem(file, "this is a snapshot, not a manifest. Give it to diff --live");
-  return parseManifests(text, file);
-}
-
-function unreadable(file: string, error: unknown): ManifestInput {
-  return problem(file, SYSTEM_ERRORS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error));
+  if (startsLikeSnapshot(text))
+    return [problem(file.name, "this is a snapshot, not a manifest. Give it to diff --live")];
+  return parseDocuments(text, file.name, ignores);
 }
 
 function problem(file: string, message: string): ManifestInput {
