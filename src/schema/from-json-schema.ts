@@ -17,6 +17,7 @@ export function schemaFromJson(json: JsonObject): Schema {
     default: json.default ?? undefined,
     nullable: flag(json.nullable),
     description: text(json.description),
+    documentation: documentationOf(json),
 
     listType: oneOf(json["x-kubernetes-list-type"], ["atomic", "set", "map"]),
     listMapKeys: filled(json["x-kubernetes-list-map-keys"])?.map(String),
@@ -52,6 +53,12 @@ function propertiesOf(properties: JsonObject): Map<string, Schema> | undefined {
   const schemas = new Map<string, Schema>();
   for (const [name, json] of entriesOf(properties)) schemas.set(name, child(json) ?? {});
   return schemas.size > 0 ? schemas : undefined;
+}
+
+function documentationOf({ title, example = null, externalDocs = null }: JsonObject): JsonObject | undefined {
+  return text(title) || example !== null || externalDocs
+    ? { title: text(title) ?? null, example, externalDocs }
+    : undefined;
 }
 
 function ruleOf(json: JsonObject): CelRule {

@@ -1,4 +1,4 @@
-import type { Json } from "../object/json.js";
+import type { Json, JsonObject } from "../object/json.js";
 import type { ApiResource } from "../object/live-source.js";
 
 export type SchemaType = "object" | "array" | "string" | "integer" | "number" | "boolean";
@@ -32,6 +32,8 @@ export interface Schema {
   readonly default?: Json | undefined;
   readonly nullable?: boolean | undefined;
   readonly description?: string | undefined;
+  /** The title, example and externalDocs, if there are any. */
+  readonly documentation?: JsonObject | undefined;
 
   readonly listType?: "atomic" | "set" | "map" | undefined;
   readonly listMapKeys?: readonly string[] | undefined;

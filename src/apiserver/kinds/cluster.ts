@@ -32,6 +32,8 @@ export const CLUSTER_RULES: RulesByKind = {
     validate(level) {
       if (level.at("spec", "type").text === "Limited") demand(level.at("spec", "limited"), "when type is Limited");
       const queuing = level.at("spec", "limited", "limitResponse", "queuing");
+      const response = level.at("spec", "limited", "limitResponse", "type").text;
+      if (response) (response === "Queue" ? demand : forbid)(queuing, `when type is ${response}`);
       const hand = queuing.at("handSize");
       if (hand.number > queuing.at("queues").number) hand.refuse("must be at most the number of queues");
     },

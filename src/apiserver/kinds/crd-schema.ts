@@ -1,4 +1,9 @@
-import { isList, isObject } from "../../object/json.js";
+import { isList, isObject, type JsonObject } from "../../object/json.js";
+import { formatPath } from "../../object/path.js";
+import { schemaFromJson } from "../../schema/from-json-schema.js";
+import { prune } from "../custom/prune.js";
+import { compilePattern } from "../validation/pattern.js";
+import { validateSchema } from "../validation/schema.js";
 import { checkOneOf, checkUnique, demand, forbid } from "./checks.js";
 import type { Field } from "./field.js";
 
@@ -41,10 +46,24 @@ function checkNode(node: Field): void {
   if (isList(value.items)) node.at("items").refuse("must be one schema, not a list");
   if (type.text === "array" && value.items === undefined) demand(node.at("items"), "for an array");
   if (value["x-kubernetes-list-type"] || value["x-kubernetes-list-map-keys"]) checkListType(node);
+  if (typeof value.pattern === "string" && !compilePattern(value.pattern)) {
+    node.at("pattern").refuse("must be a regular expression in Go's syntax");
+  }
+  if (value.default !== undefined && value.default !== null) checkDefault(node.at("default"), value);
 
   if (value.properties) for (const property of node.at("properties").children) checkNode(property);
   if (value.items) checkNode(node.at("items"));
   if (value.additionalProperties) checkNode(node.at("additionalProperties"));
+}
+
+/** The server checks a default as it stands, without the defaults below it. */
+function checkDefault(stated: Field, node: JsonObject): void {
+  const [value = null, schema] = [stated.value, schemaFromJson(node)];
+  const undeclared = prune({ value }, { properties: new Map([["value", schema]]) }).refusals;
+  if (undeclared.length > 0 && !stated.path.includes("metadata")) stated.refuse("must not have undeclared fields");
+  for (const { path, reason } of validateSchema(value, schema)) {
+    stated.refuse(path.length > 0 ? `has a ${formatPath(path)} that ${reason}` : reason);
+  }
 }
 
 function checkListType(node: Field): void {
