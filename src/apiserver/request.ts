@@ -2,6 +2,7 @@ import type { KindRef } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
 import type { Lookup } from "../object/live-source.js";
 import type { ResourceType } from "../schema/schema.js";
+import type { RuleEngine } from "./rule-engine.js";
 
 /** All objects of a built-in kind, in one namespace or cluster-wide, that admission would consult. */
 export interface Need extends KindRef {
@@ -12,6 +13,8 @@ export interface Need extends KindRef {
 export interface Surroundings {
   /** Such as `v1.34.3`. A plain list does not say. */
   readonly serverVersion?: string | undefined;
+  /** Without it, a schema's CEL rules leave the outcome unknown. */
+  readonly rules?: RuleEngine | undefined;
   list(need: Need): Lookup<readonly JsonObject[]>;
 }
 

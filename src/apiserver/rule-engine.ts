@@ -9,6 +9,14 @@ import type { Outcome } from "./outcome.js";
  */
 export type RuleResult = "holds" | "skipped" | "fails" | "error" | "unsupported";
 
+/** What a rule mentions. `paths` lie below `self` or `oldSelf`, with `*` for every item or map value. */
+export interface RuleHints {
+  strings: string[];
+  numbers: number[];
+  patterns: string[];
+  paths: string[][];
+}
+
 /** CEL as the API server runs it. It is costly to load, so a command hands it in only when a schema has rules. */
 export interface RuleEngine {
   /** One rule at one node. `schema` describes `self`, which has its defaults. */
@@ -17,4 +25,8 @@ export interface RuleEngine {
   validate(value: Json, schema: Schema, stored?: Json): Omit<Outcome, "object">;
   /** The same for a whole custom resource, whose root also has `apiVersion`, `kind`, `metadata.name` and `generateName`. */
   validateResource(object: JsonObject, schema: Schema, stored?: JsonObject): Omit<Outcome, "object">;
+  hints(rule: string): RuleHints;
+  /** True for a transition rule. */
+  usesOldSelf(rule: string): boolean;
+  syntaxError(rule: string): string | undefined;
 }

@@ -5,7 +5,7 @@ import { decodeBuiltin, decodeObjectMeta } from "./builtin/decode.js";
 import { applyDefaults } from "./custom/defaults.js";
 import { prune } from "./custom/prune.js";
 import { readBack } from "./custom/storage.js";
-import { validateCustom } from "./custom/validate.js";
+import { validateCustom, validateRules } from "./custom/validate.js";
 import { prepareBuiltin } from "./kinds/index.js";
 import { keyedPath } from "./merge/keyed-path.js";
 import { mergeTypeOf } from "./merge/merge-type.js";
@@ -33,6 +33,7 @@ const BUILT_IN = {
     restoreMetadata,
   ],
   store: [admit, prepareBuiltin, checkMetadata, ({ object, type }) => checked(decodeBuiltin(object, type).object)],
+  restate: [],
 } satisfies Record<string, Pass[]>;
 
 const CUSTOM = {
@@ -46,9 +47,11 @@ const CUSTOM = {
     ({ object, live, type }) =>
       checked(type.hasStatusSubresource ? withValue(object, ["status"], live?.status) : object),
     checkMetadata,
-    ({ object, live, type }) => checked(object, validateCustom(object, live, type)),
+    (request) => validateRules(request, validateCustom(request.object, request.live, request.type)),
     ({ object, type }) => readBack(object, type),
   ],
+  // Ratcheting forgives an unchanged object all else, but not every rule.
+  restate: [(request) => validateRules(request, [])],
 } satisfies Record<string, Pass[]>;
 
 /**
@@ -56,13 +59,14 @@ const CUSTOM = {
  * The paths in the outcome name list items by key where they can.
  */
 export function write(request: WriteRequest, options: WriteOptions): Outcome {
-  const { decode, store } = request.type.origin === "built-in" ? BUILT_IN : CUSTOM;
+  const { decode, store, restate } = request.type.origin === "built-in" ? BUILT_IN : CUSTOM;
   const start = checked(request.object);
-  if (request.object === request.live) return start;
+  // kubectl sends no empty patch, but it does send a server-side apply that changes nothing.
+  if (request.object === request.live) return options.merged ? run(restate, start, request, options) : start;
   const decoded = run(decode, start, request, options);
-  // The server stops at an object that it cannot decode, and has nothing to do for one that is already stored.
-  const malformed = decoded.refusals.some(({ cause }) => cause === "invalid");
-  return malformed || jsonEqual(decoded.object, request.live) ? decoded : run(store, decoded, request, options);
+  // The server stops at an object that it cannot decode, and has little to do for one that is already stored.
+  if (decoded.refusals.some(({ cause }) => cause === "invalid")) return decoded;
+  return run(jsonEqual(decoded.object, request.live) ? restate : store, decoded, request, options);
 }
 
 function run(passes: readonly Pass[], start: Outcome, request: WriteRequest, options: WriteOptions): Outcome {

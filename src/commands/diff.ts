@@ -9,6 +9,7 @@ import { parseManifests } from "../sources/manifests/parse.js";
 import { readManifests } from "../sources/manifests/read.js";
 import { gatherLiveState } from "./gather.js";
 import { type ConnectionOptions, openLiveSource } from "./live-source.js";
+import { loadRulesForDiff } from "./load-rules.js";
 
 /** The flags of `kubedelta diff`. An option that is left out is a flag that was not given. */
 export interface DiffOptions extends ConnectionOptions {
@@ -46,7 +47,8 @@ export async function diff(options: DiffOptions): Promise<DiffReport> {
   const selection = selectManifests(manifests, options);
   const source = await openLiveSource(options);
   try {
-    const state = await gatherLiveState(selection.applied, source, options);
+    const gathered = await gatherLiveState(selection.applied, source, options);
+    const state = { ...gathered, rules: await loadRulesForDiff(gathered) };
     options.onProgress?.(`Comparing ${selection.applied.length} objects`);
     return buildDiffReport(state, { ...options, selection, problems, now: new Date().toISOString() });
   } finally {

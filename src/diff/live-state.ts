@@ -1,4 +1,5 @@
 import type { Need } from "../apiserver/request.js";
+import type { RuleEngine } from "../apiserver/rule-engine.js";
 import { kindKey, type ObjectRef } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
 import type { ApiResource, LiveSourceInfo, Lookup } from "../object/live-source.js";
@@ -32,6 +33,8 @@ export interface LiveState {
   readonly namespaces: ReadonlyMap<string, Lookup<JsonObject>>;
   /** What admission consults, by `needKey`. */
   readonly lists: ReadonlyMap<string, Lookup<readonly JsonObject[]>>;
+  /** Loaded only when a subject's schema has CEL rules. */
+  readonly rules?: RuleEngine | undefined;
 }
 
 export function needKey(need: Need): string {

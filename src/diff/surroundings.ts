@@ -12,7 +12,7 @@ export interface Progress extends Surroundings {
   namespaceObjections(name: string): { readonly refusals: Refusal[]; readonly effects: Effect[] };
 }
 
-export function startProgress({ info, lists, namespaces }: LiveState): Progress {
+export function startProgress({ info, lists, namespaces, rules }: LiveState): Progress {
   const consulted = new Set([
     kindKey(NAMESPACE_KIND),
     ...[...lists.keys()].map((key) => key.slice(0, key.indexOf("/"))),
@@ -20,6 +20,7 @@ export function startProgress({ info, lists, namespaces }: LiveState): Progress 
   const applied = new Map<string, JsonObject>();
   return {
     serverVersion: info.serverVersion,
+    rules,
     applied(object) {
       const ref = refOf(object);
       if (consulted.has(kindKey(ref))) applied.set(objectKey(ref), object);

@@ -10,17 +10,19 @@ import {
 } from "../../object/json.js";
 import { canonicalJson } from "../../object/json-text.js";
 import type { Path } from "../../object/path.js";
+import { hasRules } from "../../schema/has-rules.js";
 import type { ResourceType, ScalePaths, Schema } from "../../schema/schema.js";
 import { isDnsLabel, isDnsSubdomain } from "../metadata/syntax.js";
 import { validateMetadata } from "../metadata/validate.js";
-import type { Refusal } from "../outcome.js";
+import type { Outcome, Refusal } from "../outcome.js";
+import type { WriteRequest } from "../request.js";
 import { mapKeyOf } from "../validation/correlate.js";
 import { validateSchema } from "../validation/schema.js";
 import { visitContainers } from "./walk.js";
 
 const INT32_MAX = 2 ** 31 - 1;
 
-/** All that the server checks of a custom resource, except the rules for metadata that every kind shares. */
+/** All that the server checks of a custom resource, except CEL rules and what holds for every kind's metadata. */
 export function validateCustom(object: JsonObject, live: JsonObject | undefined, type: ResourceType): Refusal[] {
   const duplicates = duplicateItems(object, type.schema);
   // One duplicate in the stored object switches this check off for the whole update.
@@ -32,6 +34,25 @@ export function validateCustom(object: JsonObject, live: JsonObject | undefined,
     ...embeddedRefusals(object, type.schema),
     ...(forgiven ? [] : duplicates),
   ];
+}
+
+/** The faults after which the server runs no rule, since a rule relies on types and its cost on upper limits. */
+const BLOCKING = /^(?:is required|must (?:be one of|be of type|have at most|have the format) )/;
+
+/** Adds what the schema's CEL rules say to the refusals found so far. */
+export function validateRules(
+  { object, live, type, surroundings }: WriteRequest,
+  earlier: readonly Refusal[],
+): Outcome {
+  if (!hasRules(type.schema) || earlier.some(({ reason }) => BLOCKING.test(reason))) {
+    return { object, effects: [], refusals: earlier };
+  }
+  if (!surroundings.rules) {
+    const reason = "was not checked against the CEL rules of its schema";
+    return { object, effects: [{ kind: "unknown", step: "validate", path: [], reason }], refusals: earlier };
+  }
+  const { effects, refusals } = surroundings.rules.validateResource(object, type.schema, live);
+  return { object, effects, refusals: [...earlier, ...refusals] };
 }
 
 function nameRefusals(object: JsonObject): Refusal[] {

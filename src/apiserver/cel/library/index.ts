@@ -1,0 +1,41 @@
+import { groupBy } from "../../../object/collections.js";
+import { fail, is, typeOf, type Value } from "../value.js";
+import { CONVERSIONS } from "./conversions.js";
+import { LISTS } from "./lists.js";
+import { OPERATORS } from "./operators.js";
+import { STRINGS } from "./strings.js";
+import { TIME } from "./time.js";
+
+const OVERLOADS = groupBy(
+  [OPERATORS, CONVERSIONS, STRINGS, LISTS, TIME]
+    .flat()
+    .flatMap((overload) => overload.names.split(" ").map((name) => ({ name, ...overload }))),
+  ({ name }) => name,
+);
+
+/** Calls that may compare each item of one argument with each of the other, or of itself. */
+const QUADRATIC = /^sets\.|^\.distinct$/;
+
+export function isFunction(name: string, arity: number): boolean {
+  return OVERLOADS.get(name)?.some(({ parameters }) => parameters.length === arity) ?? false;
+}
+
+/** Picks the overload by the types of the values, and charges `spend` for their sizes. */
+export function callFunction(name: string, args: readonly Value[], spend: (steps: number) => void): Value {
+  const types = args.map(typeOf);
+  const match = OVERLOADS.get(name)?.find(
+    ({ parameters }) =>
+      parameters.length === types.length && parameters.every((type, index) => type === "any" || type === types[index]),
+  );
+  if (!match) return fail(`no such overload: ${name.replace(/^[.@]|_/g, "")}(${types.join(", ")})`);
+  if (QUADRATIC.test(name)) spend(weight(args[0]) * weight(args.at(-1)));
+  else if (!name.endsWith("size")) for (const arg of args) spend(weight(arg));
+  const result = match.run(...args);
+  spend(weight(result));
+  return result;
+}
+
+function weight(value: Value | undefined): number {
+  if (typeof value === "string") return value.length / 10;
+  return is(value, "list") ? value.length : is(value, "bytes") ? value.value.length / 10 : 0;
+}

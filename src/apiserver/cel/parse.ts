@@ -1,0 +1,163 @@
+import { parse } from "@bufbuild/cel";
+import { messageOf } from "../../object/errors.js";
+import { isFunction } from "./library/index.js";
+import { bytes, type Value } from "./value.js";
+
+/**
+ * A rule's syntax tree, with its macros as written.
+ *
+ * A call is named `_+_`, `!_` or `@in` for an operator, `size` for a function, and `.size` for a method, whose target
+ * is its first argument. `[]` builds a list and `{}` a map, from keys and values in turn; `?` marks an optional
+ * item or key in them. A macro's first argument is what it ranges over.
+ */
+export type Expr =
+  | { readonly op: "literal"; readonly value: Value; readonly args: readonly [] }
+  | { readonly op: "ident"; readonly name: string; readonly args: readonly [] }
+  | { readonly op: "select" | "select?" | "has"; readonly name: string; readonly args: readonly [Expr] }
+  | { readonly op: "call"; readonly name: string; readonly args: readonly Expr[] }
+  | {
+      readonly op: "macro";
+      readonly name: string;
+      readonly variables: readonly string[];
+      readonly args: readonly Expr[];
+    };
+
+type Parsed = NonNullable<ReturnType<typeof parse>["expr"]>;
+
+/** How many variables a macro binds, by its number of arguments. */
+const MACROS: ReadonlyMap<string, Readonly<Record<number, number>>> = new Map(
+  Object.entries<Record<number, number>>({
+    all: { 2: 1, 3: 2 },
+    exists: { 2: 1, 3: 2 },
+    exists_one: { 2: 1, 3: 2 },
+    existsOne: { 2: 1, 3: 2 },
+    map: { 2: 1, 3: 1 },
+    filter: { 2: 1 },
+    sortBy: { 2: 1 },
+    optMap: { 2: 1 },
+    optFlatMap: { 2: 1 },
+    transformList: { 3: 2, 4: 2 },
+    transformMap: { 3: 2, 4: 2 },
+    transformMapEntry: { 3: 2, 4: 2 },
+  }),
+);
+
+const OPTIONAL = "kubedelta_optional_";
+const NAME = "kubedelta_name_";
+const STRING = String.raw`(?:[rR][bB]?|[bB][rR])(?:"""[^]*?"""|'''[^]*?'''|"[^"\n]*"|'[^'\n]*')|"""(?:\\[^]|[^\\])*?"""|'''(?:\\[^]|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`;
+const COMMENTS = new RegExp(String.raw`(${STRING})|\w+|(//.*)`, "g");
+const EXTENSIONS = new RegExp(String.raw`${STRING}|\w+|\.\s*(\?\s*)?([A-Za-z_]\w*)|([[{,])\s*\?`, "g");
+
+/**
+ * The library's parser lacks optional syntax, refuses reserved words as fields, and expands some macros.
+ * So these are respelled as plain CEL, which `convert` reads back.
+ */
+function respell(text: string): string {
+  return text
+    .replace(COMMENTS, (token, _string, comment) => (comment === undefined ? token : ""))
+    .replace(EXTENSIONS, (token, mark, name, opener) => {
+      if (name !== undefined) return `.${mark === undefined ? NAME : OPTIONAL}${name}`;
+      return opener === undefined ? token : `${opener}${OPTIONAL} ? 0 : `;
+    })
+    .trim();
+}
+
+const parsed = new Map<string, Expr | string>();
+
+/** The tree of a rule, or what is wrong with its syntax. */
+export function parseRule(text: string): Expr | string {
+  let result = parsed.get(text);
+  if (result === undefined) {
+    try {
+      result = convert(parse(respell(text)).expr);
+    } catch (error) {
+      // The library's positions count in the respelled text.
+      result = messageOf(error).replace(/^<input>:\d+:\d+: /, "");
+    }
+    parsed.set(text, result);
+  }
+  return result;
+}
+
+export function call(name: string, ...args: Expr[]): Expr {
+  return { op: "call", name, args };
+}
+
+export function literal(value: Value): Expr {
+  return { op: "literal", value, args: [] };
+}
+
+function convert(node: Parsed | undefined): Expr {
+  const kind = node?.exprKind;
+  switch (kind?.case) {
+    case "constExpr": {
+      const { case: type, value } = kind.value.constantKind;
+      if (type === "uint64Value") return literal({ type: "uint", value });
+      if (type === "bytesValue") return literal(bytes(value));
+      return literal(type === "nullValue" || typeof value === "object" ? null : (value ?? null));
+    }
+    case "identExpr":
+      return { op: "ident", name: kind.value.name.replace(`.${NAME}`, "").replace(NAME, ""), args: [] };
+    case "selectExpr": {
+      const { field, operand, testOnly } = kind.value;
+      const isOptional = field.startsWith(OPTIONAL);
+      if (testOnly && isOptional) throw new Error("invalid argument to has() macro");
+      const name = field.slice((isOptional ? OPTIONAL : NAME).length);
+      return { op: testOnly ? "has" : isOptional ? "select?" : "select", name, args: [convert(operand)] };
+    }
+    case "callExpr": {
+      const { function: name, target } = kind.value;
+      const args = kind.value.args.map(convert);
+      return target ? convertMethod(name.replace(NAME, ""), convert(target), args) : convertCall(name, args);
+    }
+    case "listExpr":
+      return call("[]", ...kind.value.elements.map(convert));
+    case "structExpr":
+      if (kind.value.messageName !== "") throw new Error("a rule cannot build a message");
+      return call(
+        "{}",
+        ...kind.value.entries.flatMap(({ keyKind, value }) => [
+          convert(keyKind.case === "mapKey" ? keyKind.value : undefined),
+          convert(value),
+        ]),
+      );
+    default:
+      throw new Error("an expression is missing");
+  }
+}
+
+function convertCall(name: string, args: Expr[]): Expr {
+  const [first, second] = args;
+  if (name === "has") throw new Error("invalid argument to has() macro");
+  if (name === "_?_:_" && first?.op === "ident" && first.name === OPTIONAL) return call("?", ...args.slice(2));
+  if (name === "_[_]" && first && second?.op === "call" && second.name === "?")
+    return call("_[?_]", first, ...second.args);
+  return call(name, ...args);
+}
+
+function convertMethod(name: string, target: Expr, args: Expr[]): Expr {
+  if (target.op === "ident" && isFunction(`${target.name}.${name}`, args.length)) {
+    return call(`${target.name}.${name}`, ...args);
+  }
+  const count = MACROS.get(name)?.[args.length];
+  if (count === undefined) return call(`.${name}`, target, ...args);
+  const variables = args.slice(0, count).map((variable) => {
+    if (variable.op !== "ident") throw new Error(`the variable of ${name}() must be a simple name`);
+    return variable.name;
+  });
+  return {
+    op: "macro",
+    name: name === "existsOne" ? "exists_one" : name,
+    variables,
+    args: [target, ...args.slice(count)],
+  };
+}
+
+/** The names that an expression takes from outside. */
+export function freeNames(expr: Expr): Set<string> {
+  if (expr.op === "ident") return new Set([expr.name]);
+  const bound = expr.op === "macro" ? expr.variables : [];
+  return new Set(
+    expr.args.flatMap((arg, index) => [...freeNames(arg)].filter((name) => index === 0 || !bound.includes(name))),
+  );
+}

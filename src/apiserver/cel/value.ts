@@ -1,0 +1,114 @@
+import type { Json } from "../../object/json.js";
+
+/** A list of the object is `stored`. A `set` or `map` list has `keyOf`, by which it compares and concatenates. */
+export type List = readonly Value[] & { readonly keyOf?: (item: Value) => string; readonly stored?: true };
+
+export interface MapValue {
+  readonly type: "map";
+  readonly size: number;
+  keys(): readonly Value[];
+  find(key: Value): Value | undefined;
+  /** For a value of the object: what it was made from, and how each key reads. Undeclared keys read as undefined. */
+  readonly source?: { readonly json: Readonly<Record<string, Json>>; read(key: string): Value | undefined };
+}
+
+/** The representation of each CEL type. */
+export interface Types {
+  null_type: null;
+  bool: boolean;
+  int: bigint;
+  double: number;
+  string: string;
+  list: List;
+  map: MapValue;
+  uint: { readonly type: "uint"; readonly value: bigint };
+  bytes: { readonly type: "bytes"; readonly value: Uint8Array };
+  duration: { readonly type: "duration"; readonly nanos: bigint };
+  timestamp: { readonly type: "timestamp"; readonly nanos: bigint; readonly offsetMinutes?: number };
+  optional: { readonly type: "optional"; readonly value: Value | undefined };
+  type: { readonly type: "type"; readonly name: string };
+  quantity: { readonly type: "quantity"; readonly nanos: bigint; readonly scale: number | undefined };
+  url: { readonly type: "url"; readonly text: string };
+  ip: { readonly type: "ip"; readonly bytes: readonly number[] };
+  cidr: { readonly type: "cidr"; readonly bytes: readonly number[]; readonly bits: number };
+  semver: { readonly type: "semver"; readonly core: readonly bigint[]; readonly pre: readonly string[] };
+  format: { readonly type: "format"; readonly name: string };
+}
+
+export type TypeName = keyof Types;
+export type Value = Types[TypeName];
+
+/** An error of CEL's own, which `&&`, `||`, `all` and `exists` may absorb. Frequent, so it carries no stack. */
+export class Failure {
+  constructor(readonly message: string) {}
+}
+
+/** Something that the model cannot evaluate as the server would. */
+export class Unsupported {
+  constructor(readonly message: string) {}
+}
+
+export function fail(message: string): never {
+  throw new Failure(message);
+}
+
+export function unsupported(message: string): never {
+  throw new Unsupported(message);
+}
+
+export function typeOf(value: Value): TypeName {
+  switch (typeof value) {
+    case "boolean":
+      return "bool";
+    case "bigint":
+      return "int";
+    case "number":
+      return "double";
+    case "string":
+      return "string";
+    default:
+      return value === null ? "null_type" : "type" in value ? value.type : "list";
+  }
+}
+
+export function is<T extends TypeName>(value: Value | undefined, type: T): value is Types[T] {
+  return value !== undefined && typeOf(value) === type;
+}
+
+export function as<T extends TypeName>(value: Value, type: T): Types[T] {
+  return is(value, type) ? value : fail(`no such overload: expected ${type}, found ${typeOf(value)}`);
+}
+
+export function optional(value: Value | undefined): Types["optional"] {
+  return { type: "optional", value };
+}
+
+export function int(value: bigint): bigint {
+  return BigInt.asIntN(64, value) === value ? value : fail("integer overflow");
+}
+
+export function uint(value: bigint): Types["uint"] {
+  return BigInt.asUintN(64, value) === value ? { type: "uint", value } : fail("unsigned integer overflow");
+}
+
+export function bytes(value: Uint8Array): Types["bytes"] {
+  return { type: "bytes", value };
+}
+
+export function numberOf(value: Value): bigint | number | undefined {
+  if (typeof value === "bigint" || typeof value === "number") return value;
+  return is(value, "uint") ? value.value : undefined;
+}
+
+/** A map that a rule builds. Numbers of different types are the same key. */
+export function mapOf(entries: readonly (readonly [Value, Value])[]): MapValue {
+  const hash = (key: Value): string | undefined =>
+    typeof key === "string" ? `"${key}` : typeof key === "boolean" ? `${key}` : numberOf(key)?.toString();
+  const byKey = new Map(entries.map((entry) => [hash(entry[0]) ?? unsupported("it has an unusual map key"), entry]));
+  return {
+    type: "map",
+    size: byKey.size,
+    keys: () => [...byKey.values()].map(([key]) => key),
+    find: (key) => byKey.get(hash(key) ?? "")?.[1],
+  };
+}
