@@ -1,6 +1,8 @@
 export { type DiffOptions, diff } from "./commands/diff.js";
 export type { ConnectionOptions } from "./commands/live-source.js";
 export { type SnapshotOptions, type SnapshotSummary, snapshot } from "./commands/snapshot.js";
+export { type UpgradeOptions, upgrade } from "./commands/upgrade.js";
+export type { UpgradeSource } from "./commands/upgrade-sides.js";
 export { KubedeltaError } from "./object/errors.js";
 export type { Json, JsonObject } from "./object/json.js";
 export type { InputProblem } from "./object/manifest.js";
@@ -16,3 +18,15 @@ export {
   type ResourceDiff,
   type Writer,
 } from "./report/diff-report.js";
+export { type FailOn, upgradeExitCode } from "./report/upgrade-exit.js";
+export type {
+  AffectedObject,
+  CrdUpgrade,
+  Impact,
+  Place,
+  StaleApproval,
+  UpgradeFinding,
+  UpgradeReport,
+  Verdict,
+  Witness,
+} from "./report/upgrade-report.js";

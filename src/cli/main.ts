@@ -5,6 +5,7 @@ import { inert } from "../render/inert.js";
 import { addDiffCommand } from "./diff.js";
 import { optionTerm, withKubectlSpelling } from "./flags.js";
 import { addSnapshotCommand } from "./snapshot.js";
+import { addUpgradeCommand } from "./upgrade.js";
 
 /** Defined by the build. */
 declare const KUBEDELTA_VERSION: string | undefined;
@@ -22,6 +23,7 @@ function createProgram(): Command {
     .showHelpAfterError("Run with --help for usage.")
     .exitOverride();
   addDiffCommand(program);
+  addUpgradeCommand(program);
   addSnapshotCommand(program);
   return program;
 }

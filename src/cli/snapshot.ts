@@ -12,6 +12,7 @@ import { printProblems, readsKeyboard, withProgress } from "./terminal.js";
 
 interface SnapshotFlags extends InputFlags, ConnectionFlags {
   readonly allNamespaces?: boolean;
+  readonly customResources?: boolean;
   readonly outputFile?: string;
   readonly includeSecrets?: boolean;
 }
@@ -35,13 +36,13 @@ export function addSnapshotCommand(program: Command): void {
   const command = program
     .command("snapshot")
     .summary("save the state of a cluster, to diff with no credentials")
-    .description("Saves the state of a cluster for `diff --live`, which then needs no credentials.")
+    .description("Saves the state of a cluster for `--live`, with which diff and upgrade need no credentials.")
     .usage("[options] [[-f] FILE|DIR|- ...]")
     .addHelpText("after", MORE_HELP)
     .action(runSnapshot);
-  addInputFlags(command, "the namespace to save, or that of manifests that state none").addOption(
-    new Option("-A, --all-namespaces", "save every namespace").conflicts("namespace"),
-  );
+  addInputFlags(command, "the namespace to save, or that of manifests that state none")
+    .addOption(new Option("-A, --all-namespaces", "save every namespace").conflicts("namespace"))
+    .option("--custom-resources", "also save every object of the input's CRDs, for upgrade");
   addConnectionFlags(command)
     .optionsGroup("Output:")
     .option("--output-file <FILE>", "where to save it (default: standard output)")
@@ -63,6 +64,7 @@ async function runSnapshot(paths: readonly string[], flags: SnapshotFlags): Prom
         recursive: flags.recursive,
         namespace: flags.namespace,
         allNamespaces: flags.allNamespaces,
+        customResources: flags.customResources,
         outputFile: flags.outputFile,
         includeSecrets: flags.includeSecrets,
         onProgress,

@@ -1,6 +1,6 @@
 import { KubedeltaError } from "../object/errors.js";
 import { digString, type JsonObject } from "../object/json.js";
-import { type ApiResource, found, type LiveSource, type Lookup, unreadable } from "../object/live-source.js";
+import { found, type LiveSource, unreadable } from "../object/live-source.js";
 import { type ApiClient, createApiClient } from "./api-client.js";
 import { credentialsFor } from "./credentials.js";
 import { createDiscovery, type Discovery } from "./discovery.js";
@@ -20,12 +20,6 @@ export interface ClusterOptions extends TargetOptions {
 
 export interface ClusterSource extends LiveSource {
   readonly discovery: Discovery;
-  /** Like `list`, but hands over a page at a time and waits for it to be taken. Gives the number of objects. */
-  stream(
-    resource: ApiResource,
-    namespace: string | undefined,
-    onPage: (objects: readonly JsonObject[]) => unknown,
-  ): Promise<Lookup<number>>;
 }
 
 /** @throws KubedeltaError when there is no cluster to talk to, it cannot be reached, or it refuses the user. */

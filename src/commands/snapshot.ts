@@ -1,6 +1,10 @@
 import { statSync } from "node:fs";
+import type { Subject } from "../diff/live-state.js";
 import { KubedeltaError } from "../object/errors.js";
+import { CRD_KIND, refOf, sameKind } from "../object/identity.js";
+import type { LiveSource } from "../object/live-source.js";
 import type { InputProblem, ManifestInput } from "../object/manifest.js";
+import { convertsByWebhook, readableApiVersions, resourceFromCrd } from "../schema/crd-versions.js";
 import { openOutput } from "../sources/live/output-file.js";
 import { createSnapshotWriter, recordingSource } from "../sources/live/snapshot-writer.js";
 import { readManifests } from "../sources/manifests/read.js";
@@ -15,6 +19,8 @@ export interface SnapshotOptions extends ConnectionOptions {
   readonly namespace?: string | undefined;
   /** Captures the whole cluster. */
   readonly allNamespaces?: boolean | undefined;
+  /** Also captures every object of the CRDs among `files`, in all namespaces, for `upgrade` to check. */
+  readonly customResources?: boolean | undefined;
   /** Without it, standard output. */
   readonly outputFile?: string | undefined;
   /** Stores Secret values, in a file that only its owner can read. */
@@ -38,6 +44,10 @@ export interface SnapshotSummary {
 export async function snapshot(options: SnapshotOptions): Promise<SnapshotSummary> {
   const input = await readInput(options);
   if (input && options.outputFile !== undefined) refuseToOverwrite(input, options.outputFile);
+  if (options.customResources && !input?.manifests.some(({ object }) => sameKind(refOf(object), CRD_KIND)))
+    throw new KubedeltaError(
+      "--custom-resources saves the objects of the CRDs in the input, and there is no CRD in it",
+    );
   const output = openOutput(options.outputFile, options.includeSecrets === true);
   try {
     const captured = await capture(input, output.write, options);
@@ -93,7 +103,9 @@ async function capture(
     const writer = createSnapshotWriter(write, info, options.includeSecrets === true);
     let warnings: string[] = [];
     if (input) {
-      await gatherLiveState(input.manifests, recordingSource(cluster, writer), { namespace: options.namespace });
+      const source = recordingSource(cluster, writer);
+      const { subjects } = await gatherLiveState(input.manifests, source, { namespace: options.namespace });
+      if (options.customResources) await captureCustomResources(subjects, source);
     } else {
       const { captureNamespace } = await import("./snapshot-namespace.js");
       warnings = await captureNamespace(cluster, options.allNamespaces ? undefined : namespace, writer);
@@ -101,5 +113,15 @@ async function capture(
     return { ...(await writer.finish()), warnings };
   } finally {
     cluster.close();
+  }
+}
+
+/** Only the server can call a conversion webhook, so the objects of a CRD that has one are captured at each version. */
+async function captureCustomResources(subjects: readonly Subject[], source: LiveSource): Promise<void> {
+  for (const { ref, live } of subjects) {
+    if (!sameKind(ref, CRD_KIND) || live.state !== "found") continue;
+    const versions = readableApiVersions(live.value);
+    for (const apiVersion of convertsByWebhook(live.value) ? versions : versions.slice(0, 1))
+      await source.stream(resourceFromCrd(live.value, apiVersion), undefined, () => {});
   }
 }

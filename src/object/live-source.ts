@@ -52,6 +52,15 @@ export interface LiveSource {
   get(resource: ApiResource, names: readonly ObjectName[]): Promise<Lookup<JsonObject>[]>;
   /** Every object of a kind, in one namespace or in all. */
   list(resource: ApiResource, namespace?: string): Promise<Lookup<readonly JsonObject[]>>;
+  /**
+   * Like `list`, but hands over a page at a time and waits for it to be taken. Gives the number of objects.
+   * It hands over what it has even when that is not all, and is then `unreadable`.
+   */
+  stream(
+    resource: ApiResource,
+    namespace: string | undefined,
+    onPage: (objects: readonly JsonObject[]) => unknown,
+  ): Promise<Lookup<number>>;
   /** The OpenAPI v3 document of a group version. */
   openApi(apiVersion: string): Promise<Lookup<JsonObject>>;
   /** Releases connections. */

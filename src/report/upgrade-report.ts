@@ -84,6 +84,8 @@ export interface AffectedObject {
 export interface Impact {
   readonly checked: number;
   readonly affectedCount: number;
+  /** How many objects have each effect. */
+  readonly effectCounts: Readonly<Partial<Record<AffectedObject["effects"][number], number>>>;
   /** The worst first. It may be cut short of `affectedCount`. */
   readonly affected: readonly AffectedObject[];
   /** Why some objects, or all, could not be checked. */

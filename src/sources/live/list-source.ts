@@ -55,6 +55,11 @@ export function listSource(text: string, file: string): LiveSource {
       });
     },
     list: async (resource, namespace) => found(objects.list(resource, resource.namespaced ? namespace : undefined)),
+    async stream(resource, namespace, onPage) {
+      const all = objects.list(resource, resource.namespaced ? namespace : undefined);
+      await onPage(all);
+      return found(all.length);
+    },
     openApi: async () => unreadable(`${file} is a plain list, which holds no OpenAPI documents`),
     close() {},
   };

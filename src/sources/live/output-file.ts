@@ -53,6 +53,16 @@ export function openOutput(file: string | undefined, ownerOnly: boolean): Output
   }
 }
 
+export async function writeWhole(file: string, text: string): Promise<void> {
+  const output = openOutput(file, false);
+  try {
+    await output.write(text);
+    await output.commit();
+  } finally {
+    output.close();
+  }
+}
+
 function standardOutput(ownerOnly: boolean): Output {
   const name = "standard output";
   if (ownerOnly) {

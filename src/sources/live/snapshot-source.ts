@@ -5,6 +5,8 @@ import { ABSENT, type ApiResource, found, type LiveSource, type Lookup, unreadab
 import { type ListOutcome, listKey, resourceKey, type Snapshot } from "./read-snapshot.js";
 import type { Missing } from "./snapshot-format.js";
 
+const PAGE_OBJECTS = 100;
+
 /** Answers as the cluster did. What was not looked for is `unreadable`, never absent. */
 export function snapshotSource(snapshot: Snapshot, file: string): LiveSource {
   const { header, objects } = snapshot;
@@ -30,6 +32,16 @@ export function snapshotSource(snapshot: Snapshot, file: string): LiveSource {
     return replay(record ?? list, `this ${resource.kind}`);
   }
 
+  const stream: LiveSource["stream"] = async (resource, anyNamespace, onPage) => {
+    const namespace = resource.namespaced ? anyNamespace : undefined;
+    const lines = objects.list(resource, namespace);
+    for (let start = 0; start < lines.length; start += PAGE_OBJECTS)
+      await onPage(lines.slice(start, start + PAGE_OBJECTS).map((line) => fieldOf(line, "object")));
+    const list = covering(resource, namespace);
+    if (list?.state === "found") return found(lines.length);
+    return replay(list, `all ${resource.plural}${namespace ? ` in namespace ${namespace}` : ""}`);
+  };
+
   return {
     info: {
       type: "snapshot",
@@ -49,12 +61,11 @@ export function snapshotSource(snapshot: Snapshot, file: string): LiveSource {
       return reason === undefined ? ABSENT : replay({ state: "unreadable", reason }, what);
     },
     get: async (resource, names) => names.map((name) => getOne(resource, name)),
-    async list(resource, anyNamespace) {
-      const namespace = resource.namespaced ? anyNamespace : undefined;
-      const list = covering(resource, namespace);
-      if (list?.state === "found")
-        return found(objects.list(resource, namespace).map((line) => fieldOf(line, "object")));
-      return replay(list, `all ${resource.plural}${namespace ? ` in namespace ${namespace}` : ""}`);
+    stream,
+    async list(resource, namespace) {
+      const pages: (readonly JsonObject[])[] = [];
+      const outcome = await stream(resource, namespace, (page) => pages.push(page));
+      return outcome.state === "found" ? found(pages.flat()) : outcome;
     },
     async openApi(apiVersion) {
       const record = snapshot.openApi.get(apiVersion);

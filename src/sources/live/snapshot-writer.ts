@@ -111,6 +111,14 @@ export function recordingSource(source: LiveSource, writer: SnapshotWriter): Liv
       await writer.list(resource, namespace, answer);
       return answer;
     },
+    async stream(resource, namespace, onPage) {
+      const outcome = await source.stream(resource, namespace, async (objects) => {
+        await writer.objects(objects);
+        await onPage(objects);
+      });
+      await writer.list(resource, namespace, outcome);
+      return outcome;
+    },
     async openApi(apiVersion) {
       const answer = await source.openApi(apiVersion);
       await writer.openApi(apiVersion, answer);

@@ -1,0 +1,116 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { FAIL_ON, type FailOn, upgradeExitCode } from "../report/upgrade-exit.js";
+import type { UpgradeReport } from "../report/upgrade-report.js";
+import {
+  addConnectionFlags,
+  append,
+  appendList,
+  type ConnectionFlags,
+  connectionOptions,
+  switchOption,
+} from "./flags.js";
+import {
+  type ColorChoice,
+  printProblems,
+  readsKeyboard,
+  renderOptions,
+  withProgress,
+  writeOutput,
+} from "./terminal.js";
+
+interface UpgradeFlags extends ConnectionFlags {
+  readonly recursive?: boolean;
+  readonly live?: string;
+  readonly objects?: readonly string[];
+  readonly impact?: boolean;
+  readonly failOn?: readonly FailOn[];
+  readonly config?: string;
+  readonly crdifyConfig?: string;
+  readonly approvals?: string;
+  readonly approve?: readonly string[];
+  readonly reason?: string;
+  readonly output: "text" | "json";
+  readonly color: ColorChoice;
+  readonly all?: boolean;
+  readonly witnesses?: string;
+}
+
+const MORE_HELP = `
+OLD and NEW are each a file, a directory, - for standard input, git://REF?path=PATH
+or kube://CRD-NAME. Without OLD, NEW is compared with the cluster or --live.
+
+Examples:
+  kubedelta upgrade v1.2/crds.yaml v1.3/crds.yaml
+  kubedelta upgrade 'git://main?path=config/crd' config/crd --objects deploy/
+  helm template op ./chart --include-crds | kubedelta upgrade - --fail-on affected
+  kubedelta upgrade old/ new/ --approve description-changed --reason "Wording only"
+
+Exit codes:
+  0  nothing that --fail-on names
+  1  an unapproved finding that it names
+  2  something that it names could not be checked, or the run failed`;
+
+export function addUpgradeCommand(program: Command): void {
+  const command = program
+    .command("upgrade")
+    .summary("judge a CRD upgrade, and prove each break")
+    .description("Says whether new CRDs are safe, need a look, or break objects that worked. It only reads.")
+    .usage("[options] [OLD] NEW")
+    .argument("[SOURCE...]")
+    .addHelpText("after", MORE_HELP)
+    .action(runUpgrade)
+    .optionsGroup("Input:")
+    .option("-R, --recursive", "read the directories OLD and NEW recursively")
+    .option("--objects <PATH>", "check the manifests in a file or directory tree; repeatable", append)
+    .addOption(switchOption("--impact [false]", "check the cluster's objects (default: whenever it is used)"));
+  addConnectionFlags(command)
+    .option("--live <FILE>", "use a snapshot or `kubectl get` output instead of a cluster")
+    .optionsGroup("Policy:")
+    .option("--fail-on <LIST>", "any of breaking (default), caution, undecided, affected; or none", parseFailOn)
+    .option("--approve <FINGERPRINT|RULE>", "record an approval of present findings; repeatable", appendList)
+    .option("--reason <TEXT>", "why they are approved")
+    .option("--approvals <FILE>", "the approvals (default: ./kubedelta-approvals.yaml)")
+    .option("--config <FILE>", "verdicts per rule (default: ./kubedelta.yaml)")
+    .option("--crdify-config <FILE>", "take verdicts from a configuration of crdify")
+    .optionsGroup("Output:")
+    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", "json"]).default("text"))
+    .addOption(new Option("--color <WHEN>", "when to use colour").choices(["auto", "always", "never"]).default("auto"))
+    .option("--all", "show every finding, place and object in the text, and whole witnesses")
+    .option("--witnesses <DIR>", "write each witness as YAML, to try with kubectl");
+}
+
+function parseFailOn(text: string, earlier: readonly FailOn[] = []): FailOn[] {
+  if (text === "none" && earlier.length === 0) return [];
+  const named = text.split(",").map((word) => FAIL_ON.find((choice) => choice === word.trim()));
+  if (named.includes(undefined)) throw new InvalidArgumentError(`Use a list of ${FAIL_ON.join(", ")}; or none alone.`);
+  return [...earlier, ...named.filter((choice) => choice !== undefined)];
+}
+
+async function runUpgrade(sources: readonly string[], flags: UpgradeFlags, command: Command): Promise<void> {
+  const newSource = sources.at(-1);
+  if (newSource === undefined) command.error("error: no CRDs given. Name OLD and NEW, or NEW alone for the cluster");
+  if (sources.length > 2)
+    command.error(`error: expected OLD and NEW, but got ${sources.length} sources. Name a directory for many files`);
+  const { upgrade } = await import("../commands/upgrade.js");
+  const { recursive, live, objects, impact, config, crdifyConfig, approvals, approve, reason, witnesses } = flags;
+  const report = await withProgress(!readsKeyboard([...sources, ...(objects ?? [])]), (onProgress) =>
+    upgrade({
+      ...connectionOptions(flags),
+      ...{ recursive, live, objects, impact, config, crdifyConfig, approvals, approve, reason, witnesses, onProgress },
+      old: sources.at(-2),
+      new: newSource,
+    }),
+  );
+  process.exitCode = upgradeExitCode(report, flags.failOn);
+  // On a terminal a long report would scroll the problems away. In a pipe, the reader may end the run early.
+  if (!process.stdout.isTTY) printProblems(report.errors);
+  await writeOutput(await render(report, flags));
+  if (process.stdout.isTTY) printProblems(report.errors);
+  if (flags.failOn?.includes("affected") && report.objectSources.length === 0 && process.exitCode === 2)
+    process.stderr.write("error: --fail-on affected has no objects to check. Add --impact, --live or --objects\n");
+}
+
+async function render(report: UpgradeReport, { output, color, all }: UpgradeFlags): Promise<Iterable<string>> {
+  if (output === "json") return (await import("../render/json.js")).renderJson(report);
+  return (await import("../render/upgrade-text.js")).renderUpgradeText(report, { ...renderOptions(color), all });
+}

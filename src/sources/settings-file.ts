@@ -1,0 +1,30 @@
+import { readFileSync } from "node:fs";
+import { KubedeltaError } from "../object/errors.js";
+import type { SettingsFile } from "../object/settings.js";
+import { whyUnreadable } from "./file-errors.js";
+import { locatorOf } from "./manifests/locate.js";
+import { decodeText } from "./text-encoding.js";
+import { parseYaml } from "./yaml.js";
+import { YamlError } from "./yaml-error.js";
+
+export interface SettingsText extends SettingsFile {
+  readonly text: string;
+}
+
+/** Undefined for a file that does not exist and need not. @throws KubedeltaError when it is unreadable or not YAML. */
+export function readSettingsFile(name: string, mustExist: boolean): SettingsText | undefined {
+  let text: string;
+  try {
+    text = decodeText(readFileSync(name));
+  } catch (error) {
+    if (!mustExist && (error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    throw new KubedeltaError(`cannot read ${name}: ${whyUnreadable(error)}`);
+  }
+  try {
+    const value = parseYaml(text);
+    return { name, text, value, lineOf: locatorOf({ text, firstLine: 1, value }) };
+  } catch (error) {
+    if (!(error instanceof YamlError)) throw error;
+    throw new KubedeltaError(`${name}${error.line ? `:${error.line}` : ""}: ${error.reason}`);
+  }
+}

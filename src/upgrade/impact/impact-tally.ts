@@ -1,0 +1,69 @@
+import { uniqueBy } from "../../object/collections.js";
+import { objectKey, refOf, versionOf } from "../../object/identity.js";
+import type { Manifest } from "../../object/manifest.js";
+import { formatPath } from "../../object/path.js";
+import type { AffectedObject, Impact } from "../../report/upgrade-report.js";
+import { HARM_KINDS, type HarmKind, type Judgement } from "./harm.js";
+
+/** These keep a report on any number of objects small. */
+const MAX_OBJECTS = 5000;
+const MAX_DETAILS = 10;
+const MAX_UNCHECKED = 20;
+
+/** Sums up the judgements of one CRD's objects, and holds on to none of the objects. */
+export class ImpactTally {
+  checked = 0;
+  private readonly effectsOf = new Map<string, readonly HarmKind[]>();
+  private named = new Map<string, AffectedObject>();
+  private readonly unchecked = new Set<string>();
+  private readonly lostVersions = new Set<string>();
+
+  /** An object may be added again, as it reads at another version. */
+  add({ object, location }: Manifest, { harms, doubts }: Judgement): void {
+    for (const doubt of doubts) this.skip(doubt);
+    if (harms.length === 0) return;
+    const { apiVersion, kind, namespace, name } = refOf(object);
+    const place = location && { file: location.file, line: location.line };
+    const key = `${objectKey({ apiVersion, kind, namespace, name })} ${place?.file ?? ""} ${place?.line ?? ""}`;
+    const earlier = this.effectsOf.get(key) ?? [];
+    const effects = HARM_KINDS.filter((kind) => earlier.includes(kind) || harms.some(({ effect }) => effect === kind));
+    this.effectsOf.set(key, effects);
+    const details = harms
+      .toSorted((a, b) => rankOf(a.effect) - rankOf(b.effect))
+      .map(({ path, reason }) => ({ path: formatPath(path), message: `${formatPath(path) || "it"} ${reason}` }));
+    const all = uniqueBy([...(this.named.get(key)?.details ?? []), ...details], ({ message }) => message);
+    const ref = { apiVersion, kind, ...(namespace && { namespace }), name, ...place };
+    this.named.set(key, { ...ref, effects, details: all.slice(0, MAX_DETAILS) });
+    if (this.named.size >= 2 * MAX_OBJECTS) this.named = new Map(this.worst());
+  }
+
+  skip(reason: string): void {
+    if (this.unchecked.size < MAX_UNCHECKED) this.unchecked.add(reason);
+  }
+
+  lose(apiVersions: readonly string[]): void {
+    for (const apiVersion of apiVersions) this.lostVersions.add(versionOf(apiVersion));
+  }
+
+  get impact(): Impact {
+    const effectCounts: Partial<Record<HarmKind, number>> = {};
+    for (const effects of this.effectsOf.values())
+      for (const effect of effects) effectCounts[effect] = (effectCounts[effect] ?? 0) + 1;
+    return {
+      checked: this.checked,
+      affectedCount: this.effectsOf.size,
+      effectCounts,
+      affected: this.worst().map(([, object]) => object),
+      unchecked: [...this.unchecked],
+      lostVersions: [...this.lostVersions],
+    };
+  }
+
+  private worst(): [string, AffectedObject][] {
+    return [...this.named].sort(([, a], [, b]) => rankOf(a.effects[0]) - rankOf(b.effects[0])).slice(0, MAX_OBJECTS);
+  }
+}
+
+function rankOf(effect: HarmKind | undefined): number {
+  return effect ? HARM_KINDS.indexOf(effect) : HARM_KINDS.length;
+}

@@ -1,0 +1,98 @@
+import { uniqueBy } from "../../object/collections.js";
+import { KubedeltaError } from "../../object/errors.js";
+import type { JsonObject } from "../../object/json.js";
+import { hint, type Setting } from "../../object/settings.js";
+import type { CrdUpgrade, StaleApproval, UpgradeFinding } from "../../report/upgrade-report.js";
+import { isRuleId, RULES } from "../catalog.js";
+
+export const APPROVALS_VERSION = 1;
+const SHORTEST_PREFIX = 8;
+
+/** An entry of the approvals file. Only its fingerprint decides what it approves: the rest is for its reviewer. */
+export interface Approval {
+  readonly fingerprint: string;
+  readonly reason: string;
+  readonly crd: string | undefined;
+  readonly rule: string | undefined;
+  readonly entry: Setting;
+}
+
+export interface Chosen {
+  readonly crd: string;
+  readonly finding: UpgradeFinding;
+}
+
+export function readApprovals(root: Setting): Approval[] {
+  root.requireVersion(APPROVALS_VERSION);
+  root.keys(["version", "approvals"]);
+  const text = (setting: Setting): string => setting.text();
+  return root
+    .at("approvals")
+    .items()
+    .map((entry) => {
+      entry.keys(["fingerprint", "crd", "rule", "at", "change", "reason"]);
+      return {
+        fingerprint: entry.at("fingerprint").text(),
+        reason: entry.at("reason").text(),
+        crd: entry.at("crd").optional(text),
+        rule: entry.at("rule").optional(text),
+        entry,
+      };
+    });
+}
+
+/** The findings that `--approve` names. @throws KubedeltaError for a word that names none. */
+export function chooseFindings(crds: readonly CrdUpgrade[], words: readonly string[]): Chosen[] {
+  const all = crds.flatMap(({ name, findings }) => findings.map((finding) => ({ crd: name, finding })));
+  return uniqueBy(
+    words.flatMap((word) => chooseBy(word, all)),
+    ({ finding }) => finding.fingerprint,
+  );
+}
+
+function chooseBy(word: string, all: readonly Chosen[]): Chosen[] {
+  const refusal = (why: string): Error => new KubedeltaError(`cannot approve ${word}: ${why}`);
+  const isRule = isRuleId(word);
+  if (!isRule && !/^[\da-f]+$/.test(word))
+    throw refusal(`it is neither a fingerprint nor a rule${hint(word, Object.keys(RULES))}`);
+  if (!isRule && word.length < SHORTEST_PREFIX)
+    throw refusal(`give at least ${SHORTEST_PREFIX} characters of a fingerprint`);
+  const named = all.filter(({ finding }) => (isRule ? finding.rule === word : finding.fingerprint.startsWith(word)));
+  if (named.length === 0) throw refusal(`no finding of this upgrade has that ${isRule ? "rule" : "fingerprint"}`);
+  if (!isRule && named.length > 1) throw refusal(`${named.length} fingerprints start with it`);
+  const open = named.filter(({ finding }) => finding.verdict !== "safe");
+  if (open.length === 0) throw refusal("it is safe, and needs no approval");
+  return open;
+}
+
+/** The entry to write. `change` says what a reviewer is asked to accept. */
+export function approvalEntry({ crd, finding }: Chosen, change: string, reason: string): JsonObject {
+  const { fingerprint, rule, version, path, places } = finding;
+  const others = places.length > 1 ? `and ${places.length - 1} more` : "";
+  const at = [version, path, others].filter(Boolean).join(" ");
+  return { fingerprint, crd, rule, ...(at && { at }), change, reason };
+}
+
+export function withApprovals(crd: CrdUpgrade, reasons: ReadonlyMap<string, string>): CrdUpgrade {
+  const findings = crd.findings.map((finding) => {
+    const reason = reasons.get(finding.fingerprint);
+    return reason === undefined ? finding : { ...finding, approval: { reason } };
+  });
+  return { ...crd, findings };
+}
+
+/** One file may serve many upgrades, so an approval for a CRD that was not compared is not stale. */
+export function staleApprovals(crds: readonly CrdUpgrade[], approvals: readonly Approval[]): StaleApproval[] {
+  const compared = new Set(crds.filter(({ change }) => change !== "unchecked").map(({ name }) => name));
+  const present = new Set(crds.flatMap(({ findings }) => findings.map(({ fingerprint }) => fingerprint)));
+  return approvals
+    .filter(({ fingerprint, crd }) => !present.has(fingerprint) && (crd === undefined || compared.has(crd)))
+    .map(({ fingerprint, reason, crd, rule, entry }) => ({
+      approves: fingerprint,
+      reason,
+      ...(crd && { crd }),
+      ...(rule && { rule }),
+      file: entry.file.name,
+      line: entry.line,
+    }));
+}
