@@ -1,0 +1,92 @@
+import { canonicalJson } from "../object/json-text.js";
+import { formatPath } from "../object/path.js";
+import { RULES, type RuleId } from "./catalog.js";
+import { type Claim, type Pair, type Tools, trying } from "./claim.js";
+import { compareSchemas } from "./compare-schemas.js";
+import { type Crd, type CrdVersion, versionNamed } from "./decode-crd.js";
+import { rootOf, schemaAt } from "./nodes.js";
+import { sameSchema } from "./same-schema.js";
+
+/** What the stored version's schema does to an object on its way through. It validates nothing. */
+const IN_STORAGE: readonly RuleId[] = [
+  "field-removed",
+  "undeclared-fields-dropped",
+  "default-added",
+  "default-changed",
+  "null-handling-changed",
+];
+const LISTED_PATHS = 3;
+
+/**
+ * Without a webhook, the server converts by relabelling, so every served version must hold what the others can.
+ * Only the gaps that the upgrade opens are reported, and not those that `known` already explains.
+ */
+export function* betweenVersions(crds: Pair<Crd>, known: readonly Claim[], tools: Tools): Iterable<Claim> {
+  const { before, after } = crds;
+  if (!relabels(after)) return;
+  const explained = (claim: Claim, to: CrdVersion): boolean =>
+    known.some(
+      ({ version, path, rule }) => version === to.name && rule === claim.rule && pathText({ path }) === pathText(claim),
+    );
+
+  for (const from of after.versions.filter(({ served }) => served)) {
+    const oldFrom = versionNamed(before, from.name);
+    for (const to of after.versions.filter((one) => one !== from && (one.served || one.storage))) {
+      const opened = (oldTo: CrdVersion | undefined): Claim[] => {
+        const now = gaps(from, to, tools);
+        const old = new Set(now.length > 0 && oldFrom?.served && oldTo ? gaps(oldFrom, oldTo, tools).map(keyOf) : []);
+        return now.filter((gap) => !old.has(keyOf(gap)) && !explained(gap, to));
+      };
+      // A change of conversion is a finding in itself, but it must not hide the data that is now lost.
+      const oldStorage = relabels(before) ? before.versions.find(({ storage }) => storage) : undefined;
+      const losses =
+        to.storage && oldFrom?.served ? opened(oldStorage).flatMap((gap) => asLoss(gap, oldFrom, to, tools)) : [];
+      yield* losses;
+      const others = opened(relabels(before) ? versionNamed(before, to.name) : undefined).filter(
+        (gap) => !losses.some((loss) => pathText(loss) === pathText(gap)) && gap.test?.search().found !== "none",
+      );
+      if (others.length > 0) yield divergence(others, from, to);
+    }
+  }
+}
+
+function relabels({ versions }: Crd): boolean {
+  return versions[0]?.type.versioning?.conversion === "None";
+}
+
+function gaps(from: CrdVersion, to: CrdVersion, tools: Tools): Claim[] {
+  if (sameSchema(from.type.schema, to.type.schema)) return [];
+  const claims = compareSchemas({ before: rootOf(from.type), after: rootOf(to.type) }, tools);
+  return claims.filter(({ rule }) => RULES[rule].verdict === "breaking");
+}
+
+/** A gap towards the stored version is a break if the old version had the field, and so objects could hold it. */
+function asLoss(gap: Claim, oldFrom: CrdVersion, storage: CrdVersion, { searcher }: Tools): Claim[] {
+  const { rule, path = [], test } = gap;
+  const field = schemaAt(oldFrom.type.schema, path);
+  if (!IN_STORAGE.includes(rule) || !field || !test) return [];
+  const effect = rule.startsWith("default") ? "gives it another default" : "does not keep it";
+  const search = rule === "field-removed" ? () => trying(searcher.examples(field)) : test.search;
+  const message = `the stored version, ${storage.name}, ${effect}`;
+  return [{ ...gap, rule: "storage-changes-data", message, version: oldFrom.name, test: { at: test.at, search } }];
+}
+
+function divergence(gaps: readonly Claim[], from: CrdVersion, to: CrdVersion): Claim {
+  const paths = [...new Set(gaps.map(pathText))];
+  const more = paths.length > LISTED_PATHS ? ` and ${paths.length - LISTED_PATHS} more` : "";
+  return {
+    rule: "versions-diverge",
+    message: `${to.name} drops, changes or refuses what ${from.name} accepts at ${paths.slice(0, LISTED_PATHS).join(", ")}${more}`,
+    version: from.name,
+    source: ["spec", "versions", to.index],
+    after: { version: to.name, gaps: gaps.map((gap) => ({ rule: gap.rule, path: pathText(gap) })) },
+  };
+}
+
+function pathText({ path = [] }: { readonly path?: Claim["path"] | undefined }): string {
+  return formatPath(path) || "the root";
+}
+
+function keyOf(gap: Claim): string {
+  return canonicalJson([gap.rule, pathText(gap), gap.before ?? null, gap.after ?? null]);
+}

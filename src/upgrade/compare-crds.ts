@@ -1,0 +1,74 @@
+import { groupBy } from "../object/collections.js";
+import { KubedeltaError } from "../object/errors.js";
+import { refOf } from "../object/identity.js";
+import { type JsonObject, jsonEqual } from "../object/json.js";
+import { canonicalJson } from "../object/json-text.js";
+import { type CrdUpgrade, worstVerdict } from "../report/upgrade-report.js";
+import { betweenVersions } from "./between-versions.js";
+import type { UpgradeRules } from "./cel/rules.js";
+import type { Claim, Pair, Tools } from "./claim.js";
+import { compareSchemas } from "./compare-schemas.js";
+import { type Crd, readCrd, versionNamed } from "./decode-crd.js";
+import { type Bearings, byImportance, findingOf } from "./finding.js";
+import { rootOf } from "./nodes.js";
+import { refusal } from "./rules/crd/refusal.js";
+import { CRD_RULES, VERSION_RULES } from "./rules/index.js";
+import { createSearcher } from "./search/index.js";
+import { settle } from "./settle.js";
+
+export interface CompareOptions extends Bearings {
+  /** Needed when either CRD has CEL rules. */
+  readonly rules: UpgradeRules | undefined;
+}
+
+/**
+ * Judges the upgrade of one CRD. A side that is undefined lacks it.
+ * @throws KubedeltaError when the old CRD has no version to compare with.
+ */
+export function compareCrds(
+  oldCrd: JsonObject | undefined,
+  newCrd: JsonObject | undefined,
+  options: CompareOptions,
+): CrdUpgrade {
+  const { name } = refOf(newCrd ?? oldCrd ?? {});
+  if (oldCrd && newCrd && jsonEqual(oldCrd.spec, newCrd.spec))
+    return { name, change: "unchanged", verdict: "safe", findings: [] };
+  const [before, after] = [oldCrd && readCrd(oldCrd), newCrd && readCrd(newCrd)];
+  if (before?.versions.length === 0) throw new KubedeltaError(`the old CRD ${name} has no spec.versions`);
+  const tools = { rules: options.rules, searcher: createSearcher(options.rules) };
+  const crds = before && after && { before, after };
+  const claims = crds ? claimsOn(crds, tools) : claimsOnOneSide(after, tools);
+  const findings = [...groupBy(claims, causeOf).values()]
+    .flatMap((group) => settle(group, crds, tools))
+    .map((settled) => findingOf(settled, name, after, options))
+    .sort(byImportance);
+  const change = !before ? "added" : !after ? "removed" : findings.length > 0 ? "changed" : "unchanged";
+  return { name, change, verdict: worstVerdict(findings), findings };
+}
+
+function claimsOn(crds: Pair<Crd>, tools: Tools): Claim[] {
+  const claims = CRD_RULES.flatMap((rule) => [...rule(crds, tools)]);
+  for (const after of crds.after.versions) {
+    const before = versionNamed(crds.before, after.name);
+    if (!before?.served || !after.served) continue;
+    const version = after.name;
+    for (const claim of VERSION_RULES.flatMap((rule) => [...rule({ before, after }, tools)])) {
+      claims.push({ ...claim, version, source: ["spec", "versions", after.index, ...(claim.source ?? [])] });
+    }
+    // A renamed kind is a finding already.
+    const roots = { before: rootOf(before.type), after: rootOf({ ...after.type, kind: before.type.kind }) };
+    for (const claim of compareSchemas(roots, tools)) claims.push({ ...claim, version });
+  }
+  return [...claims, ...betweenVersions(crds, claims, tools)];
+}
+
+function claimsOnOneSide(after: Crd | undefined, tools: Tools): Claim[] {
+  if (!after) return [{ rule: "crd-removed", message: "the CRD is missing from the new side" }];
+  return [{ rule: "crd-added", message: "the CRD is new" }, ...refusal({ before: undefined, after }, tools)];
+}
+
+/** The same edit to a field of the same name is one cause, as when a type is embedded in many places. */
+function causeOf({ rule, message, path = [], before = null, after = null }: Claim): string {
+  const field = rule.startsWith("description") ? "" : (path.findLast((step) => typeof step === "string") ?? "");
+  return canonicalJson([rule, message, field, before, after]);
+}

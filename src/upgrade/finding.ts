@@ -1,0 +1,82 @@
+import { uniqueBy } from "../object/collections.js";
+import { canonicalJson } from "../object/json-text.js";
+import type { Location } from "../object/manifest.js";
+import { formatPath, type Path, type Step } from "../object/path.js";
+import { type UpgradeFinding, VERDICTS } from "../report/upgrade-report.js";
+import type { Schema } from "../schema/schema.js";
+import { RULES } from "./catalog.js";
+import type { Claim } from "./claim.js";
+import { type Crd, versionNamed } from "./decode-crd.js";
+import { topicsTouched, weightOf } from "./descriptions/touches.js";
+import type { Settled } from "./settle.js";
+
+export interface Bearings {
+  /** Hexadecimal SHA-256. */
+  readonly hash: (text: string) => string;
+  /** The file and line of a path in the new CRD's manifest. */
+  readonly locate?: ((path: Path) => Location | undefined) | undefined;
+}
+
+const FINGERPRINT_DIGITS = 16;
+const UNDECIDED =
+  "Neither an object that it hurts nor a proof that there is none was found. Check your objects against the new CRD.";
+
+export function findingOf(
+  { rule, verdict, proof, claims, witness }: Settled,
+  name: string,
+  after: Crd | undefined,
+  { hash, locate }: Bearings,
+): UpgradeFinding {
+  const claim = claims[0] as Claim;
+  const placeKey = ({ version, path }: { version: string; path: string }): string => `${version} ${path}`;
+  const places = uniqueBy(
+    claims.map(({ version = "", path = [] }) => ({ version, path: formatPath(path) })),
+    placeKey,
+  );
+  const covered = [name, rule, places.map(placeKey).sort(), claim.before ?? null, claim.after ?? null];
+  const isDescription = rule.startsWith("description");
+  const advice = proof === "undecided" ? UNDECIDED : RULES[rule].advice;
+  return {
+    rule,
+    verdict,
+    version: claim.version ?? "",
+    path: formatPath(claim.path ?? []),
+    message: claim.message,
+    ...(advice && { advice }),
+    fingerprint: hash(canonicalJson(covered)).slice(0, FINGERPRINT_DIGITS),
+    proof,
+    ...(witness && { witness }),
+    places,
+    ...(claim.before !== undefined && { before: claim.before }),
+    ...(claim.after !== undefined && { after: claim.after }),
+    ...(isDescription && verdict !== "safe" && { touches: touchesOf(claim) }),
+    ...(after && verdict !== "safe" && !isDescription && locate?.(sourceOf(claim, after))),
+  };
+}
+
+/** Text that is wholly new or gone touches every topic, which would say nothing. */
+function touchesOf({ before, after }: Claim): string[] {
+  const topics = topicsTouched(String(before ?? ""), String(after ?? ""));
+  return before === undefined || after === undefined ? topics.filter((topic) => topic === "deprecation") : topics;
+}
+
+function sourceOf({ source, version = "", path = [] }: Claim, crd: Crd): Path {
+  const entry = versionNamed(crd, version);
+  if (source || !entry) return source ?? [];
+  const steps: Step[] = ["spec", "versions", entry.index, "schema", "openAPIV3Schema"];
+  let schema: Schema | boolean | undefined = entry.type.schema;
+  for (const step of path) {
+    if (typeof schema !== "object") break;
+    const key: "items" | "additionalProperties" = schema.items ? "items" : "additionalProperties";
+    steps.push(...(typeof step === "string" ? ["properties", step] : [key]));
+    schema = typeof step === "string" ? schema.properties?.get(step) : schema[key];
+  }
+  return steps;
+}
+
+/** The worst verdict first. Descriptions follow the other cautions, with likely changes of meaning on top. */
+export function byImportance(a: UpgradeFinding, b: UpgradeFinding): number {
+  const rank = ({ verdict, touches, proof }: UpgradeFinding): number =>
+    VERDICTS.indexOf(verdict) * 100 + (touches ? weightOf(touches) : proof === "undecided" ? 60 : 50);
+  return rank(b) - rank(a);
+}

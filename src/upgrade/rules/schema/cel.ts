@@ -1,0 +1,50 @@
+import { jsonEqual } from "../../../object/json.js";
+import type { CelRule } from "../../../schema/schema.js";
+import { type Claim, type NodePair, quote, type Tools } from "../../claim.js";
+import { spelled } from "../../nodes.js";
+import type { Search } from "../../search/search.js";
+
+/** A new or changed CEL rule must hold for every value, and every update, that was accepted. */
+export function* celRules({ before, after, path }: NodePair, { searcher, rules }: Tools): Iterable<Claim> {
+  const [was, now] = [before.rules ?? [], after.rules ?? []];
+  const gone = new Set(was.filter((rule) => !now.some((other) => asksTheSame(rule, other))));
+  for (const rule of now) {
+    const kept = was.filter((other) => asksTheSame(rule, other));
+    if (kept.some((other) => jsonEqual(spelled(other), spelled(rule)))) continue;
+    if (kept[0]) {
+      const message = `the rule ${quote(rule.rule)} reports a failure differently`;
+      yield { rule: "cel-message-changed", message, before: spelled(kept[0]), after: spelled(rule) };
+      continue;
+    }
+    const replaced =
+      [...gone].find((other) => other.message === rule.message) ??
+      (was.length === 1 && now.length === 1 ? was[0] : undefined);
+    if (replaced) gone.delete(replaced);
+    const search = (): Search => {
+      if (!rules) return { found: "undecided" };
+      return rules.alwaysHolds(rule, before, after) ? { found: "none" } : searcher.ruleViolations(before, after, rule);
+    };
+    yield {
+      rule: rules?.usesOldSelf(rule.rule) ? "cel-transition-rule-added" : "cel-rule-added",
+      message: `the rule ${quote(rule.message ?? rule.rule)} ${replaced ? "changes" : "is added"}`,
+      before: replaced && demandOf(replaced),
+      after: demandOf(rule),
+      test: { at: path, search, ifNone: "cel-rule-implied" },
+    };
+  }
+  for (const rule of gone) {
+    yield {
+      rule: "cel-rule-removed",
+      message: `the rule ${quote(rule.message ?? rule.rule)} is removed`,
+      before: demandOf(rule),
+    };
+  }
+}
+
+function asksTheSame(a: CelRule, b: CelRule): boolean {
+  return demandOf(a) === demandOf(b);
+}
+
+function demandOf({ rule, optionalOldSelf }: CelRule): string {
+  return optionalOldSelf ? `${rule} (with optionalOldSelf)` : rule;
+}

@@ -1,0 +1,81 @@
+import { enforcedFormat } from "../../../apiserver/validation/formats.js";
+import { isList, type Json, jsonEqual } from "../../../object/json.js";
+import type { Schema } from "../../../schema/schema.js";
+import type { RuleId } from "../../catalog.js";
+import { type Claim, describeEdit, type NodePair, quote, type Tools } from "../../claim.js";
+import { conjunctsOf, spelled } from "../../nodes.js";
+
+/** One keyword of one schema or `allOf` branch. */
+interface Constraint {
+  readonly value: Json;
+  /** A schema that asks for this alone. */
+  readonly schema: Schema;
+}
+
+const KEYWORDS = {
+  enum: "enum-added",
+  minimum: "minimum-raised",
+  maximum: "maximum-lowered",
+  multipleOf: "multiple-of-narrowed",
+  minLength: "min-length-raised",
+  maxLength: "max-length-lowered",
+  minItems: "min-items-raised",
+  maxItems: "max-items-lowered",
+  minProperties: "min-properties-raised",
+  maxProperties: "max-properties-lowered",
+  pattern: "pattern-narrowed",
+  format: "format-enforced",
+  anyOf: "composition-narrowed",
+  oneOf: "composition-narrowed",
+  not: "composition-narrowed",
+} as const satisfies Partial<Record<keyof Schema, RuleId>>;
+
+type Keyword = keyof typeof KEYWORDS;
+
+/** Whatever a constraint now asks, every value that the whole old schema accepts must fit it. */
+export function* constraints({ before, after, path }: NodePair, { searcher }: Tools): Iterable<Claim> {
+  const [oldParts, newParts] = [conjunctsOf(before), conjunctsOf(after)];
+  for (const keyword of Object.keys(KEYWORDS) as Keyword[]) {
+    const [was, now] = [constraintsOf(oldParts, keyword), constraintsOf(newParts, keyword)];
+    const [gone, added] = [missingFrom(now, was), missingFrom(was, now)];
+    for (const [index, { value, schema }] of added.entries()) {
+      const previous = gone[index]?.value;
+      const lost = keyword === "enum" && isList(previous) ? valuesLost(previous, schema.enum ?? []) : undefined;
+      // An enum that only grows or is reordered has a rule of its own.
+      if (lost?.length === 0) continue;
+      const ifNone = previous === undefined ? "constraint-implied" : "constraint-relaxed";
+      yield {
+        rule: lost ? "enum-value-removed" : KEYWORDS[keyword],
+        message: lost ? `the enum loses ${lost.map(quote).join(", ")}` : describeEdit(keyword, previous, value),
+        before: previous,
+        after: value,
+        test: { at: path, search: () => searcher.violations(before, schema), ifNone },
+      };
+    }
+    for (const { value } of keyword === "enum" ? [] : gone.slice(added.length)) {
+      yield { rule: "constraint-relaxed", message: describeEdit(keyword, value, undefined), before: value };
+    }
+  }
+}
+
+function constraintsOf(parts: readonly Schema[], keyword: Keyword): Constraint[] {
+  return parts.flatMap((part): Constraint | [] => {
+    const stated = part[keyword];
+    if (stated === undefined || (keyword === "format" && !enforcedFormat(part.format))) return [];
+    if (keyword === "minimum" && part.exclusiveMinimum) {
+      return { value: `above ${stated}`, schema: { minimum: part.minimum, exclusiveMinimum: true } };
+    }
+    if (keyword === "maximum" && part.exclusiveMaximum) {
+      return { value: `below ${stated}`, schema: { maximum: part.maximum, exclusiveMaximum: true } };
+    }
+    return { value: spelled(stated), schema: { [keyword]: stated } };
+  });
+}
+
+function missingFrom(others: readonly Constraint[], constraints: readonly Constraint[]): Constraint[] {
+  return constraints.filter(({ value }) => !others.some((other) => jsonEqual(other.value, value)));
+}
+
+export function valuesLost(from: readonly Json[], to: readonly Json[]): Json[] {
+  return from.filter((value) => !to.some((other) => jsonEqual(other, value)));
+}

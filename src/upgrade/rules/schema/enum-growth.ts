@@ -1,0 +1,29 @@
+import type { Json } from "../../../object/json.js";
+import type { Schema } from "../../../schema/schema.js";
+import { type Claim, describeEdit, type NodePair, quote } from "../../claim.js";
+import { conjunctsOf } from "../../nodes.js";
+import { valuesLost } from "./constraints.js";
+
+/** A client may rely on an enum to know every value that it can meet. */
+export function* enumGrowth({ before, after }: NodePair): Iterable<Claim> {
+  const [was, now] = [allowedBy(before), allowedBy(after)];
+  if (!was) return;
+  if (!now) {
+    yield { rule: "enum-removed", message: describeEdit("the enum", was, undefined), before: was };
+    return;
+  }
+  const gained = valuesLost(now, was);
+  if (gained.length > 0) {
+    yield {
+      rule: "enum-value-added",
+      message: `the enum gains ${gained.map(quote).join(", ")}`,
+      before: was,
+      after: now,
+    };
+  }
+}
+
+function allowedBy(schema: Schema): readonly Json[] | undefined {
+  const [first, ...others] = conjunctsOf(schema).flatMap((part) => (part.enum ? [part.enum] : []));
+  return first?.filter((value) => others.every((other) => valuesLost([value], other).length === 0));
+}

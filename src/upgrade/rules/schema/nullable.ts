@@ -1,0 +1,32 @@
+import { validateSchema } from "../../../apiserver/validation/schema.js";
+import type { Schema } from "../../../schema/schema.js";
+import { type Claim, type NodePair, trying } from "../../claim.js";
+
+type Fate = "stored" | "dropped" | "defaulted" | "refused";
+
+/** A null that was accepted must fare as it did. */
+export function* nullable({ before, after, path, heldAs }: NodePair): Iterable<Claim> {
+  const edit = { before: before.nullable === true, after: after.nullable === true };
+  if (edit.before === edit.after || heldAs === "root") return;
+  const [was, now] = [fateOfNull(before, heldAs), fateOfNull(after, heldAs)];
+  const change = `it is ${edit.after ? "now" : "no longer"} nullable`;
+  if (was === "refused" || was === now) {
+    yield { rule: edit.after ? "constraint-relaxed" : "constraint-implied", message: change, ...edit };
+    return;
+  }
+  const claim = { message: `${change}, so a null that was ${was} is ${now}`, ...edit };
+  const test = { at: path, search: () => trying([null]) };
+  if (was === "dropped" && now === "stored") {
+    yield { ...claim, rule: "nullable-added", test: { ...test, ifRejected: "null-handling-changed" } };
+  } else {
+    yield { ...claim, rule: "null-handling-changed", test };
+  }
+}
+
+function fateOfNull(schema: Schema, heldAs: NodePair["heldAs"]): Fate {
+  if (!schema.nullable) {
+    if (schema.default !== undefined) return "defaulted";
+    if (heldAs !== "item") return heldAs === "required" ? "refused" : "dropped";
+  }
+  return validateSchema(null, schema).length === 0 ? "stored" : "refused";
+}

@@ -1,0 +1,21 @@
+import type { Claim, NodePair, Tools } from "../../claim.js";
+import { fieldOf, requiredOf } from "../../nodes.js";
+
+/** A field may become required only if it is always there. Defaults are filled in first. */
+export function* required({ before, after, path }: NodePair, { searcher }: Tools): Iterable<Claim> {
+  const [was, now] = [requiredOf(before), requiredOf(after)];
+  for (const key of now.filter((name) => !was.includes(name))) {
+    const message = fieldOf(before, key) ? "the field becomes required" : "the field is new, and required";
+    const claim = { message, path: [...path, key], before: "optional", after: "required" };
+    if (after.properties?.get(key)?.default !== undefined) {
+      yield { ...claim, rule: "constraint-implied" };
+    } else {
+      const search = () => searcher.violations(before, { required: [key] });
+      yield { ...claim, rule: "required-added", test: { at: path, search, ifNone: "constraint-implied" } };
+    }
+  }
+  for (const key of was.filter((name) => !now.includes(name) && fieldOf(after, name))) {
+    const message = "the field is no longer required";
+    yield { rule: "constraint-relaxed", message, path: [...path, key], before: "required", after: "optional" };
+  }
+}

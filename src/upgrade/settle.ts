@@ -1,0 +1,79 @@
+import type { UpgradeFinding, Verdict, Witness } from "../report/upgrade-report.js";
+import { RULES, type RuleId } from "./catalog.js";
+import type { Claim, Pair, Tools } from "./claim.js";
+import { type Crd, versionNamed } from "./decode-crd.js";
+import type { Trial } from "./search/search.js";
+import { type Confirmation, confirm, isRefusedAnyway } from "./witness/confirm.js";
+
+/** The same change at one or more places, with its verdict. */
+export interface Settled {
+  readonly rule: RuleId;
+  readonly verdict: Verdict;
+  readonly proof: UpgradeFinding["proof"];
+  readonly claims: readonly Claim[];
+  readonly witness?: Witness;
+}
+
+const PLACES_TRIED = 4;
+/** These hurt any object that holds the place, so they stand even where no whole object could be built. */
+const CERTAIN: readonly RuleId[] = [
+  "field-removed",
+  "undeclared-fields-dropped",
+  "type-changed",
+  "status-subresource-added",
+];
+
+/** Decides claims of the same change. It may be harmless at some of its places and not at others. */
+export function settle(claims: readonly [Claim, ...Claim[]], crds: Pair<Crd> | undefined, tools: Tools): Settled[] {
+  const [{ rule, test }] = claims;
+  if (!test || !crds) return [structural(rule, claims)];
+  const searches = claims.map((claim) => ({ claim, search: claim.test?.search() }));
+  const harmless = searches.flatMap(({ claim, search }) => (search?.found === "none" ? claim : []));
+  const open = claims.filter((claim) => !harmless.includes(claim));
+  const leads = searches.flatMap(({ claim, search }) =>
+    search?.found === "examples" ? { claim, trials: search.trials } : [],
+  );
+  return [
+    ...(open.length > 0 ? [judge(rule, open, leads, crds, tools)] : []),
+    ...(harmless.length > 0 ? [structural(test.ifNone ?? "constraint-implied", harmless)] : []),
+  ];
+}
+
+interface Lead {
+  readonly claim: Claim;
+  readonly trials: Iterable<Trial>;
+}
+
+function judge(rule: RuleId, claims: readonly Claim[], leads: readonly Lead[], crds: Pair<Crd>, tools: Tools): Settled {
+  const results = new Set<Confirmation["result"]>();
+  // The stored version needs no conversion, and a short path makes a small witness.
+  const cost = ({ claim }: Lead): number =>
+    (versionNamed(crds.after, claim.version ?? "")?.storage ? 0 : 100) + (claim.path?.length ?? 0);
+  for (const { claim, trials } of leads.toSorted((a, b) => cost(a) - cost(b)).slice(0, PLACES_TRIED)) {
+    const [before, after] = [crds.before, crds.after].map((crd) => versionNamed(crd, claim.version ?? "")?.type);
+    if (!before || !after || !claim.test) continue;
+    const confirmation = confirm(
+      trials,
+      { types: { before, after }, at: claim.test.at, place: claim.path ?? [] },
+      tools,
+    );
+    if (confirmation.result === "witness") {
+      const { witness } = confirmation;
+      const escalates = witness.effect === "rejected" && !isRefusedAnyway(witness, { before, after }, tools);
+      const proved = (escalates && claim.test.ifRejected) || rule;
+      return {
+        ...structural(proved, [claim, ...claims.filter((other) => other !== claim)]),
+        proof: "witness",
+        witness,
+      };
+    }
+    results.add(confirmation.result);
+  }
+  const stands = results.has("shown") || (results.has("unbuilt") && CERTAIN.includes(rule));
+  if (stands || RULES[rule].verdict !== "breaking") return structural(rule, claims);
+  return { rule, verdict: "caution", proof: "undecided", claims };
+}
+
+function structural(rule: RuleId, claims: readonly Claim[]): Settled {
+  return { rule, verdict: RULES[rule].verdict, proof: "structural", claims };
+}

@@ -1,0 +1,102 @@
+import { validateCustom } from "../../apiserver/custom/validate.js";
+import { isList, isObject, type Json, type JsonObject } from "../../object/json.js";
+import type { Path } from "../../object/path.js";
+import { mapItems, mapValues } from "../../object/transform.js";
+import type { Witness } from "../../report/upgrade-report.js";
+import type { ResourceType } from "../../schema/schema.js";
+import type { Pair, Tools } from "../claim.js";
+import { schemaAt } from "../nodes.js";
+import { take } from "../search/lazy.js";
+import type { Trial } from "../search/search.js";
+import { contrast } from "./contrast.js";
+import { replay, type Stage, type Story } from "./replay.js";
+
+const TRIALS = 12;
+const STORIES_PER_TRIAL = 3;
+
+/**
+ * - `witness`: an object shows the change, and anyone can replay it.
+ * - `shown`: an object shows it in the model, but only with the CRD's webhook or an earlier status.
+ * - `unshown`: the objects that the old CRD accepts fare the same under the new one.
+ * - `unbuilt`: no object that holds one of the values was accepted by the old CRD.
+ */
+export type Confirmation =
+  { readonly result: "witness"; readonly witness: Witness } | { readonly result: "shown" | "unshown" | "unbuilt" };
+
+export interface Suspect {
+  readonly types: Pair<ResourceType>;
+  /** Where the trials' values go. */
+  readonly at: Path;
+  /** Where the difference must show. */
+  readonly place: Path;
+}
+
+/** Builds whole objects around the trials, and runs each under both CRDs. */
+export function confirm(trials: Iterable<Trial>, suspect: Suspect, tools: Tools): Confirmation {
+  const { types } = suspect;
+  const plain = { ...suspect, types: { before: withoutWebhook(types.before), after: withoutWebhook(types.after) } };
+  let result: "shown" | "unshown" | "unbuilt" = "unbuilt";
+  for (const trial of take(trials, TRIALS)) {
+    for (const story of take(storiesOf(trial, suspect, tools), STORIES_PER_TRIAL)) {
+      const exact = run(story, suspect, ["previous", "object"], tools);
+      if (exact === "refused") continue;
+      if (!exact) {
+        if (result === "unbuilt") result = "unshown";
+        continue;
+      }
+      result = "shown";
+      const replayed = run(story, plain, ["object"], tools);
+      if (typeof replayed === "object") {
+        return {
+          result: "witness",
+          witness: { object: story.object, ...(story.previous && { previous: story.previous }), ...replayed },
+        };
+      }
+    }
+  }
+  return { result };
+}
+
+/** A null that the server drops is no value of its field, so it takes the place of one that is. */
+function* storiesOf(trial: Trial, { types, at }: Suspect, { searcher }: Tools): Iterable<Story> {
+  yield* searcher.embed(types.before, at, trial);
+  const schema = trial.value === null ? schemaAt(types.before.schema, at) : undefined;
+  for (const value of schema ? take(searcher.examples(schema), 1) : []) {
+    for (const { object } of searcher.embed(types.before, at, { value }))
+      yield { object: withNullAt(object, at) as JsonObject };
+  }
+}
+
+function withNullAt(value: Json, [step, ...rest]: Path): Json {
+  if (step === undefined) return null;
+  if (isList(value)) return mapItems(value, (item) => withNullAt(item, rest));
+  if (!isObject(value)) return value;
+  return mapValues(value, (child, key) => (typeof step !== "string" || key === step ? withNullAt(child, rest) : child));
+}
+
+/** Whether the new CRD also refuses the object as the old one stored it, before any new default or null comes into it. */
+export function isRefusedAnyway({ object }: Witness, { before, after }: Pair<ResourceType>, { rules }: Tools): boolean {
+  const stored = replay({ object }, { type: before, rules, writesStatusOf: [] }).object;
+  return (
+    validateCustom(stored, undefined, after).length > 0 ||
+    Boolean(rules?.validateResource(stored, after.schema).refusals.length)
+  );
+}
+
+function run(
+  story: Story,
+  { types, place }: Suspect,
+  statuses: Stage["writesStatusOf"],
+  { rules }: Tools,
+): ReturnType<typeof contrast> | "refused" {
+  const stage = { rules, writesStatusOf: types.before.hasStatusSubresource ? statuses : [] };
+  const was = replay(story, { ...stage, type: types.before });
+  // An unknown effect is a rule that the model could not run.
+  if (was.refusals.length > 0 || was.effects.some(({ kind }) => kind === "unknown")) return "refused";
+  return contrast(was, replay(story, { ...stage, type: types.after }), place);
+}
+
+/** A witness is tried on a scratch server, where no webhook runs. */
+function withoutWebhook(type: ResourceType): ResourceType {
+  return type.versioning ? { ...type, versioning: { ...type.versioning, conversion: "None" } } : type;
+}
