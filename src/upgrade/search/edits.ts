@@ -1,0 +1,108 @@
+import { getKey, isList, isObject, type Json, type JsonObject, withValue } from "../../object/json.js";
+import type { Schema } from "../../schema/schema.js";
+import type { Location } from "./goal.js";
+import { type Hints, hintedKeys, hintedValues, sizesNear } from "./hinted.js";
+import type { Fault } from "./judge.js";
+import { cached, interleave, map, memoised, Stream } from "./lazy.js";
+import { lengthen } from "./lists.js";
+import { defaultOf, fieldOf, fieldsOf, freshKeys, itemsOf, otherValuesOf } from "./nodes.js";
+import type { Solver } from "./solver.js";
+
+/** A value, or the lack of one. */
+type Slot = Json | undefined;
+
+const EVERY = "*";
+/** Lists and maps are only grown up to this size to meet a number in a rule. */
+const GROWTH_LIMIT = 2048;
+
+/** Small changes to a value, at the places that a rule reads and towards the constants that it holds. */
+export class Editor {
+  private readonly hinted = memoised((_: Schema) => new Map<Hints, Stream>());
+  private readonly hintsByRule = new Map<string, Hints | undefined>();
+
+  constructor(private readonly solver: Solver) {}
+
+  hintsOf(rule: string): Hints | undefined {
+    return cached(this.hintsByRule, rule, () => this.solver.judge.rules?.hints(rule));
+  }
+
+  /** The places take turns. A result may break the node's keywords. */
+  edits(value: Json, node: Schema, fault: Fault): Iterable<Json> {
+    return interleave(this.editsByPlace(value, node, fault));
+  }
+
+  editsByPlace(value: Json, node: Schema, { location, rule }: Fault): Iterable<Json>[] {
+    const hints = this.hintsOf(rule.rule);
+    if (!hints) return [];
+    return placesOf(hints).map((place) => defined(this.along(value, node, [...location, ...place], hints)));
+  }
+
+  private *along(value: Slot, node: Schema, [step, ...rest]: Location, hints: Hints): Generator<Slot> {
+    if (step === undefined) return yield* this.here(value, node, hints);
+    const named = typeof step === "string" && step !== EVERY;
+    const base = value ?? (named ? this.solver.valuesWith(node, step) : this.solver.values(node, [])).at(0);
+    if (value === undefined && base !== undefined) yield base;
+    if (isList(base) && !named) {
+      const item = itemsOf(node);
+      const indexes = typeof step === "number" ? [step] : [...new Set([Math.max(base.length - 1, 0), 0])];
+      const at = (index: number): Iterable<Slot> =>
+        map(defined(this.along(base[index], item, rest, hints)), (next) => base.toSpliced(index, 1, next));
+      yield* interleave(indexes.map(at));
+    } else if (isObject(base)) {
+      const others = Object.keys(base).filter((key) => !fieldsOf(node).has(key));
+      const key = named ? step : (others.at(-1) ?? freshKeys((name) => fieldsOf(node).has(name)).next().value);
+      const child = fieldOf(node, key);
+      if (!child) return;
+      const stated = getKey(base, key);
+      const current = stated === undefined && rest.length > 0 ? defaultOf(node, key) : stated;
+      yield* map(this.along(current, child, rest, hints), (next) => withValue(base, [key], next));
+    }
+  }
+
+  private *here(value: Slot, node: Schema, hints: Hints): Generator<Slot> {
+    if (value !== undefined) yield undefined;
+    const values = cached(this.hinted(node), hints, () => new Stream(() => hintedValues(this.solver, node, hints)));
+    if (isList(value)) yield* interleave<Json>([this.resized(value, node, hints), values]);
+    else if (isObject(value)) yield* interleave<Json>([this.rekeyed(value, node, hints), values]);
+    else yield* values;
+  }
+
+  private *resized(list: readonly Json[], node: Schema, hints: Hints): Generator<Json> {
+    const [first] = list;
+    if (first !== undefined) yield* [list.slice(0, -1), [...list, first]];
+    for (const size of [list.length + 1, ...sizesNear(hints, Math.min(node.maxItems ?? GROWTH_LIMIT, GROWTH_LIMIT))]) {
+      const resized = size <= list.length ? list.slice(0, size) : lengthen(this.solver, node, list, size);
+      if (resized) yield resized;
+      if (first !== undefined && size > list.length + 1)
+        yield Array.from({ length: size }, (_, at) => list[at] ?? first);
+    }
+  }
+
+  private *rekeyed(object: JsonObject, node: Schema, hints: Hints): Generator<Json> {
+    const others = otherValuesOf(node);
+    const filler = others && this.solver.values(others, []).at(0);
+    if (filler === undefined) return;
+    const last = Object.keys(object).findLast((key) => !fieldsOf(node).has(key));
+    for (const key of hintedKeys(this.solver, hints)) {
+      if (getKey(object, key) !== undefined) continue;
+      if (last !== undefined) yield withValue(withValue(object, [last], undefined), [key], getKey(object, last));
+      yield withValue(object, [key], filler);
+    }
+    for (const size of sizesNear(hints, GROWTH_LIMIT)) {
+      const entries = Object.entries(object);
+      const fresh = freshKeys((key) => getKey(object, key) !== undefined);
+      while (entries.length < size) entries.push([fresh.next().value, filler]);
+      yield Object.fromEntries(entries);
+    }
+  }
+}
+
+/** What a rule reads, and then all that leads there. */
+const placesOf = memoised(({ paths }: Hints): Location[] => {
+  const leading = paths.flatMap((path) => path.map((_, length) => path.slice(0, length)).reverse());
+  return [...new Map([...paths, ...leading, []].map((path) => [JSON.stringify(path), path])).values()];
+});
+
+function* defined(slots: Iterable<Slot>): Generator<Json> {
+  for (const slot of slots) if (slot !== undefined) yield slot;
+}

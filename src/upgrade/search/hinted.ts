@@ -1,0 +1,66 @@
+import type { RuleEngine } from "../../apiserver/rule-engine.js";
+import type { Json } from "../../object/json.js";
+import { canonicalJson } from "../../object/json-text.js";
+import type { Schema } from "../../schema/schema.js";
+import { fit, type Goal } from "./goal.js";
+import { conforms } from "./judge.js";
+import { distinct, filter, take } from "./lazy.js";
+import { SIZE_LIMIT } from "./nodes.js";
+import type { Solver } from "./solver.js";
+import { kindsOf } from "./translate.js";
+
+export type Hints = ReturnType<RuleEngine["hints"]>;
+
+/** One for each thing that CEL's libraries can parse, and a few that rules often single out. */
+const TELLING_STRINGS = [
+  ...["", "1", "1s", "1h", "1000h", "0s", "1Gi", "192.0.2.1", "2001:db8::1", "192.0.2.0/24", "1.0.0"],
+  ...["https://example.com", "http://example.com", "2024-01-02T03:04:05Z", "Example", "a b", "/"],
+];
+const TELLING_NUMBERS = [0, 2, -1, 1000, 1_000_000_000, 0.5];
+const ANY_STRING: Schema = { type: "string" };
+
+/** Values that a node's keywords accept and that a rule is likely to tell apart. */
+export function hintedValues(solver: Solver, node: Schema, hints: Hints): Iterable<Json> {
+  const candidates = distinct(candidatesFor(solver, node, hints), canonicalJson);
+  return filter(candidates, (value) => value !== null && conforms(value, node));
+}
+
+export function hintedKeys(solver: Solver, hints: Hints): Iterable<string> {
+  return take(hintedValues(solver, ANY_STRING, hints), 16) as Iterable<string>;
+}
+
+/** The sizes on both sides of each number in a rule. */
+export function sizesNear({ numbers }: Hints, limit: number): number[] {
+  const sizes = numbers.flatMap((number) => [1, 0, -1].map((offset) => Number(number) + offset));
+  return [...new Set(sizes)].filter((size) => Number.isInteger(size) && size >= 0 && size <= limit);
+}
+
+function* candidatesFor(solver: Solver, node: Schema, hints: Hints): Generator<Json> {
+  const kinds = kindsOf(node);
+  const drafts = (count: number, ...goals: Goal[]): Iterable<Json> =>
+    take(
+      solver.drafts(node, goals, () => {}),
+      count,
+    );
+  if (node.type === "object" || node.type === "array") return yield* take(solver.values(node, []), 3);
+  if (kinds.includes("string")) yield* hints.strings;
+  if (node.enum) return yield* node.enum;
+  yield* drafts(kinds.length > 2 ? 6 : 2);
+  if (kinds.includes("integer")) {
+    const offsets = node.type === "integer" ? [0, 1, -1] : [0, 1, -1, 0.5, -0.5];
+    yield* hints.numbers.flatMap((number) => offsets.map((offset) => Number(number) + offset));
+    yield* [...TELLING_NUMBERS, node.minimum ?? 0, node.maximum ?? 0];
+    if (node.multipleOf === undefined) yield* drafts(3);
+    else for (const number of hints.numbers) yield* drafts(2, fit({ minimum: Number(number) }));
+  }
+  if (!kinds.includes("string")) return;
+  for (const pattern of hints.patterns) for (const wanted of [true, false]) yield* drafts(1, fit({ pattern }, wanted));
+  for (const size of sizesNear(hints, SIZE_LIMIT)) yield* drafts(1, fit({ minLength: size, maxLength: size }));
+  for (const text of hints.strings) {
+    const around = [`${text}a`, `a${text}`, `a${text}a`, `/${text}`].filter((value) => conforms(value, node));
+    yield* around.slice(0, 3);
+    const quoted = text.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&");
+    if (around.length === 0 && node.pattern !== undefined) yield* drafts(1, fit({ pattern: quoted }));
+  }
+  yield* TELLING_STRINGS;
+}

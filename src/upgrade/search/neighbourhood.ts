@@ -1,0 +1,71 @@
+import type { Json } from "../../object/json.js";
+import { canonicalJson } from "../../object/json-text.js";
+import type { CelRule, Schema } from "../../schema/schema.js";
+import { conforms } from "./judge.js";
+import { distinct, filter, take } from "./lazy.js";
+import { fieldOf } from "./nodes.js";
+import type { Solver } from "./solver.js";
+
+const NEAR_EDITS = 250;
+const WALKS = 40;
+const WALK_LENGTH = 12;
+/** A walk picks among the first few edits of a place, which are the likeliest to matter. */
+const WALK_CHOICES = 10;
+
+/**
+ * Values that a node's keywords accept and that differ where a rule looks: the simplest, those an edit or two away,
+ * and then longer walks, for a rule that only a coincidence of several fields breaks.
+ */
+export function neighbourhood(solver: Solver, node: Schema, rule: CelRule): Iterable<Json> {
+  const site = { location: [], rule };
+  const isUsable = (value: Json): boolean => value !== null && conforms(value, node);
+
+  function* seeds(): Generator<Json> {
+    yield* take(solver.values(node, []), 1);
+    const keys = new Set(solver.editor.hintsOf(rule.rule)?.paths.flatMap((path) => path.slice(0, 1)));
+    for (const key of keys) if (key !== "*" && fieldOf(node, key)) yield* take(solver.valuesWith(node, key), 1);
+    yield* take(solver.values(node, []), 3);
+  }
+
+  function* near(found: Json[]): Generator<Json> {
+    for (const value of found) yield* solver.editor.edits(value, node, site);
+  }
+
+  function* walks(starts: readonly Json[]): Generator<Json> {
+    const below = sequence();
+    for (let walk = 0; walk < WALKS; walk++) {
+      let value = starts[below(starts.length)];
+      for (let step = 0; value !== undefined && step < WALK_LENGTH; step++) {
+        const places: Iterable<Json>[] = solver.editor.editsByPlace(value, node, site);
+        const edits: Json[] = [...take(places[below(places.length)] ?? [], 1 + below(WALK_CHOICES))];
+        const edited = edits[edits.length < 4 ? below(edits.length) : edits.length - 1];
+        if (edited === undefined || !isUsable(edited)) continue;
+        value = edited;
+        yield value;
+      }
+    }
+  }
+
+  function* all(): Generator<Json> {
+    const found: Json[] = [];
+    const fresh = function* (): Generator<Json> {
+      yield* seeds();
+      yield* take(near(found), NEAR_EDITS * 4);
+    };
+    for (const value of take(filter(distinct(fresh(), canonicalJson), isUsable), NEAR_EDITS)) {
+      found.push(value);
+      yield value;
+    }
+    if (node.type === "object" || node.type === "array") yield* walks(found);
+  }
+  return distinct(all(), canonicalJson);
+}
+
+/** The same arbitrary numbers on every run. */
+function sequence(): (limit: number) => number {
+  let state = 1;
+  return (limit) => {
+    state = (state * 48271) % 2147483647;
+    return state % limit;
+  };
+}

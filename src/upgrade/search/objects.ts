@@ -1,0 +1,89 @@
+import { type Json, type JsonDraft, type JsonObject, setKey, withValue } from "../../object/json.js";
+import type { Schema } from "../../schema/schema.js";
+import { type Case, sizesOf } from "./formula.js";
+import { fit, type Goal, meets, pinsOf, stepInto } from "./goal.js";
+import { cached, type Doubt, interleave, map, type Stream } from "./lazy.js";
+import { defaultOf, fieldOf, fieldsOf, freshKeys, otherValuesOf, requiredOf, SIZE_LIMIT } from "./nodes.js";
+import type { Solver } from "./solver.js";
+
+/** The fewest characters that a made-up key and its value take up. */
+const ENTRY_SIZE = 15;
+
+/** The smallest object of a case, and then others that differ from it in one field. */
+export function* objectsOf(
+  solver: Solver,
+  node: Schema,
+  goals: readonly Goal[],
+  literals: Case,
+  doubt: Doubt,
+): Generator<JsonObject> {
+  const { least, most } = sizesOf(literals);
+  const { present, barred, goalsAt } = demandsOf(node, goals, literals);
+  const streams = new Map<string, Stream | undefined>();
+  const valuesAt = (key: string): Stream | undefined =>
+    cached(streams, key, () => {
+      const child = barred.has(key) ? undefined : fieldOf(node, key);
+      return child && solver.values(child, goalsAt.get(key) ?? []);
+    });
+  if (least > most || present.size > most) return;
+
+  const base: JsonDraft = {};
+  const add = (key: string): boolean => {
+    const value = valuesAt(key)?.first(doubt);
+    if (value !== undefined) setKey(base, key, value);
+    return value !== undefined;
+  };
+  for (const [key, stated] of present) {
+    const fallback = stated ? undefined : defaultOf(node, key);
+    const defaultServes = fallback !== undefined && meets(fallback, fieldOf(node, key) ?? {}, goalsAt.get(key) ?? []);
+    if (!defaultServes && !add(key)) return;
+  }
+
+  const named = new Set([...fieldsOf(node).keys(), ...goalsAt.keys()]);
+  const spare = [...named].filter((key) => !present.has(key));
+  const fresh = freshKeys((key) => named.has(key) || present.has(key) || barred.has(key));
+  let size = present.size;
+  for (const key of spare) if (size < least && add(key)) size++;
+  for (; size < least; size++) {
+    if (!add(fresh.next().value)) return;
+    if (least * ENTRY_SIZE > SIZE_LIMIT) return doubt();
+  }
+  yield base;
+
+  const keys = new Set([...Object.keys(base), ...present.keys()]);
+  if (size < most) for (const key of [...spare, ...(otherValuesOf(node) ? [fresh.next().value] : [])]) keys.add(key);
+  const variants = (key: string): Iterable<JsonObject> =>
+    map(valuesAt(key) ?? [], (value: Json) => withValue(base, [key], value));
+  for (const variant of interleave(map(keys, variants))) if (variant !== base) yield variant;
+}
+
+interface Demands {
+  /** The keys that the object has after its defaults, and whether it must state them. */
+  readonly present: ReadonlyMap<string, boolean>;
+  readonly barred: ReadonlySet<string>;
+  readonly goalsAt: ReadonlyMap<string, readonly Goal[]>;
+}
+
+function demandsOf(node: Schema, goals: readonly Goal[], literals: Case): Demands {
+  const present = new Map<string, boolean>();
+  const barred = new Set<string>();
+  const goalsAt = new Map<string, Goal[]>();
+  for (const key of requiredOf(node)) present.set(key, false);
+  for (const [key, child] of node.properties ?? []) if (child.default !== undefined) present.set(key, false);
+  for (const literal of literals) {
+    if (literal.is === "field") cached(goalsAt, literal.key, () => []).push(fit(literal.schema, literal.holds));
+    else if (literal.is === "has" && literal.holds) present.set(literal.key, false);
+    else if (literal.is === "has") barred.add(literal.key);
+  }
+  for (const goal of goals) {
+    if (goal.is === "state" && goal.wanted) present.set(goal.key, true);
+    else if (goal.is === "state") barred.add(goal.key);
+  }
+  for (const pin of pinsOf(goals)) {
+    const [step] = pin.place;
+    const key = typeof step === "string" ? step : freshKeys((name) => fieldsOf(node).has(name)).next().value;
+    present.set(key, true);
+    cached(goalsAt, key, () => []).push(stepInto(pin));
+  }
+  return { present, barred, goalsAt };
+}
