@@ -16,6 +16,7 @@ export {
   type Note,
   type Reason,
   type ResourceDiff,
+  type UpgradeSummary,
   type Writer,
 } from "./report/diff-report.js";
 export { type FailOn, upgradeExitCode } from "./report/upgrade-exit.js";

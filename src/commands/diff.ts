@@ -1,11 +1,12 @@
+import type { Subject } from "../diff/live-state.js";
 import { buildDiffReport } from "../diff/report.js";
 import { selectManifests } from "../diff/select.js";
 import { KubedeltaError } from "../object/errors.js";
+import { CRD_KIND, sameKind } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
-import { stringifyJson } from "../object/json-text.js";
 import type { ManifestInput } from "../object/manifest.js";
-import type { DiffReport } from "../report/diff-report.js";
-import { parseManifests } from "../sources/manifests/parse.js";
+import type { DiffReport, ResourceDiff } from "../report/diff-report.js";
+import { joinInputs, manifestsOf } from "../sources/manifests/parse.js";
 import { readManifests } from "../sources/manifests/read.js";
 import { gatherLiveState } from "./gather.js";
 import { type ConnectionOptions, openLiveSource } from "./live-source.js";
@@ -50,7 +51,8 @@ export async function diff(options: DiffOptions): Promise<DiffReport> {
     const gathered = await gatherLiveState(selection.applied, source, options);
     const state = { ...gathered, rules: await loadRulesForDiff(gathered) };
     options.onProgress?.(`Comparing ${selection.applied.length} objects`);
-    return buildDiffReport(state, { ...options, selection, problems, now: new Date().toISOString() });
+    const report = buildDiffReport(state, { ...options, selection, problems, now: new Date().toISOString() });
+    return { ...report, resources: await withUpgrades(report.resources, state.subjects) };
   } finally {
     source.close();
   }
@@ -69,14 +71,19 @@ function checkOptions({ serverSide, forceConflicts, fieldManager, files, live }:
 }
 
 async function readInput({ files = [], objects = [], recursive }: DiffOptions): Promise<ManifestInput> {
-  const inputs = [await readManifests(files, { recursive })];
-  // Going through text gives these objects the same checks as a file, and leaves no undefined or Date in them.
-  for (const [index, object] of objects.entries()) {
-    const { manifests, problems } = parseManifests(stringifyJson(object), `objects[${index}]`);
-    inputs.push({ manifests: manifests.map(({ object }) => ({ object })), problems });
+  return joinInputs([await readManifests(files, { recursive }), manifestsOf(objects, "objects")]);
+}
+
+/** The code that judges upgrades is loaded only when a CRD would change. */
+async function withUpgrades(entries: readonly ResourceDiff[], subjects: readonly Subject[]): Promise<ResourceDiff[]> {
+  const crds = subjects.filter(({ ref }) => ref.apiVersion === CRD_KIND.apiVersion && ref.kind === CRD_KIND.kind);
+  const judged: ResourceDiff[] = [];
+  for (const entry of entries) {
+    const changes = entry.action !== "unchanged" && entry.action !== "unchecked" && sameKind(entry, CRD_KIND);
+    const isSubject = ({ ref, manifest: { location } }: Subject): boolean =>
+      ref.name === entry.name && location?.file === entry.file && location?.line === entry.line;
+    const subject = changes ? crds.findLast(isSubject) : undefined;
+    judged.push(subject ? await (await import("./upgrade-in-diff.js")).withUpgrade(entry, subject) : entry);
   }
-  return {
-    manifests: inputs.flatMap(({ manifests }) => manifests),
-    problems: inputs.flatMap(({ problems }) => problems),
-  };
+  return judged;
 }

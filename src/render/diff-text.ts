@@ -4,6 +4,7 @@ import { changeLines, placeOf } from "./change-text.js";
 import { inert } from "./inert.js";
 import { countOf, groupDigits, type RenderOptions, type Style, styleOf } from "./style.js";
 import { appliersOf, basisLines, describeApplier, describeLocation, tally } from "./summary-text.js";
+import { upgradeLines } from "./upgrade-summary.js";
 
 type Color = "green" | "yellow" | "magenta" | "red" | "cyan" | "dim";
 
@@ -48,6 +49,7 @@ export function* renderDiffText(report: DiffReport, options: RenderOptions = {})
     if (saidElsewhere && remarks.length + resource.changes.length === 0) continue;
     const applier = resource.applier && describeApplier(resource.applier);
     const lines = [heading(resource, remarks, applier === usualApplier ? undefined : applier, style)].concat(
+      resource.upgrade ? upgradeLines(resource.upgrade, style) : [],
       changeLines(resource.changes, { ...style, file: resource.file, now: report.generatedAt }),
       remarks.map((remark) => remarkLine(remark, style)),
     );
@@ -59,6 +61,9 @@ export function* renderDiffText(report: DiffReport, options: RenderOptions = {})
     separator = "\n";
   }
   const warnings = report.warnings.map((warning) => `${colors.yellow("Warning:")} ${inert(warning)}`);
+  const breaking = report.resources.filter(({ upgrade }) => upgrade?.verdict === "breaking").length;
+  if (breaking > 0)
+    warnings.push(colors.red(`Breaking upgrade of ${countOf(breaking, "CRD")}: kubedelta upgrade has the details.`));
   yield `${separator}${[...basisLines(report).map(colors.dim), ...warnings, tally(report, colors)].join("\n")}\n`;
 }
 

@@ -8,6 +8,8 @@ const CONTEXT_WORDS = 6;
 /** Of a longer run of added or removed words, a brief view shows the two ends. */
 const LONGEST_RUN = 30;
 const MAX_BRIEF_RUNS = 12;
+/** A word, or one segment of a link. */
+const PIECE = /[^\s/]+|\//g;
 
 export function isDescription({ rule }: UpgradeFinding): boolean {
   return rule.startsWith("description");
@@ -20,6 +22,8 @@ export function wordDiff({ before, after }: UpgradeFinding, colors: Colors, whol
   const words = shown.flatMap(({ sign, words }, index) => {
     if (sign === " ")
       return elide(words, index > 0 ? CONTEXT_WORDS : 0, index < runs.length - 1 ? CONTEXT_WORDS : 0).map(inert);
+    const link = linkEdit(runs[sign === "-" ? index : index - 1], runs[sign === "-" ? index + 1 : index], colors);
+    if (link) return sign === "-" ? link : [];
     const [open, close, paint] = sign === "-" ? ["[-", "-]", colors.red] : ["{+", "+}", colors.green];
     const kept = whole ? words : elide(words, LONGEST_RUN - CONTEXT_WORDS, CONTEXT_WORDS);
     return kept.map((word, at) => paint((at === 0 ? open : "") + inert(word) + (at === kept.length - 1 ? close : "")));
@@ -30,13 +34,13 @@ export function wordDiff({ before, after }: UpgradeFinding, colors: Colors, whol
 /** The words that an edit adds and removes. It is far cheaper than a diff, and empty when words only move. */
 export function editKey({ before, after }: UpgradeFinding): string {
   const counts = new Map<string, number>();
-  for (const word of wordsOf(before)) counts.set(word, (counts.get(word) ?? 0) - 1);
-  for (const word of wordsOf(after)) counts.set(word, (counts.get(word) ?? 0) + 1);
+  for (const word of wordsOf(before, PIECE)) counts.set(word, (counts.get(word) ?? 0) - 1);
+  for (const word of wordsOf(after, PIECE)) counts.set(word, (counts.get(word) ?? 0) + 1);
   return [...counts].filter(([, count]) => count !== 0).join(" ");
 }
 
-function wordsOf(text: Json | undefined): string[] {
-  return typeof text === "string" ? (text.match(/\S+/g) ?? []) : [];
+function wordsOf(text: Json | undefined, word = /\S+/g): string[] {
+  return typeof text === "string" ? (text.match(word) ?? []) : [];
 }
 
 /** What a finding changes, on one line without colour. */
@@ -72,6 +76,20 @@ function runsOf(edits: readonly Edit[]): Run[] {
   }
   flush();
   return runs;
+}
+
+/** One link that replaces another is shown once, with the segments that differ. */
+function linkEdit(removed: Run | undefined, added: Run | undefined, colors: Colors): string | undefined {
+  const isLink = (run: Run | undefined, sign: Run["sign"]): run is Run =>
+    run?.sign === sign && run.words.length === 1 && run.words.join().includes("://");
+  if (!isLink(removed, "-") || !isLink(added, "+")) return undefined;
+  const pieces = runsOf(editsBetween(wordsOf(removed.words[0], PIECE), wordsOf(added.words[0], PIECE)));
+  return pieces
+    .map(({ sign, words }) => {
+      const text = inert(words.join(""));
+      return sign === "-" ? colors.red(`[-${text}-]`) : sign === "+" ? colors.green(`{+${text}+}`) : text;
+    })
+    .join("");
 }
 
 function elide(words: readonly string[], head: number, tail: number): readonly string[] {

@@ -1,12 +1,14 @@
 import { groupBy } from "../object/collections.js";
+import { refOf } from "../object/identity.js";
 import { getKey, isList, isObject, type Json, type JsonObject, withValue } from "../object/json.js";
 import { canonicalJson } from "../object/json-text.js";
 import { type Path, parsePath } from "../object/path.js";
-import type { Place, UpgradeFinding, Verdict, Witness } from "../report/upgrade-report.js";
+import type { UpgradeFinding, Witness } from "../report/upgrade-report.js";
 import { inert } from "./inert.js";
 import { countOf, type Style } from "./style.js";
 import { describeLocation } from "./summary-text.js";
 import { editKey, isDescription, wordDiff } from "./upgrade-descriptions.js";
+import { describePlaces, LOOKS } from "./upgrade-summary.js";
 import { wrapText, wrapWords } from "./wrap.js";
 import { inlineYaml, yamlLines } from "./yaml-text.js";
 
@@ -22,11 +24,6 @@ export interface CrdFinding extends UpgradeFinding {
 /** The same change in one CRD or several. */
 export type FindingGroup = readonly [CrdFinding, ...CrdFinding[]];
 
-export const LOOKS = {
-  breaking: ["✗", "red"],
-  caution: ["!", "yellow"],
-  safe: ["✓", "green"],
-} as const satisfies Record<Verdict, unknown>;
 export const INDENT = "    ";
 const MAX_PATHS = 3;
 const MAX_CRDS = 4;
@@ -36,8 +33,10 @@ const LONGEST_MESSAGE = 400;
 /** A brief view also joins the descriptions that have the same edit in different sentences. */
 export function groupFindings(findings: readonly CrdFinding[], { all }: UpgradeStyle): FindingGroup[] {
   const keyOf = (finding: CrdFinding): string => {
-    const { rule, verdict, message, proof, before = null, after = null, approval } = finding;
-    const change = !isDescription(finding) ? [message, before, after] : (!all && editKey(finding)) || [before, after];
+    const { rule, verdict, message, path, proof, before = null, after = null, approval } = finding;
+    const change = !isDescription(finding)
+      ? [message, before, after, path.split(".").at(-1) ?? ""]
+      : (!all && editKey(finding)) || [before, after];
     return canonicalJson([rule, verdict, proof, approval?.reason ?? null, change]);
   };
   return [...groupBy(findings, keyOf).values()];
@@ -105,18 +104,11 @@ function crdLine({ crd }: CrdFinding, details: readonly string[], { colors }: St
   return INDENT + [colors.cyan(inert(crd)), ...details.filter(Boolean).map(colors.dim)].join("  ");
 }
 
-/** `v1, v2 spec.size`, for each path. The CRD as a whole has none. */
-export function describePlaces(places: readonly Place[]): string[] {
-  return [...groupBy(places, ({ path }) => path)]
-    .map(([path, same]) => inert(`${same.map(({ version }) => version).join(", ")} ${path}`.trim()))
-    .filter(Boolean);
-}
-
 function witnessLines({ object, previous, outcome }: Witness, path: string, style: UpgradeStyle): string[] {
   const show = (label: string, shown: JsonObject): string[] =>
     style.all
       ? [...labelled(label, "", style), ...yamlLines(shown).map((line) => `${INDENT}  ${line}`)]
-      : labelled(label, sketch(shown, path), style);
+      : labelled(label, `${inert(refOf(shown).kind)} ${sketch(shown, path)}`, style);
   return [
     ...(previous ? show("stored", previous) : []),
     ...show(previous ? "updated" : "witness", object),
@@ -149,6 +141,6 @@ function labelled(label: string, text: string, { colors, width }: Style): string
   return wrapText(text, width, " ".repeat(INDENT.length + 10), lead).map((line) => line.trimEnd());
 }
 
-export function shorten(text: string, longest: number): string {
+function shorten(text: string, longest: number): string {
   return text.length <= longest ? text : `${[...text].slice(0, longest).join("")}…`;
 }

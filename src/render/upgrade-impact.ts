@@ -69,7 +69,9 @@ function objectLines(object: AffectedObject, { colors, width, all }: UpgradeStyl
 export function impactSentence({ crds, objectSources }: UpgradeReport): string {
   const impacts = crds.flatMap(({ impact }) => impact ?? []);
   if (objectSources.length === 0) {
-    const breaks = crds.some(({ verdict }) => verdict === "breaking");
+    const breaks = crds.some(({ findings }) =>
+      findings.some(({ verdict, proof }) => verdict === "breaking" || proof === "undecided"),
+    );
     return breaks ? "Existing objects were not checked: add --impact, --live or --objects." : "";
   }
   if (impacts.length === 0) return "";

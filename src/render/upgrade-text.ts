@@ -6,15 +6,14 @@ import { describeLocation } from "./summary-text.js";
 import { isDescription } from "./upgrade-descriptions.js";
 import {
   type CrdFinding,
-  describePlaces,
   type FindingGroup,
   findingLines,
   groupFindings,
   INDENT,
-  LOOKS,
   type UpgradeStyle,
 } from "./upgrade-finding.js";
 import { impactLines, impactSentence } from "./upgrade-impact.js";
+import { describePlaces, LOOKS } from "./upgrade-summary.js";
 import { wrapText } from "./wrap.js";
 
 /** How many distinct changes a section shows, unless all are asked for. Every break is shown. */

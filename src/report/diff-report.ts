@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from "../object/json.js";
 import type { InputProblem } from "../object/manifest.js";
+import type { UpgradeFinding, Verdict } from "./upgrade-report.js";
 
 export type Action = "unchanged" | "create" | "update" | "recreate" | "delete" | "rejected" | "unchecked";
 
@@ -55,6 +56,14 @@ export interface ApplierReport {
   readonly chosenBy: "flags" | "object" | "majority" | "default";
 }
 
+/** What `upgrade` says of a CRD, before any configuration or approval. */
+export interface UpgradeSummary {
+  readonly verdict: Verdict;
+  /** The number of findings with each verdict. */
+  readonly counts: Readonly<Record<Verdict, number>>;
+  readonly breaking: readonly UpgradeFinding[];
+}
+
 export interface ResourceDiff {
   readonly apiVersion: string;
   readonly kind: string;
@@ -69,6 +78,8 @@ export interface ResourceDiff {
   readonly changes: readonly Change[];
   readonly notes: readonly Note[];
   readonly reasons: readonly Reason[];
+  /** For a CRD that would be created or changed. */
+  readonly upgrade?: UpgradeSummary;
   /** With `includeObjects`: the object now. */
   readonly live?: JsonObject;
   /** With `includeObjects`: the object as it would be stored, without managedFields and allocated values. */

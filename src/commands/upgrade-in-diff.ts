@@ -1,0 +1,39 @@
+import type { Subject } from "../diff/live-state.js";
+import { KubedeltaError } from "../object/errors.js";
+import { digObject, type JsonObject } from "../object/json.js";
+import type { ResourceDiff, UpgradeSummary } from "../report/diff-report.js";
+import type { CrdUpgrade, Verdict } from "../report/upgrade-report.js";
+import { loadRulesFor } from "./load-rules.js";
+import { compareManifests } from "./upgrade-compare.js";
+
+/** The entry of a CRD that would change, with the verdict on that change. */
+export async function withUpgrade(entry: ResourceDiff, { manifest, live }: Subject): Promise<ResourceDiff> {
+  const before = live.state === "found" ? live.value : undefined;
+  const keepsSpec = entry.action === "update" && !entry.changes.some(({ path }) => /^spec\b/.test(path));
+  if (keepsSpec) return { ...entry, upgrade: summarize({ verdict: "safe", findings: [] }) };
+  const object = completed(manifest.object, before);
+  try {
+    const rules = await loadRulesFor([before ?? null, object]);
+    return { ...entry, upgrade: summarize(compareManifests(before, { ...manifest, object }, rules)) };
+  } catch (error) {
+    if (!(error instanceof KubedeltaError)) throw error;
+    const message = `the upgrade could not be judged: ${error.message}`;
+    return { ...entry, notes: [...entry.notes, { kind: "unknown", path: "", message }] };
+  }
+}
+
+/** A manifest without versions can only be a partial apply, which leaves the rest of the spec to other managers. */
+function completed(manifest: JsonObject, live: JsonObject | undefined): JsonObject {
+  const spec = digObject(manifest, "spec");
+  return spec?.versions ? manifest : { ...manifest, spec: { ...digObject(live, "spec"), ...spec } };
+}
+
+function summarize({ verdict, findings }: Pick<CrdUpgrade, "verdict" | "findings">): UpgradeSummary {
+  const having = (wanted: Verdict) => findings.filter((finding) => finding.verdict === wanted);
+  const breaking = having("breaking");
+  return {
+    verdict,
+    counts: { breaking: breaking.length, caution: having("caution").length, safe: having("safe").length },
+    breaking,
+  };
+}
