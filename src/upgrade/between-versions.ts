@@ -87,6 +87,7 @@ function pathText({ path = [] }: { readonly path?: Claim["path"] | undefined }):
   return formatPath(path) || "the root";
 }
 
+/** A gap is what the receiving version does at a place, whatever the sending one declares there. */
 function keyOf(gap: Claim): string {
-  return canonicalJson([gap.rule, pathText(gap), gap.before ?? null, gap.after ?? null]);
+  return canonicalJson([gap.rule.replace(/^default-.*/, "default"), pathText(gap), gap.after ?? null]);
 }

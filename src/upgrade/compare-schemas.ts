@@ -46,6 +46,6 @@ function childrenOf(node: NodePair): NodePair[] {
     add(key, required.includes(key) ? "required" : "optional", fieldOf(before, key), fieldOf(after, key));
   }
   add(EACH, "map value", otherKeysOf(before), otherKeysOf(after));
-  add(EACH, "item", itemsOf(before), itemsOf(after));
+  if (before.items ?? after.items) add(EACH, "item", itemsOf(before), itemsOf(after));
   return children;
 }

@@ -104,7 +104,7 @@ export function randomUpgrade(group, random) {
 /** Whether the findings promise that every object which worked is stored as it was. */
 export function promisesNoChange({ findings }) {
   const changesObjects = ({ rule }) =>
-    ["default-on-new-field", "nullable-added", "cel-input-changed", "versions-diverge"].includes(rule);
+    ["default-on-new-field", "nullable-added", "field-untyped", "cel-input-changed", "versions-diverge"].includes(rule);
   return !findings.some(
     (finding) => finding.verdict === "breaking" || finding.proof === "undecided" || changesObjects(finding),
   );

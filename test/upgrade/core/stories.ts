@@ -170,6 +170,7 @@ export const STORIES = [
   ["cel-transition-rule-added:rejected", field(INTEGER, integer(cel("self >= oldSelf")))],
   ["cel-rule-implied", field(integer({ minimum: 1 }), integer({ minimum: 1, ...cel("self > 0") }))],
   ["cel-rule-removed", field(integer(cel("self > 0")), INTEGER)],
+  ["constraint-implied", field(integer(cel("self > 0")), integer({ minimum: 1 })), "cel-rule-removed"],
   ["cel-message-changed", field(integer(cel("self > 0")), integer(cel("self > 0", { message: "must be positive" })))],
   [
     "cel-input-changed",

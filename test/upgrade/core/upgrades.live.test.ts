@@ -45,7 +45,7 @@ describeLive("verdicts on a real server", (plane) => {
       });
     }
     await plane.request("DELETE", `${url}/${object.metadata.name}`);
-    return reply.status < 300 ? { spec: reply.body.spec ?? null, status: reply.body.status ?? null } : undefined;
+    return reply.status < 300 ? { ...reply.body, apiVersion: "", metadata: {} } : undefined;
   }
 
   async function expectWitnessesToHold({ was, now, report }) {

@@ -4,6 +4,7 @@ import type { Schema } from "../../../schema/schema.js";
 import type { RuleId } from "../../catalog.js";
 import { type Claim, describeEdit, type NodePair, quote, type Tools } from "../../claim.js";
 import { conjunctsOf, spelled } from "../../nodes.js";
+import { violations } from "../../violations.js";
 
 /** One keyword of one schema or `allOf` branch. */
 interface Constraint {
@@ -33,7 +34,7 @@ const KEYWORDS = {
 type Keyword = keyof typeof KEYWORDS;
 
 /** Whatever a constraint now asks, every value that the whole old schema accepts must fit it. */
-export function* constraints({ before, after, path }: NodePair, { searcher }: Tools): Iterable<Claim> {
+export function* constraints({ before, after, path }: NodePair, tools: Tools): Iterable<Claim> {
   const [oldParts, newParts] = [conjunctsOf(before), conjunctsOf(after)];
   for (const keyword of Object.keys(KEYWORDS) as Keyword[]) {
     const [was, now] = [constraintsOf(oldParts, keyword), constraintsOf(newParts, keyword)];
@@ -49,7 +50,7 @@ export function* constraints({ before, after, path }: NodePair, { searcher }: To
         message: lost ? `the enum loses ${lost.map(quote).join(", ")}` : describeEdit(keyword, previous, value),
         before: previous,
         after: value,
-        test: { at: path, search: () => searcher.violations(before, schema), ifNone },
+        test: { at: path, search: () => violations(before, schema, tools), ifNone },
       };
     }
     for (const { value } of keyword === "enum" ? [] : gone.slice(added.length)) {

@@ -19,7 +19,7 @@ export function* fields({ before, after, path }: NodePair, tools: Tools): Iterab
     }
   }
   yield* freeFormChange(otherKeysOf(before), otherKeysOf(after), [...path, EACH], tools);
-  if (before.type === after.type) yield* freeFormChange(itemsOf(before), itemsOf(after), [...path, EACH], tools);
+  if (before.items ?? after.items) yield* freeFormChange(itemsOf(before), itemsOf(after), [...path, EACH], tools);
 
   if (!otherKeysOf(before) && otherKeysOf(after) && before.type === "object") {
     yield { rule: "field-added", message: "keys that are not declared are now kept" };
