@@ -35,7 +35,7 @@ function* valuesOfKind(node: Schema, kind: Kind, giveUp: () => void): Generator<
   if (kind === "boolean") return yield* [true, false];
   for (const literals of casesOf(formulaFor(node, [], kind), giveUp)) {
     const listed = literals.find((literal) => literal.is === "enum" && literal.holds);
-    const { most } = sizesOf(literals);
+    const { least, most } = sizesOf(literals);
     if (kind === "object") return yield* objectsOf(node, giveUp);
     if (listed?.is === "enum") {
       // A whole number in an enum admits every fraction that is cut down to it.
@@ -43,6 +43,7 @@ function* valuesOfKind(node: Schema, kind: Kind, giveUp: () => void): Generator<
       yield* filter(listed.values, (value) => typeNameOf(value) === kind);
     } else if (kind === "integer") yield* integersOf(literals);
     else if (kind === "array") yield* listsOf(node, most, giveUp);
+    else if (least > DOMAIN_LIMIT) return giveUp();
     else if (kind === "string" && (most === 0 || literals.some(({ is, holds }) => is === "pattern" && holds))) {
       yield* stringsOf(literals, new Languages(), giveUp);
     } else return giveUp();

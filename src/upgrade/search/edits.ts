@@ -3,8 +3,8 @@ import type { Schema } from "../../schema/schema.js";
 import type { Location } from "./goal.js";
 import { type Hints, hintedKeys, hintedValues, sizesNear } from "./hinted.js";
 import type { Fault } from "./judge.js";
-import { cached, interleave, map, memoised, Stream } from "./lazy.js";
-import { lengthen } from "./lists.js";
+import { cached, interleave, map, memoised, Stream, take } from "./lazy.js";
+import { isUnique, lengthen } from "./lists.js";
 import { defaultOf, fieldOf, fieldsOf, freshKeys, itemsOf, otherValuesOf } from "./nodes.js";
 import type { Solver } from "./solver.js";
 
@@ -44,10 +44,12 @@ export class Editor {
     if (value === undefined && base !== undefined) yield base;
     if (isList(base) && !named) {
       const item = itemsOf(node);
-      const indexes = typeof step === "number" ? [step] : [...new Set([Math.max(base.length - 1, 0), 0])];
+      const indexes = typeof step === "number" ? [step] : [...new Set([Math.max(base.length - 1, 0), base.length, 0])];
       const at = (index: number): Iterable<Slot> =>
         map(defined(this.along(base[index], item, rest, hints)), (next) => base.toSpliced(index, 1, next));
-      yield* interleave(indexes.map(at));
+      const copies = typeof step === "string" && base.length > 1 && !isUnique(node);
+      const everywhere = copies ? defined(this.along(base[0], item, rest, hints)) : [];
+      yield* interleave([...indexes.map(at), map(everywhere, (next) => base.map(() => next))]);
     } else if (isObject(base)) {
       const others = Object.keys(base).filter((key) => !fieldsOf(node).has(key));
       const key = named ? step : (others.at(-1) ?? freshKeys((name) => fieldsOf(node).has(name)).next().value);
@@ -64,7 +66,11 @@ export class Editor {
     const values = cached(this.hinted(node), hints, () => new Stream(() => hintedValues(this.solver, node, hints)));
     if (isList(value)) yield* interleave<Json>([this.resized(value, node, hints), values]);
     else if (isObject(value)) yield* interleave<Json>([this.rekeyed(value, node, hints), values]);
-    else yield* values;
+    else if (typeof value === "string" && !node.enum) {
+      const joined = hints.strings.flatMap((text) => [text + value, value + text]);
+      yield* take(values, hints.strings.length + 1);
+      yield* interleave<Json>([joined, values]);
+    } else yield* values;
   }
 
   private *resized(list: readonly Json[], node: Schema, hints: Hints): Generator<Json> {

@@ -26,7 +26,7 @@ export function hintedValues(solver: Solver, node: Schema, hints: Hints): Iterab
 }
 
 export function hintedKeys(solver: Solver, hints: Hints): Iterable<string> {
-  return take(hintedValues(solver, ANY_STRING, hints), 16) as Iterable<string>;
+  return take(hintedValues(solver, ANY_STRING, hints), 24) as Iterable<string>;
 }
 
 /** The sizes on both sides of each number in a rule. */
@@ -59,6 +59,8 @@ function* candidatesFor(solver: Solver, node: Schema, hints: Hints): Generator<J
   for (const text of hints.strings) {
     const around = [`${text}a`, `a${text}`, `a${text}a`, `/${text}`].filter((value) => conforms(value, node));
     yield* around.slice(0, 3);
+    // A rule may measure the part before a separator.
+    if (text.length === 1) for (const size of sizesNear(hints, 1024)) yield `${"a".repeat(size)}${text}a`;
     const quoted = text.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&");
     if (around.length === 0 && node.pattern !== undefined) yield* drafts(1, fit({ pattern: quoted }));
   }

@@ -4,6 +4,7 @@ import { validateCustom } from "../../apiserver/custom/validate.js";
 import type { RuleEngine } from "../../apiserver/rule-engine.js";
 import { validateSchema } from "../../apiserver/validation/schema.js";
 import { isList, isObject, type Json, type JsonObject } from "../../object/json.js";
+import { hasRules } from "../../schema/has-rules.js";
 import { type CelRule, childSchema, type ResourceType, type Schema } from "../../schema/schema.js";
 import type { Location } from "./goal.js";
 import { cached, memoised } from "./lazy.js";
@@ -47,14 +48,13 @@ export class Judge {
   /** The rules at and below a node that refuse a new value. An edited value shares the verdicts on what it kept. */
   faults(stated: Json, node: Schema | undefined): readonly Fault[] {
     const { rules } = this;
-    if (!rules || !node || stated === null) return [];
+    if (!rules || !node || stated === null || !hasRules(node)) return [];
     const own = (): Fault[] => {
       if (!node.rules) return [];
       const value = withDefaults(stated, node);
       const refusing = node.rules.filter((rule) => ["fails", "error"].includes(rules.evaluate(rule, node, value)));
       return refusing.map((rule) => ({ location: [], rule }));
     };
-    if (typeof stated !== "object" && !node.rules) return [];
     return cached(this.verdicts(node), stated, () => [...this.faultsBelow(stated, node), ...own()]);
   }
 

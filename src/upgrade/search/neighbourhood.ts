@@ -1,6 +1,7 @@
 import type { Json } from "../../object/json.js";
 import { canonicalJson } from "../../object/json-text.js";
 import type { CelRule, Schema } from "../../schema/schema.js";
+import { filled } from "./filled.js";
 import { conforms } from "./judge.js";
 import { distinct, filter, take } from "./lazy.js";
 import { fieldOf } from "./nodes.js";
@@ -20,10 +21,14 @@ export function neighbourhood(solver: Solver, node: Schema, rule: CelRule): Iter
   const site = { location: [], rule };
   const isUsable = (value: Json): boolean => value !== null && conforms(value, node);
 
+  const paths = solver.editor.hintsOf(rule.rule)?.paths ?? [];
+  const filledTo = (size: number): Json[] => [filled(solver, node, paths, size) ?? null].filter(isUsable);
+
   function* seeds(): Generator<Json> {
     yield* take(solver.values(node, []), 1);
-    const keys = new Set(solver.editor.hintsOf(rule.rule)?.paths.flatMap((path) => path.slice(0, 1)));
+    const keys = new Set(paths.flatMap((path) => path.slice(0, 1)));
     for (const key of keys) if (key !== "*" && fieldOf(node, key)) yield* take(solver.valuesWith(node, key), 1);
+    yield* filledTo(2);
     yield* take(solver.values(node, []), 3);
   }
 
@@ -56,7 +61,9 @@ export function neighbourhood(solver: Solver, node: Schema, rule: CelRule): Iter
       found.push(value);
       yield value;
     }
-    if (node.type === "object" || node.type === "array") yield* walks(found);
+    if (node.type !== "object" && node.type !== "array") return;
+    yield* walks(found);
+    for (const size of [16, 256, 2048]) yield* filledTo(size);
   }
   return distinct(all(), canonicalJson);
 }

@@ -68,7 +68,7 @@ export function* fractionsOf(literals: Case, doubt: Doubt): Generator<number> {
   const fits = (value: number): boolean => steps.every((literal) => agrees(value, literal));
   yield* interleave(map(regions, (region) => region.filter(fits)));
   const contradictory = steps.some((a) => a.holds && steps.some((b) => !b.holds && divides(b.step, a.step)));
-  if (regions.length > 0 && steps.length > 0 && !contradictory) doubt();
+  if (gaps.some((gap) => gap.length > 0) && steps.length > 0 && !contradictory) doubt();
 }
 
 /** Only for a step that a double holds exactly, so that rounding cannot set its multiples apart. */

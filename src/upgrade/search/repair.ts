@@ -3,6 +3,7 @@ import { canonicalJson } from "../../object/json-text.js";
 import type { Schema } from "../../schema/schema.js";
 import type { Editor } from "./edits.js";
 import type { Fault } from "./judge.js";
+import { shrink } from "./shrink.js";
 
 export interface RepairTask {
   faultsOf(value: Json): readonly Fault[];
@@ -43,7 +44,9 @@ export function repair(editor: Editor, start: Json, node: Schema, { faultsOf, ke
     const { edits, steps } = attempts[0];
     const next = edits.next();
     if (next.done) attempts.shift();
-    else if (isMended(next.value, steps + 1)) return next.value;
+    else if (isMended(next.value, steps + 1)) {
+      return steps === 0 ? next.value : shrink(next.value, (value) => keeps(value) && faultsOf(value).length === 0);
+    }
   }
   return undefined;
 }

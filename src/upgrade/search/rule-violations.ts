@@ -9,6 +9,7 @@ import { distinct, filter, Stream, take } from "./lazy.js";
 import { neighbourhood } from "./neighbourhood.js";
 import { repair } from "./repair.js";
 import { type Search, searchOf, type Trial } from "./search.js";
+import { shrink } from "./shrink.js";
 import type { Solver } from "./solver.js";
 
 /** The largest domain of which every pair is tried. */
@@ -68,6 +69,11 @@ export function ruleViolations(solver: Solver, before: Schema, after: Schema, ru
     return value !== undefined && isAccepted({ value }) ? { value } : undefined;
   }
 
+  function smallest(trial: Trial): Trial {
+    if (trial.previous !== undefined) return trial;
+    return { value: shrink(trial.value, (value) => resultOf({ value }) === "fails" && isAccepted({ value })) };
+  }
+
   let evaluable = true;
   function* violations(): Generator<Trial> {
     const errors: Trial[] = [];
@@ -77,7 +83,7 @@ export function ruleViolations(solver: Solver, before: Schema, after: Schema, ru
       if (result === "unsupported") evaluable = false;
       const isWanted = result === "fails" || (result === "error" && errors.length < 4);
       const found = isWanted ? accepted(trial, result) : undefined;
-      if (found && result === "fails") yield found;
+      if (found && result === "fails") yield smallest(found);
       else if (found) errors.push(found);
       if (errors.length > 0 && patience-- <= 0) yield* errors.splice(0);
     }
