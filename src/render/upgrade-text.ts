@@ -1,5 +1,6 @@
 import { groupBy } from "../object/collections.js";
 import { type CrdUpgrade, type UpgradeReport, VERDICTS } from "../report/upgrade-report.js";
+import { weightOf } from "../upgrade/descriptions/touches.js";
 import { inert } from "./inert.js";
 import { countOf, groupDigits, type RenderOptions, styleOf } from "./style.js";
 import { describeLocation } from "./summary-text.js";
@@ -50,11 +51,8 @@ function sectionOf(finding: CrdFinding): "approved" | "description" | CrdFinding
   return finding.verdict === "caution" && isDescription(finding) ? "description" : finding.verdict;
 }
 
-/** An edit to a text that users already relied on outranks a text that is new or gone. */
 function byMeaning(a: CrdFinding, b: CrdFinding): number {
-  const weight = ({ touches = [], rule }: CrdFinding): number =>
-    touches.length === 0 ? 0 : touches.length + (rule === "description-changed" ? 10 : 0);
-  return weight(b) - weight(a);
+  return weightOf(b.touches) - weightOf(a.touches);
 }
 
 function detailed(findings: readonly CrdFinding[], limit: number, style: UpgradeStyle): string[] {

@@ -2,13 +2,20 @@ import type { Json } from "../../object/json.js";
 import { followPath, type Path } from "../../object/path.js";
 import { parseYamlWithLines } from "../yaml.js";
 import { YamlError } from "../yaml-error.js";
+import { blockLocator } from "./block-lines.js";
 import type { Document } from "./documents.js";
 
-/** The line in the file of a path, or of its nearest ancestor. The first path that is not empty parses the text again. */
-export function locatorOf({ text, firstLine }: Document): (path: Path) => number {
+/** The line in the file of a path, or of its nearest ancestor. Unless indentation tells, the text is parsed again. */
+export function locatorOf(document: Document): (path: Path) => number {
+  const { text, firstLine } = document;
+  let byIndentation: ReturnType<typeof blockLocator> | undefined;
   let outline: ReturnType<typeof parseYamlWithLines> | undefined;
   return (path) => {
-    if (path.length === 0) return firstLine + leadingLines(text);
+    const steps = "value" in document ? followPath(document.value, path).walked : path;
+    if (steps.length === 0) return firstLine + leadingLines(text);
+    byIndentation ??= blockLocator(text);
+    const found = byIndentation(steps);
+    if (found !== undefined) return firstLine + found - 1;
     outline ??= outlineOf(text);
     let line = leadingLines(text) + 1;
     let node: Json | undefined = outline.value;

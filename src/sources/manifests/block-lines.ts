@@ -1,0 +1,68 @@
+import type { Step } from "../../object/path.js";
+
+/** A key or an item, with the lines that it spans. */
+interface Entry {
+  readonly line: number;
+  /** Where its content starts: the rest of an item's own line, or else the next line. */
+  readonly content: { readonly line: number; readonly column: number } | undefined;
+  end: number;
+  children?: Map<Step, Entry> | undefined;
+}
+
+const PLAIN_KEY = /([A-Za-z_$][\w./$-]*):(?: +|\r?$)/y;
+const ITEM = /-(?: +|\r?$)/y;
+const NOTHING = /(?:#.*)?\r?$/y;
+
+/**
+ * Finds lines in valid block-style YAML by indentation alone, which costs a small part of parsing it again.
+ * The line is counted from 1. It is undefined wherever the way leads through anything else, such as an alias.
+ */
+export function blockLocator(text: string): (steps: readonly Step[]) => number | undefined {
+  const lines = text.split("\n");
+  const root: Entry = { line: 0, content: { line: 0, column: 0 }, end: lines.length };
+  return (steps) => {
+    let entry: Entry | undefined = root;
+    for (const step of steps) {
+      entry.children ??= childrenOf(entry, lines) ?? new Map();
+      entry = entry.children.get(step);
+      if (!entry) return undefined;
+    }
+    return entry.line + 1;
+  };
+}
+
+function childrenOf({ content, end }: Entry, lines: readonly string[]): Map<Step, Entry> | undefined {
+  if (!content) return undefined;
+  const children = new Map<Step, Entry>();
+  let last: Entry | undefined;
+  let [margin, isList] = [-1, false];
+  for (let line = content.line; line < end; line++) {
+    const text = lines[line] as string;
+    let column = line === content.line ? content.column : 0;
+    while (text.charCodeAt(column) === 32 && !(last && column > margin)) column++;
+    if ((last && column > margin) || matchAt(NOTHING, text, column)) continue;
+    const item = matchAt(ITEM, text, column);
+    if (!last) [margin, isList] = [column, item !== null];
+    // A list may be indented no further than its key.
+    if (item && !isList && column === margin) continue;
+    const head = isList ? item : matchAt(PLAIN_KEY, text, column);
+    if (!head || column < margin) return undefined;
+    const rest = column + head[0].length;
+    const bare = matchAt(NOTHING, text, rest) !== null;
+    // The later lines of a flow value may have any indentation, and so pass for keys.
+    if ((isList && bare) || (!bare && staysOpen(text.slice(rest)))) return undefined;
+    if (last) last.end = line;
+    last = { line, content: bare ? { line: line + 1, column: 0 } : isList ? { line, column: rest } : undefined, end };
+    children.set(head[1] ?? children.size, last);
+  }
+  return children;
+}
+
+function staysOpen(value: string): boolean {
+  return /^[[{]/.test(value) && !/[\]}]\s*$/.test(value);
+}
+
+function matchAt(pattern: RegExp, text: string, column: number): RegExpExecArray | null {
+  pattern.lastIndex = column;
+  return pattern.exec(text);
+}
