@@ -1,7 +1,8 @@
+import type { RuleHints } from "../../apiserver/rule-engine.js";
 import { getKey, isList, isObject, type Json, type JsonObject, withValue } from "../../object/json.js";
 import type { Schema } from "../../schema/schema.js";
 import type { Location } from "./goal.js";
-import { type Hints, hintedKeys, hintedValues, sizesNear } from "./hinted.js";
+import { hintedKeys, hintedValues, sizesNear } from "./hinted.js";
 import type { Fault } from "./judge.js";
 import { cached, interleave, map, memoised, Stream, take } from "./lazy.js";
 import { isUnique, lengthen } from "./lists.js";
@@ -17,13 +18,17 @@ const GROWTH_LIMIT = 2048;
 
 /** Small changes to a value, at the places that a rule reads and towards the constants that it holds. */
 export class Editor {
-  private readonly hinted = memoised((_: Schema) => new Map<Hints, Stream>());
-  private readonly hintsByRule = new Map<string, Hints | undefined>();
+  private readonly hinted = memoised((_: Schema) => new Map<RuleHints, Stream>());
+  private readonly hintsByRule = new Map<string, RuleHints | undefined>();
 
   constructor(private readonly solver: Solver) {}
 
-  hintsOf(rule: string): Hints | undefined {
+  hintsOf(rule: string): RuleHints | undefined {
     return cached(this.hintsByRule, rule, () => this.solver.judge.rules?.hints(rule));
+  }
+
+  valuesFor(node: Schema, hints: RuleHints): Stream {
+    return cached(this.hinted(node), hints, () => new Stream(() => hintedValues(this.solver, node, hints)));
   }
 
   /** The places take turns. A result may break the node's keywords. */
@@ -37,7 +42,7 @@ export class Editor {
     return placesOf(hints).map((place) => defined(this.along(value, node, [...location, ...place], hints)));
   }
 
-  private *along(value: Slot, node: Schema, [step, ...rest]: Location, hints: Hints): Generator<Slot> {
+  private *along(value: Slot, node: Schema, [step, ...rest]: Location, hints: RuleHints): Generator<Slot> {
     if (step === undefined) return yield* this.here(value, node, hints);
     const named = typeof step === "string" && step !== EVERY;
     const base = value ?? (named ? this.solver.valuesWith(node, step) : this.solver.values(node, [])).at(0);
@@ -61,19 +66,20 @@ export class Editor {
     }
   }
 
-  private *here(value: Slot, node: Schema, hints: Hints): Generator<Slot> {
+  private *here(value: Slot, node: Schema, hints: RuleHints): Generator<Slot> {
     if (value !== undefined) yield undefined;
-    const values = cached(this.hinted(node), hints, () => new Stream(() => hintedValues(this.solver, node, hints)));
+    const values = this.valuesFor(node, hints);
     if (isList(value)) yield* interleave<Json>([this.resized(value, node, hints), values]);
     else if (isObject(value)) yield* interleave<Json>([this.rekeyed(value, node, hints), values]);
     else if (typeof value === "string" && !node.enum) {
       const joined = hints.strings.flatMap((text) => [text + value, value + text]);
-      yield* take(values, hints.strings.length + 1);
+      // A rule's own strings and their neighbours read better than two strings joined.
+      yield* take(values, hints.strings.length * 3 + 2);
       yield* interleave<Json>([joined, values]);
     } else yield* values;
   }
 
-  private *resized(list: readonly Json[], node: Schema, hints: Hints): Generator<Json> {
+  private *resized(list: readonly Json[], node: Schema, hints: RuleHints): Generator<Json> {
     const [first] = list;
     if (first !== undefined) yield* [list.slice(0, -1), [...list, first]];
     for (const size of [list.length + 1, ...sizesNear(hints, Math.min(node.maxItems ?? GROWTH_LIMIT, GROWTH_LIMIT))]) {
@@ -84,7 +90,7 @@ export class Editor {
     }
   }
 
-  private *rekeyed(object: JsonObject, node: Schema, hints: Hints): Generator<Json> {
+  private *rekeyed(object: JsonObject, node: Schema, hints: RuleHints): Generator<Json> {
     const others = otherValuesOf(node);
     const filler = others && this.solver.values(others, []).at(0);
     if (filler === undefined) return;
@@ -104,7 +110,7 @@ export class Editor {
 }
 
 /** What a rule reads, and then all that leads there. */
-const placesOf = memoised(({ paths }: Hints): Location[] => {
+const placesOf = memoised(({ paths }: RuleHints): Location[] => {
   const leading = paths.flatMap((path) => path.map((_, length) => path.slice(0, length)).reverse());
   return [...new Map([...paths, ...leading, []].map((path) => [JSON.stringify(path), path])).values()];
 });

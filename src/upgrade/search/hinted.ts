@@ -1,4 +1,4 @@
-import type { RuleEngine } from "../../apiserver/rule-engine.js";
+import type { RuleHints } from "../../apiserver/rule-engine.js";
 import type { Json } from "../../object/json.js";
 import { canonicalJson } from "../../object/json-text.js";
 import type { Schema } from "../../schema/schema.js";
@@ -9,33 +9,33 @@ import { SIZE_LIMIT } from "./nodes.js";
 import type { Solver } from "./solver.js";
 import { kindsOf } from "./translate.js";
 
-export type Hints = ReturnType<RuleEngine["hints"]>;
-
 /** One for each thing that CEL's libraries can parse, and a few that rules often single out. */
 const TELLING_STRINGS = [
   ...["", "1", "1s", "1h", "1000h", "0s", "1Gi", "192.0.2.1", "2001:db8::1", "192.0.2.0/24", "1.0.0"],
   ...["https://example.com", "http://example.com", "2024-01-02T03:04:05Z", "Example", "a b", "/"],
+  ...["-1", "-1s", " a ", "192.0.2.1/32", "2001:db8::/32", "https://example.com:8443/a?b=c", "1.0.0-rc.1"],
+  ...["1970-01-01T00:00:00Z", "2999-01-01T00:00:00Z"],
 ];
 const TELLING_NUMBERS = [0, 2, -1, 1000, 1_000_000_000, 0.5];
 const ANY_STRING: Schema = { type: "string" };
 
 /** Values that a node's keywords accept and that a rule is likely to tell apart. */
-export function hintedValues(solver: Solver, node: Schema, hints: Hints): Iterable<Json> {
+export function hintedValues(solver: Solver, node: Schema, hints: RuleHints): Iterable<Json> {
   const candidates = distinct(candidatesFor(solver, node, hints), canonicalJson);
   return filter(candidates, (value) => value !== null && conforms(value, node));
 }
 
-export function hintedKeys(solver: Solver, hints: Hints): Iterable<string> {
+export function hintedKeys(solver: Solver, hints: RuleHints): Iterable<string> {
   return take(hintedValues(solver, ANY_STRING, hints), 24) as Iterable<string>;
 }
 
 /** The sizes on both sides of each number in a rule. */
-export function sizesNear({ numbers }: Hints, limit: number): number[] {
-  const sizes = numbers.flatMap((number) => [1, 0, -1].map((offset) => Number(number) + offset));
+export function sizesNear({ numbers }: RuleHints, limit: number): number[] {
+  const sizes = numbers.flatMap((number) => [1, 0, -1].map((offset) => number + offset));
   return [...new Set(sizes)].filter((size) => Number.isInteger(size) && size >= 0 && size <= limit);
 }
 
-function* candidatesFor(solver: Solver, node: Schema, hints: Hints): Generator<Json> {
+function* candidatesFor(solver: Solver, node: Schema, hints: RuleHints): Generator<Json> {
   const kinds = kindsOf(node);
   const drafts = (count: number, ...goals: Goal[]): Iterable<Json> =>
     take(
@@ -48,12 +48,14 @@ function* candidatesFor(solver: Solver, node: Schema, hints: Hints): Generator<J
   yield* drafts(kinds.length > 2 ? 6 : 2);
   if (kinds.includes("integer")) {
     const offsets = node.type === "integer" ? [0, 1, -1] : [0, 1, -1, 0.5, -0.5];
-    yield* hints.numbers.flatMap((number) => offsets.map((offset) => Number(number) + offset));
+    yield* hints.numbers.flatMap((number) => offsets.map((offset) => number + offset));
+    yield* hints.numbers.flatMap((number) => [number / 2, number * 2]);
     yield* [...TELLING_NUMBERS, node.minimum ?? 0, node.maximum ?? 0];
     if (node.multipleOf === undefined) yield* drafts(3);
-    else for (const number of hints.numbers) yield* drafts(2, fit({ minimum: Number(number) }));
+    else for (const number of hints.numbers) yield* drafts(2, fit({ minimum: number }));
   }
   if (!kinds.includes("string")) return;
+  yield* nudged(hints);
   for (const pattern of hints.patterns) for (const wanted of [true, false]) yield* drafts(1, fit({ pattern }, wanted));
   for (const size of sizesNear(hints, SIZE_LIMIT)) yield* drafts(1, fit({ minLength: size, maxLength: size }));
   for (const text of hints.strings) {
@@ -65,4 +67,10 @@ function* candidatesFor(solver: Solver, node: Schema, hints: Hints): Generator<J
     if (around.length === 0 && node.pattern !== undefined) yield* drafts(1, fit({ pattern: quoted }));
   }
   yield* TELLING_STRINGS;
+}
+
+/** Strings on both sides of each amount in a rule: "23h" and "25h" for "24h", and numbers as text. */
+function nudged({ strings, numbers }: RuleHints): string[] {
+  const amounts = [...strings.filter((text) => /^\d/.test(text)), ...numbers.map(String)];
+  return amounts.flatMap((text) => [1n, -1n].map((by) => text.replace(/\d+/, (digits) => String(BigInt(digits) + by))));
 }

@@ -2,27 +2,43 @@ import type { Json } from "../../object/json.js";
 import { canonicalJson } from "../../object/json-text.js";
 import type { CelRule, Schema } from "../../schema/schema.js";
 import { filled } from "./filled.js";
+import { sizesNear } from "./hinted.js";
 import { conforms } from "./judge.js";
 import { distinct, filter, take } from "./lazy.js";
 import { fieldOf } from "./nodes.js";
 import type { Solver } from "./solver.js";
 
 const NEAR_EDITS = 250;
-const WALKS = 40;
+const MIXTURES = 200;
+const WALKS = 25;
 const WALK_LENGTH = 12;
 /** A walk picks among the first few edits of a place, which are the likeliest to matter. */
 const WALK_CHOICES = 10;
 
 /**
  * Values that a node's keywords accept and that differ where a rule looks: the simplest, those an edit or two away,
- * and then longer walks, for a rule that only a coincidence of several fields breaks.
+ * and then mixtures and longer walks, for a rule that only a coincidence of several fields breaks.
  */
 export function neighbourhood(solver: Solver, node: Schema, rule: CelRule): Iterable<Json> {
   const site = { location: [], rule };
   const isUsable = (value: Json): boolean => value !== null && conforms(value, node);
 
-  const paths = solver.editor.hintsOf(rule.rule)?.paths ?? [];
-  const filledTo = (size: number): Json[] => [filled(solver, node, paths, size) ?? null].filter(isUsable);
+  const hints = solver.editor.hintsOf(rule.rule);
+  const paths = hints?.paths ?? [];
+  const simplest = (leaf: Schema): Json | undefined => solver.values(leaf, []).at(0);
+  const filledTo = (size: number, scalarFor = simplest): Json[] =>
+    [filled(solver, node, paths, size, scalarFor) ?? null].filter(isUsable);
+
+  /** Every place at once gets a value of its own, more often an early one. */
+  function* mixtures(): Generator<Json> {
+    const below = sequence();
+    const sizes = [1, 2, 16, ...(hints ? sizesNear(hints, 16) : [])];
+    const scalarFor = (leaf: Schema): Json | undefined => {
+      const values = hints ? [...take(solver.editor.valuesFor(leaf, hints), 2 ** below(6))] : [];
+      return values[below(values.length)];
+    };
+    for (let count = 0; count < MIXTURES; count++) yield* filledTo(sizes[below(sizes.length)] ?? 1, scalarFor);
+  }
 
   function* seeds(): Generator<Json> {
     yield* take(solver.values(node, []), 1);
@@ -62,6 +78,7 @@ export function neighbourhood(solver: Solver, node: Schema, rule: CelRule): Iter
       yield value;
     }
     if (node.type !== "object" && node.type !== "array") return;
+    yield* mixtures();
     yield* walks(found);
     for (const size of [16, 256, 2048]) yield* filledTo(size);
   }

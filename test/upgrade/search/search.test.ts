@@ -147,6 +147,10 @@ describe("ruleViolations", () => {
     [object({ a: integer({ minimum: 1 }) }), "self.a > 0", {}],
     [union, "self.type != 'B'", { type: "B", b: {} }],
     [list(text()), "self.all(a, self.exists_one(b, a == b))", ["example", "example"]],
+    [text({ format: "duration" }), "self <= duration('24h')", "25h"],
+    [text({ pattern: "^[0-9]+$" }), "int(self) <= 65535", "65536"],
+    [list(integer({ minimum: 0, maximum: 100 }), { maxItems: 10 }), "self.sum() <= 500", new Array(6).fill(100)],
+    [list(list(text())), "self.all(inner, size(inner) >= 0)", "undecided"],
     [text({ enum: ["a"] }), "self == oldSelf", "none"],
     [text(ruled("self == oldSelf")), "size(self) == size(oldSelf)", "undecided"],
   ])("at %j of %s", (json, rule, expected) => {
