@@ -1,14 +1,24 @@
-// `npm run bench [NAME...]`. docs/benchmarks.md describes the method.
+// `npm run bench [NAME...] [OLD NEW]`. docs/benchmarks.md describes the method.
+import { existsSync, statSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
 import { benchDiff } from "./diff.js";
+import { benchImpact } from "./impact.js";
+import { benchUpgrade } from "./upgrade.js";
 
 /** Each prints its figures, and returns whether they meet its targets. */
-const BENCHMARKS = new Map([["diff", benchDiff]]);
+const BENCHMARKS = new Map<string, (files: readonly string[]) => Promise<boolean>>([
+  ["diff", benchDiff],
+  ["upgrade", benchUpgrade],
+  ["impact", benchImpact],
+]);
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : [...BENCHMARKS.keys()];
+const args = process.argv.slice(2);
+const files = args.filter((arg) => !BENCHMARKS.has(arg) && existsSync(arg) && statSync(arg).isFile());
+const named = args.filter((arg) => !files.includes(arg));
 console.log(`${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`);
-for (const name of names) {
+for (const name of named.length > 0 ? named : BENCHMARKS.keys()) {
   const benchmark = BENCHMARKS.get(name);
-  if (!benchmark) console.error(`There is no benchmark "${name}". Choose from: ${[...BENCHMARKS.keys()].join(", ")}`);
-  if (!(await benchmark?.())) process.exitCode = 1;
+  if (!benchmark)
+    console.error(`There is no file or benchmark "${name}". Choose from: ${[...BENCHMARKS.keys()].join(", ")}`);
+  if (!(await benchmark?.(files))) process.exitCode = 1;
 }

@@ -3,6 +3,7 @@ import { KubedeltaError } from "../../object/errors.js";
 import type { LiveSource } from "../../object/live-source.js";
 import { decodeText } from "../text-encoding.js";
 import { linesOf, openFile } from "./file-bytes.js";
+import { IN_MEMORY, lineStoreFor } from "./line-store.js";
 import { listSource } from "./list-source.js";
 import { readSnapshot } from "./read-snapshot.js";
 import { startsLikeSnapshot } from "./snapshot-format.js";
@@ -12,7 +13,15 @@ import { snapshotSource } from "./snapshot-source.js";
 export async function openLiveFile(path: string): Promise<LiveSource> {
   const name = path === "-" ? "<stdin>" : path;
   const file = await openFile(path);
-  if (startsLikeSnapshot(file.head)) return snapshotSource(await readSnapshot(linesOf(file), name), name);
+  if (startsLikeSnapshot(file.head)) {
+    const store = file.encoding === "utf-8" ? lineStoreFor(path) : IN_MEMORY;
+    try {
+      return snapshotSource(await readSnapshot(linesOf(file), name, store), name, store);
+    } catch (error) {
+      store.close();
+      throw error;
+    }
+  }
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of file.chunks) {

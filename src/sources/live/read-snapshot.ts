@@ -2,6 +2,7 @@ import { KubedeltaError } from "../../object/errors.js";
 import { type KindRef, kindKey, objectKey, refOf } from "../../object/identity.js";
 import { dig, type Json, type JsonObject } from "../../object/json.js";
 import type { ApiResource, Lookup } from "../../object/live-source.js";
+import type { KeptLine, LineStore } from "./line-store.js";
 import { createObjectIndex, type ObjectIndex } from "./object-index.js";
 import {
   isHeader,
@@ -14,10 +15,10 @@ import {
 
 export type ListOutcome = { readonly state: "found" } | Missing;
 
-/** Objects and documents stay as the bytes of their lines: those live outside V8's heap, and few are ever wanted. */
+/** Objects and documents stay as their lines, outside V8's heap, since few are wanted at a time. */
 export interface Snapshot {
   readonly header: SnapshotHeader;
-  readonly objects: ObjectIndex<Buffer>;
+  readonly objects: ObjectIndex<KeptLine>;
   /** By `objectKey`. */
   readonly gets: Map<string, Missing>;
   /** By `listKey`. */
@@ -25,7 +26,7 @@ export interface Snapshot {
   /** By `resourceKey`. */
   readonly resources: Map<string, Lookup<ApiResource>>;
   /** By group version. */
-  readonly openApi: Map<string, Lookup<Buffer>>;
+  readonly openApi: Map<string, Lookup<KeptLine>>;
   /** Present when `resources` has all that is served. It gives the reason for each group version that failed. */
   undiscovered?: JsonObject;
 }
@@ -39,12 +40,14 @@ export function resourceKey({ apiVersion, kind }: KindRef): string {
 }
 
 /** @throws KubedeltaError for a file that is damaged or cut off, since a lost object would read as absent. */
-export async function readSnapshot(lines: AsyncIterable<Buffer>, file: string): Promise<Snapshot> {
+export async function readSnapshot(lines: AsyncIterable<Buffer>, file: string, store: LineStore): Promise<Snapshot> {
   let snapshot: Snapshot | undefined;
-  let [lineNumber, records, ended] = [0, 0, false];
+  let [lineNumber, offset, records, ended] = [0, 0, 0, false];
   const refusal = (clause: string): Error => new KubedeltaError(`${file}:${lineNumber}: ${clause}`);
   for await (const line of lines) {
     lineNumber++;
+    const start = offset;
+    offset += line.length + 1;
     // This takes off a byte order mark and a carriage return too.
     const text = line.toString().trim();
     if (!text) continue;
@@ -59,7 +62,7 @@ export async function readSnapshot(lines: AsyncIterable<Buffer>, file: string): 
       ended = true;
     } else {
       records++;
-      addRecord(snapshot, value, line);
+      addRecord(snapshot, value, store.keep(line, start));
     }
   }
   if (!snapshot || !ended) throw refusal("the snapshot is cut off: its last line is missing");
@@ -86,11 +89,11 @@ function readHeader(value: Json, refusal: (clause: string) => Error): SnapshotHe
 }
 
 function emptySnapshot(header: SnapshotHeader): Snapshot {
-  const objects = createObjectIndex<Buffer>();
+  const objects = createObjectIndex<KeptLine>();
   return { header, objects, gets: new Map(), lists: new Map(), resources: new Map(), openApi: new Map() };
 }
 
-function addRecord(snapshot: Snapshot, record: SnapshotRecord, line: Buffer): void {
+function addRecord(snapshot: Snapshot, record: SnapshotRecord, line: KeptLine): void {
   switch (record.type) {
     case "object":
       snapshot.objects.add(refOf(record.object), line);

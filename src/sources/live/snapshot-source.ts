@@ -2,14 +2,17 @@ import { type ObjectName, objectKey } from "../../object/identity.js";
 import { digObject, digString, type JsonObject } from "../../object/json.js";
 import { parseJson } from "../../object/json-text.js";
 import { ABSENT, type ApiResource, found, type LiveSource, type Lookup, unreadable } from "../../object/live-source.js";
+import type { KeptLine, LineStore } from "./line-store.js";
 import { type ListOutcome, listKey, resourceKey, type Snapshot } from "./read-snapshot.js";
 import type { Missing } from "./snapshot-format.js";
 
 const PAGE_OBJECTS = 100;
 
 /** Answers as the cluster did. What was not looked for is `unreadable`, never absent. */
-export function snapshotSource(snapshot: Snapshot, file: string): LiveSource {
+export function snapshotSource(snapshot: Snapshot, file: string, store: LineStore): LiveSource {
   const { header, objects } = snapshot;
+  const fieldOf = (line: KeptLine, field: string): JsonObject =>
+    digObject(parseJson(store.text(line).trim()), field) ?? {};
 
   function replay(record: Missing | undefined, what: string): Lookup<never> {
     if (record?.state === "absent") return ABSENT;
@@ -72,10 +75,6 @@ export function snapshotSource(snapshot: Snapshot, file: string): LiveSource {
       if (record?.state === "found") return found(fieldOf(record.value, "document"));
       return replay(record, `the OpenAPI document of ${apiVersion}`);
     },
-    close() {},
+    close: store.close,
   };
-}
-
-function fieldOf(line: Buffer, field: string): JsonObject {
-  return digObject(parseJson(line.toString().trim()), field) ?? {};
 }

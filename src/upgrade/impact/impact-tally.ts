@@ -1,5 +1,5 @@
 import { uniqueBy } from "../../object/collections.js";
-import { objectKey, refOf, versionOf } from "../../object/identity.js";
+import { refOf, versionOf } from "../../object/identity.js";
 import type { Manifest } from "../../object/manifest.js";
 import { formatPath } from "../../object/path.js";
 import type { AffectedObject, Impact } from "../../report/upgrade-report.js";
@@ -13,8 +13,11 @@ const MAX_UNCHECKED = 20;
 /** Sums up the judgements of one CRD's objects, and holds on to none of the objects. */
 export class ImpactTally {
   checked = 0;
-  private readonly effectsOf = new Map<string, readonly HarmKind[]>();
+  /** For every affected object, a bit for each of its effects. */
+  private readonly effectsOf = new Map<string, number>();
   private named = new Map<string, AffectedObject>();
+  /** Once enough objects are named, only a worse one than this rank displaces any. */
+  private cutOff = HARM_KINDS.length;
   private readonly unchecked = new Set<string>();
   private readonly lostVersions = new Set<string>();
 
@@ -24,17 +27,21 @@ export class ImpactTally {
     if (harms.length === 0) return;
     const { apiVersion, kind, namespace, name } = refOf(object);
     const place = location && { file: location.file, line: location.line };
-    const key = `${objectKey({ apiVersion, kind, namespace, name })} ${place?.file ?? ""} ${place?.line ?? ""}`;
-    const earlier = this.effectsOf.get(key) ?? [];
-    const effects = HARM_KINDS.filter((kind) => earlier.includes(kind) || harms.some(({ effect }) => effect === kind));
-    this.effectsOf.set(key, effects);
+    const key = (place ? [place.file, place.line, name] : [namespace, name]).join("/");
+    const bits = harms.reduce((all, { effect }) => all | (1 << rankOf(effect)), this.effectsOf.get(key) ?? 0);
+    const effects = effectsIn(bits);
+    this.effectsOf.set(key, bits);
+    if (!this.named.has(key) && rankOf(effects[0]) >= this.cutOff) return;
     const details = harms
       .toSorted((a, b) => rankOf(a.effect) - rankOf(b.effect))
       .map(({ path, reason }) => ({ path: formatPath(path), message: `${formatPath(path) || "it"} ${reason}` }));
     const all = uniqueBy([...(this.named.get(key)?.details ?? []), ...details], ({ message }) => message);
     const ref = { apiVersion, kind, ...(namespace && { namespace }), name, ...place };
     this.named.set(key, { ...ref, effects, details: all.slice(0, MAX_DETAILS) });
-    if (this.named.size >= 2 * MAX_OBJECTS) this.named = new Map(this.worst());
+    if (this.named.size < 2 * MAX_OBJECTS) return;
+    const worst = this.worst();
+    this.named = new Map(worst);
+    this.cutOff = rankOf(worst.at(-1)?.[1].effects[0]);
   }
 
   skip(reason: string): void {
@@ -47,8 +54,8 @@ export class ImpactTally {
 
   get impact(): Impact {
     const effectCounts: Partial<Record<HarmKind, number>> = {};
-    for (const effects of this.effectsOf.values())
-      for (const effect of effects) effectCounts[effect] = (effectCounts[effect] ?? 0) + 1;
+    for (const bits of this.effectsOf.values())
+      for (const effect of effectsIn(bits)) effectCounts[effect] = (effectCounts[effect] ?? 0) + 1;
     return {
       checked: this.checked,
       affectedCount: this.effectsOf.size,
@@ -62,6 +69,10 @@ export class ImpactTally {
   private worst(): [string, AffectedObject][] {
     return [...this.named].sort(([, a], [, b]) => rankOf(a.effects[0]) - rankOf(b.effects[0])).slice(0, MAX_OBJECTS);
   }
+}
+
+function effectsIn(bits: number): HarmKind[] {
+  return HARM_KINDS.filter((_, rank) => bits & (1 << rank));
 }
 
 function rankOf(effect: HarmKind | undefined): number {

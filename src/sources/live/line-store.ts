@@ -1,0 +1,36 @@
+import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { KubedeltaError } from "../../object/errors.js";
+
+/** A line's bytes, or where they are in the file. */
+export type KeptLine = Buffer | { readonly offset: number; readonly length: number };
+
+/** Keeps the lines of a snapshot until they are wanted. */
+export interface LineStore {
+  keep(line: Buffer, offset: number): KeptLine;
+  text(line: KeptLine): string;
+  close(): void;
+}
+
+const LARGEST_IN_MEMORY = 32 << 20;
+
+export const IN_MEMORY: LineStore = { keep: (line) => line, text: String, close() {} };
+
+/** A large UTF-8 file is read again line by line, so its size costs no memory. A pipe can be read only once. */
+export function lineStoreFor(path: string, largestInMemory = LARGEST_IN_MEMORY): LineStore {
+  const stats = path === "-" ? undefined : statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size <= largestInMemory) return IN_MEMORY;
+  const fd = openSync(path, "r");
+  return {
+    keep: ({ length }, offset) => ({ offset, length }),
+    text(line) {
+      if (Buffer.isBuffer(line)) return line.toString();
+      const bytes = Buffer.allocUnsafe(line.length);
+      readSync(fd, bytes, 0, line.length, line.offset);
+      const { size, mtimeMs } = fstatSync(fd);
+      if (size !== stats.size || mtimeMs !== stats.mtimeMs)
+        throw new KubedeltaError(`${path} changed while it was read`);
+      return bytes.toString();
+    },
+    close: () => closeSync(fd),
+  };
+}
