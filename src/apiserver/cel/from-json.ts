@@ -3,7 +3,7 @@ import { childSchema, type Schema } from "../../schema/schema.js";
 import { mapKeyOf } from "../validation/correlate.js";
 import { fitsFormat } from "../validation/formats.js";
 import { identityOf } from "./compare.js";
-import { parseSchemaDuration, parseTimestamp } from "./library/time-text.js";
+import { duration, parseSchemaDuration, parseTimestamp } from "./library/time-text.js";
 import { propertyName } from "./names.js";
 import { bytes, Failure, fail, is, type List, type MapValue, unsupported, type Value } from "./value.js";
 
@@ -91,11 +91,12 @@ function fromList(json: readonly Json[], schema: Schema): List {
     if (error instanceof Failure) unsupported("it reads a list with an item that has no CEL value");
     throw error;
   }
-  if (schema.listType !== "set" && schema.listType !== "map") return Object.assign(items, { stored: true } as const);
+  const zero = schema.items?.type === "number" ? 0 : schema.items?.format === "duration" ? duration(0n) : 0n;
+  if (schema.listType !== "set" && schema.listType !== "map") return Object.assign(items, { zero });
   const keyOf = (item: Value): string => {
     if (schema.listType === "map" && is(item, "map") && item.source) return mapKeyOf(item.source.json, schema);
     const scalar = schema.listType === "set" && !is(item, "map") && !is(item, "list");
     return scalar ? identityOf(item) : unsupported("it compares or joins lists whose items have no key");
   };
-  return Object.assign(items, { keyOf, stored: true } as const);
+  return Object.assign(items, { keyOf, zero });
 }

@@ -1,7 +1,11 @@
 import type { Json } from "../../object/json.js";
 
-/** A list of the object is `stored`. A `set` or `map` list has `keyOf`, by which it compares and concatenates. */
-export type List = readonly Value[] & { readonly keyOf?: (item: Value) => string; readonly stored?: true };
+export type List = readonly Value[] & {
+  /** For a `set` or `map` list: what it compares and concatenates by. */
+  readonly keyOf?: (item: Value) => string;
+  /** For a list of the object: what its items add up to when there are none. */
+  readonly zero?: Value;
+};
 
 export interface MapValue {
   readonly type: "map";

@@ -2,12 +2,17 @@ import { groupBy } from "../../../object/collections.js";
 import { fail, is, typeOf, type Value } from "../value.js";
 import { CONVERSIONS } from "./conversions.js";
 import { LISTS } from "./lists.js";
+import { NAMED_FORMATS } from "./named-formats.js";
+import { NETWORK } from "./network.js";
 import { OPERATORS } from "./operators.js";
+import { QUANTITY } from "./quantity.js";
+import { SEMVER } from "./semver.js";
 import { STRINGS } from "./strings.js";
 import { TIME } from "./time.js";
+import { URLS } from "./url.js";
 
 const OVERLOADS = groupBy(
-  [OPERATORS, CONVERSIONS, STRINGS, LISTS, TIME]
+  [OPERATORS, CONVERSIONS, STRINGS, LISTS, TIME, QUANTITY, URLS, NETWORK, NAMED_FORMATS, SEMVER]
     .flat()
     .flatMap((overload) => overload.names.split(" ").map((name) => ({ name, ...overload }))),
   ({ name }) => name,

@@ -7,7 +7,7 @@ const MAX_RANGE = 1_000_000n;
 /** Kubernetes' lists, and CEL's extensions for lists and sets. */
 export const LISTS: readonly Overload[] = [
   overload(".isSorted", ["list"], (list) => list.slice(1).every((item, at) => compare(list[at] as Value, item) <= 0)),
-  overload(".sum", ["list"], (list) => (list.length === 0 ? 0n : list.reduce(add))),
+  overload(".sum", ["list"], (list) => (list.length === 0 ? (list.zero ?? 0n) : list.reduce(add))),
   overload(".min", ["list"], (list) => extreme(list, -1)),
   overload(".max", ["list"], (list) => extreme(list, 1)),
   overload(".indexOf", ["list", "any"], (list, item) => BigInt(list.findIndex((other) => equal(other, item)))),

@@ -62,7 +62,7 @@ function concatenate(a: List, b: List): List {
 
 function isZero(value: Value): boolean {
   // The server's own lists and maps do not say whether they are empty.
-  if (is(value, "list")) return value.length === 0 && !value.stored;
+  if (is(value, "list")) return value.length === 0 && value.zero === undefined;
   if (is(value, "map")) return value.size === 0 && !value.source;
   if (is(value, "bytes")) return value.value.length === 0;
   if (is(value, "duration")) return value.nanos === 0n;
