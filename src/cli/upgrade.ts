@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { inert } from "../render/inert.js";
 import { FAIL_ON, type FailOn, upgradeExitCode } from "../report/upgrade-exit.js";
 import type { UpgradeReport } from "../report/upgrade-report.js";
 import {
@@ -106,6 +107,10 @@ async function runUpgrade(sources: readonly string[], flags: UpgradeFlags, comma
   if (!process.stdout.isTTY) printProblems(report.errors);
   await writeOutput(await render(report, flags));
   if (process.stdout.isTTY) printProblems(report.errors);
+  if (approve?.length) {
+    const { DEFAULT_APPROVALS } = await import("../commands/upgrade-policy.js");
+    process.stderr.write(`The approvals are in ${inert(approvals ?? DEFAULT_APPROVALS)}.\n`);
+  }
   if (flags.failOn?.includes("affected") && report.objectSources.length === 0 && process.exitCode === 2)
     process.stderr.write("error: --fail-on affected has no objects to check. Add --impact, --live or --objects\n");
 }

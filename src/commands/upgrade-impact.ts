@@ -1,4 +1,5 @@
 import type { RuleEngine } from "../apiserver/rule-engine.js";
+import { KubedeltaError } from "../object/errors.js";
 import { kindKey, refOf } from "../object/identity.js";
 import { digList, digString, type JsonObject } from "../object/json.js";
 import type { LiveSource } from "../object/live-source.js";
@@ -96,7 +97,11 @@ async function checkManifests(checks: readonly Check[], paths: readonly string[]
   const byKind = new Map(checks.map((check) => [kindOf(check), check]));
   const ignores = (object: JsonObject): boolean => !byKind.has(kindKey(refOf(object)));
   for await (const { manifests, problems } of streamManifests(paths, { recursive: true, ignores })) {
-    for (const problem of problems) for (const { tally } of checks) tally.skip(describeProblem(problem));
+    for (const problem of problems) {
+      if (problem.line === undefined && paths.includes(problem.file))
+        throw new KubedeltaError(`--objects ${describeProblem(problem)}`);
+      for (const { tally } of checks) tally.skip(describeProblem(problem));
+    }
     for (const manifest of manifests) {
       const check = byKind.get(kindKey(refOf(manifest.object)));
       if (!check) continue;

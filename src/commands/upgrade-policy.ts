@@ -42,7 +42,7 @@ interface ApprovalsFile {
   readonly approvals: readonly Approval[];
 }
 
-const DEFAULT_APPROVALS = "kubedelta-approvals.yaml";
+export const DEFAULT_APPROVALS = "kubedelta-approvals.yaml";
 const NO_APPROVALS = `# Findings of \`kubedelta upgrade\` that were accepted. Each entry covers one exact change.
 version: ${APPROVALS_VERSION}
 `;

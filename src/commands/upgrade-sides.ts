@@ -5,6 +5,7 @@ import { digString, type JsonObject } from "../object/json.js";
 import { ABSENT, type ApiResource, found, type LiveSource, type Lookup, unreadable } from "../object/live-source.js";
 import type { InputProblem, Manifest } from "../object/manifest.js";
 import { describeLocation, describeProblem } from "../render/summary-text.js";
+import { readableApiVersions, resourceFromCrd } from "../schema/crd-versions.js";
 import { manifestsOf } from "../sources/manifests/parse.js";
 import { readManifests } from "../sources/manifests/read.js";
 
@@ -42,14 +43,14 @@ export async function readSides(
   const after =
     newName === undefined ? await readSide(next, "new", recursive) : await liveSide(await open(), [newName]);
   const only = oldName ?? newName;
-  if (only === undefined) return [oldFiles ?? (await liveSide(await open(), [...after.crds.keys()])), after];
+  if (only === undefined) return [oldFiles ?? (await installedSide(await open(), after)), after];
   const narrowed = (side: Side): Side => {
     const crd = crdOf(side, only);
     if (crd.state === "absent") throw new KubedeltaError(`there is no CRD ${only} in ${side.label}`);
     return { ...side, crds: new Map([[only, crd]]) };
   };
   const wanted = narrowed(after);
-  return [oldFiles ? narrowed(oldFiles) : await liveSide(await open(), [only]), wanted];
+  return [oldFiles ? narrowed(oldFiles) : await installedSide(await open(), wanted), wanted];
 }
 
 async function readSide(source: UpgradeSource, role: "old" | "new", recursive?: boolean): Promise<Side> {
@@ -96,6 +97,21 @@ export async function liveSide(source: LiveSource, names: readonly string[]): Pr
     return [name, answer.state === "found" ? found({ object: answer.value }) : answer] as const;
   });
   return { label: describeSource(source), crds: new Map(crds), problems: [] };
+}
+
+/** The live counterparts of the new CRDs. A CRD is not new if a plain list that lacks it holds its objects. */
+async function installedSide(source: LiveSource, after: Side): Promise<Side> {
+  const side = await liveSide(source, [...after.crds.keys()]);
+  if (source.info.type !== "list") return side;
+  const crds = new Map(side.crds);
+  for (const [name, crd] of after.crds) {
+    if (crd.state !== "found" || crds.get(name)?.state !== "absent") continue;
+    const [apiVersion = ""] = readableApiVersions(crd.value.object);
+    const objects = await source.list(resourceFromCrd(crd.value.object, apiVersion));
+    if (objects.state === "found" && objects.value.length > 0)
+      crds.set(name, unreadable(`${side.label} has its objects, but not the CRD. Export that too, or name OLD`));
+  }
+  return { ...side, crds };
 }
 
 export function describeSource({ info }: LiveSource): string {

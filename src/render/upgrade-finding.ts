@@ -60,7 +60,8 @@ export function findingLines(group: FindingGroup, style: UpgradeStyle, advised: 
   const lines = wrapWords([...words, colors.dim(`(${tags.join("; ")})`)], width, "  ", lead);
   lines.push(...(diffed && !all ? briefPlaceLines : placeLines)(group, style));
   if (first.approval) lines.push(...labelled("approved", inert(first.approval.reason), style));
-  if (first.witness) lines.push(...witnessLines(first.witness, first.path, style));
+  if (first.witness && (all || first.verdict === "breaking"))
+    lines.push(...witnessLines(first.witness, first.path, style));
   if (first.advice && !diffed && !advised.has(first.advice)) {
     lines.push(...labelled("advice", inert(first.advice), style));
     if (!all) advised.add(first.advice);

@@ -27,7 +27,7 @@ export function upgradeLines({ verdict, counts, breaking }: UpgradeSummary, { co
   const breaks = breaking.slice(0, MAX_BREAKS).map(({ places, message }) => {
     const [first, ...others] = describePlaces(places);
     const more = others.length > 0 ? ` and ${countOf(others.length, "more place")}` : "";
-    return `      ${colors.red(LOOKS.breaking[0])} ${first ? `${first}${more}: ` : ""}${inert(message)}`;
+    return `      ${colors.red(LOOKS.breaking[0])} ${first && !message.startsWith(`${first} `) ? `${first}${more}: ` : ""}${inert(message)}`;
   });
   const rest = breaking.length - breaks.length;
   return [

@@ -16,7 +16,7 @@ export function* witnessFiles({ crds }: UpgradeReport): Generator<{ name: string
       if (witness.previous)
         yield file(previous, [...heading, `Create this first, then update it to ${name}.`], witness.previous);
       const accepted = `The old CRD accepts this ${witness.previous ? `as an update of ${previous}` : "object"}.`;
-      yield file(name, [...heading, accepted, witness.outcome], witness.object);
+      yield file(name, [...heading, accepted, `With the new one: ${witness.outcome}`], witness.object);
     }
   }
 }

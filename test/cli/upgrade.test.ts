@@ -110,6 +110,16 @@ it("checks manifests, and names only those that the upgrade hurts", async () => 
   expect(await Promise.all(codes)).toEqual([0, 1, 2]);
 });
 
+it("takes neither a missing folder for no objects, nor a list without the CRD for a first install", async () => {
+  const { run, report } = setUp({ "objects.yaml": yaml(widget("large", { size: 7 })) });
+  expect(await run("old.yaml new.yaml --objects gone")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("gone"),
+  });
+  expect((await report("new.yaml --live objects.yaml")).crds[0].change).toBe("unchecked");
+  expect((await report("old.yaml new.yaml --live objects.yaml")).crds[0].impact.affectedCount).toBe(1);
+});
+
 it("writes witnesses that read back as the report's", async () => {
   const { report, read, cwd } = setUp();
   const { witness } = (await report("old.yaml new.yaml --witnesses out/w")).crds[0].findings[0];

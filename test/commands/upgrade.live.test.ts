@@ -122,6 +122,32 @@ describeLive("upgrade against a cluster", (plane) => {
     expect([upgradeExitCode(report), upgradeExitCode(report, ["affected"])]).toEqual([1, 0]);
   });
 
+  it("finds a status that could not be restored", async () => {
+    const group = "status.example.com";
+    const withPhases = (...phases) => {
+      const crd = widgetCrd(BASE, { group });
+      const [version] = crd.spec.versions;
+      version.subresources = { status: {} };
+      version.schema.openAPIV3Schema.properties.status = {
+        type: "object",
+        properties: { phase: { ...TEXT, enum: phases } },
+      };
+      return crd;
+    };
+    const createWithStatus = async (name) => {
+      await store(name, {}, `${group}/v1`);
+      const path = `${pathOf(`${group}/v1`)}/${name}/status`;
+      return (await plane.request("PATCH", path, { status: { phase: "Old" } }, "application/merge-patch+json")).status;
+    };
+    await install(withPhases("Old", "New"));
+    expect(await createWithStatus("original")).toBe(200);
+    expect((await against(withPhases("New"))).crds[0].impact.affected).toMatchObject([
+      { effects: ["not-restorable"], details: [{ path: "status.phase" }] },
+    ]);
+    await install(withPhases("New"));
+    expect(await createWithStatus("restored")).toBe(422);
+  });
+
   it("names the versions in use that go away", async () => {
     const group = "versions.example.com";
     const serving = (...versions) => widgetCrd(BASE, { group, versions });

@@ -28,6 +28,13 @@ export function judgeAtVersion(object: JsonObject, origin: "stored" | "manifest"
   const send = (sent: JsonObject, live: JsonObject | undefined, type: ResourceType): Outcome =>
     write({ type, object: sent, live, surroundings }, { merged: false, strict: false });
   const create: Request = (sent, type) => send(sent, undefined, type);
+  const restore: Request = (sent, type) => {
+    const created = create(sent, type);
+    if (!type.hasStatusSubresource || sent.status === undefined) return created;
+    // A create drops the status, which a restore then writes through the subresource.
+    const { refusals } = create(sent, { ...type, hasStatusSubresource: false });
+    return { ...created, refusals: [...created.refusals, ...refusals.filter(({ path }) => path[0] === "status")] };
+  };
   const dropFinalizer: Request = (sent, type) => send(sent, withFinalizer(sent), type);
 
   const was = read(object, before);
@@ -56,7 +63,7 @@ export function judgeAtVersion(object: JsonObject, origin: "stored" | "manifest"
   const harms = [
     ...(wasStored ? inStorage : []),
     ...(origin === "stored"
-      ? newlyRefused("not-restorable", create, now, was)
+      ? newlyRefused("not-restorable", restore, now, was)
       : newlyRefused("not-restorable", create, object, object)),
     ...readingHarms(object, was, now, before),
   ];
