@@ -1,6 +1,7 @@
 import { parse } from "@bufbuild/cel";
 import { messageOf } from "../../object/errors.js";
 import { isFunction } from "./library/index.js";
+import { NAME, OPTIONAL, respell } from "./respell.js";
 import { bytes, type Value } from "./value.js";
 
 /**
@@ -42,24 +43,12 @@ const MACROS: ReadonlyMap<string, Readonly<Record<number, number>>> = new Map(
   }),
 );
 
-const OPTIONAL = "kubedelta_optional_";
-const NAME = "kubedelta_name_";
-const STRING = String.raw`(?:[rR][bB]?|[bB][rR])(?:"""[^]*?"""|'''[^]*?'''|"[^"\n]*"|'[^'\n]*')|"""(?:\\[^]|[^\\])*?"""|'''(?:\\[^]|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`;
-const COMMENTS = new RegExp(String.raw`(${STRING})|\w+|(//.*)`, "g");
-const EXTENSIONS = new RegExp(String.raw`${STRING}|\w+|\.\s*(\?\s*)?([A-Za-z_]\w*)|([[{,])\s*\?`, "g");
+/** Well beyond what the server parses, and well within the stack. */
+const MAX_DEPTH = 500;
+const TOO_DEEP = "it is nested too deeply";
 
-/**
- * The library's parser lacks optional syntax, refuses reserved words as fields, and expands some macros.
- * So these are respelled as plain CEL, which `convert` reads back.
- */
-function respell(text: string): string {
-  return text
-    .replace(COMMENTS, (token, _string, comment) => (comment === undefined ? token : ""))
-    .replace(EXTENSIONS, (token, mark, name, opener) => {
-      if (name !== undefined) return `.${mark === undefined ? NAME : OPTIONAL}${name}`;
-      return opener === undefined ? token : `${opener}${OPTIONAL} ? 0 : `;
-    })
-    .trim();
+function isDeeperThan(expr: Expr, depth: number): boolean {
+  return depth === 0 || expr.args.some((arg) => isDeeperThan(arg, depth - 1));
 }
 
 const parsed = new Map<string, Expr | string>();
@@ -70,20 +59,21 @@ export function parseRule(text: string): Expr | string {
   if (result === undefined) {
     try {
       result = convert(parse(respell(text)).expr);
+      if (isDeeperThan(result, MAX_DEPTH)) result = TOO_DEEP;
     } catch (error) {
       // The library's positions count in the respelled text.
-      result = messageOf(error).replace(/^<input>:\d+:\d+: /, "");
+      result = error instanceof RangeError ? TOO_DEEP : messageOf(error).replace(/^<input>:\d+:\d+: /, "");
     }
     parsed.set(text, result);
   }
   return result;
 }
 
-export function call(name: string, ...args: Expr[]): Expr {
+function call(name: string, ...args: Expr[]): Expr {
   return { op: "call", name, args };
 }
 
-export function literal(value: Value): Expr {
+function literal(value: Value): Expr {
   return { op: "literal", value, args: [] };
 }
 

@@ -1,4 +1,5 @@
 import { beforeAll, expect, it } from "vitest";
+import { diff } from "../../../src/index.js";
 import { waitFor } from "../../support/control-plane.js";
 import { describeLive } from "../../support/live.js";
 import { EXPRESSIONS, SCHEMA, VALUE } from "./expressions.js";
@@ -30,6 +31,21 @@ describeLive("CEL on a real server", (plane) => {
   it.each(STORIES.map((story, index) => [...story, index] as const))("%s", async (_, __, written, refusedBy, index) => {
     expect(await refusers(`w${index}`, written)).toEqual(refusedBy);
   });
+
+  it.each([
+    [true, "recreate", 1],
+    [false, "unchanged", 0],
+  ])(
+    "agrees with kubectl on a no-op under a failing transition rule (server-side: %s)",
+    async (serverSide, action, code) => {
+      const object = widget(`no-op-${serverSide}`, { rising: 1 });
+      const applyOnce = () =>
+        plane.kubectl(["apply", `--server-side=${serverSide}`, "-f", "-"], JSON.stringify(object));
+      expect((await applyOnce()).code).toBe(0);
+      const report = await diff({ objects: [object], kubeconfig: plane.kubeconfigFor("admin"), serverSide });
+      expect([report.resources[0].action, (await applyOnce()).code]).toEqual([action, code]);
+    },
+  );
 
   it("gives each expression the result in the table", async () => {
     const rules = EXPRESSIONS.map(({ rule }, index) => ({ rule, message: `#${index}#` }));

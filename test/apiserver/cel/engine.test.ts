@@ -9,6 +9,7 @@ const run = (rule: string) => ruleEngine.evaluate({ rule }, schema, VALUE);
 
 describe("an expression", () => {
   it.each(EXPRESSIONS)("$result: $rule", ({ rule, result }) => expect(run(rule)).toBe(result));
+  it("may be a long chain", () => expect(run(`${"self.i == 0 || ".repeat(1000)}self.b`)).toBe("holds"));
   it.each(NEWEST)("holds: %s", (rule) => expect(run(rule)).toBe("holds"));
 
   it.each([
@@ -16,6 +17,7 @@ describe("an expression", () => {
     "cel.bind(x, 1, x == 1)",
     "other == 1",
     "self.i >",
+    `self.s${".trim()".repeat(3000)} == ""`,
     "'%.2f'.format([self.d]) == '2.00'",
     "self.time.getHours('Europe/Paris') == 0",
     "lists.range(2000).all(a, lists.range(2000).all(b, a + b >= 0))",

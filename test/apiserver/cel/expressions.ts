@@ -96,6 +96,7 @@ self.port != 'a' && self.share != 50
 self.a__dash__b__dot__c__slash__d__underscores__e == 1 && self.__namespace__ == 'n' && self.__if__ == 1
 self.namespace == 'n' && has(self.namespace)
 self.if == 1
+self . ints . size ( ) == 4 && self.ints.all(trueish, trueish > 0) && [1, 2,].size() == 2 && .5 < 1.0
 self.pod.kind == 'Pod' && self.pod.apiVersion == 'v1' && self.pod.metadata.name == 'p' && !has(self.pod.metadata.generateName)
 self.map['x-y'] == 2 && 'x-y' in self.map && !('z' in self.map) && size(self.map) == 2
 self.map == {'x-y': 2, 'a': 1} && {'x-y': 2, 'a': 1} == self.map && self.map != {'a': 1}
