@@ -19,11 +19,12 @@ const NOTHING = /(?:#.*)?\r?$/y;
  */
 export function blockLocator(text: string): (steps: readonly Step[]) => number | undefined {
   const lines = text.split("\n");
+  const indents = lines.map((line) => line.search(/[^ ]|$/));
   const root: Entry = { line: 0, content: { line: 0, column: 0 }, end: lines.length };
   return (steps) => {
     let entry: Entry | undefined = root;
     for (const step of steps) {
-      entry.children ??= childrenOf(entry, lines) ?? new Map();
+      entry.children ??= childrenOf(entry, lines, indents) ?? new Map();
       entry = entry.children.get(step);
       if (!entry) return undefined;
     }
@@ -31,15 +32,18 @@ export function blockLocator(text: string): (steps: readonly Step[]) => number |
   };
 }
 
-function childrenOf({ content, end }: Entry, lines: readonly string[]): Map<Step, Entry> | undefined {
+function childrenOf(
+  { content, end }: Entry,
+  lines: readonly string[],
+  indents: readonly number[],
+): Map<Step, Entry> | undefined {
   if (!content) return undefined;
   const children = new Map<Step, Entry>();
   let last: Entry | undefined;
   let [margin, isList] = [-1, false];
   for (let line = content.line; line < end; line++) {
+    const column = Math.max(line === content.line ? content.column : 0, indents[line] as number);
     const text = lines[line] as string;
-    let column = line === content.line ? content.column : 0;
-    while (text.charCodeAt(column) === 32 && !(last && column > margin)) column++;
     if ((last && column > margin) || matchAt(NOTHING, text, column)) continue;
     const item = matchAt(ITEM, text, column);
     if (!last) [margin, isList] = [column, item !== null];
