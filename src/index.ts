@@ -1,6 +1,7 @@
 export { type DiffOptions, diff } from "./commands/diff.js";
 export type { ConnectionOptions } from "./commands/live-source.js";
 export { type SnapshotOptions, type SnapshotSummary, snapshot } from "./commands/snapshot.js";
+export { type RepairOptions, type StatusOptions, status } from "./commands/status.js";
 export { type UpgradeOptions, upgrade } from "./commands/upgrade.js";
 export type { UpgradeSource } from "./commands/upgrade-sides.js";
 export { KubedeltaError } from "./object/errors.js";
@@ -19,6 +20,16 @@ export {
   type UpgradeSummary,
   type Writer,
 } from "./report/diff-report.js";
+export {
+  type ChainLink,
+  type Diagnosis,
+  type Disagreement,
+  type Evidence,
+  type Repair,
+  type StatusFinding,
+  type StatusReport,
+  statusExitCode,
+} from "./report/status-report.js";
 export { type FailOn, upgradeExitCode } from "./report/upgrade-exit.js";
 export type {
   AffectedObject,

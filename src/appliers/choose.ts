@@ -3,9 +3,9 @@ import { type Owner, ownersOf } from "../apiserver/merge/owners.js";
 import { valueUnder } from "../apiserver/merge/parts.js";
 import { LAST_APPLIED_PATH } from "../object/identity.js";
 import { dig, type Json, type JsonObject } from "../object/json.js";
+import { deployToolNamed, isByHand, mayDeploy } from "../object/managers.js";
 import type { ApplierReport } from "../report/diff-report.js";
 import { type Applier, CLIENT_SIDE_MANAGER, SERVER_SIDE_MANAGER } from "./applier.js";
-import { deployToolNamed, isByHand, mayDeploy } from "./managers.js";
 import { clientSideManagers } from "./server-side.js";
 
 /** kubectl's flags. Undefined means not given. */

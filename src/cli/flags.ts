@@ -103,7 +103,7 @@ function appendFiles(text: string, earlier: readonly string[] = []): string[] {
 }
 
 /** Milliseconds, from a Go duration or a whole number of seconds. */
-function parseDuration(text: string): number {
+export function parseDuration(text: string): number {
   const duration = /^\d+$/.test(text) ? `${text}s` : text;
   if (duration === "" || duration.replace(DURATION_PART, "") !== "") {
     throw new InvalidArgumentError("Use a number of seconds, or a time such as 500ms, 30s or 1m30s.");

@@ -5,6 +5,7 @@ import { inert } from "../render/inert.js";
 import { addDiffCommand } from "./diff.js";
 import { optionTerm, withKubectlSpelling } from "./flags.js";
 import { addSnapshotCommand } from "./snapshot.js";
+import { addStatusCommand } from "./status.js";
 import { addUpgradeCommand } from "./upgrade.js";
 
 /** Defined by the build. */
@@ -14,7 +15,9 @@ const FAILED = 2;
 
 function createProgram(): Command {
   const program = new Command(basename(process.argv[1] ?? "") === "kubectl-delta" ? "kubectl delta" : "kubedelta")
-    .description("Says exactly what a Kubernetes apply would change, with read-only access.")
+    .description(
+      "Says what a Kubernetes apply would change, whether a CRD upgrade hurts, and whether a status is true.",
+    )
     .version(typeof KUBEDELTA_VERSION === "string" ? KUBEDELTA_VERSION : "unbuilt", "--version", "print the version")
     .helpOption("-h, --help", "print this help")
     .helpCommand("help [COMMAND]", "print the help of a command")
@@ -24,6 +27,7 @@ function createProgram(): Command {
     .exitOverride();
   addDiffCommand(program);
   addUpgradeCommand(program);
+  addStatusCommand(program);
   addSnapshotCommand(program);
   return program;
 }

@@ -37,19 +37,35 @@ export function printProblems(problems: readonly InputProblem[]): void {
 /** Runs `work` with a spinner that shows its last message, where standard error is a terminal and `wanted` holds. */
 export async function withProgress<T>(
   wanted: boolean,
-  work: (onProgress?: (message: string) => void) => Promise<T>,
+  work: (onProgress: ((message: string) => void) | undefined, pause: () => void) => Promise<T>,
 ): Promise<T> {
-  if (!wanted || !process.stderr.isTTY || process.env.TERM === "dumb" || "CI" in process.env) return work();
+  if (!wanted || !process.stderr.isTTY || process.env.TERM === "dumb" || "CI" in process.env)
+    return work(undefined, () => {});
   const { default: createSpinner } = await import("yocto-spinner");
   const spinner = createSpinner({ stream: process.stderr });
   try {
-    return await work((message) => {
-      if (spinner.isSpinning) spinner.text = inert(message);
-      else spinner.start(inert(message));
-    });
+    return await work(
+      (message) => {
+        if (spinner.isSpinning) spinner.text = inert(message);
+        else spinner.start(inert(message));
+      },
+      () => spinner.stop(),
+    );
   } finally {
     spinner.stop();
   }
+}
+
+/** Asks on standard error. Anything but a yes is a no, and so is the end of the input. */
+export async function ask(question: string): Promise<boolean> {
+  const { createInterface } = await import("node:readline");
+  process.stderr.write(`${question} [y/N] `);
+  const input = createInterface({ input: process.stdin });
+  const { value } = await input[Symbol.asyncIterator]().next();
+  input.close();
+  if (!process.stdin.isTTY)
+    process.stderr.write(value === undefined ? "\nThere is nobody to ask: --yes skips the question.\n" : "\n");
+  return /^\s*y(?:es)?\s*$/i.test(value ?? "");
 }
 
 /** Whether someone is about to type the input, which a spinner would overwrite. */

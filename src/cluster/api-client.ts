@@ -6,7 +6,7 @@ import { parseJson } from "../object/json-text.js";
 import type { Credentials } from "./credentials.js";
 import { createLimiter } from "./limiter.js";
 import { errorCode, httpFailure, networkFailure, RequestFailure } from "./request-failure.js";
-import type { Reply, Transport } from "./transport.js";
+import type { Call, Reply, Transport } from "./transport.js";
 
 export interface Answer {
   readonly body: JsonObject;
@@ -16,7 +16,9 @@ export interface Answer {
 
 export interface ApiClient {
   /** @throws RequestFailure once the retries are spent, or KubedeltaError when no credential can be had. */
-  get(path: string): Promise<Answer>;
+  get(path: string, accept?: string): Promise<Answer>;
+  /** A write. It is repeated only where the server says that it did not act on it. */
+  send(path: string, call: Call): Promise<Answer>;
   close(): void;
 }
 
@@ -44,12 +46,12 @@ export function createApiClient(
   const closing = new AbortController();
   setMaxListeners(MAX_IN_FLIGHT, closing.signal);
 
-  async function attempt(path: string): Promise<Answer | Setback> {
+  async function attempt(path: string, call: Call): Promise<Answer | Setback> {
     const credential = await credentials.current();
     closing.signal.throwIfAborted();
     let reply: Reply;
     try {
-      reply = await transport.get(path, credential);
+      reply = await transport.send(path, credential, call);
     } catch (error) {
       if (error instanceof KubedeltaError) throw error;
       const code = errorCode(error);
@@ -64,15 +66,16 @@ export function createApiClient(
   }
 
   // A request keeps its slot while it waits, so that a server which asks for a pause gets fewer requests.
-  async function persist(path: string): Promise<Answer> {
+  async function persist(path: string, call: Call): Promise<Answer> {
     const spent = new Map<Trouble, number>();
     for (;;) {
-      const result = await attempt(path);
+      const result = await attempt(path, call);
       if ("body" in result) return result;
       const { trouble, failure, retryAfterMs } = result;
       const retries = spent.get(trouble) ?? 0;
       const waitMs = retryAfterMs ?? Math.min(100 * 2 ** retries, 2000) * (1 + Math.random() / 2);
-      if (retries >= RETRIES[trouble] || waitMs > LONGEST_WAIT_MS) throw failure;
+      const mayHaveActed = call.method !== undefined && (trouble === "transient" || trouble === "stalled");
+      if (mayHaveActed || retries >= RETRIES[trouble] || waitMs > LONGEST_WAIT_MS) throw failure;
       spent.set(trouble, retries + 1);
       if (trouble === "unauthorized") continue;
       onProgress(`Trying again: ${failure.message}`);
@@ -81,7 +84,8 @@ export function createApiClient(
   }
 
   return {
-    get: (path) => limit(() => persist(path)),
+    get: (path, accept) => limit(() => persist(path, { accept })),
+    send: (path, call) => limit(() => persist(path, call)),
     close() {
       closing.abort();
       transport.close();
@@ -91,7 +95,7 @@ export function createApiClient(
 
 function interpret({ status, headers, body: raw }: Reply): Answer | Setback {
   const body = parseObject(raw);
-  if (status === 200) {
+  if (status >= 200 && status <= 202) {
     if (body) return { body, bytes: raw.length };
     return { trouble: "transient", failure: new RequestFailure("the answer was cut off, or is not JSON") };
   }

@@ -1,9 +1,10 @@
 import { KubedeltaError } from "../object/errors.js";
+import type { ObjectName } from "../object/identity.js";
 import { digString, type JsonObject } from "../object/json.js";
-import { found, type LiveSource, unreadable } from "../object/live-source.js";
+import { type ApiResource, found, type LiveSource, servedKinds, unreadable } from "../object/live-source.js";
 import { type ApiClient, createApiClient } from "./api-client.js";
 import { credentialsFor } from "./credentials.js";
-import { createDiscovery, type Discovery } from "./discovery.js";
+import { createDiscovery, type Discovery, discoverAll } from "./discovery.js";
 import type { Environment } from "./kubeconfig.js";
 import { listPages } from "./list-pages.js";
 import { isPathSegment } from "./paths.js";
@@ -12,6 +13,7 @@ import { readObjects } from "./read-objects.js";
 import { RequestFailure, refusedUser } from "./request-failure.js";
 import { resolveTarget, type Target, type TargetOptions } from "./target.js";
 import { createTransport } from "./transport.js";
+import { type WriteCall, writeObject } from "./write-object.js";
 
 export interface ClusterOptions extends TargetOptions {
   readonly requestTimeoutMs?: number | undefined;
@@ -20,6 +22,8 @@ export interface ClusterOptions extends TargetOptions {
 
 export interface ClusterSource extends LiveSource {
   readonly discovery: Discovery;
+  /** The only way to change the cluster. Gives the server's answer. @throws RequestFailure */
+  write(resource: ApiResource, name: ObjectName, request: WriteCall): Promise<JsonObject>;
 }
 
 /** @throws KubedeltaError when there is no cluster to talk to, it cannot be reached, or it refuses the user. */
@@ -40,10 +44,10 @@ export async function openCluster(options: ClusterOptions, env: Environment = pr
     onProgress(`Reading ${target.name}: ${objectsRead} ${objectsRead === 1 ? "object" : "objects"}`);
   }
 
-  const stream: ClusterSource["stream"] = async (resource, anyNamespace, onPage) => {
+  const stream: ClusterSource["stream"] = async (resource, anyNamespace, onPage, { metadataOnly } = {}) => {
     const namespace = resource.namespaced ? anyNamespace : undefined;
     if (namespace !== undefined && !isPathSegment(namespace)) return found(0);
-    const pages = listPages(client, resource, { namespace });
+    const pages = listPages(client, resource, { namespace, metadataOnly });
     for (let total = 0; ; ) {
       const page = await pages.next().catch((error) => whyUnread(error, "list", resource, namespace));
       if (typeof page === "string") return unreadable(page);
@@ -66,6 +70,14 @@ export async function openCluster(options: ClusterOptions, env: Environment = pr
     discovery,
     stream,
     resource: discovery.resource,
+    async kinds() {
+      const { served, failures } = await discoverAll(discovery);
+      const resources = served.flatMap(({ resource, listable, shortNames }) =>
+        listable ? { ...resource, shortNames } : [],
+      );
+      return servedKinds(resources, Object.entries(failures), false);
+    },
+    write: (resource, name, request) => writeObject(client, resource, name, request),
     openApi: discovery.openApi,
     get: (resource, names) => readObjects(client, resource, names, () => count(1)),
     async list(resource, namespace) {

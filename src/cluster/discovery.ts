@@ -1,4 +1,4 @@
-import { messageOf } from "../object/errors.js";
+import { KubedeltaError, messageOf } from "../object/errors.js";
 import type { KindRef } from "../object/identity.js";
 import { dig, digList, digString, isList, type JsonObject } from "../object/json.js";
 import { ABSENT, type ApiResource, found, type Lookup, unreadable } from "../object/live-source.js";
@@ -9,6 +9,7 @@ import { failedWith, RequestFailure } from "./request-failure.js";
 export interface ServedResource {
   readonly resource: ApiResource;
   readonly listable: boolean;
+  readonly shortNames: readonly string[];
 }
 
 /** What the server serves. Each question is asked once in a run. */
@@ -64,7 +65,24 @@ export function createDiscovery(client: ApiClient): Discovery {
   };
 }
 
-export function whyUndiscovered(apiVersion: string, error: unknown): string {
+/** Every served kind at every version, and the reason for each group version that did not answer. */
+export async function discoverAll(
+  discovery: Discovery,
+): Promise<{ served: ServedResource[]; failures: Record<string, string> }> {
+  const apiVersions = await discovery.apiVersions().catch((error) => {
+    throw new KubedeltaError(`cannot list the cluster's APIs: ${messageOf(error)}`);
+  });
+  const failures: Record<string, string> = {};
+  const groups = apiVersions.map((apiVersion) =>
+    discovery.resourcesIn(apiVersion).catch((error) => {
+      failures[apiVersion] = whyUndiscovered(apiVersion, error);
+      return [];
+    }),
+  );
+  return { served: (await Promise.all(groups)).flat(), failures };
+}
+
+function whyUndiscovered(apiVersion: string, error: unknown): string {
   return `the API ${apiVersion} is not available: ${messageOf(error)}`;
 }
 
@@ -74,7 +92,11 @@ function readResources(apiVersion: string, document: JsonObject): ServedResource
     const [plural, kind] = [digString(item, "name"), digString(item, "kind")];
     if (!plural || !kind || plural.includes("/")) return [];
     const resource = { apiVersion, kind, plural, namespaced: dig(item, "namespaced") === true };
-    return { resource, listable: digList(item, "verbs").includes("list") };
+    return {
+      resource,
+      listable: digList(item, "verbs").includes("list"),
+      shortNames: digList(item, "shortNames").map(String),
+    };
   });
 }
 

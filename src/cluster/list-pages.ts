@@ -17,8 +17,10 @@ export interface ListQuery {
   readonly name?: string;
   /** Keeps the first page small, for a caller that may not want a second. */
   readonly firstPageAtMost?: number;
+  readonly metadataOnly?: boolean | undefined;
 }
 
+const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 const MAX_RESTARTS = 3;
 const MAX_PAGE_OBJECTS = 500;
 const PAGE_BYTES = 8 << 20;
@@ -34,12 +36,18 @@ export async function* listPages(client: ApiClient, resource: ApiResource, query
   const { apiVersion, kind } = resource;
   const seen = new Set<string>();
   const isNew = (object: JsonObject): boolean => seen.size < seen.add(objectKey(refOf(object))).size;
-  let limit = Math.min(FIRST_PAGE.get(kindKey(resource)) ?? MAX_PAGE_OBJECTS, query.firstPageAtMost ?? Infinity);
+  let limit = Math.min(
+    (query.metadataOnly ? undefined : FIRST_PAGE.get(kindKey(resource))) ?? MAX_PAGE_OBJECTS,
+    query.firstPageAtMost ?? Infinity,
+  );
   let token = "";
   for (let restarts = 0; ; ) {
     let answer: Answer;
     try {
-      answer = await client.get(`${collectionPath(resource, query.namespace)}?${parameters(query, limit, token)}`);
+      answer = await client.get(
+        `${collectionPath(resource, query.namespace)}?${parameters(query, limit, token)}`,
+        query.metadataOnly ? METADATA_ONLY : undefined,
+      );
     } catch (error) {
       if (!token || !failedWith(error, 410) || ++restarts > MAX_RESTARTS) throw error;
       token = "";
@@ -53,7 +61,9 @@ export async function* listPages(client: ApiClient, resource: ApiResource, query
     const items = digList(body, "items").filter(isObject);
     const count = dig(body, "metadata", "remainingItemCount");
     // The items of a built-in list come without their apiVersion and kind.
-    const objects = items.map((item) => ({ apiVersion, kind, ...item })).filter(isNew);
+    const objects = items
+      .map((item) => (query.metadataOnly ? { ...item, apiVersion, kind } : { apiVersion, kind, ...item }))
+      .filter(isNew);
     yield { objects, remaining: !token ? 0 : typeof count === "number" && count > 0 ? count : undefined };
     if (!token) return;
     if (items.length > 0) limit = Math.min(Math.ceil((PAGE_BYTES * items.length) / bytes), MAX_PAGE_OBJECTS);

@@ -14,10 +14,18 @@ export interface Reply {
   readonly body: Buffer;
 }
 
+/** How a request differs from a plain GET of JSON. */
+export interface Call {
+  readonly method?: string;
+  readonly accept?: string | undefined;
+  readonly contentType?: string;
+  readonly body?: string;
+}
+
 /** Connections to one server. It makes single attempts: retries belong to the caller. */
 export interface Transport {
   /** Rejects with the error of the socket. A time-out has the code `ETIMEDOUT`. */
-  get(path: string, credential: Credential): Promise<Reply>;
+  send(path: string, credential: Credential, call: Call): Promise<Reply>;
   close(): void;
 }
 
@@ -35,7 +43,7 @@ export function createTransport(target: Target, timeoutMs: number | undefined): 
     socket.on("error", () => {}).once("close", () => sockets.delete(socket));
   }
 
-  function send(path: string, credential: Credential, resolve: (reply: Reply) => void, reject: Fail): void {
+  function send(path: string, credential: Credential, call: Call, resolve: (reply: Reply) => void, reject: Fail): void {
     // A connection keeps the certificate that it was opened with.
     if (!pool || pool.cert !== credential.cert) {
       pool = { cert: credential.cert, agent: createAgent(target, credential, track) };
@@ -43,10 +51,15 @@ export function createTransport(target: Target, timeoutMs: number | undefined): 
     const sent = request({
       ...addressOf(target.server),
       path: target.server.pathname.replace(/\/+$/, "") + path,
+      method: call.method ?? "GET",
       agent: pool.agent,
       headers: {
         host: target.server.host,
-        accept: "application/json",
+        accept: call.accept ?? "application/json",
+        ...(call.body !== undefined && {
+          "content-type": call.contentType,
+          "content-length": Buffer.byteLength(call.body),
+        }),
         "user-agent": "kubedelta",
         ...(target.compress && { "accept-encoding": "gzip" }),
         ...(credential.authorization && { authorization: credential.authorization }),
@@ -73,11 +86,11 @@ export function createTransport(target: Target, timeoutMs: number | undefined): 
         decode(response, Buffer.concat(chunks)).then(resolve, reject);
       });
     });
-    sent.end();
+    sent.end(call.body);
   }
 
   return {
-    get: (path, credential) => new Promise((resolve, reject) => send(path, credential, resolve, reject)),
+    send: (path, credential, call) => new Promise((resolve, reject) => send(path, credential, call, resolve, reject)),
     close() {
       for (const socket of sockets) socket.destroy();
     },

@@ -18,11 +18,11 @@ export interface ConnectionOptions {
  * @throws KubedeltaError when the file is faulty, or the cluster cannot be reached or refuses the credentials.
  */
 export async function openLiveSource(
-  options: ConnectionOptions & { readonly live?: string | undefined },
+  options: ConnectionOptions & { readonly live?: string | undefined; readonly readsAll?: boolean },
 ): Promise<LiveSource> {
   if (options.live !== undefined) {
     const { openLiveFile } = await import("../sources/live/open-live-file.js");
-    return openLiveFile(options.live);
+    return openLiveFile(options.live, options);
   }
   const { openCluster } = await import("../cluster/cluster-source.js");
   return openCluster(options);

@@ -1,13 +1,13 @@
 import type { ClusterSource } from "../cluster/cluster-source.js";
-import { type ServedResource, whyUndiscovered } from "../cluster/discovery.js";
+import { discoverAll, type ServedResource } from "../cluster/discovery.js";
 import { createLimiter } from "../cluster/limiter.js";
 import { differsFromFacts } from "../diff/types.js";
 import { groupBy } from "../object/collections.js";
-import { KubedeltaError, messageOf } from "../object/errors.js";
 import { CRD_KIND, groupOf, kindKey, NAMESPACE_KIND, refOf, sameKind } from "../object/identity.js";
 import { type ApiResource, found } from "../object/live-source.js";
 import { builtinResource } from "../schema/builtin/index.js";
-import type { SnapshotWriter } from "../sources/live/snapshot-writer.js";
+import { recordingSource, type SnapshotWriter } from "../sources/live/snapshot-writer.js";
+import { gatherInventory } from "./status-gather.js";
 
 /** They are many, short-lived, and in no manifest. */
 const SKIPPED = new Set(["Event", "Event.events.k8s.io"]);
@@ -22,7 +22,7 @@ const CONSULTED = new Set([
 /** Each holds a page in memory. */
 const LISTS_AT_ONCE = 6;
 
-/** Captures all that a diff of any manifest in the namespace needs. Without a namespace, the whole cluster. Gives warnings. */
+/** Captures all that `status`, or a diff of any manifest in the namespace, needs. Without a namespace, the whole cluster. Gives warnings. */
 export async function captureNamespace(
   cluster: ClusterSource,
   namespace: string | undefined,
@@ -36,6 +36,7 @@ export async function captureNamespace(
     .map(({ resource }) => resource);
   const limit = createLimiter(LISTS_AT_ONCE);
   const crdNames = new Set<string>();
+  const populated = new Set<string>();
 
   // Only the server can convert between versions, so a kind with objects is captured at each version that it serves.
   async function captureKind(versions: readonly ApiResource[]): Promise<void> {
@@ -46,6 +47,7 @@ export async function captureNamespace(
       });
       await writer.list(resource, namespace, outcome);
       if (outcome.state === "found" && outcome.value === 0) return;
+      populated.add(kindKey(resource));
     }
   }
   await Promise.all([...groupBy(resources, kindKey).values()].map((versions) => limit(() => captureKind(versions))));
@@ -57,6 +59,15 @@ export async function captureNamespace(
     const answers = await cluster.get(namespaces, names);
     await writer.gets(namespaces, names, answers);
     if (answers[0]?.state === "absent") warnings.push(`The namespace ${namespace} does not exist.`);
+  }
+
+  // `status` holds custom resources against their operators and owners, which may live outside the namespace.
+  if (namespace !== undefined) {
+    const kinds = await cluster.kinds();
+    const custom = kinds.resources.filter(
+      (resource) => populated.has(kindKey(resource)) && resource.namespaced && !builtinResource(resource),
+    );
+    await gatherInventory(recordingSource(cluster, writer), kinds, { resources: custom, namespace });
   }
 
   const otherRelease = differsFromFacts(cluster.info.serverVersion);
@@ -72,17 +83,7 @@ export async function captureNamespace(
 }
 
 async function captureDiscovery({ discovery }: ClusterSource, writer: SnapshotWriter): Promise<ServedResource[]> {
-  const apiVersions = await discovery.apiVersions().catch((error) => {
-    throw new KubedeltaError(`cannot list the cluster's APIs: ${messageOf(error)}`);
-  });
-  const failures: Record<string, string> = {};
-  const groups = apiVersions.map((apiVersion) =>
-    discovery.resourcesIn(apiVersion).catch((error) => {
-      failures[apiVersion] = whyUndiscovered(apiVersion, error);
-      return [];
-    }),
-  );
-  const served = (await Promise.all(groups)).flat();
+  const { served, failures } = await discoverAll(discovery);
   for (const { resource } of served) await writer.resource(resource, found(resource));
   await writer.discovery(failures);
   return served;

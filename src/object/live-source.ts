@@ -1,4 +1,5 @@
-import type { KindRef, ObjectName } from "./identity.js";
+import { uniqueBy } from "./collections.js";
+import { groupOf, type KindRef, kindKey, type ObjectName } from "./identity.js";
 import type { JsonObject } from "./json.js";
 
 /** `unreadable` keeps "we could not look" apart from "it is not there". Its reason is a clause for the user. */
@@ -21,6 +22,32 @@ export function unreadable(reason: string): Lookup<never> {
 export interface ApiResource extends KindRef {
   readonly plural: string;
   readonly namespaced: boolean;
+}
+
+/** What kinds there are. */
+export interface ServedKinds {
+  /** Each kind that can be listed, at its preferred version. */
+  readonly resources: readonly (ApiResource & { readonly shortNames?: readonly string[] })[];
+  /** The APIs whose kinds are missing from `resources`. */
+  readonly unlisted: readonly { readonly what: string; readonly reason: string }[];
+  /** For a kind that is not among `resources`: why it may exist all the same. */
+  whyUnknown(kind: KindRef): string | undefined;
+  /** A file holds the objects of all namespaces. */
+  readonly holdsAllNamespaces: boolean;
+}
+
+/** `failures` gives the reason for each group version that could not be discovered. */
+export function servedKinds(
+  resources: ServedKinds["resources"],
+  failures: readonly (readonly [string, string])[],
+  holdsAllNamespaces: boolean,
+): ServedKinds {
+  return {
+    resources: uniqueBy(resources, kindKey),
+    unlisted: failures.map(([apiVersion, reason]) => ({ what: `the kinds of ${apiVersion}`, reason })),
+    whyUnknown: (kind) => failures.find(([apiVersion]) => groupOf(apiVersion) === groupOf(kind.apiVersion))?.[1],
+    holdsAllNamespaces,
+  };
 }
 
 export interface LiveSourceInfo {
@@ -48,6 +75,7 @@ export interface LiveSource {
   readonly info: LiveSourceInfo;
   /** `absent` where the kind is not served at that version. A plain list knows the built-in kinds and its CRDs. */
   resource(kind: KindRef): Promise<Lookup<ApiResource>>;
+  kinds(): Promise<ServedKinds>;
   /** One answer for each name, in order. */
   get(resource: ApiResource, names: readonly ObjectName[]): Promise<Lookup<JsonObject>[]>;
   /** Every object of a kind, in one namespace or in all. */
@@ -60,6 +88,7 @@ export interface LiveSource {
     resource: ApiResource,
     namespace: string | undefined,
     onPage: (objects: readonly JsonObject[]) => unknown,
+    options?: { readonly metadataOnly?: boolean },
   ): Promise<Lookup<number>>;
   /** The OpenAPI v3 document of a group version. */
   openApi(apiVersion: string): Promise<Lookup<JsonObject>>;

@@ -58,7 +58,7 @@ function preservingEverywhere(schema: Schema): Schema {
   };
 }
 
-function scalePathsOf(version: Json): ScalePaths | undefined {
+export function scalePathsOf(version: Json): ScalePaths | undefined {
   const scale = digObject(version, "subresources", "scale");
   return (
     scale && {

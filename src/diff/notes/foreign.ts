@@ -2,9 +2,9 @@ import { below, type FieldSet, isEmpty } from "../../apiserver/merge/field-set.j
 import { fieldsOf, typeUnder } from "../../apiserver/merge/fields-of.js";
 import { pathOfTokens } from "../../apiserver/merge/keyed-path.js";
 import { FREE_FORM, type MergeType } from "../../apiserver/merge/merge-type.js";
-import { isByHand } from "../../appliers/managers.js";
 import { LAST_APPLIED } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
+import { isByHand } from "../../object/managers.js";
 import { followPath } from "../../object/path.js";
 import { isStringMap } from "../changes.js";
 import type { Comparison, Remark } from "../comparison.js";

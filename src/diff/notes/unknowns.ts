@@ -2,8 +2,8 @@ import { versionExists } from "../../apiserver/merge/apply.js";
 import { isApplyOf } from "../../apiserver/merge/owners.js";
 import type { Effect } from "../../apiserver/outcome.js";
 import { lastAppliedOf } from "../../appliers/last-applied.js";
-import { deployToolNamed } from "../../appliers/managers.js";
 import { dig } from "../../object/json.js";
+import { deployToolNamed } from "../../object/managers.js";
 import { followPath, type Path } from "../../object/path.js";
 import type { Comparison, Remark } from "../comparison.js";
 

@@ -1,19 +1,24 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { KubedeltaError } from "../../object/errors.js";
+import type { Json } from "../../object/json.js";
 
 /** A line's bytes, or where they are in the file. */
-export type KeptLine = Buffer | { readonly offset: number; readonly length: number };
+type RawLine = Buffer | { readonly offset: number; readonly length: number };
+export type KeptLine = RawLine | { readonly record: Json };
 
 /** Keeps the lines of a snapshot until they are wanted. */
 export interface LineStore {
-  keep(line: Buffer, offset: number): KeptLine;
-  text(line: KeptLine): string;
+  keep(line: Buffer, offset: number, record: Json): KeptLine;
+  text(line: RawLine): string;
   close(): void;
 }
 
 const LARGEST_IN_MEMORY = 32 << 20;
 
 export const IN_MEMORY: LineStore = { keep: (line) => line, text: String, close() {} };
+
+/** For a reader that wants every object, and no integer beyond 2^53. It saves parsing each twice. */
+export const PARSED: LineStore = { ...IN_MEMORY, keep: (_line, _offset, record) => ({ record }) };
 
 /** A large UTF-8 file is read again line by line, so its size costs no memory. A pipe can be read only once. */
 export function lineStoreFor(path: string, largestInMemory = LARGEST_IN_MEMORY): LineStore {

@@ -1,8 +1,9 @@
 import { KubedeltaError } from "../../object/errors.js";
 import { CRD_KIND, describeRef, type KindRef, kindKey, refOf, versionOf } from "../../object/identity.js";
 import { dig, digList, digString, type JsonObject } from "../../object/json.js";
-import { ABSENT, type ApiResource, found, type LiveSource, unreadable } from "../../object/live-source.js";
-import { builtinResource } from "../../schema/builtin/index.js";
+import { ABSENT, type ApiResource, found, type LiveSource, servedKinds, unreadable } from "../../object/live-source.js";
+import { builtinKinds, builtinResource } from "../../schema/builtin/index.js";
+import { servedApiVersions } from "../../schema/from-crd.js";
 import { parseManifests } from "../manifests/parse.js";
 import { createObjectIndex } from "./object-index.js";
 
@@ -47,6 +48,22 @@ export function listSource(text: string, file: string): LiveSource {
     async resource(kind) {
       const resource = resourceOf(kind);
       return resource ? found(resource) : ABSENT;
+    },
+    async kinds() {
+      const defined = [...crds.values()].flatMap((crd) =>
+        servedApiVersions(crd).map((apiVersion) => ({
+          apiVersion,
+          kind: digString(crd, "spec", "names", "kind") ?? "",
+        })),
+      );
+      const present = [...samples.values()]
+        .map(refOf)
+        .map((kind) => resourceOf(kind) ?? inferredResource(samples.get(kindKey(kind)) ?? {}, kind));
+      return servedKinds(
+        [...present, ...[...defined, ...builtinKinds()].map(resourceOf)].flatMap((resource) => resource ?? []),
+        [],
+        true,
+      );
     },
     async get(resource, names) {
       return names.map((name) => {

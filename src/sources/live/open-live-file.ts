@@ -3,18 +3,18 @@ import { KubedeltaError } from "../../object/errors.js";
 import type { LiveSource } from "../../object/live-source.js";
 import { decodeText } from "../text-encoding.js";
 import { linesOf, openFile } from "./file-bytes.js";
-import { IN_MEMORY, lineStoreFor } from "./line-store.js";
+import { IN_MEMORY, lineStoreFor, PARSED } from "./line-store.js";
 import { listSource } from "./list-source.js";
 import { readSnapshot } from "./read-snapshot.js";
 import { startsLikeSnapshot } from "./snapshot-format.js";
 import { snapshotSource } from "./snapshot-source.js";
 
 /** Reads a snapshot or a plain list, whichever the file is. `-` is standard input. */
-export async function openLiveFile(path: string): Promise<LiveSource> {
+export async function openLiveFile(path: string, { readsAll = false } = {}): Promise<LiveSource> {
   const name = path === "-" ? "<stdin>" : path;
   const file = await openFile(path);
   if (startsLikeSnapshot(file.head)) {
-    const store = file.encoding === "utf-8" ? lineStoreFor(path) : IN_MEMORY;
+    const store = readsAll ? PARSED : file.encoding === "utf-8" ? lineStoreFor(path) : IN_MEMORY;
     try {
       return snapshotSource(await readSnapshot(linesOf(file), name, store), name, store);
     } catch (error) {

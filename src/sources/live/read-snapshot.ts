@@ -62,7 +62,7 @@ export async function readSnapshot(lines: AsyncIterable<Buffer>, file: string, s
       ended = true;
     } else {
       records++;
-      addRecord(snapshot, value, store.keep(line, start));
+      addRecord(snapshot, value, store.keep(line, start, value as Json));
     }
   }
   if (!snapshot || !ended) throw refusal("the snapshot is cut off: its last line is missing");

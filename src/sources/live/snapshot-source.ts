@@ -1,7 +1,15 @@
-import { type ObjectName, objectKey } from "../../object/identity.js";
-import { digObject, digString, type JsonObject } from "../../object/json.js";
+import { kindKey, NAMESPACE_KIND, type ObjectName, objectKey } from "../../object/identity.js";
+import { digObject, digString, entriesOf, type JsonObject } from "../../object/json.js";
 import { parseJson } from "../../object/json-text.js";
-import { ABSENT, type ApiResource, found, type LiveSource, type Lookup, unreadable } from "../../object/live-source.js";
+import {
+  ABSENT,
+  type ApiResource,
+  found,
+  type LiveSource,
+  type Lookup,
+  servedKinds,
+  unreadable,
+} from "../../object/live-source.js";
 import type { KeptLine, LineStore } from "./line-store.js";
 import { type ListOutcome, listKey, resourceKey, type Snapshot } from "./read-snapshot.js";
 import type { Missing } from "./snapshot-format.js";
@@ -12,7 +20,7 @@ const PAGE_OBJECTS = 100;
 export function snapshotSource(snapshot: Snapshot, file: string, store: LineStore): LiveSource {
   const { header, objects } = snapshot;
   const fieldOf = (line: KeptLine, field: string): JsonObject =>
-    digObject(parseJson(store.text(line).trim()), field) ?? {};
+    digObject("record" in line ? line.record : parseJson(store.text(line).trim()), field) ?? {};
 
   function replay(record: Missing | undefined, what: string): Lookup<never> {
     if (record?.state === "absent") return ABSENT;
@@ -62,6 +70,29 @@ export function snapshotSource(snapshot: Snapshot, file: string, store: LineStor
       if (record || !snapshot.undiscovered) return replay(record, what);
       const reason = digString(snapshot.undiscovered, kind.apiVersion);
       return reason === undefined ? ABSENT : replay({ state: "unreadable", reason }, what);
+    },
+    async kinds() {
+      const resources = [...snapshot.resources.values()].flatMap((record) =>
+        record.state === "found" ? record.value : [],
+      );
+      if (!snapshot.undiscovered) {
+        const reason = `${file} holds only what a diff of some manifests needs: take a snapshot with -n or -A`;
+        return {
+          ...servedKinds(resources, [], true),
+          unlisted: [{ what: "other kinds", reason }],
+          whyUnknown: () => reason,
+        };
+      }
+      // Events, and kinds that cannot be listed, are never captured.
+      const listed = new Set([...snapshot.lists.keys()].map((key) => key.slice(0, key.indexOf("/"))));
+      const whole = snapshot.lists.has(listKey(NAMESPACE_KIND, undefined));
+      const captured = resources.filter(
+        (resource) => listed.has(kindKey(resource)) || (!whole && !resource.namespaced),
+      );
+      const failures = entriesOf(snapshot.undiscovered).map(
+        ([apiVersion, reason]) => [apiVersion, String(reason)] as const,
+      );
+      return servedKinds(captured, failures, whole);
     },
     get: async (resource, names) => names.map((name) => getOne(resource, name)),
     stream,

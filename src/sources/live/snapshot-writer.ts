@@ -95,6 +95,7 @@ export function createSnapshotWriter(
 export function recordingSource(source: LiveSource, writer: SnapshotWriter): LiveSource {
   return {
     info: source.info,
+    kinds: source.kinds,
     async resource(kind) {
       const answer = await source.resource(kind);
       await writer.resource(kind, answer);

@@ -1,0 +1,102 @@
+import { type Command, Option } from "commander";
+import { type StatusReport, statusExitCode } from "../report/status-report.js";
+import { addConnectionFlags, type ConnectionFlags, connectionOptions, parseDuration } from "./flags.js";
+import { ask, type ColorChoice, renderOptions, withProgress, writeOutput } from "./terminal.js";
+
+interface StatusFlags extends ConnectionFlags {
+  readonly namespace?: string;
+  readonly allNamespaces?: boolean;
+  readonly live?: string;
+  readonly now?: string;
+  readonly grace?: number;
+  readonly repair?: boolean;
+  readonly yes?: boolean;
+  readonly backup?: string;
+  readonly timeout?: number;
+  readonly output: "text" | "json";
+  readonly color: ColorChoice;
+}
+
+const MORE_HELP = `
+Examples:
+  kubedelta status -A
+  kubedelta status opentelemetrycollector/edge -n observability
+  kubedelta status --live cluster.snapshot -o json
+  kubedelta status opentelemetrycollector/edge -n observability --repair
+
+Exit codes:
+  0  no finding, or each was repaired and its controller resumed
+  1  a finding, of any severity
+  2  something could not be checked or written, or the run failed`;
+
+export function addStatusCommand(program: Command): void {
+  const command = program
+    .command("status")
+    .summary("find status that lies and scaling that is stuck")
+    .description("Holds each status against the objects behind it, and names the likely cause. Only --repair writes.")
+    .argument("[KIND[/NAME]]", "what to check (default: every kind)")
+    .argument("[NAME]", "the same as KIND/NAME")
+    .usage("[options] [KIND[/NAME]]")
+    .addHelpText("after", MORE_HELP)
+    .action(runStatus)
+    .optionsGroup("Scope:")
+    .option("-n, --namespace <NAME>", "the namespace (default: the context's, or all that --live holds)")
+    .option("-A, --all-namespaces", "every namespace, and cluster-scoped objects")
+    .option("--grace <TIME>", "how long a disagreement may last (default: 5m)", parseDuration)
+    .option(
+      "--now <TIME>",
+      "the instant to judge at, in RFC 3339 (default: the present, or when the snapshot was taken)",
+    )
+    .optionsGroup("Repair:")
+    .option("--repair", "plan to overwrite status fields that are provably wrong, and ask")
+    .option("-y, --yes", "do not ask")
+    .option("--backup <FILE>", "where to save the previous status (default: a new file here)")
+    .option("--timeout <TIME>", "how long to watch for the controller afterwards (default: 1m)", parseDuration);
+  addConnectionFlags(command)
+    .option("--live <FILE>", "check a snapshot or `kubectl get` output instead of a cluster")
+    .optionsGroup("Output:")
+    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", "json"]).default("text"))
+    .addOption(new Option("--color <WHEN>", "when to use colour").choices(["auto", "always", "never"]).default("auto"));
+}
+
+async function runStatus(
+  kind: string | undefined,
+  name: string | undefined,
+  flags: StatusFlags,
+  command: Command,
+): Promise<void> {
+  const stray = (["yes", "backup", "timeout"] as const).find((flag) => flags[flag] !== undefined);
+  if (stray && !flags.repair) command.error(`error: --${stray} only works with --repair`);
+  const [{ status }, text] = await Promise.all([import("../commands/status.js"), import("../render/status-text.js")]);
+  const style = renderOptions(flags.color);
+  let shown = false;
+
+  async function confirm(report: StatusReport, pause: () => void): Promise<boolean> {
+    pause();
+    shown = true;
+    const plan = text.renderRepairPlan(report.repairs ?? [], flags.output === "text" ? style : {});
+    if (flags.output === "text") await writeOutput([...text.renderStatusText(report, style), plan]);
+    else if (!flags.yes) process.stderr.write(plan);
+    return flags.yes === true || ask("Write this?");
+  }
+
+  const report = await withProgress(flags.live !== "-", (onProgress, pause) =>
+    status({
+      ...connectionOptions(flags),
+      target: name === undefined ? kind : `${kind}/${name}`,
+      namespace: flags.namespace,
+      allNamespaces: flags.allNamespaces,
+      live: flags.live,
+      now: flags.now,
+      graceMs: flags.grace,
+      repair: flags.repair
+        ? { confirm: (planned) => confirm(planned, pause), backupFile: flags.backup, timeoutMs: flags.timeout }
+        : undefined,
+      onProgress,
+    }),
+  );
+  process.exitCode = statusExitCode(report);
+  if (flags.output === "json") return writeOutput((await import("../render/json.js")).renderJson(report));
+  if (!shown) await writeOutput(text.renderStatusText(report, style));
+  if (flags.repair) await writeOutput([text.renderRepairOutcomes(report, style)]);
+}

@@ -1,0 +1,149 @@
+import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ClusterSource } from "../cluster/cluster-source.js";
+import { failedWith } from "../cluster/request-failure.js";
+import { KubedeltaError, messageOf } from "../object/errors.js";
+import { kindKey } from "../object/identity.js";
+import { dig, type JsonObject, jsonEqual, withValue } from "../object/json.js";
+import { stringifyJson } from "../object/json-text.js";
+import type { LiveSource, ServedKinds } from "../object/live-source.js";
+import { parsePath } from "../object/path.js";
+import type { Repair, StatusReport } from "../report/status-report.js";
+import { writeWhole } from "../sources/live/output-file.js";
+import { type Clock, overdue } from "../status/diagnose.js";
+import type { Examination } from "../status/examine.js";
+import { planRepair } from "../status/plan-repair.js";
+import type { RepairOptions } from "./status.js";
+import { reexamine } from "./status-reread.js";
+
+interface Setting extends RepairOptions {
+  readonly clock: Clock;
+  readonly source: LiveSource;
+  readonly served: ServedKinds;
+  /** The user named one object. */
+  readonly isNamed: boolean;
+  readonly onProgress?: ((message: string) => void) | undefined;
+}
+
+interface Job {
+  readonly examination: Examination;
+  repair: Repair;
+  /** The object as our write left it. */
+  written?: JsonObject;
+}
+
+const DEFAULT_TIMEOUT_MS = 60_000;
+const POLL_MS = 1000;
+const FIELD_MANAGER = "kubedelta";
+
+/** Plans, asks, saves the previous statuses, writes, and watches what the controllers do next. */
+export async function repair(
+  report: StatusReport,
+  examinations: readonly Examination[],
+  setting: Setting,
+): Promise<StatusReport> {
+  const jobs: Job[] = [];
+  const warnings = [...report.warnings];
+  for (const examination of examinations) {
+    const rules = overdue(examination, setting.clock).map(({ rule }) => rule);
+    const plan = rules.length > 0 ? planRepair(examination.subject, rules, setting.isNamed) : undefined;
+    if (typeof plan === "string") warnings.push(plan);
+    else if (plan) jobs.push({ examination, repair: plan });
+  }
+  const current = () => ({ ...report, warnings, repairs: jobs.map((job) => job.repair) });
+  if (jobs.length === 0 || !(await setting.confirm(current()))) return current();
+
+  const backupFile = await saveBackup(current(), setting.backupFile);
+  for (const job of jobs) await write(job, setting);
+  await watch(
+    jobs.filter(({ written }) => written),
+    setting,
+  );
+  return { ...current(), backupFile };
+}
+
+async function saveBackup(
+  { repairs = [], against, generatedAt }: StatusReport,
+  chosen: string | undefined,
+): Promise<string> {
+  const file = chosen ?? `kubedelta-status-${generatedAt.replace(/[-:.]/g, "")}.json`;
+  if (file === "-" || existsSync(file))
+    throw new KubedeltaError(`--backup must name a new file, and ${file} is not one. Nothing was written`);
+  const objects = repairs.map(({ apiVersion, kind, namespace, name, resourceVersion, previousStatus }) => ({
+    apiVersion,
+    kind,
+    metadata: { namespace, name, resourceVersion },
+    status: previousStatus,
+  }));
+  const backup = {
+    format: "kubedelta-status-backup",
+    version: 1,
+    savedAt: generatedAt,
+    context: against.name,
+    objects,
+  };
+  await writeWhole(file, `${stringifyJson(backup, 2)}\n`);
+  return file;
+}
+
+async function write(job: Job, { source, served }: Setting): Promise<void> {
+  const { repair } = job;
+  const resource = served.resources.find((candidate) => kindKey(candidate) === kindKey(repair));
+  const patch = repair.changes.reduce<JsonObject>(
+    (all, { path, after = null }) => withValue(all, parsePath(path).map(String), after),
+    { metadata: { resourceVersion: repair.resourceVersion } },
+  );
+  try {
+    if (!resource) throw new Error("its kind is no longer served");
+    const request = {
+      method: "PATCH",
+      subresource: "status",
+      contentType: "application/merge-patch+json",
+      query: { fieldManager: FIELD_MANAGER },
+    } as const;
+    job.written = await (source as ClusterSource).write(resource, repair, { ...request, body: patch });
+    job.repair = { ...repair, outcome: "silent" };
+  } catch (error) {
+    const cause = failedWith(error, 409)
+      ? "the object changed after it was read, so it was left alone. Run the command again"
+      : messageOf(error);
+    job.repair = { ...repair, outcome: "failed", error: cause };
+  }
+}
+
+async function watch(
+  jobs: readonly Job[],
+  { source, served, timeoutMs = DEFAULT_TIMEOUT_MS, onProgress }: Setting,
+): Promise<void> {
+  const deadline = Date.now() + timeoutMs;
+  let open = jobs;
+  while (open.length > 0 && Date.now() < deadline) {
+    onProgress?.(`Waiting up to ${Math.ceil((deadline - Date.now()) / 1000)} s for the controller`);
+    await sleep(Math.min(POLL_MS, Math.max(deadline - Date.now(), 0)));
+    const latest = await reexamine(
+      open.map(({ examination }) => examination),
+      source,
+      served,
+    );
+    for (const job of open) {
+      const { error: _, ...repair } = job.repair;
+      job.repair = { ...repair, ...outcomeOf(job, latest.get(job.examination)) };
+    }
+    open = open.filter((job) => job.repair.outcome !== "resumed");
+  }
+}
+
+/** Our own write makes the numbers agree, so only a write by someone else shows that the controller is back. */
+function outcomeOf({ examination, written }: Job, now: Examination | undefined): Pick<Repair, "outcome" | "error"> {
+  if (!now) return { outcome: "failed", error: "the object was deleted after the write" };
+  const [unread] = now.unchecked.filter(({ what }) => !examination.unchecked.some((known) => known.what === what));
+  if (unread) return { outcome: "failed", error: `it was written, but ${unread.what} failed: ${unread.reason}` };
+  const generations = ({ subject: { item, inventory } }: Examination) =>
+    inventory.workloadsOf(item).map(({ object }) => dig(object, "metadata", "generation") ?? null);
+  const acted =
+    !jsonEqual(now.subject.item.object.status, written?.status) ||
+    !jsonEqual(generations(now), generations(examination));
+  if (!acted) return { outcome: "silent" };
+  const remains = now.suspicions.some(({ rule }) => rule !== "replica-conflict");
+  return { outcome: remains ? "still-wrong" : "resumed" };
+}

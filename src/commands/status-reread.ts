@@ -1,0 +1,55 @@
+import { groupBy, uniqueBy } from "../object/collections.js";
+import { describeRef, kindKey, type ObjectRef, objectKey } from "../object/identity.js";
+import type { LiveSource, ServedKinds } from "../object/live-source.js";
+import { type Examination, examine } from "../status/examine.js";
+import { AUTOSCALER, Inventory, itemOf, targetOf } from "../status/inventory.js";
+
+/** Examines objects anew, after reading them and all that was held against them again. One that is gone maps to undefined. */
+export async function reexamine(
+  suspects: readonly Examination[],
+  source: LiveSource,
+  served: ServedKinds,
+): Promise<Map<Examination, Examination | undefined>> {
+  const earlier = suspects[0]?.subject.inventory;
+  if (!earlier) return new Map();
+  const items = new Map(earlier.items.map((item) => [objectKey(item), item]));
+  const failures = new Map<string, string>();
+  const byKind = groupBy(uniqueBy(suspects.flatMap(involvedIn), objectKey), kindKey);
+  await Promise.all(
+    served.resources.map(async (resource) => {
+      const refs = byKind.get(kindKey(resource)) ?? [];
+      const answers = refs.length > 0 ? await source.get(resource, refs) : [];
+      for (const [index, ref] of refs.entries()) {
+        const answer = answers[index];
+        if (answer?.state === "found") items.set(objectKey(ref), itemOf(answer.value));
+        else if (answer?.state === "unreadable") failures.set(objectKey(ref), answer.reason);
+        else items.delete(objectKey(ref));
+      }
+    }),
+  );
+  const inventory = new Inventory([...items.values()], earlier.gap);
+  return new Map(
+    suspects.map((suspect) => {
+      const item = inventory.find(suspect.subject.item);
+      const reason = involvedIn(suspect)
+        .map((ref) => failures.get(objectKey(ref)))
+        .find(Boolean);
+      const again = item && examine(item, inventory, suspect.subject.commands);
+      if (!again || !reason) return [suspect, again];
+      return [
+        suspect,
+        { ...again, unchecked: [...again.unchecked, { what: `a second reading of ${describeRef(item)}`, reason }] },
+      ];
+    }),
+  );
+}
+
+function involvedIn({ subject: { item, inventory }, suspicions }: Examination): ObjectRef[] {
+  return [
+    item,
+    ...(item.kindKey === kindKey(AUTOSCALER) ? [targetOf(item)] : []),
+    ...inventory.autoscalersOf(item),
+    ...inventory.workloadsOf(item),
+    ...suspicions.flatMap(({ evidence }) => evidence.map((one) => one.item)),
+  ];
+}

@@ -1,0 +1,195 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { KubedeltaError } from "../object/errors.js";
+import { describeRef, kindKey, NAMESPACE_KIND } from "../object/identity.js";
+import type { ApiResource, LiveSource, ServedKinds } from "../object/live-source.js";
+import type { Repair, StatusReport, Unchecked } from "../report/status-report.js";
+import { commandsFor } from "../status/commands.js";
+import { type Clock, diagnose, overdue, timeText } from "../status/diagnose.js";
+import { type Examination, examine } from "../status/examine.js";
+import type { Inventory } from "../status/inventory.js";
+import { type ConnectionOptions, openLiveSource } from "./live-source.js";
+import { gatherInventory } from "./status-gather.js";
+import { reexamine } from "./status-reread.js";
+import { resolveTarget } from "./status-target.js";
+
+/** The flags of `kubedelta status`. */
+export interface StatusOptions extends ConnectionOptions {
+  /** `KIND` or `KIND/NAME`, as kubectl names them. Without it, every kind. */
+  readonly target?: string | undefined;
+  /** Without it or `allNamespaces`: the context's, or all that a file holds. */
+  readonly namespace?: string | undefined;
+  readonly allNamespaces?: boolean | undefined;
+  /** A snapshot or `kubectl get` output that stands in for the cluster. */
+  readonly live?: string | undefined;
+  /** In RFC 3339. Without it, when the snapshot was taken, or else the present. */
+  readonly now?: string | undefined;
+  /** How long a disagreement may last before it is a finding. Five minutes by default. */
+  readonly graceMs?: number | undefined;
+  /** Writes to the cluster: overwrites the status fields that are provably wrong. */
+  readonly repair?: RepairOptions | undefined;
+}
+
+export interface RepairOptions {
+  /** Sees the report with the planned repairs. Nothing is written unless it gives true. */
+  readonly confirm: (report: StatusReport & { readonly repairs: readonly Repair[] }) => boolean | Promise<boolean>;
+  /** Where the previous statuses are saved first. By default, a new file in the working directory. */
+  readonly backupFile?: string | undefined;
+  /** How long to watch for the controller afterwards. One minute by default. */
+  readonly timeoutMs?: number | undefined;
+}
+
+const DEFAULT_GRACE_MS = 300_000;
+/** Long enough for a working controller to catch up with a change that left no time in managedFields. */
+const SECOND_LOOK_MS = 3000;
+
+/**
+ * Holds each object's status against the objects behind it. It only reads, unless `repair` is given.
+ * @throws KubedeltaError when the options make no sense, the live state cannot be opened, or the target does not exist.
+ */
+export async function status(options: StatusOptions = {}): Promise<StatusReport> {
+  const fixedNow = checkOptions(options);
+  const source = await openLiveSource({ ...options, readsAll: true });
+  try {
+    const served = await source.kinds();
+    const target = resolveTarget(options.target, served, source.info);
+    const namespace = namespaceOf(
+      options,
+      target.resources,
+      served.holdsAllNamespaces ? undefined : source.info.defaultNamespace,
+    );
+    const resources = target.resources.filter(({ namespaced }) => namespaced || namespace === undefined);
+    const whole = options.target === undefined;
+    const inventory = await gatherInventory(source, served, { resources, namespace, withNamespace: whole });
+    const unchecked = unreadKinds(inventory, resources, namespace, whole ? served : undefined);
+
+    const keys = new Set(resources.map(kindKey));
+    const subjects = inventory.items.filter((item) =>
+      item.kindKey === kindKey(NAMESPACE_KIND) && whole && item.name === namespace
+        ? true
+        : keys.has(item.kindKey) &&
+          (namespace ?? item.namespace) === item.namespace &&
+          (target.name ?? item.name) === item.name,
+    );
+    if (target.name !== undefined && subjects.length + unchecked.length === 0) {
+      throw new KubedeltaError(
+        `${describeRef({ kind: resources[0]?.kind ?? "", namespace, name: target.name })} does not exist`,
+      );
+    }
+    const commands = commandsFor(connectionFlags(options));
+    const { capturedAt } = source.info;
+    const clock = {
+      now: fixedNow ?? (capturedAt ? Date.parse(capturedAt) : Date.now()),
+      grace: options.graceMs ?? DEFAULT_GRACE_MS,
+    };
+    let examinations = subjects.map((item) => examine(item, inventory, commands));
+    if (source.info.type === "cluster") examinations = await lookAgain(examinations, clock, source, served, options);
+
+    const verdicts = diagnose(examinations, clock);
+    const { type, name, serverVersion } = source.info;
+    const report: StatusReport = {
+      schemaVersion: 1,
+      command: "status",
+      generatedAt: new Date().toISOString(),
+      against: { type, name, ...(serverVersion && { serverVersion }), ...(capturedAt && { capturedAt }) },
+      ...(namespace !== undefined && { namespace }),
+      now: timeText(clock.now),
+      graceSeconds: clock.grace / 1000,
+      ...verdicts,
+      unchecked: [...unchecked, ...verdicts.unchecked, ...strippedNotice(source)],
+      warnings:
+        subjects.length === 0 && unchecked.length === 0
+          ? [`There is nothing to check${namespace ? ` in namespace ${namespace}` : ""}.`]
+          : [],
+    };
+    if (!options.repair) return report;
+    const { repair } = await import("./status-repair.js");
+    return await repair(report, examinations, {
+      ...options.repair,
+      clock,
+      source,
+      served,
+      isNamed: target.name !== undefined,
+      onProgress: options.onProgress,
+    });
+  } finally {
+    source.close();
+  }
+}
+
+function checkOptions({ now, namespace, allNamespaces, repair, live, graceMs = 0 }: StatusOptions): number | undefined {
+  if (namespace !== undefined && allNamespaces)
+    throw new KubedeltaError("give --namespace or --all-namespaces, not both");
+  if (repair && live !== undefined)
+    throw new KubedeltaError("--repair writes to a cluster, so it does not work with --live");
+  if (repair && now !== undefined)
+    throw new KubedeltaError("--repair acts on the present, so it does not work with --now");
+  if (!(graceMs >= 0)) throw new KubedeltaError("the grace must not be negative");
+  if (now === undefined) return undefined;
+  const instant = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)$/i.test(now)
+    ? Date.parse(now)
+    : Number.NaN;
+  if (Number.isNaN(instant))
+    throw new KubedeltaError(
+      `--now must be a time with its zone, such as 2026-01-05T09:30:00Z, not ${JSON.stringify(now)}`,
+    );
+  return instant;
+}
+
+function namespaceOf(
+  options: StatusOptions,
+  resources: readonly ApiResource[],
+  fallback: string | undefined,
+): string | undefined {
+  // A cluster-scoped resource may own workloads anywhere.
+  if (
+    options.allNamespaces ||
+    (resources.length > 0 && resources.every(({ namespaced }) => !namespaced) && options.target)
+  )
+    return undefined;
+  return options.namespace || fallback;
+}
+
+function unreadKinds(
+  inventory: Inventory,
+  resources: readonly ApiResource[],
+  namespace: string | undefined,
+  served: ServedKinds | undefined,
+): Unchecked[] {
+  const unread = resources.flatMap((resource) => {
+    const reason = inventory.gap(resource, namespace);
+    return reason ? { what: kindKey(resource), reason } : [];
+  });
+  return [...unread, ...(served?.unlisted ?? [])];
+}
+
+function strippedNotice({ info }: LiveSource): Unchecked[] {
+  const reason = `${info.name} has no managedFields, which tell a fresh change from a stuck one: export it with --show-managed-fields`;
+  return info.managedFieldsStripped ? [{ what: "whatever depends on the age of a change", reason }] : [];
+}
+
+function connectionFlags({ kubeconfig, context }: StatusOptions): string[] {
+  return [...(kubeconfig ? ["--kubeconfig", kubeconfig] : []), ...(context ? ["--context", context] : [])];
+}
+
+/** Lists are read at different moments, and some edits leave no time. Only what is still wrong a little later is reported. */
+async function lookAgain(
+  examinations: Examination[],
+  clock: Clock,
+  source: LiveSource,
+  served: ServedKinds,
+  { onProgress }: StatusOptions,
+): Promise<Examination[]> {
+  const suspects = examinations.filter((examination) => overdue(examination, clock).length > 0);
+  if (suspects.length === 0) return examinations;
+  onProgress?.("Reading the suspects again");
+  await sleep(SECOND_LOOK_MS);
+  const second = await reexamine(suspects, source, served);
+  return examinations.flatMap((first) => {
+    if (!second.has(first)) return first;
+    const again = second.get(first);
+    const suspicions = again?.suspicions.filter(({ rule }) =>
+      first.suspicions.some((earlier) => earlier.rule === rule),
+    );
+    return again && suspicions ? { ...again, suspicions } : [];
+  });
+}

@@ -1,0 +1,122 @@
+import { type ObjectRef, objectKey } from "../object/identity.js";
+import type { Json, JsonObject } from "../object/json.js";
+
+export type Severity = "error" | "warning";
+
+/** One value that a finding rests on. */
+export interface Evidence extends ObjectRef {
+  readonly path: string;
+  /** Absent when the object has none. */
+  readonly value?: Json;
+  /** The field manager that owns the value, and the last time at which it changed any of its fields. */
+  readonly manager?: string;
+  readonly time?: string;
+}
+
+export interface Cure {
+  readonly text: string;
+  /** For a POSIX shell. */
+  readonly command?: string;
+}
+
+export interface Disagreement extends ObjectRef {
+  readonly rule: string;
+  readonly message: string;
+  /** When the last of the objects behind it changed. Absent when they do not say. */
+  readonly since?: string;
+}
+
+export interface StatusFinding extends Disagreement {
+  readonly severity: Severity;
+  readonly evidence: readonly Evidence[];
+  readonly cure: Cure;
+}
+
+/** One step on the way from an autoscaler's wish to the status that reports it. */
+export interface ChainLink {
+  readonly role: "autoscaler" | "spec" | "workload" | "status";
+  readonly kind: string;
+  readonly names: readonly string[];
+  /** Absent when the field has no value. */
+  readonly replicas?: number;
+  readonly ready?: number;
+  /** The link before it does not reach this one. */
+  readonly broken: boolean;
+}
+
+/** All the findings about one object. */
+export interface Diagnosis extends ObjectRef {
+  readonly severity: Severity;
+  /** The rule of the finding that most likely explains the others. */
+  readonly cause: string;
+  readonly symptoms: readonly string[];
+  /** Empty for an object that takes no part in scaling. */
+  readonly chain: readonly ChainLink[];
+}
+
+export interface Unchecked {
+  /** A kind, or an object and what is unknown about it. */
+  readonly what: string;
+  readonly reason: string;
+}
+
+/** A write to one object's status. */
+export interface Repair extends ObjectRef {
+  /** The write is refused if the object has changed since. */
+  readonly resourceVersion: string;
+  /** Without `after`, the field is cleared. */
+  readonly changes: readonly { readonly path: string; readonly before?: Json; readonly after?: Json }[];
+  /** What else it may set off, and what it leaves alone. */
+  readonly notes: readonly string[];
+  readonly previousStatus: JsonObject;
+  /**
+   * - `planned`: not written.
+   * - `resumed`: the controller has acted since, and nothing disagrees any more.
+   * - `still-wrong`: the controller has acted since, but something still disagrees.
+   * - `silent`: written, and the controller has done nothing.
+   * - `failed`: the write was refused, or its effect could not be read. `error` says why.
+   */
+  readonly outcome: "planned" | "resumed" | "still-wrong" | "silent" | "failed";
+  readonly error?: string;
+}
+
+export interface StatusReport {
+  readonly schemaVersion: 1;
+  readonly command: "status";
+  readonly generatedAt: string;
+  readonly against: {
+    readonly type: "cluster" | "snapshot" | "list";
+    readonly name: string;
+    readonly serverVersion?: string;
+    readonly capturedAt?: string;
+  };
+  /** Absent for all namespaces. */
+  readonly namespace?: string;
+  /** The instant at which ages were judged. */
+  readonly now: string;
+  readonly graceSeconds: number;
+  readonly summary: {
+    readonly checked: number;
+    readonly paused: number;
+    readonly errors: number;
+    readonly warnings: number;
+  };
+  /** By object, in the order of `diagnoses`, and the cause first. */
+  readonly findings: readonly StatusFinding[];
+  readonly diagnoses: readonly Diagnosis[];
+  /** Disagreements that are younger than the grace, or of unknown age. They are not findings. */
+  readonly settling: readonly Disagreement[];
+  readonly unchecked: readonly Unchecked[];
+  /** Present when a repair was asked for. */
+  readonly repairs?: readonly Repair[];
+  /** Where the previous statuses were saved. */
+  readonly backupFile?: string;
+  readonly warnings: readonly string[];
+}
+
+export function statusExitCode({ findings, unchecked, repairs = [] }: StatusReport): 0 | 1 | 2 {
+  if (unchecked.length > 0 || repairs.some(({ outcome }) => outcome === "failed")) return 2;
+  const cured = repairs.filter(({ outcome }) => outcome === "resumed");
+  const isCured = (finding: ObjectRef): boolean => cured.some((repair) => objectKey(repair) === objectKey(finding));
+  return findings.every(isCured) ? 0 : 1;
+}

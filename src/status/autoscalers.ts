@@ -1,0 +1,10 @@
+import { createdAt } from "./ages.js";
+import type { Item } from "./inventory.js";
+
+export function oldestFirst(autoscalers: readonly Item[]): Item[] {
+  return autoscalers.toSorted((a, b) => createdAt(a) - createdAt(b));
+}
+
+export function oldestOf(autoscalers: readonly Item[]): Item | undefined {
+  return autoscalers.length > 1 ? oldestFirst(autoscalers)[0] : autoscalers[0];
+}

@@ -1,0 +1,137 @@
+import { groupBy } from "../object/collections.js";
+import { CRD_KIND, groupOf, type KindRef, kindKey, type ObjectRef, refOf, versionOf } from "../object/identity.js";
+import { digList, digString, type JsonObject } from "../object/json.js";
+import { builtinResource } from "../schema/builtin/index.js";
+import { scalePathsOf } from "../schema/from-crd.js";
+import type { ScalePaths } from "../schema/schema.js";
+
+export const DEPLOYMENT: KindRef = { apiVersion: "apps/v1", kind: "Deployment" };
+export const STATEFUL_SET: KindRef = { apiVersion: "apps/v1", kind: "StatefulSet" };
+export const AUTOSCALER: KindRef = { apiVersion: "autoscaling/v2", kind: "HorizontalPodAutoscaler" };
+export const WORKLOAD_KINDS: readonly KindRef[] = [DEPLOYMENT, STATEFUL_SET];
+
+const SCALING_BUILT_INS = new Set(["Deployment.apps", "StatefulSet.apps", "ReplicaSet.apps", "ReplicationController"]);
+const BUILT_IN_SCALE: ScalePaths = { specReplicasPath: ".spec.replicas", statusReplicasPath: ".status.replicas" };
+/** How many custom resources may stand between one and its workloads. */
+const INTERMEDIATES = 3;
+
+/** A live object, with what many rules ask of it worked out once. */
+export interface Item extends ObjectRef {
+  readonly object: JsonObject;
+  /** Such as `Deployment.apps`. */
+  readonly kindKey: string;
+  readonly isCustom: boolean;
+}
+
+export function itemOf(object: JsonObject): Item {
+  const { apiVersion, kind, namespace, name } = refOf(object);
+  const ref = { apiVersion, kind };
+  return { apiVersion, kind, namespace, name, object, kindKey: kindKey(ref), isCustom: isCustomKind(ref) };
+}
+
+function isCustomKind(kind: KindRef): boolean {
+  return groupOf(kind.apiVersion).includes(".") && !builtinResource(kind);
+}
+
+/** Why the objects of a kind are not all known, in a namespace or in all. Undefined when they are. */
+export type Gaps = (kind: KindRef, namespace: string | undefined) => string | undefined;
+
+/** The objects that were read, and how they hang together. Each question costs the same however many there are. */
+export class Inventory {
+  private readonly byKind: Map<string, Item[]>;
+  private readonly byName = new Map<string, Item>();
+  private readonly byUid = new Map<string, Item>();
+  private readonly autoscalers: Map<string, Item[]>;
+  private readonly workloads = new Map<Item, Item[]>();
+  private readonly crds: Map<string, JsonObject>;
+
+  constructor(
+    readonly items: readonly Item[],
+    readonly gap: Gaps,
+  ) {
+    this.byKind = groupBy(items, (item) => item.kindKey);
+    for (const item of items) {
+      this.byName.set(nameKey(item.kindKey, item), item);
+      if (item.isCustom) this.byUid.set(uidOf(item), item);
+    }
+    this.autoscalers = groupBy(this.ofKind(AUTOSCALER), (hpa) => nameKey(kindKey(targetOf(hpa)), targetOf(hpa)));
+    this.crds = new Map(
+      this.ofKind(CRD_KIND).map(({ object }) => [
+        `${digString(object, "spec", "names", "kind")}.${digString(object, "spec", "group")}`,
+        object,
+      ]),
+    );
+    for (const workload of WORKLOAD_KINDS.flatMap((kind) => this.ofKind(kind))) {
+      if (digString(workload.object, "metadata", "deletionTimestamp")) continue;
+      for (const owner of this.customAncestorsOf(workload)) {
+        const owned = this.workloads.get(owner) ?? [];
+        this.workloads.set(owner, owned);
+        owned.push(workload);
+      }
+    }
+  }
+
+  ofKind(kind: KindRef): readonly Item[] {
+    return this.byKind.get(kindKey(kind)) ?? [];
+  }
+
+  find(ref: ObjectRef): Item | undefined {
+    return this.byName.get(nameKey(kindKey(ref), ref));
+  }
+
+  autoscalersOf(item: Item): readonly Item[] {
+    return this.autoscalers.get(nameKey(item.kindKey, item)) ?? [];
+  }
+
+  /** The Deployments and StatefulSets that reach a custom resource through owner references. */
+  workloadsOf(item: Item): readonly Item[] {
+    return this.workloads.get(item) ?? [];
+  }
+
+  customOwnersOf({ object }: Item): Item[] {
+    return digList(object, "metadata", "ownerReferences").flatMap(
+      (owner) => this.byUid.get(digString(owner, "uid") ?? "?") ?? [],
+    );
+  }
+
+  customAncestorsOf(item: Item): Set<Item> {
+    const ancestors = new Set<Item>();
+    let generation = [item];
+    for (let depth = 0; depth <= INTERMEDIATES && generation.length > 0; depth++) {
+      generation = generation.flatMap((child) => this.customOwnersOf(child)).filter((owner) => !ancestors.has(owner));
+      for (const owner of generation) ancestors.add(owner);
+    }
+    return ancestors;
+  }
+
+  crdOf(item: Item): JsonObject | undefined {
+    return this.crds.get(item.kindKey);
+  }
+
+  versionEntryOf(item: Item): JsonObject | undefined {
+    const versions = digList(this.crdOf(item), "spec", "versions") as readonly JsonObject[];
+    return versions.find((version) => digString(version, "name") === versionOf(item.apiVersion));
+  }
+
+  scalePathsOf(item: Item): ScalePaths | undefined {
+    if (!item.isCustom) return SCALING_BUILT_INS.has(item.kindKey) ? BUILT_IN_SCALE : undefined;
+    return scalePathsOf(this.versionEntryOf(item) ?? null);
+  }
+}
+
+export function targetOf({ object, namespace }: Item): ObjectRef {
+  const field = (name: string): string => digString(object, "spec", "scaleTargetRef", name) ?? "";
+  return { apiVersion: field("apiVersion"), kind: field("kind"), namespace, name: field("name") };
+}
+
+export function refOfItem({ apiVersion, kind, namespace, name }: ObjectRef): ObjectRef {
+  return { apiVersion, kind, ...(namespace && { namespace }), name };
+}
+
+function uidOf({ object }: Item): string {
+  return digString(object, "metadata", "uid") ?? "";
+}
+
+function nameKey(kind: string, { namespace = "", name }: ObjectRef): string {
+  return `${kind}/${namespace}/${name}`;
+}

@@ -1,0 +1,139 @@
+import { groupOf, type KindRef } from "../object/identity.js";
+import { digList, digString, type Json } from "../object/json.js";
+import { type Inventory, type Item, WORKLOAD_KINDS } from "./inventory.js";
+
+const RBAC = "rbac.authorization.k8s.io/v1";
+export const RBAC_KINDS: readonly KindRef[] = ["ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding"].map(
+  (kind) => ({ apiVersion: RBAC, kind }),
+);
+const NAME_LABEL = "app.kubernetes.io/name";
+const VERSION_LABEL = "app.kubernetes.io/version";
+/** These name a framework or a tool, and no operator. */
+const GENERIC_MANAGERS = ["manager", "Helm"];
+
+export type Version = readonly [number, number, number];
+
+export interface Operator {
+  readonly workload: Item;
+  readonly version: Version | undefined;
+  readonly image: string | undefined;
+  readonly container: string | undefined;
+}
+
+export function parseVersion(text: Json | undefined): Version | undefined {
+  const match = typeof text === "string" ? /^v?(\d+)\.(\d+)\.(\d+)(?:$|[-+_])/.exec(text) : null;
+  return match ? [Number(match[1]), Number(match[2]), Number(match[3])] : undefined;
+}
+
+export function compareVersions(a: Version, b: Version): number {
+  return a[0] - b[0] || a[1] - b[1] || a[2] - b[2];
+}
+
+interface Index {
+  readonly accounts: Map<string, Set<string>>;
+  readonly workloads: Map<string, Item[]>;
+}
+
+const indexes = new WeakMap<Inventory, Index>();
+
+/** Workloads by `account namespace/name` and by `name name`, and the accounts that were worked out so far. */
+function indexOf(inventory: Inventory): Index {
+  let index = indexes.get(inventory);
+  if (!index) {
+    index = { accounts: new Map(), workloads: new Map() };
+    for (const workload of WORKLOAD_KINDS.flatMap((kind) => inventory.ofKind(kind))) {
+      const { object, namespace, name } = workload;
+      const account = digString(object, "spec", "template", "spec", "serviceAccountName") ?? "default";
+      const keys = [
+        `account ${namespace}/${account}`,
+        `name ${name}`,
+        `name ${digString(object, "metadata", "labels", NAME_LABEL) ?? name}`,
+      ];
+      for (const key of new Set(keys)) {
+        const known = index.workloads.get(key) ?? [];
+        index.workloads.set(key, known);
+        known.push(workload);
+      }
+    }
+    indexes.set(inventory, index);
+  }
+  return index;
+}
+
+/** The service accounts, as `namespace/name`, whose roles name the status of this object's kind. */
+export function statusWritersOf(item: Item, inventory: Inventory): Set<string> {
+  const { accounts } = indexOf(inventory);
+  const key = `${item.kindKey}/${item.namespace}`;
+  const known = accounts.get(key);
+  if (known) return known;
+  const subresource = `${digString(inventory.crdOf(item), "spec", "names", "plural")}/status`;
+  const grants = (rule: Json): boolean =>
+    digList(rule, "apiGroups").includes(groupOf(item.apiVersion)) &&
+    digList(rule, "resources").includes(subresource) &&
+    digList(rule, "verbs").some((verb) => verb === "update" || verb === "patch" || verb === "*");
+  const bindings = [
+    ...inventory.ofKind({ apiVersion: RBAC, kind: "ClusterRoleBinding" }),
+    ...inventory
+      .ofKind({ apiVersion: RBAC, kind: "RoleBinding" })
+      .filter(({ namespace }) => namespace === item.namespace),
+  ];
+  const writers = bindings.flatMap(({ object, namespace }) => {
+    const [kind = "", name = ""] = [digString(object, "roleRef", "kind"), digString(object, "roleRef", "name")];
+    const role = inventory.find({ apiVersion: RBAC, kind, name, namespace: kind === "Role" ? namespace : undefined });
+    if (!digList(role?.object, "rules").some(grants)) return [];
+    return digList(object, "subjects")
+      .filter((subject) => digString(subject, "kind") === "ServiceAccount")
+      .map((subject) => `${digString(subject, "namespace") ?? namespace}/${digString(subject, "name")}`);
+  });
+  return accounts.set(key, new Set(writers)).get(key) as Set<string>;
+}
+
+/** The workload that reconciles a custom resource: by RBAC, or else by name. Of several, the newest release. */
+export function operatorOf(item: Item, inventory: Inventory): Operator | undefined {
+  const { workloads } = indexOf(inventory);
+  const byRbac = [...statusWritersOf(item, inventory)].flatMap((account) => workloads.get(`account ${account}`) ?? []);
+  const candidates =
+    byRbac.length > 0
+      ? byRbac
+      : namesOfOperator(item, inventory).flatMap((name) => workloads.get(`name ${name}`) ?? []);
+  return candidates.map(describe).sort((a, b) => compareVersions(b.version ?? [-1, 0, 0], a.version ?? [-1, 0, 0]))[0];
+}
+
+function namesOfOperator(item: Item, inventory: Inventory): string[] {
+  const labels = [item, ...inventory.workloadsOf(item)].map(({ object }) =>
+    digString(object, "metadata", "labels", "app.kubernetes.io/managed-by"),
+  );
+  const managers = digList(item.object, "metadata", "managedFields")
+    .filter((entry) => digString(entry, "subresource") === "status")
+    .map((entry) => digString(entry, "manager"));
+  return [...new Set([...labels, ...managers])].flatMap((name) =>
+    name && !GENERIC_MANAGERS.includes(name) ? name : [],
+  );
+}
+
+function describe(workload: Item): Operator {
+  const { object } = workload;
+  const containers = digList(object, "spec", "template", "spec", "containers");
+  const chosen = digString(
+    object,
+    "spec",
+    "template",
+    "metadata",
+    "annotations",
+    "kubectl.kubernetes.io/default-container",
+  );
+  const named = (name: string | undefined): Json | undefined =>
+    containers.find((container) => digString(container, "name") === name);
+  const container = named(chosen) ?? named("manager") ?? containers[0];
+  const image = digString(container, "image");
+  const tag = /:([^:/@]+)(?:@.*)?$/.exec(image?.replace(/@.*/, "") ?? "")?.[1];
+  const label =
+    digString(object, "metadata", "labels", VERSION_LABEL) ??
+    digString(object, "spec", "template", "metadata", "labels", VERSION_LABEL);
+  return {
+    workload,
+    image,
+    container: digString(container, "name"),
+    version: parseVersion(tag) ?? parseVersion(label),
+  };
+}

@@ -1,0 +1,83 @@
+import { scaleKeys } from "../apiserver/custom/validate.js";
+import { describeRef } from "../object/identity.js";
+import { dig, digObject, digString, entriesOf, type Json } from "../object/json.js";
+import { formatPath } from "../object/path.js";
+import type { Repair } from "../report/status-report.js";
+import { refOfItem } from "./inventory.js";
+import { operatorOf } from "./operator.js";
+import type { Subject } from "./rule.js";
+import { countAt, type Scaling, totalOf } from "./scaling.js";
+
+interface Edit {
+  readonly keys: readonly string[];
+  readonly after?: Json;
+}
+
+/** The write that the findings about one object justify. A string says why there is none. */
+export function planRepair(subject: Subject, rules: readonly string[], isNamed: boolean): Repair | string {
+  const { item, inventory } = subject;
+  const skewed = rules.includes("version-skew");
+  if (skewed && rules.length === 1 && !isNamed) {
+    return `${describeRef(item)} has only version skew, which is a guess. Name it to clear its status.version.`;
+  }
+  // Under version skew the counts are a symptom, and correcting them would only hide it.
+  const edits = skewed ? [{ keys: ["status", "version"] }] : scaleEdits(subject.scaling, rules);
+  if (edits.length === 0)
+    return `${describeRef(item)} has no status field that is provably wrong and has a known right value.`;
+  if (!digObject(inventory.versionEntryOf(item), "subresources", "status")) {
+    return `${describeRef(item)} has no status subresource, and nothing else is written.`;
+  }
+  const operator = operatorOf(item, inventory)?.version?.join(".");
+  const notes = skewed
+    ? [
+        `The operator will treat the object as new. What it derives from its own version, such as an image that the spec does not pin, may roll back to ${operator}.`,
+        rules.length > 1
+          ? "The counts are left alone: correcting them would only hide the cause."
+          : "Nothing else is wrong with the object. If this is the version of a product, leave it.",
+      ]
+    : ["Other status fields, such as a summary like 0/2, mean what the operator says they do, and wait for it."];
+  return {
+    ...refOfItem(item),
+    resourceVersion: digString(item.object, "metadata", "resourceVersion") ?? "",
+    changes: edits.map(({ keys, after }: Edit) => {
+      const before = dig(item.object, ...keys);
+      return { path: formatPath(keys), ...(before !== undefined && { before }), ...(after !== undefined && { after }) };
+    }),
+    notes,
+    previousStatus: digObject(item.object, "status") ?? {},
+    outcome: "planned",
+  };
+}
+
+function scaleEdits(scaling: Scaling | undefined, rules: readonly string[]): Edit[] {
+  if (!scaling) return [];
+  const { statusReplicasPath, labelSelectorPath } = scaling.paths;
+  const count = rules.includes("scale-status-stale") ? trueCount(scaling) : undefined;
+  const selector = rules.includes("scale-selector") ? trueSelector(scaling) : undefined;
+  return [
+    ...(count === undefined ? [] : [{ keys: scaleKeys(statusReplicasPath), after: count }]),
+    ...(selector && labelSelectorPath?.startsWith(".status.")
+      ? [{ keys: scaleKeys(labelSelectorPath), after: selector }]
+      : []),
+  ];
+}
+
+/** With several workloads, the spec shows what is being counted. It must show one thing only. */
+function trueCount({ scaled, wanted }: Scaling): number | undefined {
+  const meanings = [
+    [totalOf(scaled, ".spec.replicas"), totalOf(scaled, ".status.replicas")],
+    [scaled.length, scaled.length],
+    ...scaled.map((workload) => [countAt(workload, ".spec.replicas"), countAt(workload, ".status.replicas") ?? 0]),
+  ];
+  if (scaled.length === 1) return meanings[0]?.[1];
+  const counts = new Set(meanings.filter(([asked]) => asked === wanted).map(([, actual]) => actual));
+  return counts.size === 1 ? [...counts][0] : undefined;
+}
+
+function trueSelector({ owned }: Scaling): string | undefined {
+  const selector = owned.length === 1 ? digObject(owned[0]?.object, "spec", "selector") : undefined;
+  if (!selector || selector.matchExpressions) return undefined;
+  return entriesOf(digObject(selector, "matchLabels") ?? {})
+    .map(([key, value]) => `${key}=${value}`)
+    .join(",");
+}

@@ -1,0 +1,36 @@
+import type { ObjectRef } from "../object/identity.js";
+import type { Path } from "../object/path.js";
+import type { Cure, Unchecked } from "../report/status-report.js";
+import type { Inventory, Item } from "./inventory.js";
+import type { Scaling } from "./scaling.js";
+
+/** A value that a suspicion rests on. */
+export interface Witnessed {
+  readonly item: Item;
+  readonly path: Path;
+}
+
+/** A disagreement. It is a finding once `since` is older than the grace. */
+export interface Suspicion {
+  readonly message: string;
+  /** The latest of the instants at which anything behind it changed. */
+  readonly since: number;
+  readonly evidence: readonly Witnessed[];
+  readonly cure: Cure;
+}
+
+export interface Subject {
+  readonly item: Item;
+  readonly inventory: Inventory;
+  readonly scaling: Scaling | undefined;
+  /** A command line for the object's cluster, such as `kubectl(item, "delete")`. */
+  readonly commands: Commands;
+}
+
+export interface Commands {
+  /** `kubectl VERB KIND/NAME -n NAMESPACE REST…`. */
+  kubectl(verb: string, target: ObjectRef, ...rest: readonly string[]): string;
+  repair(target: ObjectRef): string;
+}
+
+export type Rule = (subject: Subject) => Suspicion | Unchecked | undefined;

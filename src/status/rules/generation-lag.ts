@@ -1,0 +1,56 @@
+import { dig, digList, isList, isObject, type Json } from "../../object/json.js";
+import type { Path } from "../../object/path.js";
+import { specTime } from "../ages.js";
+import { readyConditions } from "../conditions.js";
+import { wakeController } from "../controller-cure.js";
+import type { Rule } from "../rule.js";
+
+interface Observation {
+  readonly generation: number;
+  readonly path: Path;
+}
+
+/** A status that says which generation it describes must catch up with the spec. */
+export const generationLag: Rule = (subject) => {
+  const { item, inventory } = subject;
+  const [status, generation] = [item.object.status, dig(item.object, "metadata", "generation")];
+  if (typeof generation !== "number" || !isObject(status)) return undefined;
+  const ready = readyConditions(item).flatMap(({ condition, index }) =>
+    observed(condition, ["status", "conditions", index]),
+  );
+  const staleReady = ready.find((one) => one.generation < generation);
+  const own = observed(status, ["status"]);
+  if (!staleReady && own.some((one) => one.generation >= generation)) return undefined;
+  const [newest] = [...own, ...inConditions(status, ["status"])].sort((a, b) => b.generation - a.generation);
+  const behind = newest && newest.generation < generation ? newest : staleReady;
+  if (!behind) return undefined;
+  return {
+    message: `the spec is at generation ${generation}, but ${behind === newest ? "the status" : "its readiness"} describes generation ${behind.generation}`,
+    since: specTime(item, inventory),
+    evidence: [
+      { item, path: ["metadata", "generation"] },
+      { item, path: behind.path },
+    ],
+    cure: wakeController(subject),
+  };
+};
+
+/** Some controllers write the number as a string, and some a hash, which says nothing. */
+function observed(holder: Json, path: Path): Observation[] {
+  const value = dig(holder, "observedGeneration");
+  const counts = Number.isInteger(value) || (typeof value === "string" && /^\d{1,6}$/.test(value));
+  return counts ? [{ generation: Number(value), path: [...path, "observedGeneration"] }] : [];
+}
+
+function inConditions(value: Json | undefined, path: Path): Observation[] {
+  if (isList(value))
+    return value.flatMap((child, index) => (typeof child === "object" ? inConditions(child, [...path, index]) : []));
+  if (!isObject(value)) return [];
+  const found = digList(value, "conditions").flatMap((condition, index) =>
+    observed(condition, [...path, "conditions", index]),
+  );
+  for (const key in value) {
+    if (typeof value[key] === "object") found.push(...inConditions(value[key], [...path, key]));
+  }
+  return found;
+}

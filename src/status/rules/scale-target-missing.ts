@@ -1,0 +1,25 @@
+import { describeRef, kindKey } from "../../object/identity.js";
+import { specTime } from "../ages.js";
+import { AUTOSCALER, targetOf } from "../inventory.js";
+import type { Rule } from "../rule.js";
+
+/** An autoscaler needs a target that exists and has a scale subresource. */
+export const scaleTargetMissing: Rule = ({ item, inventory, commands }) => {
+  if (item.kind !== AUTOSCALER.kind || item.kindKey !== kindKey(AUTOSCALER)) return undefined;
+  const ref = targetOf(item);
+  const target = inventory.find(ref);
+  const reason = target ? undefined : inventory.gap(ref, ref.namespace);
+  if (reason) return { what: `the target of ${describeRef(item)}`, reason };
+  // Without a CRD, it may be an aggregated API, which scales in its own way.
+  if (target && (inventory.scalePathsOf(target) || (target.isCustom && !inventory.crdOf(target)))) return undefined;
+  const named = `${ref.apiVersion ? kindKey(ref) : ref.kind} ${ref.name}`;
+  return {
+    message: `its target, ${named}, ${target ? "has no scale subresource" : "does not exist"}`,
+    since: specTime(item, inventory),
+    evidence: [{ item, path: ["spec", "scaleTargetRef"] }],
+    cure: {
+      text: "Point scaleTargetRef at an object that scales, with its apiVersion, or delete the autoscaler.",
+      command: commands.kubectl("edit", item),
+    },
+  };
+};

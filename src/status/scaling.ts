@@ -1,0 +1,78 @@
+import { scaleKeys } from "../apiserver/custom/validate.js";
+import { dig, digObject, isNumber, type Json } from "../object/json.js";
+import { matchesSelector, parseSelector, type Selector } from "../object/selector.js";
+import type { ScalePaths } from "../schema/schema.js";
+import type { Inventory, Item } from "./inventory.js";
+
+/** Controllers add these to pods, so no pod template has them. */
+const ADDED_LABELS = [
+  "pod-template-hash",
+  "controller-revision-hash",
+  "statefulset.kubernetes.io/pod-name",
+  "apps.kubernetes.io/pod-index",
+];
+
+/** A custom resource with a scale subresource, and the workloads behind it. */
+export interface Scaling {
+  readonly paths: ScalePaths;
+  readonly wanted: number | undefined;
+  readonly reported: number | undefined;
+  /** Undefined where there is no text. */
+  readonly selector: string | undefined;
+  readonly owned: readonly Item[];
+  readonly selected: readonly Item[];
+  /** The workloads that the counts are about: the selected ones, or else all. */
+  readonly scaled: readonly Item[];
+}
+
+export function scalingOf(item: Item, inventory: Inventory): Scaling | undefined {
+  const paths = item.isCustom ? inventory.scalePathsOf(item) : undefined;
+  if (!paths) return undefined;
+  const stated = paths.labelSelectorPath && valueAt(item, paths.labelSelectorPath);
+  const selector = typeof stated === "string" && stated.trim() !== "" ? stated : undefined;
+  const owned = inventory.workloadsOf(item);
+  const requirements = selector === undefined || owned.length === 0 ? undefined : requirementsOf(selector);
+  const selected = owned.filter(
+    ({ object }) =>
+      requirements && matchesSelector(requirements, digObject(object, "spec", "template", "metadata", "labels")),
+  );
+  const [wanted, reported] = [countAt(item, paths.specReplicasPath), countAt(item, paths.statusReplicasPath)];
+  return { paths, wanted, reported, selector, owned, selected, scaled: selected.length > 0 ? selected : owned };
+}
+
+/** A selector that does not parse selects nothing. */
+function requirementsOf(selector: string): Selector | undefined {
+  try {
+    return parseSelector(selector).filter(({ key }) => !ADDED_LABELS.includes(key));
+  } catch {
+    return undefined;
+  }
+}
+
+export function valueAt({ object }: Item, path: string): Json | undefined {
+  return dig(object, ...scaleKeys(path));
+}
+
+export function countAt(item: Item, path: string): number | undefined {
+  const value = valueAt(item, path);
+  return isNumber(value) ? Number(value) : undefined;
+}
+
+export function totalOf(workloads: readonly Item[], path: string): number {
+  return workloads.reduce((sum, workload) => sum + (countAt(workload, path) ?? 0), 0);
+}
+
+/** Every number that an operator could honestly mean: each workload's count, their sum, or the number of shards. */
+export function readingsOf(workloads: readonly Item[], path: string): number[] {
+  const each = workloads.map((workload) => countAt(workload, path) ?? 0);
+  return workloads.length > 1 ? [...each, totalOf(workloads, path), workloads.length] : each;
+}
+
+/** "Deployment web" or "StatefulSets a and b". */
+export function nameAll(items: readonly Item[]): string {
+  const [first] = items;
+  if (items.length === 1 && first) return `${first.kind} ${first.name}`;
+  return items.length > 3
+    ? `${items.length} workloads`
+    : items.map(({ kind, name }) => `${kind} ${name}`).join(" and ");
+}
