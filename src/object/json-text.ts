@@ -43,28 +43,33 @@ export function stringifyJson(value: unknown, indent = 0): string {
     return JSON.stringify(value, null, indent);
   } catch (error) {
     if (!(error instanceof TypeError)) throw error;
-    return write(value, { indent: " ".repeat(indent), sortKeys: false }, "");
+    return write(value, " ".repeat(indent), "");
   }
 }
 
 /** Compact JSON with sorted keys: equal values give equal text. */
 export function canonicalJson(value: Json): string {
-  return write(value, { indent: "", sortKeys: true }, "");
+  if (typeof value !== "object" || value === null)
+    return typeof value === "bigint" ? String(value) : JSON.stringify(value);
+  if (isList(value)) return `[${value.map(canonicalJson).join(",")}]`;
+  const keys = Object.keys(value)
+    .filter((key) => value[key] !== undefined)
+    .sort();
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key] as Json)}`).join(",")}}`;
 }
 
-function write(value: unknown, style: { indent: string; sortKeys: boolean }, margin: string): string {
+function write(value: unknown, indent: string, margin: string): string {
   if (typeof value === "bigint") return value.toString();
   if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
-  const inner = margin + style.indent;
+  const inner = margin + indent;
   let parts: string[];
   if (Array.isArray(value)) {
-    parts = value.map((item) => write(item, style, inner));
+    parts = value.map((item) => write(item, indent, inner));
   } else {
     const entries = Object.entries(value).filter(([, child]) => child !== undefined);
-    if (style.sortKeys) entries.sort(([a], [b]) => (a < b ? -1 : 1));
-    const colon = style.indent ? ": " : ":";
-    parts = entries.map(([key, child]) => JSON.stringify(key) + colon + write(child, style, inner));
+    const colon = indent ? ": " : ":";
+    parts = entries.map(([key, child]) => JSON.stringify(key) + colon + write(child, indent, inner));
   }
-  const body = style.indent && parts.length > 0 ? `\n${inner}${parts.join(`,\n${inner}`)}\n${margin}` : parts.join(",");
+  const body = indent && parts.length > 0 ? `\n${inner}${parts.join(`,\n${inner}`)}\n${margin}` : parts.join(",");
   return Array.isArray(value) ? `[${body}]` : `{${body}}`;
 }

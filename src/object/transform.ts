@@ -1,4 +1,4 @@
-import { isList, isObject, type Json, type JsonDraft, type JsonObject, setKey } from "./json.js";
+import { getKey, isList, isObject, type Json, type JsonDraft, type JsonObject, setKey } from "./json.js";
 
 /** Maps each value, and drops those that map to undefined. Returns `object` itself when nothing changes. */
 export function mapValues(object: JsonObject, map: (value: Json, key: string) => Json | undefined): JsonObject {
@@ -26,4 +26,26 @@ export function withoutNullKeys(value: Json): Json;
 export function withoutNullKeys(value: Json): Json {
   if (isList(value)) return mapItems(value, (item) => withoutNullKeys(item));
   return isObject(value) ? mapValues(value, (child) => (child === null ? undefined : withoutNullKeys(child))) : value;
+}
+
+/** `value`, with each part that equals the same part of `other` replaced by that part, so that identity tells what differs. */
+export function sharingWith(value: Json, other: Json | undefined): Json {
+  if (typeof value !== "object" || value === null || value === other) return value;
+  if (isList(value)) {
+    if (!isList(other)) return value;
+    const items = value.map((item, index) => sharingWith(item, other[index]));
+    return items.length === other.length && items.every((item, index) => item === other[index]) ? other : items;
+  }
+  if (!isObject(other)) return value;
+  const copy: JsonDraft = { ...value };
+  let equalKeys = 0;
+  let equal = true;
+  for (const key in value) {
+    const counterpart = getKey(other, key);
+    const shared = sharingWith(value[key] as Json, counterpart);
+    if (shared !== value[key]) setKey(copy, key, shared);
+    if (shared === counterpart) equalKeys++;
+    else equal = false;
+  }
+  return equal && equalKeys === Object.keys(other).length ? other : copy;
 }

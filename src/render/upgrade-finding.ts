@@ -119,7 +119,8 @@ function witnessLines({ object, previous, outcome }: Witness, path: string, styl
 
 /** The object without its identity, or where that is long, only the part that leads to the finding. */
 function sketch(object: JsonObject, path: string): string {
-  const identity = path.startsWith("metadata") ? ["apiVersion", "kind"] : ["apiVersion", "kind", "metadata"];
+  const identity =
+    path === "" || path.startsWith("metadata") ? ["apiVersion", "kind"] : ["apiVersion", "kind", "metadata"];
   const body = identity.reduce((rest, key) => withValue(rest, [key], undefined), object);
   const whole = inlineYaml(body);
   return shorten(whole.length <= LONGEST_WITNESS / 2 ? whole : along(body, parsePath(path)), LONGEST_WITNESS);

@@ -2,7 +2,7 @@ import type { CrdUpgrade, UpgradeFinding, UpgradeReport } from "./upgrade-report
 
 export const FAIL_ON = ["breaking", "caution", "undecided", "affected"] as const;
 
-/** `caution` implies `breaking` and `undecided`. */
+/** `caution` implies `undecided`, which implies `breaking`. */
 export type FailOn = (typeof FAIL_ON)[number];
 
 /**
@@ -20,7 +20,8 @@ export function upgradeExitCode({ crds, errors }: UpgradeReport, failOn: readonl
 
 function fails({ verdict, proof, approval }: UpgradeFinding, failOn: readonly FailOn[]): boolean {
   if (approval || verdict === "safe") return false;
-  return failOn.includes("caution") || failOn.includes(verdict) || (proof === "undecided" && failOn.includes(proof));
+  if (failOn.includes("caution") || failOn.includes(verdict)) return true;
+  return failOn.includes("undecided") && (verdict === "breaking" || proof === "undecided");
 }
 
 function hasUncheckedObjects({ change, impact }: CrdUpgrade): boolean {

@@ -1,8 +1,9 @@
 import { groupBy } from "../object/collections.js";
 import { KubedeltaError } from "../object/errors.js";
 import { refOf } from "../object/identity.js";
-import { type JsonObject, jsonEqual } from "../object/json.js";
+import type { JsonObject } from "../object/json.js";
 import { canonicalJson } from "../object/json-text.js";
+import { sharingWith } from "../object/transform.js";
 import { type CrdUpgrade, worstVerdict } from "../report/upgrade-report.js";
 import { betweenVersions } from "./between-versions.js";
 import type { UpgradeRules } from "./cel/rules.js";
@@ -31,9 +32,11 @@ export function compareCrds(
   options: CompareOptions,
 ): CrdUpgrade {
   const { name } = refOf(newCrd ?? oldCrd ?? {});
-  if (oldCrd && newCrd && jsonEqual(oldCrd.spec, newCrd.spec))
+  // Most of a large CRD stays as it was, and what the two sides share is read once and never compared.
+  const shared = newCrd && (sharingWith(newCrd, oldCrd) as JsonObject);
+  if (oldCrd && shared && oldCrd.spec === shared.spec)
     return { name, change: "unchanged", verdict: "safe", findings: [] };
-  const [before, after] = [oldCrd && readCrd(oldCrd), newCrd && readCrd(newCrd)];
+  const [before, after] = [oldCrd && readCrd(oldCrd), shared && readCrd(shared)];
   if (before?.versions.length === 0) throw new KubedeltaError(`the old CRD ${name} has no spec.versions`);
   const tools = { rules: options.rules, searcher: createSearcher(options.rules) };
   const crds = before && after && { before, after };
@@ -69,6 +72,9 @@ function claimsOnOneSide(after: Crd | undefined, tools: Tools): Claim[] {
 
 /** The same edit to a field of the same name is one cause, as when a type is embedded in many places. */
 function causeOf({ rule, message, path = [], before = null, after = null }: Claim): string {
-  const field = rule.startsWith("description") ? "" : (path.findLast((step) => typeof step === "string") ?? "");
-  return canonicalJson([rule, message, field, before, after]);
+  if (rule.startsWith("description"))
+    return `${rule}
+${before}
+${after}`;
+  return canonicalJson([rule, message, path.findLast((step) => typeof step === "string") ?? "", before, after]);
 }

@@ -2,23 +2,33 @@ import { EACH, type Step } from "../object/path.js";
 import type { Schema } from "../schema/schema.js";
 import type { Claim, NodePair, Pair, Tools } from "./claim.js";
 import { ANYTHING, fieldOf, itemsOf, otherKeysOf, RESOURCE_KEYS, requiredOf, withResourceFields } from "./nodes.js";
-import { RULES_FOR_ANY_NODE, RULES_FOR_LIKE_NODES } from "./rules/index.js";
+import { RULES_FOR_LIKE_NODES, RULES_FOR_UNLIKE_NODES, TEXT_RULES } from "./rules/index.js";
 import { isNewlyTyped } from "./rules/schema/fields.js";
 import { sharesAType } from "./rules/schema/type.js";
-import { sameSchema } from "./same-schema.js";
+import { sameOutline, sameText } from "./same-schema.js";
 
 /** Walks two root schemas side by side, and runs every schema rule wherever they differ. */
 export function compareSchemas(roots: Pair<Schema>, tools: Tools): Claim[] {
   const claims: Claim[] = [];
   function visit(node: NodePair): void {
-    const alike = sharesAType(node);
-    for (const rule of alike ? [...RULES_FOR_ANY_NODE, ...RULES_FOR_LIKE_NODES] : RULES_FOR_ANY_NODE) {
+    const unchanged = sameOutline(node.before, node.after);
+    const alike = unchanged || sharesAType(node);
+    const rules = unchanged
+      ? sameText(node.before, node.after)
+        ? []
+        : TEXT_RULES
+      : alike
+        ? RULES_FOR_LIKE_NODES
+        : RULES_FOR_UNLIKE_NODES;
+    for (const rule of rules) {
       for (const claim of rule(node, tools)) {
         // A field that became free-form has one finding for all that it no longer checks. Only its defaults are felt.
         if (node.after !== ANYTHING || claim.rule === "default-removed") claims.push({ path: node.path, ...claim });
       }
     }
-    if (alike) for (const child of childrenOf(node)) visit(child);
+    const isLeaf =
+      unchanged && !node.after.properties && !node.after.items && typeof node.after.additionalProperties !== "object";
+    if (alike && !isLeaf) for (const child of childrenOf(node)) visit(child);
   }
   visit({ ...roots, path: [], heldAs: "root", underRule: roots.after.rules !== undefined });
   return claims;
@@ -28,13 +38,11 @@ function childrenOf(node: NodePair): NodePair[] {
   const { before, after } = node;
   const children: NodePair[] = [];
   function add(step: Step, heldAs: NodePair["heldAs"], was: Schema | undefined, now: Schema | undefined): void {
-    if (!was || !now || isNewlyTyped(was, now) || sameSchema(was, now)) return;
-    const pair =
-      was.embeddedResource && now.embeddedResource
-        ? { before: withResourceFields(was), after: withResourceFields(now) }
-        : { before: was, after: now };
+    if (!was || !now || was === now || isNewlyTyped(was, now)) return;
+    const embedded = was.embeddedResource && now.embeddedResource;
     children.push({
-      ...pair,
+      before: embedded ? withResourceFields(was) : was,
+      after: embedded ? withResourceFields(now) : now,
       path: [...node.path, step],
       heldAs,
       underRule: node.underRule || now.rules !== undefined,

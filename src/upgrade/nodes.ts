@@ -16,6 +16,7 @@ export function conjunctsOf(schema: Schema): Schema[] {
 }
 
 export function requiredOf(schema: Schema): string[] {
+  if (!schema.allOf) return [...(schema.required ?? [])];
   return [...new Set(conjunctsOf(schema).flatMap(({ required }) => required ?? []))];
 }
 

@@ -1,25 +1,41 @@
-import { type Json, jsonEqual } from "../object/json.js";
+import { jsonEqual } from "../object/json.js";
 import type { Schema } from "../schema/schema.js";
+import { spelled } from "./nodes.js";
 
-/** Whether two schemas are spelled alike, down to their leaves. It lets a walk skip most of a large CRD. */
+/** Whether two schemas are spelled alike, down to their leaves. */
 export function sameSchema(a: Schema, b: Schema): boolean {
-  return same(a, b);
+  if (a === b) return true;
+  if (!sameText(a, b) || !sameOutline(a, b)) return false;
+  for (const [key, field] of a.properties ?? []) if (!sameSchema(field, b.properties?.get(key) ?? {})) return false;
+  return (["items", "additionalProperties"] as const).every(
+    (key) => typeof a[key] !== "object" || sameSchema(a[key], b[key] as Schema),
+  );
 }
 
-function same(a: unknown, b: unknown): boolean {
-  if (a === b) return true;
-  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return jsonEqual(a as Json, b as Json);
-  if (a instanceof Map || b instanceof Map) {
-    if (!(a instanceof Map && b instanceof Map) || a.size !== b.size) return false;
-    for (const [key, value] of a) if (!same(value, b.get(key))) return false;
-    return true;
+export function sameText(a: Schema, b: Schema): boolean {
+  return a.description === b.description && jsonEqual(a.documentation, b.documentation);
+}
+
+/**
+ * Whether two nodes have the same keywords, and the same fields with the same defaults, whatever their documentation
+ * and whatever lies below. Most nodes of a large CRD do, and need no rule.
+ */
+export function sameOutline(a: Schema, b: Schema): boolean {
+  if (!sameKeywords(a, b) || a.properties?.size !== b.properties?.size) return false;
+  for (const [key, field] of a.properties ?? []) {
+    const other = b.properties?.get(key);
+    if (field !== other && !(other && jsonEqual(field.default, other.default))) return false;
   }
-  if (Array.isArray(a) !== Array.isArray(b)) return false;
-  const [left, right] = [a, b] as [Record<string, unknown>, Record<string, unknown>];
-  let size = 0;
-  for (const key in left) {
-    if (left[key] !== right[key] && !(Object.hasOwn(right, key) && same(left[key], right[key]))) return false;
-    size++;
+  return true;
+}
+
+function sameKeywords(a: Schema, b: Schema): boolean {
+  let key: keyof Schema;
+  for (key in a) {
+    if (a[key] === b[key] || key === "description" || key === "documentation" || key === "properties") continue;
+    if (typeof a[key] !== "object" || typeof b[key] !== "object") return false;
+    if (key !== "items" && key !== "additionalProperties" && !jsonEqual(spelled(a[key]), spelled(b[key]))) return false;
   }
-  return size === Object.keys(right).length;
+  for (key in b) if (!(key in a)) return false;
+  return true;
 }

@@ -52,12 +52,7 @@ export function fieldToken(key: string): string {
 }
 
 export function keyToken(key: JsonObject): string {
-  let fields = "";
-  for (const name of Object.keys(key).sort()) {
-    const value = key[name] as Json;
-    fields += `,${JSON.stringify(name)}:${typeof value === "string" ? JSON.stringify(value) : canonicalJson(value)}`;
-  }
-  return `k:{${fields.slice(1)}}`;
+  return `k:${canonicalJson(key)}`;
 }
 
 export function itemToken(item: Json, list: ListType): string {

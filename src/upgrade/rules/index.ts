@@ -32,10 +32,13 @@ export const VERSION_RULES: readonly VersionRule[] = [
   printerColumns,
 ];
 
-export const RULES_FOR_ANY_NODE: readonly SchemaRule[] = [type, description];
+export const TEXT_RULES: readonly SchemaRule[] = [description];
 
-/** Once no value fits both types, the type is the one cause, and these have nothing to add. */
+/** Once no value fits both types, the type is the one cause, and the other rules have nothing to add. */
+export const RULES_FOR_UNLIKE_NODES: readonly SchemaRule[] = [type, ...TEXT_RULES];
+
 export const RULES_FOR_LIKE_NODES: readonly SchemaRule[] = [
+  ...RULES_FOR_UNLIKE_NODES,
   fields,
   embeddedResource,
   required,

@@ -2,10 +2,13 @@ import { decodeBuiltin } from "../../../apiserver/builtin/decode.js";
 import { prepareBuiltin } from "../../../apiserver/kinds/index.js";
 import { validateMetadata } from "../../../apiserver/metadata/validate.js";
 import type { Refusal } from "../../../apiserver/outcome.js";
+import type { JsonObject } from "../../../object/json.js";
 import { formatPath, type Path } from "../../../object/path.js";
+import { hasRules } from "../../../schema/has-rules.js";
 import type { Schema } from "../../../schema/schema.js";
 import { type Claim, quote, type Tools } from "../../claim.js";
 import { type Crd, crdType } from "../../decode-crd.js";
+import { withoutUnchanged } from "../../without-unchanged.js";
 import { emptyCluster } from "../../witness/replay.js";
 
 /** The server must accept the new CRD. What it refuses only as an update has rules of its own. */
@@ -13,9 +16,12 @@ export function* refusal(
   { before, after }: { readonly before: Crd | undefined; readonly after: Crd },
   tools: Tools,
 ): Iterable<Claim> {
-  const flaws = flawsOf(after, tools);
+  const flaws = [
+    ...flawsOf(withoutUnchanged(after.manifest, before?.manifest) as JsonObject),
+    ...malformedRules(before, after, tools),
+  ];
   // The old CRD is in use, so whatever it shares with the new one gets past its server.
-  const tolerated = new Set(flaws.length > 0 && before ? flawsOf(before, tools).map(sentenceOf) : []);
+  const tolerated = new Set(flaws.length > 0 && before ? flawsOf(before.manifest).map(sentenceOf) : []);
   for (const flaw of flaws.filter((one) => !tolerated.has(sentenceOf(one)))) {
     const message = `the server refuses the CRD${flaw.cause === "unknown-field" ? " under strict validation" : ""}: ${sentenceOf(flaw)}`;
     yield {
@@ -27,33 +33,39 @@ export function* refusal(
   }
 }
 
-function flawsOf({ manifest, versions }: Crd, { rules }: Tools): Refusal[] {
+function flawsOf(manifest: JsonObject): Refusal[] {
   const type = crdType();
   const { status: _, ...stated } = manifest;
   const { object, refusals } = decodeBuiltin(stated, type);
   if (refusals.some(({ cause }) => cause === "invalid")) return [...refusals];
-  const flaws = [
+  return [
     ...refusals,
     ...prepareBuiltin({ type, object, live: undefined, surroundings: emptyCluster(undefined) }).refusals,
     ...validateMetadata(object.metadata, ["metadata"]),
   ];
-  function checkRules(schema: Schema | boolean | undefined, path: Path): void {
-    if (typeof schema !== "object") return;
-    for (const [index, { rule }] of (schema.rules ?? []).entries()) {
-      const error = rules?.syntaxError(rule);
-      if (error)
-        flaws.push({
-          cause: "invalid",
-          path: [...path, "x-kubernetes-validations", index, "rule"],
-          reason: `does not parse: ${error}`,
-        });
-    }
-    for (const [key, child] of schema.properties ?? []) checkRules(child, [...path, "properties", key]);
-    for (const key of ["items", "additionalProperties"] as const) checkRules(schema[key], [...path, key]);
+}
+
+/** Parsing CEL is slow, so only rules that the old CRD lacks are parsed. */
+function malformedRules(before: Crd | undefined, after: Crd, { rules }: Tools): Refusal[] {
+  if (!rules) return [];
+  const known = new Set(before ? rulesIn(before).map(({ rule }) => rule) : []);
+  return rulesIn(after).flatMap(({ rule, path }) => {
+    const error = known.has(rule) ? undefined : rules.syntaxError(rule);
+    return error ? { cause: "invalid", path, reason: `does not parse: ${error}` } : [];
+  });
+}
+
+function rulesIn({ versions }: Crd): { rule: string; path: Path }[] {
+  const found: { rule: string; path: Path }[] = [];
+  function visit(schema: Schema | boolean | undefined, path: Path): void {
+    if (typeof schema !== "object" || !hasRules(schema)) return;
+    for (const [index, { rule }] of (schema.rules ?? []).entries())
+      found.push({ rule, path: [...path, "x-kubernetes-validations", index, "rule"] });
+    for (const [key, child] of schema.properties ?? []) if (hasRules(child)) visit(child, [...path, "properties", key]);
+    for (const key of ["items", "additionalProperties"] as const) visit(schema[key], [...path, key]);
   }
-  for (const { type, index } of rules ? versions : [])
-    checkRules(type.schema, ["spec", "versions", index, "schema", "openAPIV3Schema"]);
-  return flaws;
+  for (const { type, index } of versions) visit(type.schema, ["spec", "versions", index, "schema", "openAPIV3Schema"]);
+  return found;
 }
 
 function sentenceOf({ path, reason, value }: Refusal): string {

@@ -19,5 +19,5 @@ export function* description({ before, after }: NodePair): Iterable<Claim> {
 }
 
 function unwrapped(text = ""): string {
-  return text.replace(/\s+/g, " ").trim();
+  return text.replace(/\s\s+|[^\S ]/g, " ").trim();
 }

@@ -1,0 +1,29 @@
+import { getKey, isList, isObject, type Json } from "../object/json.js";
+import { mapItems, mapValues } from "../object/transform.js";
+
+/** A CRD without the fields whose schema the server has already accepted, unless a default or a list key refers to them. */
+export function withoutUnchanged(value: Json, old: Json | undefined, key = ""): Json {
+  if (isList(value))
+    return mapItems(value, (item, index) => withoutUnchanged(item, isList(old) ? old[index] : undefined));
+  if (
+    !isObject(value) ||
+    !isObject(old) ||
+    (key !== "properties" && (value.default ?? value["x-kubernetes-list-map-keys"]))
+  )
+    return value;
+  return mapValues(value, (child, name) => {
+    const counterpart = getKey(old, name);
+    if (key !== "properties") return withoutUnchanged(child, counterpart, name);
+    return sameButForText(child, counterpart) ? undefined : withoutUnchanged(child, counterpart);
+  });
+}
+
+function sameButForText(value: Json, old: Json | undefined): boolean {
+  if (value === old) return true;
+  if (!isObject(value) || !isObject(old)) return false;
+  for (const key in value) {
+    const isText = key === "description" && typeof value[key] === "string";
+    if (!isText && !sameButForText(value[key] as Json, getKey(old, key))) return false;
+  }
+  return Object.keys(old).every((key) => key in value);
+}
