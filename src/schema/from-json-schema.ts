@@ -6,7 +6,7 @@ const read = new WeakMap<JsonObject, Schema>();
 
 /**
  * Reads a structural schema, as a CRD or OpenAPI v3 spells it. A keyword with its zero value reads as absent,
- * as it does on the server.
+ * as it does on the server. A node is read once, so it must not change afterwards.
  */
 export function schemaFromJson(json: JsonObject): Schema {
   const known = read.get(json);

@@ -72,12 +72,12 @@ export function randomSchema(random, depth = 0) {
   if (random.chance(0.15)) schema.nullable = true;
   const plain =
     !schema["x-kubernetes-embedded-resource"] && (schema.properties || !["object", "array"].includes(schema.type));
-  const fallback = schema.properties ? {} : randomValue(schemaFromJson(schema), random, 4);
+  const fallback = schema.properties ? {} : randomValue(schemaFromJson({ ...schema }), random, 4);
   if (
     plain &&
     typeof fallback !== "bigint" &&
     random.chance(0.25) &&
-    isValidDefault(fallback, schemaFromJson(schema))
+    isValidDefault(fallback, schemaFromJson({ ...schema }))
   ) {
     schema.default = fallback;
   }

@@ -81,7 +81,7 @@ describe("a CRD as a whole", () => {
     expect(compare(crd, stated).verdict).toBe("safe");
     expect(compare(stated, crd).verdict).toBe("safe");
     root.properties.metadata.properties.name.maxLength = 20;
-    expect(labels(compare(crd, stated))).toEqual(["max-length-lowered:rejected"]);
+    expect(labels(compare(crd, structuredClone(stated)))).toEqual(["max-length-lowered:rejected"]);
   });
 });
 

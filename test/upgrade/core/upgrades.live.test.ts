@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
-import { jsonEqual } from "../../../src/object/json.js";
 import { seeded } from "../../differential/random.js";
 import { describeLive } from "../../support/live.js";
 import { promisesNoChange, randomUpgrade } from "./mutations.js";
@@ -80,7 +79,10 @@ describeLive("verdicts on a real server", (plane) => {
       tally.witnesses += await expectWitnessesToHold(pair);
       for (const object of promisesNoChange(pair.report) ? acceptedObjects(pair.before, seeded(1), 12) : []) {
         const before = await outcome(pair.was, { object });
-        expect(before && jsonEqual(before, await outcome(pair.now, { object })), object.metadata.name).toBe(true);
+        expect(before).toBeDefined();
+        expect(await outcome(pair.now, { object }), String(pair.report.findings.map(({ rule }) => rule))).toEqual(
+          before,
+        );
         tally.unharmed++;
       }
     }
