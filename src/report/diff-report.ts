@@ -86,6 +86,27 @@ export interface ResourceDiff {
   readonly predicted?: JsonObject;
 }
 
+/** What a GitOps tool says of its objects, held against the prediction. */
+export interface SecondOpinion {
+  /** Such as `Application argocd/shop`. */
+  readonly owner: string;
+  /** In the tool's own words, such as `Synced`. */
+  readonly status: string;
+  /** The source revision that the tool's status is about. */
+  readonly revision?: string;
+  readonly disagreements: readonly {
+    readonly apiVersion: string;
+    readonly kind: string;
+    readonly namespace?: string;
+    readonly name: string;
+    /** `missed`: the tool sees no change, and there is one. `phantom`: it sees one, and there is none. */
+    readonly type: "missed" | "phantom";
+    readonly message: string;
+    /** The fields to blame, where they are known. */
+    readonly paths: readonly string[];
+  }[];
+}
+
 export interface DiffSummary extends Readonly<Record<Action, number>> {
   /** Differences in the text that the server erases. With `explain`, each has a `normalized` note. */
   readonly normalized: number;

@@ -77,7 +77,7 @@ describeLive("verdicts on a real server", (plane) => {
     for (const pair of (await installAll(pairs)).filter(({ was, now }) => was && now)) {
       expect(isRefused(pair.report)).toBe(false);
       tally.witnesses += await expectWitnessesToHold(pair);
-      for (const object of promisesNoChange(pair.report) ? acceptedObjects(pair.before, seeded(1), 12) : []) {
+      for (const object of promisesNoChange(pair.report) ? acceptedObjects(pair.before, seeded(1), 25) : []) {
         const before = await outcome(pair.was, { object });
         expect(before).toBeDefined();
         expect(await outcome(pair.now, { object }), String(pair.report.findings.map(({ rule }) => rule))).toEqual(

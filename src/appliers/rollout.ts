@@ -1,0 +1,81 @@
+import type { ObjectRef } from "../object/identity.js";
+import type { JsonObject } from "../object/json.js";
+import type { Lookup } from "../object/live-source.js";
+import type { Manifest } from "../object/manifest.js";
+import type { Path } from "../object/path.js";
+import type { ResourceDiff, SecondOpinion } from "../report/diff-report.js";
+import type { ResourceType } from "../schema/schema.js";
+import type { Applier, ApplyInput, Prediction } from "./applier.js";
+
+/** One object that a tool is about to deploy. */
+export interface Candidate {
+  readonly source: Manifest;
+  /** With its final namespace. */
+  readonly manifest: JsonObject;
+  /** With its managedFields. Absent for a create. */
+  readonly live: JsonObject | undefined;
+  readonly type: ResourceType;
+  /** What the flags and managedFields suggest. */
+  readonly detected: Applier;
+}
+
+/** What a tool does with one manifest. Each reason is a clause that names the tool. */
+export type Plan =
+  | {
+      readonly does: "apply";
+      /** With the labels and annotations that the tool adds. */
+      readonly manifest: JsonObject;
+      readonly applier: Applier;
+      /** For a tool that does not apply as kubectl does, or that checks more. */
+      readonly apply?: (input: ApplyInput) => Prediction;
+    }
+  /** The live object stays as it is. Where the manifest differs from it, that is an `ineffective` note. */
+  | { readonly does: "nothing"; readonly reason: string }
+  /** It is no part of the desired state, as with a hook. The report lists it apart. */
+  | { readonly does: "skip"; readonly reason: string }
+  | { readonly does: "unchecked"; readonly reason: string };
+
+/** A change that is about to be reported. */
+export interface IgnorableChange {
+  readonly ref: ObjectRef;
+  readonly path: Path;
+  /** Both without managedFields. */
+  readonly live: JsonObject;
+  readonly predicted: JsonObject;
+  /** The managers that own the live value. */
+  readonly managers: readonly string[];
+}
+
+export interface IgnoreRule {
+  /** Where the rule comes from and why, as a clause. */
+  readonly reason: string;
+  ignores(change: IgnorableChange): boolean;
+}
+
+/** The objects that a release, an application or a set holds now. */
+export interface Inventory {
+  /** Such as `Helm release shop/web`. */
+  readonly owner: string;
+  /** A version that is empty, as in `apps/`, or no longer served stands for any. */
+  readonly objects: Lookup<readonly ObjectRef[]>;
+  /** Why the tool would leave an object that left the source. Undefined when it would delete it. */
+  spares(live: JsonObject): string | undefined;
+}
+
+/** One object's result, for a tool to hold its own status against. */
+export interface Judged {
+  readonly resource: ResourceDiff;
+  /** Where the manifest's text differs from what the server stores. */
+  readonly erasedPaths: readonly string[];
+}
+
+/** How one tool would deploy the input. */
+export interface Rollout {
+  plan(candidate: Candidate): Plan;
+  /** Only when the flags name the owner: part of an input must not read as the deletion of the rest. */
+  readonly inventory?: Inventory | undefined;
+  readonly ignoreRules?: readonly IgnoreRule[] | undefined;
+  secondOpinion?(results: readonly Judged[]): SecondOpinion | undefined;
+  /** Limits of the whole prediction, as sentences. */
+  readonly warnings?: readonly string[] | undefined;
+}
