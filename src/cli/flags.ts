@@ -1,7 +1,18 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { InputOptions } from "../commands/input.js";
 
-export interface InputFlags {
+export interface RenderFlags {
+  readonly kustomize?: readonly string[];
+  readonly chart?: string;
+  readonly chartVersion?: string;
+  readonly release?: string;
+  readonly values?: readonly string[];
+  readonly set?: readonly string[];
+  readonly setString?: readonly string[];
+}
+
+export interface InputFlags extends RenderFlags {
   readonly filename?: readonly string[];
   readonly recursive?: boolean;
   readonly namespace?: string;
@@ -29,12 +40,42 @@ const DURATION_PART = /(\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h)/g;
 const LONGEST_TIMER = 2 ** 31 - 1;
 
 export function addInputFlags(command: Command, namespaceHelp: string): Command {
-  return command
+  command
     .argument("[FILE...]", "manifest files, directories, or - for standard input")
     .optionsGroup("Input:")
     .option("-f, --filename <FILE>", "the same as a FILE argument; repeatable", appendFiles)
     .option("-R, --recursive", "read directories recursively")
     .option("-n, --namespace <NAME>", namespaceHelp);
+  return addRenderFlags(command);
+}
+
+export function addRenderFlags(command: Command): Command {
+  return command
+    .option("-k, --kustomize <DIR>", "build a kustomization; repeatable", append)
+    .option("--chart <CHART>", "render a Helm chart, as --release")
+    .option("--chart-version <VERSION>", "the version of a chart from a repository")
+    .option("--release <NAME>", "the Helm release; alone, its installed manifest is the input")
+    .option("--values <FILE>", "Helm's --values; repeatable", appendFiles)
+    .option("--set <KEY=VALUE>", "Helm's --set; repeatable", append)
+    .option("--set-string <KEY=VALUE>", "Helm's --set-string; repeatable", append);
+}
+
+/** `paths` are the command's FILE arguments. */
+export function inputOptions(flags: InputFlags, paths: readonly string[] = []): InputOptions {
+  const {
+    filename = [],
+    recursive,
+    namespace,
+    kustomize,
+    chart,
+    chartVersion,
+    release,
+    values,
+    set,
+    setString,
+  } = flags;
+  const files = [...filename, ...paths];
+  return { files, recursive, namespace, kustomize, chart, chartVersion, release, values, set, setString };
 }
 
 export function addConnectionFlags(command: Command): Command {

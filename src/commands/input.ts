@@ -17,11 +17,14 @@ export interface InputOptions {
   readonly kustomize?: readonly string[] | undefined;
   /** A chart to render with Helm, as `release`. */
   readonly chart?: string | undefined;
+  /** The version of a chart from a repository. */
+  readonly chartVersion?: string | undefined;
   /** The name of a Helm release. With no other source, the installed release's manifest is the input. */
   readonly release?: string | undefined;
-  /** Helm's `--values` and `--set`. */
+  /** Helm's `--values`, `--set` and `--set-string`. */
   readonly values?: readonly string[] | undefined;
   readonly set?: readonly string[] | undefined;
+  readonly setString?: readonly string[] | undefined;
 }
 
 export interface InputSetting {
@@ -29,6 +32,11 @@ export interface InputSetting {
   readonly open?: (() => Promise<LiveSource>) | undefined;
   /** Reads the same sources as they were at this git revision. One that did not exist then is empty. */
   readonly revision?: string | undefined;
+}
+
+/** Whether the options name anything to read. */
+export function hasSource({ files = [], objects, kustomize = [], chart, release }: InputOptions): boolean {
+  return files.length + kustomize.length > 0 || [objects, chart, release].some((source) => source !== undefined);
 }
 
 /** Every manifest that the options name. What cannot be read is a problem. */

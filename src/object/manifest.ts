@@ -14,6 +14,10 @@ export interface Manifest {
   readonly location?: Location | undefined;
   /** The line of a path, or of its nearest ancestor in the file. It parses the document again, so call it sparingly. */
   readonly lineOf?: ((path: Path) => number) | undefined;
+  /** A program made the object. `location` is then the start of its template or kustomization, which does not hold its text. */
+  readonly rendered?: true | undefined;
+  /** The object is from a chart's `crds/` folder, or is one of its hooks. */
+  readonly helmRole?: "crd" | "hook" | undefined;
 }
 
 /** A part of the input that could not be read. The message never quotes a value, which may be a Secret's. */
@@ -26,4 +30,6 @@ export interface InputProblem {
 export interface ManifestInput {
   readonly manifests: readonly Manifest[];
   readonly problems: readonly InputProblem[];
+  /** Where a render may differ from what would be deployed, as sentences. */
+  readonly warnings?: readonly string[] | undefined;
 }
