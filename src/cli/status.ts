@@ -67,14 +67,18 @@ async function runStatus(
 ): Promise<void> {
   const stray = (["yes", "backup", "timeout"] as const).find((flag) => flags[flag] !== undefined);
   if (stray && !flags.repair) command.error(`error: --${stray} only works with --repair`);
-  const [{ status }, text] = await Promise.all([import("../commands/status.js"), import("../render/status-text.js")]);
+  const [{ status }, text, repairText] = await Promise.all([
+    import("../commands/status.js"),
+    import("../render/status-text.js"),
+    import("../render/status-repair-text.js"),
+  ]);
   const style = renderOptions(flags.color);
   let shown = false;
 
   async function confirm(report: StatusReport, pause: () => void): Promise<boolean> {
     pause();
     shown = true;
-    const plan = text.renderRepairPlan(report.repairs ?? [], flags.output === "text" ? style : {});
+    const plan = repairText.renderRepairPlan(report.repairs ?? [], flags.output === "text" ? style : {});
     if (flags.output === "text") await writeOutput([...text.renderStatusText(report, style), plan]);
     else if (!flags.yes) process.stderr.write(plan);
     return flags.yes === true || ask("Write this?");
@@ -98,5 +102,5 @@ async function runStatus(
   process.exitCode = statusExitCode(report);
   if (flags.output === "json") return writeOutput((await import("../render/json.js")).renderJson(report));
   if (!shown) await writeOutput(text.renderStatusText(report, style));
-  if (flags.repair) await writeOutput([text.renderRepairOutcomes(report, style)]);
+  if (flags.repair) await writeOutput([repairText.renderRepairOutcomes(report, style)]);
 }

@@ -75,7 +75,7 @@ function relatedKinds(item: Item): KindRef[] {
 }
 
 /** A kind without a status can only be stuck in deletion. So no Secret's data is asked for, and no CRD that is not needed. */
-function needsOnlyMetadata(kind: KindRef): boolean {
+export function needsOnlyMetadata(kind: KindRef): boolean {
   const type = builtinType(kind);
   return type !== undefined && (!type.schema.properties?.has("status") || kind.kind === CRD_KIND.kind);
 }

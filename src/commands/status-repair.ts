@@ -8,7 +8,7 @@ import { dig, type JsonObject, jsonEqual, withValue } from "../object/json.js";
 import { stringifyJson } from "../object/json-text.js";
 import type { LiveSource, ServedKinds } from "../object/live-source.js";
 import { parsePath } from "../object/path.js";
-import type { Repair, StatusReport } from "../report/status-report.js";
+import { endsOnResuming, type Repair, type StatusReport } from "../report/status-report.js";
 import { writeWhole } from "../sources/live/output-file.js";
 import { type Clock, overdue } from "../status/diagnose.js";
 import type { Examination } from "../status/examine.js";
@@ -51,9 +51,13 @@ export async function repair(
     else if (plan) jobs.push({ examination, repair: plan });
   }
   const current = () => ({ ...report, warnings, repairs: jobs.map((job) => job.repair) });
-  if (jobs.length === 0 || !(await setting.confirm(current()))) return current();
+  if (jobs.length === 0) return current();
+  const backupFile = setting.backupFile ?? `kubedelta-status-${report.generatedAt.replace(/[-:.]/g, "")}.json`;
+  if (backupFile === "-" || existsSync(backupFile))
+    throw new KubedeltaError(`--backup must name a new file, and ${backupFile} is not one. Nothing was written`);
+  if (!(await setting.confirm(current()))) return current();
 
-  const backupFile = await saveBackup(current(), setting.backupFile);
+  await saveBackup(current(), backupFile);
   for (const job of jobs) await write(job, setting);
   await watch(
     jobs.filter(({ written }) => written),
@@ -62,13 +66,7 @@ export async function repair(
   return { ...current(), backupFile };
 }
 
-async function saveBackup(
-  { repairs = [], against, generatedAt }: StatusReport,
-  chosen: string | undefined,
-): Promise<string> {
-  const file = chosen ?? `kubedelta-status-${generatedAt.replace(/[-:.]/g, "")}.json`;
-  if (file === "-" || existsSync(file))
-    throw new KubedeltaError(`--backup must name a new file, and ${file} is not one. Nothing was written`);
+async function saveBackup({ repairs = [], against, generatedAt }: StatusReport, file: string): Promise<void> {
   const objects = repairs.map(({ apiVersion, kind, namespace, name, resourceVersion, previousStatus }) => ({
     apiVersion,
     kind,
@@ -83,7 +81,6 @@ async function saveBackup(
     objects,
   };
   await writeWhole(file, `${stringifyJson(backup, 2)}\n`);
-  return file;
 }
 
 async function write(job: Job, { source, served }: Setting): Promise<void> {
@@ -144,6 +141,5 @@ function outcomeOf({ examination, written }: Job, now: Examination | undefined):
     !jsonEqual(now.subject.item.object.status, written?.status) ||
     !jsonEqual(generations(now), generations(examination));
   if (!acted) return { outcome: "silent" };
-  const remains = now.suspicions.some(({ rule }) => rule !== "replica-conflict");
-  return { outcome: remains ? "still-wrong" : "resumed" };
+  return { outcome: now.suspicions.some(endsOnResuming) ? "still-wrong" : "resumed" };
 }

@@ -1,8 +1,17 @@
 import { groupBy, uniqueBy } from "../object/collections.js";
-import { describeRef, kindKey, type ObjectRef, objectKey } from "../object/identity.js";
-import type { LiveSource, ServedKinds } from "../object/live-source.js";
+import { describeRef, kindKey, type ObjectRef, objectKey, refOf } from "../object/identity.js";
+import type { JsonObject } from "../object/json.js";
+import {
+  ABSENT,
+  type ApiResource,
+  found,
+  type LiveSource,
+  type Lookup,
+  type ServedKinds,
+} from "../object/live-source.js";
 import { type Examination, examine } from "../status/examine.js";
 import { AUTOSCALER, Inventory, itemOf, targetOf } from "../status/inventory.js";
+import { needsOnlyMetadata } from "./status-gather.js";
 
 /** Examines objects anew, after reading them and all that was held against them again. One that is gone maps to undefined. */
 export async function reexamine(
@@ -18,7 +27,7 @@ export async function reexamine(
   await Promise.all(
     served.resources.map(async (resource) => {
       const refs = byKind.get(kindKey(resource)) ?? [];
-      const answers = refs.length > 0 ? await source.get(resource, refs) : [];
+      const answers = refs.length > 0 ? await readAgain(source, resource, refs) : [];
       for (const [index, ref] of refs.entries()) {
         const answer = answers[index];
         if (answer?.state === "found") items.set(objectKey(ref), itemOf(answer.value));
@@ -42,6 +51,27 @@ export async function reexamine(
       ];
     }),
   );
+}
+
+/** A get would fetch a Secret's data, so such kinds are listed as they were at first. */
+async function readAgain(
+  source: LiveSource,
+  resource: ApiResource,
+  refs: readonly ObjectRef[],
+): Promise<readonly Lookup<JsonObject>[]> {
+  if (!resource.namespaced || !needsOnlyMetadata(resource)) return source.get(resource, refs);
+  const answers = new Map<string, Lookup<JsonObject>>(refs.map((ref) => [objectKey(ref), ABSENT]));
+  const onPage = (objects: readonly JsonObject[]): void => {
+    for (const object of objects) {
+      const key = objectKey(refOf(object));
+      if (answers.has(key)) answers.set(key, found(object));
+    }
+  };
+  for (const [namespace, wanted] of groupBy(refs, (ref) => ref.namespace ?? "")) {
+    const outcome = await source.stream(resource, namespace, onPage, { metadataOnly: true });
+    if (outcome.state === "unreadable") for (const ref of wanted) answers.set(objectKey(ref), outcome);
+  }
+  return refs.map((ref) => answers.get(objectKey(ref)) ?? ABSENT);
 }
 
 function involvedIn({ subject: { item, inventory }, suspicions }: Examination): ObjectRef[] {

@@ -3,10 +3,11 @@ import { KubedeltaError } from "../object/errors.js";
 import { describeRef, kindKey, NAMESPACE_KIND } from "../object/identity.js";
 import type { ApiResource, LiveSource, ServedKinds } from "../object/live-source.js";
 import type { Repair, StatusReport, Unchecked } from "../report/status-report.js";
+import { builtinResource } from "../schema/builtin/index.js";
 import { commandsFor } from "../status/commands.js";
 import { type Clock, diagnose, overdue, timeText } from "../status/diagnose.js";
 import { type Examination, examine } from "../status/examine.js";
-import type { Inventory } from "../status/inventory.js";
+import type { Inventory, Item } from "../status/inventory.js";
 import { type ConnectionOptions, openLiveSource } from "./live-source.js";
 import { gatherInventory } from "./status-gather.js";
 import { reexamine } from "./status-reread.js";
@@ -75,10 +76,11 @@ export async function status(options: StatusOptions = {}): Promise<StatusReport>
         `${describeRef({ kind: resources[0]?.kind ?? "", namespace, name: target.name })} does not exist`,
       );
     }
+    if (subjects.length === 0 && namespace !== undefined) await requireNamespace(source, namespace);
     const commands = commandsFor(connectionFlags(options));
     const { capturedAt } = source.info;
     const clock = {
-      now: fixedNow ?? (capturedAt ? Date.parse(capturedAt) : Date.now()),
+      now: fixedNow ?? (capturedAt ? parseInstant(capturedAt, `capturedAt in ${source.info.name}`) : Date.now()),
       grace: options.graceMs ?? DEFAULT_GRACE_MS,
     };
     let examinations = subjects.map((item) => examine(item, inventory, commands));
@@ -95,7 +97,7 @@ export async function status(options: StatusOptions = {}): Promise<StatusReport>
       now: timeText(clock.now),
       graceSeconds: clock.grace / 1000,
       ...verdicts,
-      unchecked: [...unchecked, ...verdicts.unchecked, ...strippedNotice(source)],
+      unchecked: [...unchecked, ...verdicts.unchecked, ...strippedNotice(source, subjects)],
       warnings:
         subjects.length === 0 && unchecked.length === 0
           ? [`There is nothing to check${namespace ? ` in namespace ${namespace}` : ""}.`]
@@ -124,15 +126,24 @@ function checkOptions({ now, namespace, allNamespaces, repair, live, graceMs = 0
   if (repair && now !== undefined)
     throw new KubedeltaError("--repair acts on the present, so it does not work with --now");
   if (!(graceMs >= 0)) throw new KubedeltaError("the grace must not be negative");
-  if (now === undefined) return undefined;
-  const instant = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)$/i.test(now)
-    ? Date.parse(now)
-    : Number.NaN;
-  if (Number.isNaN(instant))
-    throw new KubedeltaError(
-      `--now must be a time with its zone, such as 2026-01-05T09:30:00Z, not ${JSON.stringify(now)}`,
-    );
-  return instant;
+  return now === undefined ? undefined : parseInstant(now, "--now");
+}
+
+function parseInstant(text: string, what: string): number {
+  const day = /^(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)$/i.exec(text)?.[1];
+  // Date.parse takes 30 February for a day in March.
+  const instant = day && new Date(day).toJSON()?.startsWith(day) ? Date.parse(text) : Number.NaN;
+  if (!Number.isNaN(instant)) return instant;
+  throw new KubedeltaError(
+    `${what} must be a time with its zone, such as 2026-01-05T09:30:00Z, not ${JSON.stringify(text)}`,
+  );
+}
+
+/** A mistyped namespace must not pass for a healthy one. Those that a plain list leaves out are assumed to exist. */
+async function requireNamespace(source: LiveSource, name: string): Promise<void> {
+  const resource = source.info.type === "list" ? undefined : builtinResource(NAMESPACE_KIND);
+  const [answer] = resource ? await source.get(resource, [{ name }]) : [];
+  if (answer?.state === "absent") throw new KubedeltaError(`the namespace ${name} does not exist`);
 }
 
 function namespaceOf(
@@ -162,9 +173,14 @@ function unreadKinds(
   return [...unread, ...(served?.unlisted ?? [])];
 }
 
-function strippedNotice({ info }: LiveSource): Unchecked[] {
+/** A Namespace, or a kind without a spec, can only be stuck in deletion, which has a time of its own. */
+function strippedNotice({ info }: LiveSource, subjects: readonly Item[]): Unchecked[] {
+  const needsAges = ({ object, kind, isCustom }: Item): boolean =>
+    isCustom || (object.spec !== undefined && kind !== NAMESPACE_KIND.kind);
   const reason = `${info.name} has no managedFields, which tell a fresh change from a stuck one: export it with --show-managed-fields`;
-  return info.managedFieldsStripped ? [{ what: "whatever depends on the age of a change", reason }] : [];
+  return info.managedFieldsStripped && subjects.some(needsAges)
+    ? [{ what: "whatever depends on the age of a change", reason }]
+    : [];
 }
 
 function connectionFlags({ kubeconfig, context }: StatusOptions): string[] {

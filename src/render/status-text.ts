@@ -2,40 +2,43 @@ import { groupBy, uniqueBy } from "../object/collections.js";
 import { describeRef, objectKey } from "../object/identity.js";
 import type { Json } from "../object/json.js";
 import { stringifyJson } from "../object/json-text.js";
-import type { ChainLink, Diagnosis, Evidence, Repair, StatusFinding, StatusReport } from "../report/status-report.js";
+import type { ChainLink, Diagnosis, Evidence, StatusFinding, StatusReport } from "../report/status-report.js";
 import { inert } from "./inert.js";
-import { ageOf, type Colors, countOf, type RenderOptions, styleOf } from "./style.js";
+import { ageOf, type Colors, countOf, type RenderOptions, type Style, styleOf } from "./style.js";
+import { wrapText, wrapWords } from "./wrap.js";
 
 const LISTED = 10;
+/** The columns that the indent and a label take. */
+const MARGIN = 14;
 const LONGEST_VALUE = 100;
 
 export function* renderStatusText(report: StatusReport, options: RenderOptions = {}): Iterable<string> {
-  const { colors } = styleOf(options);
+  const style = styleOf(options);
   const byObject = groupBy(report.findings, objectKey);
   for (const diagnosis of report.diagnoses) {
-    yield `${diagnosisLines(diagnosis, byObject.get(objectKey(diagnosis)) ?? [], report.now, colors).join("\n")}\n\n`;
+    yield `${diagnosisLines(diagnosis, byObject.get(objectKey(diagnosis)) ?? [], report.now, style).join("\n")}\n\n`;
   }
-  yield `${[...asides(report, colors), ...closing(report, colors)].join("\n")}\n`;
+  yield `${[...asides(report, style), ...closing(report, style.colors)].join("\n")}\n`;
 }
 
 function diagnosisLines(
   diagnosis: Diagnosis,
   findings: readonly StatusFinding[],
   now: string,
-  colors: Colors,
+  { colors, width }: Style,
 ): string[] {
   const [cause, ...symptoms] = findings;
   if (!cause) return [];
   const mark = diagnosis.severity === "error" ? colors.red("✗") : colors.yellow("! warning:");
   const section = (label: string, lines: readonly string[]): string[] =>
     lines.map((line, index) => `    ${colors.dim((index === 0 ? label : "").padEnd(10))}${line}`);
-  const finding = ({ rule, message, since }: StatusFinding): string => {
+  const finding = ({ rule, message, since }: StatusFinding): string[] => {
     const age =
       since &&
       ageOf(since, now)
         ?.replace(/(.*) ago/, ", for $1")
         .replace("just now", "");
-    return `${inert(message)}  ${colors.dim(`(${rule}${age ?? ""})`)}`;
+    return wrapWords([...inert(message).split(" "), colors.dim(`(${rule}${age ?? ""})`)], width - MARGIN, "  ", "");
   };
   const evidence = uniqueBy(
     findings.flatMap((one) => one.evidence),
@@ -44,24 +47,25 @@ function diagnosisLines(
   return [
     `${mark} ${colors.bold(inert(describeRef(diagnosis)))}`,
     ...(diagnosis.chain.length > 0 ? [`    ${chainText(diagnosis.chain, colors)}`] : []),
-    ...section(symptoms.length > 0 ? "cause" : "finding", [finding(cause)]),
-    ...section(symptoms.length > 1 ? "symptoms" : "symptom", symptoms.map(finding)),
-    ...section("evidence", capped(evidence.map((one) => evidenceText(one, diagnosis, now, colors)))),
+    ...section(symptoms.length > 0 ? "cause" : "finding", finding(cause)),
+    ...section(symptoms.length > 1 ? "symptoms" : "symptom", symptoms.flatMap(finding)),
+    ...section("evidence", evidenceLines(evidence, diagnosis, now, colors)),
     ...section("cure", [
-      inert(cause.cure.text),
+      ...wrapText(inert(cause.cure.text), width - MARGIN, ""),
+      // A command stays on one line, to be pasted.
       ...(cause.cure.command ? [colors.cyan(`$ ${inert(cause.cure.command)}`)] : []),
     ]),
   ];
 }
 
 /** `HPA wants 5 → Collector spec 5 ✗ Deployment 3 (3 ready) ✗ Collector status 2`. */
-export function chainText(chain: readonly ChainLink[], colors: Colors): string {
+function chainText(chain: readonly ChainLink[], colors: Colors): string {
   return chain
     .map((link, index) => `${index === 0 ? "" : link.broken ? ` ${colors.red("✗")} ` : " → "}${inert(linkText(link))}`)
     .join("");
 }
 
-export function linkText({ role, kind, names, replicas, ready }: ChainLink): string {
+function linkText({ role, kind, names, replicas, ready }: ChainLink): string {
   if (role === "autoscaler")
     return `${names.length > 1 ? `${names.length} HPAs` : "HPA"}${replicas === undefined || names.length > 1 ? "" : ` wants ${replicas}`}`;
   if (role === "workload")
@@ -69,17 +73,26 @@ export function linkText({ role, kind, names, replicas, ready }: ChainLink): str
   return `${kind} ${role} ${replicas ?? "unset"}`;
 }
 
-function evidenceText(evidence: Evidence, subject: Diagnosis, now: string, colors: Colors): string {
-  const { path, value, manager, time } = evidence;
-  const owner =
-    objectKey(evidence) === objectKey(subject)
-      ? ""
-      : `${evidence.namespace === subject.namespace ? `${evidence.kind} ${evidence.name}` : describeRef(evidence)}: `;
-  const writer = manager ? `  by ${manager}${time ? `, ${ageOf(time, now) ?? time}` : ""}` : "";
-  return `${inert(`${owner}${path} = ${valueText(value)}`)}${colors.dim(inert(writer))}`;
+/** The subject's own values, then those of each other object under its name. */
+function evidenceLines(evidence: readonly Evidence[], subject: Diagnosis, now: string, colors: Colors): string[] {
+  const line = ({ path, value, manager, time }: Evidence): string => {
+    const writer = manager ? `  by ${manager}${time ? `, ${ageOf(time, now) ?? time}` : ""}` : "";
+    return `${inert(`${path} = ${valueText(value)}`)}${colors.dim(inert(writer))}`;
+  };
+  const heading = (one: Evidence): string =>
+    inert(one.namespace === subject.namespace ? `${one.kind} ${one.name}` : describeRef(one));
+  const groups = groupBy(evidence, objectKey);
+  const own = groups.get(objectKey(subject)) ?? [];
+  const others = [...groups.values()].filter((group) => group !== own);
+  return [
+    ...own.map(line),
+    ...capped(
+      others.map((group) => [...group.slice(0, 1).map(heading), ...group.map((one) => `  ${line(one)}`)].join("\n")),
+    ).flatMap((text) => text.split("\n")),
+  ];
 }
 
-function valueText(value: Json | undefined): string {
+export function valueText(value: Json | undefined): string {
   const text =
     value === undefined ? "(unset)" : typeof value === "string" && value !== "" ? value : stringifyJson(value);
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
@@ -91,9 +104,11 @@ function capped(lines: readonly string[]): string[] {
     : [...lines];
 }
 
-function asides({ settling, unchecked, warnings }: StatusReport, colors: Colors): string[] {
+function asides({ settling, unchecked, warnings }: StatusReport, { colors, width }: Style): string[] {
   const block = (title: string, lines: readonly string[]): string[] =>
-    lines.length > 0 ? [title, ...capped(lines).map((line) => `    ${inert(line)}`), ""] : [];
+    lines.length > 0
+      ? [title, ...capped(lines).flatMap((line) => wrapText(inert(line), width, "      ", "    ")), ""]
+      : [];
   return [
     ...block(
       colors.dim("Too recent to judge:"),
@@ -129,40 +144,9 @@ function closing(
   return [
     colors.dim(
       inert(
-        `Checked ${countOf(summary.checked, "object")}${paused} in ${scope} of ${against.type} ${against.name}${instant}.`,
+        `Checked ${countOf(summary.checked, "object")}${paused} in ${scope} of ${against.type === "cluster" ? "cluster " : ""}${against.name}${instant}.`,
       ),
     ),
     `${found}${unchecked.length > 0 ? ` ${colors.yellow("Some things could not be checked.")}` : ""}`,
   ];
-}
-
-const OUTCOMES: Readonly<Record<Repair["outcome"], string>> = {
-  planned: "not written",
-  resumed: "written, and the controller has resumed: nothing disagrees any more",
-  "still-wrong": "written, and the controller has acted, but something still disagrees",
-  silent: "written, but the controller has not acted since. It may still be frozen: read its log, or restart it",
-  failed: "failed",
-};
-
-export function renderRepairPlan(repairs: readonly Repair[], options: RenderOptions = {}): string {
-  const { colors } = styleOf(options);
-  const lines = repairs.flatMap((repair) => [
-    `${colors.yellow("~")} ${colors.bold(inert(describeRef(repair)))}`,
-    ...repair.changes.map(
-      ({ path, before, after }) =>
-        `    ${inert(`${after === undefined ? "-" : "~"} ${path}   ${valueText(before)}${after === undefined ? "" : ` → ${valueText(after)}`}`)}`,
-    ),
-    ...repair.notes.map((note) => `    ${inert(note)}`),
-  ]);
-  return `\nPlan, through the status subresource:\n${lines.join("\n")}\n\n`;
-}
-
-export function renderRepairOutcomes({ repairs = [], backupFile }: StatusReport, options: RenderOptions = {}): string {
-  const { colors } = styleOf(options);
-  if (backupFile === undefined) return repairs.length > 0 ? "Nothing was written.\n" : "There is nothing to repair.\n";
-  const lines = repairs.map(
-    ({ outcome, error, ...ref }) =>
-      `${outcome === "resumed" ? colors.green("✓") : colors.red("✗")} ${inert(`${describeRef(ref)}: ${OUTCOMES[outcome]}${error ? `: ${error}` : ""}`)}`,
-  );
-  return `${lines.join("\n")}\nThe previous status is saved in ${inert(backupFile)}.\n`;
 }

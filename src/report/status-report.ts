@@ -50,7 +50,7 @@ export interface Diagnosis extends ObjectRef {
   /** The rule of the finding that most likely explains the others. */
   readonly cause: string;
   readonly symptoms: readonly string[];
-  /** Empty for an object that takes no part in scaling. */
+  /** Empty unless a finding breaks it. */
   readonly chain: readonly ChainLink[];
 }
 
@@ -114,9 +114,14 @@ export interface StatusReport {
   readonly warnings: readonly string[];
 }
 
+/** A fight over the replicas goes on however well the controller works. */
+export function endsOnResuming({ rule }: { readonly rule: string }): boolean {
+  return rule !== "replica-conflict";
+}
+
 export function statusExitCode({ findings, unchecked, repairs = [] }: StatusReport): 0 | 1 | 2 {
   if (unchecked.length > 0 || repairs.some(({ outcome }) => outcome === "failed")) return 2;
-  const cured = repairs.filter(({ outcome }) => outcome === "resumed");
-  const isCured = (finding: ObjectRef): boolean => cured.some((repair) => objectKey(repair) === objectKey(finding));
+  const resumed = new Set(repairs.filter(({ outcome }) => outcome === "resumed").map(objectKey));
+  const isCured = (finding: StatusFinding): boolean => resumed.has(objectKey(finding)) && endsOnResuming(finding);
   return findings.every(isCured) ? 0 : 1;
 }

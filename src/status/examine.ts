@@ -1,6 +1,6 @@
 import { messageOf } from "../object/errors.js";
 import { CRD_KIND, describeRef } from "../object/identity.js";
-import { dig } from "../object/json.js";
+import { digString } from "../object/json.js";
 import type { Unchecked } from "../report/status-report.js";
 import { AUTOSCALER, type Inventory, type Item, WORKLOAD_KINDS } from "./inventory.js";
 import { isPaused } from "./paused.js";
@@ -23,7 +23,7 @@ const NEED_WORKLOADS = ["scale-not-propagated", "scale-status-stale", "scale-sel
 
 export function examine(item: Item, inventory: Inventory, commands: Commands): Examination {
   const subject = { item, inventory, commands, scaling: scalingOf(item, inventory) };
-  const deleting = dig(item.object, "metadata", "deletionTimestamp") !== undefined;
+  const deleting = digString(item.object, "metadata", "deletionTimestamp") !== undefined;
   const paused = !deleting && isPaused(item);
   const state = deleting ? "deleting" : paused ? "paused" : undefined;
   const suspicions: Examination["suspicions"][number][] = [];

@@ -1,5 +1,5 @@
 import { groupOf, type KindRef } from "../object/identity.js";
-import { digList, digString, type Json } from "../object/json.js";
+import { dig, digList, digString, type Json } from "../object/json.js";
 import { type Inventory, type Item, WORKLOAD_KINDS } from "./inventory.js";
 
 const RBAC = "rbac.authorization.k8s.io/v1";
@@ -16,7 +16,6 @@ export type Version = readonly [number, number, number];
 export interface Operator {
   readonly workload: Item;
   readonly version: Version | undefined;
-  readonly image: string | undefined;
   readonly container: string | undefined;
 }
 
@@ -104,7 +103,7 @@ function namesOfOperator(item: Item, inventory: Inventory): string[] {
     digString(object, "metadata", "labels", "app.kubernetes.io/managed-by"),
   );
   const managers = digList(item.object, "metadata", "managedFields")
-    .filter((entry) => digString(entry, "subresource") === "status")
+    .filter((entry) => digString(entry, "subresource") === "status" || dig(entry, "fieldsV1", "f:status"))
     .map((entry) => digString(entry, "manager"));
   return [...new Set([...labels, ...managers])].flatMap((name) =>
     name && !GENERIC_MANAGERS.includes(name) ? name : [],
@@ -126,13 +125,12 @@ function describe(workload: Item): Operator {
     containers.find((container) => digString(container, "name") === name);
   const container = named(chosen) ?? named("manager") ?? containers[0];
   const image = digString(container, "image");
-  const tag = /:([^:/@]+)(?:@.*)?$/.exec(image?.replace(/@.*/, "") ?? "")?.[1];
+  const tag = /:([^:/]+)$/.exec(image?.replace(/@.*/, "") ?? "")?.[1];
   const label =
     digString(object, "metadata", "labels", VERSION_LABEL) ??
     digString(object, "spec", "template", "metadata", "labels", VERSION_LABEL);
   return {
     workload,
-    image,
     container: digString(container, "name"),
     version: parseVersion(tag) ?? parseVersion(label),
   };

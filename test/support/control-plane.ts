@@ -103,6 +103,22 @@ export async function startControlPlane({ flags = [] as string[], serviceAccount
     });
   }
 
+  /**
+   * Starts the real kube-controller-manager, with only these controllers. Install CRDs first: it learns of new kinds
+   * only every 30 s.
+   */
+  function startControllers(controllers: string[]) {
+    const args = [
+      `--kubeconfig=${kubeconfig}`,
+      `--controllers=${controllers.join(",")}`,
+      "--leader-elect=false",
+      "--secure-port=0",
+      `--flex-volume-plugin-dir=${file("volume-plugins")}`,
+      "--horizontal-pod-autoscaler-sync-period=1s",
+    ];
+    children.push(spawn(join(binaries.folder, "kube-controller-manager"), args, { stdio: ["ignore", log, log] }));
+  }
+
   async function stop() {
     const exits = running().map((child) => once(child, "exit"));
     agent.destroy();
@@ -129,7 +145,7 @@ export async function startControlPlane({ flags = [] as string[], serviceAccount
     await stop();
     throw error;
   }
-  return { url, folder, caFile, tokens, binaries, kubeconfig, kubeconfigFor, request, kubectl, stop };
+  return { url, folder, caFile, tokens, binaries, kubeconfig, kubeconfigFor, request, kubectl, startControllers, stop };
 }
 
 export async function waitFor(what: string, condition: () => Promise<boolean> | boolean, seconds = 120) {
