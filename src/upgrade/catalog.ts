@@ -206,6 +206,10 @@ const ENTRIES = {
     "A new or changed CEL rule refuses an update.",
     "Updates of this sort are refused, from people and controllers alike.",
   ),
+  "cel-rule-now-fails": breaking(
+    "An unchanged CEL rule refuses a value or an update, as what it reads has changed.",
+    "Requests that passed the rule are refused. Adapt the rule to the field's new type, format, list type or nulls.",
+  ),
   "cel-input-changed": caution("A format changes the type that CEL rules see.", "Check the rules that read the field."),
   "cel-rule-removed": safe("A CEL rule is removed."),
   "cel-rule-implied": safe("A new or changed CEL rule holds for everything that was valid."),

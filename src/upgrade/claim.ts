@@ -30,6 +30,8 @@ export interface Test {
   readonly ifNone?: RuleId;
   /** The rule that applies when the witness is refused, and not merely changed. */
   readonly ifRejected?: RuleId;
+  /** Another finding covers the doubt, so the claim is dropped unless an object bears it out. */
+  readonly onlyIfShown?: boolean;
 }
 
 export interface Tools {
@@ -49,6 +51,7 @@ export interface NodePair extends Pair<Schema> {
   readonly heldAs: "root" | "optional" | "required" | "item" | "map value";
   /** A CEL rule of the new schema sits at or above it. */
   readonly underRule: boolean;
+  readonly parent?: NodePair;
 }
 
 export type CrdRule = (crds: Pair<Crd>, tools: Tools) => Iterable<Claim>;

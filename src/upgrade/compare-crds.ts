@@ -12,7 +12,7 @@ import { compareSchemas } from "./compare-schemas.js";
 import { type Crd, readCrd, versionNamed } from "./decode-crd.js";
 import { type Bearings, byImportance, findingOf } from "./finding.js";
 import { rootOf } from "./nodes.js";
-import { refusal } from "./rules/crd/refusal.js";
+import { refusal, unreadablePart } from "./rules/crd/refusal.js";
 import { CRD_RULES, VERSION_RULES } from "./rules/index.js";
 import { createSearcher } from "./search/index.js";
 import { settle } from "./settle.js";
@@ -24,7 +24,7 @@ export interface CompareOptions extends Bearings {
 
 /**
  * Judges the upgrade of one CRD. A side that is undefined lacks it.
- * @throws KubedeltaError when the old CRD has no version to compare with.
+ * @throws KubedeltaError when the old CRD is malformed, or has no version to compare with.
  */
 export function compareCrds(
   oldCrd: JsonObject | undefined,
@@ -38,6 +38,8 @@ export function compareCrds(
     return { name, change: "unchanged", verdict: "safe", findings: [] };
   const [before, after] = [oldCrd && readCrd(oldCrd), shared && readCrd(shared)];
   if (before?.versions.length === 0) throw new KubedeltaError(`the old CRD ${name} has no spec.versions`);
+  const flaw = before && after && unreadablePart(before.manifest, after.manifest);
+  if (flaw) throw new KubedeltaError(`the old CRD ${name} is malformed: ${flaw}`);
   const tools = { rules: options.rules, searcher: createSearcher(options.rules) };
   const crds = before && after && { before, after };
   const claims = crds ? claimsOn(crds, tools) : claimsOnOneSide(after, tools);

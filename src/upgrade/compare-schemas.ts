@@ -3,6 +3,7 @@ import type { Schema } from "../schema/schema.js";
 import type { Claim, NodePair, Pair, Tools } from "./claim.js";
 import { ANYTHING, fieldOf, itemsOf, otherKeysOf, RESOURCE_KEYS, requiredOf, withResourceFields } from "./nodes.js";
 import { RULES_FOR_LIKE_NODES, RULES_FOR_UNLIKE_NODES, TEXT_RULES } from "./rules/index.js";
+import { keptCelRules } from "./rules/schema/cel.js";
 import { isNewlyTyped } from "./rules/schema/fields.js";
 import { sharesAType } from "./rules/schema/type.js";
 import { sameOutline, sameText } from "./same-schema.js";
@@ -11,6 +12,7 @@ import { sameOutline, sameText } from "./same-schema.js";
 export function compareSchemas(roots: Pair<Schema>, tools: Tools): Claim[] {
   const claims: Claim[] = [];
   function visit(node: NodePair): void {
+    const start = claims.length;
     const unchanged = sameOutline(node.before, node.after);
     const alike = unchanged || sharesAType(node);
     const rules = unchanged
@@ -29,6 +31,7 @@ export function compareSchemas(roots: Pair<Schema>, tools: Tools): Claim[] {
     const isLeaf =
       unchanged && !node.after.properties && !node.after.items && typeof node.after.additionalProperties !== "object";
     if (alike && !isLeaf) for (const child of childrenOf(node)) visit(child);
+    if (alike && node.after.rules) claims.push(...keptCelRules(node, claims.slice(start), tools));
   }
   visit({ ...roots, path: [], heldAs: "root", underRule: roots.after.rules !== undefined });
   return claims;
@@ -45,6 +48,7 @@ function childrenOf(node: NodePair): NodePair[] {
       after: embedded ? withResourceFields(now) : now,
       path: [...node.path, step],
       heldAs,
+      parent: node,
       underRule: node.underRule || now.rules !== undefined,
     });
   }

@@ -21,6 +21,7 @@ const CERTAIN: readonly RuleId[] = [
   "undeclared-fields-dropped",
   "type-changed",
   "status-subresource-added",
+  "status-subresource-removed",
 ];
 
 /** Decides claims of the same change. It may be harmless at some of its places and not at others. */
@@ -33,10 +34,9 @@ export function settle(claims: readonly [Claim, ...Claim[]], crds: Pair<Crd> | u
   const leads = searches.flatMap(({ claim, search }) =>
     search?.found === "examples" ? { claim, trials: search.trials } : [],
   );
-  return [
-    ...(open.length > 0 ? [judge(rule, open, leads, crds, tools)] : []),
-    ...(harmless.length > 0 ? [structural(test.ifNone ?? "constraint-implied", harmless)] : []),
-  ];
+  const judged = open.length > 0 ? [judge(rule, open, leads, crds, tools)] : [];
+  if (test.onlyIfShown) return judged.filter(({ proof }) => proof !== "undecided");
+  return [...judged, ...(harmless.length > 0 ? [structural(test.ifNone ?? "constraint-implied", harmless)] : [])];
 }
 
 interface Lead {

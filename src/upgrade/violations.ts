@@ -1,12 +1,17 @@
 import { stringifyJson } from "../object/json-text.js";
 import type { Schema } from "../schema/schema.js";
-import type { Tools } from "./claim.js";
+import type { NodePair, Tools } from "./claim.js";
+import { holdsAt, isCelName } from "./holds-at.js";
 import type { Search } from "./search/search.js";
 
-/** The values that a schema accepts and one constraint refuses. A keyword often takes the place of a CEL rule that asked the same. */
-export function violations(schema: Schema, constraint: Schema, { searcher, rules }: Tools): Search {
-  const rule = schema.rules && schema.type ? asRule(constraint, schema) : undefined;
-  return rule && rules?.alwaysHolds({ rule }, schema, schema)
+/** The values that the old schema accepts and one constraint refuses. A keyword often takes the place of a CEL rule that asked the same. */
+export function violations(node: NodePair, constraint: Schema, { searcher, rules }: Tools): Search {
+  const { before: schema, parent } = node;
+  // CEL passes over a null, which a keyword may refuse.
+  const hasRules = schema.rules ?? (schema.nullable ? undefined : parent?.before.rules);
+  const rule = hasRules && schema.type ? asRule(constraint, schema) : undefined;
+  const unchanged = { ...node, after: schema, ...(parent && { parent: { ...parent, after: parent.before } }) };
+  return rule && rules && holdsAt(unchanged, { rule }, rules)
     ? { found: "none" }
     : searcher.violations(schema, constraint);
 }
@@ -25,5 +30,30 @@ function asRule(constraint: Schema, { type, format, properties }: Schema): strin
     if (most !== undefined) return `size(self) <= ${most}`;
   }
   if (type === "string" && !format && constraint.enum) return `self in ${stringifyJson(constraint.enum)}`;
-  return field && properties?.has(field) && /^[a-z]\w*$/i.test(field) ? `has(self.${field})` : undefined;
+  if (type === "string" && !format && constraint.pattern) return `self.matches(${stringifyJson(constraint.pattern)})`;
+  if (isCelName(field)) return properties?.has(field) ? `has(self.${field})` : undefined;
+  return properties && presenceRule(constraint, properties);
+}
+
+/** A composition that only asks which fields are there. A null is there for `required`, but not for `has`. */
+function presenceRule(branch: Schema, fields: ReadonlyMap<string, Schema>): string | undefined {
+  let translates = true;
+  const joined = (parts: string[], operator: string): string => `(${parts.join(` ${operator} `) || "true"})`;
+  function ruleOf({ required = [], allOf = [], anyOf, oneOf, not, ...rest }: Schema): string {
+    translates &&=
+      Object.values(rest).every((keyword) => keyword === undefined) &&
+      required.every((name) => isCelName(name) && fields.has(name) && !fields.get(name)?.nullable);
+    const choices = oneOf?.map(ruleOf);
+    const sole = choices?.map((_, chosen) =>
+      joined(
+        choices.map((rule, at) => (at === chosen ? rule : `!${rule}`)),
+        "&&",
+      ),
+    );
+    const parts = [...required.map((name) => `has(self.${name})`), ...allOf.map(ruleOf)];
+    for (const options of [anyOf?.map(ruleOf), sole]) if (options) parts.push(joined(options, "||"));
+    return joined(not ? [...parts, `!${ruleOf(not)}`] : parts, "&&");
+  }
+  const rule = ruleOf(branch);
+  return translates ? rule : undefined;
 }

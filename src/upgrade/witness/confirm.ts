@@ -9,6 +9,7 @@ import { schemaAt } from "../nodes.js";
 import { take } from "../search/lazy.js";
 import type { Trial } from "../search/search.js";
 import { contrast } from "./contrast.js";
+import { isolate } from "./isolate.js";
 import { replay, type Stage, type Story } from "./replay.js";
 
 const TRIALS = 12;
@@ -45,13 +46,13 @@ export function confirm(trials: Iterable<Trial>, suspect: Suspect, tools: Tools)
         continue;
       }
       result = "shown";
-      const replayed = run(story, plain, ["object"], tools);
-      if (typeof replayed === "object") {
-        return {
-          result: "witness",
-          witness: { object: story.object, ...(story.previous && { previous: story.previous }), ...replayed },
-        };
-      }
+      const shownBy = (tried: Story): ReturnType<typeof contrast> => {
+        const replayed = run(tried, plain, ["object"], tools);
+        return replayed === "refused" ? undefined : replayed;
+      };
+      const { object, previous } = isolate(story, plain, tools, (tried) => shownBy(tried) !== undefined);
+      const shown = shownBy({ object, previous });
+      if (shown) return { result: "witness", witness: { object, ...(previous && { previous }), ...shown } };
     }
   }
   return { result };

@@ -44,7 +44,7 @@ function changes(before: Json | undefined, after: Json | undefined, path: Path):
 }
 
 /** A step of the place that is no field name stands for any item or key. */
-function overlaps(path: Path, place: Path): boolean {
+export function overlaps(path: Path, place: Path): boolean {
   return place.slice(0, path.length).every((step, index) => typeof step !== "string" || step === path[index]);
 }
 

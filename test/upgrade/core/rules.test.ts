@@ -47,6 +47,12 @@ describe("a CRD as a whole", () => {
     expect(compare(crd, undefined)).toMatchObject({ change: "removed", verdict: "breaking" });
   });
 
+  it("is not compared with an old one that no server could read", () => {
+    expect(() => compare(crdOfSpec(object({ size: bounded("lots") })), crd)).toThrow(
+      /old CRD .* malformed: .*size.maximum must be a number/,
+    );
+  });
+
   it("may lose an unserved version only if the cluster does not store it", () => {
     const unserved = { ...crd.spec.versions[0], name: "v0", served: false, storage: false };
     const live = (...storedVersions) => ({

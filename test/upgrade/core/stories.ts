@@ -10,6 +10,8 @@ const map = (additionalProperties, more = {}) => ({ type: "object", additionalPr
 const cel = (rule, more = {}) => ({ "x-kubernetes-validations": [{ rule, ...more }] });
 const keyedBy = (...keys) => ({ "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": keys });
 const PORT = object({ name: STRING, port: INTEGER }, { required: ["name", "port"] });
+const B_AND_C = { b: STRING, c: STRING };
+const B_OR_C = { oneOf: [{ required: ["b"] }, { required: ["c"] }] };
 const SCALE = { specReplicasPath: ".spec.size", statusReplicasPath: ".status.replicas" };
 const COLUMN = { name: "Size", type: "integer", jsonPath: ".spec.size" };
 const WEBHOOK = {
@@ -61,7 +63,7 @@ export const STORIES = [
   ["version-deprecated", version({}, { deprecated: true })],
   ["version-undeprecated", version({ deprecated: true }, {})],
   ["status-subresource-added:pruned", version({}, { subresources: { status: {} } })],
-  ["status-subresource-removed", version({ subresources: { status: {} } }, {})],
+  ["status-subresource-removed:rejected", version({ subresources: { status: {} } }, {})],
   ["scale-refuses-values:rejected", version({}, { subresources: { scale: SCALE } }), "subresource-added"],
   [
     "subresource-added",
@@ -118,6 +120,22 @@ export const STORIES = [
   ["default-added:changed", field(STRING, string({ default: "x" }))],
   ["constraint-implied", field(PORT, { ...PORT, properties: { name: STRING, port: integer({ default: 80 }) } })],
   ["default-changed:changed", field(integer({ default: 1 }), integer({ default: 2 }))],
+  [
+    "default-refused:rejected",
+    field(
+      object({ b: STRING }, { maxProperties: 1 }),
+      object({ b: STRING, c: string({ default: "x" }) }, { maxProperties: 1 }),
+    ),
+  ],
+  [
+    "default-changed:changed",
+    field(
+      object({ b: STRING, c: string({ default: "x" }) }),
+      object({ b: STRING, c: string({ default: "y" }) }, { required: ["b"] }),
+    ),
+    "required-added:rejected",
+  ],
+  ["constraint-relaxed", field(integer({ minimum: 1, maximum: 2, enum: [1, 2] }), integer({ minimum: 1, maximum: 2 }))],
   ["default-on-new-field:changed", field(object({ b: STRING }), object({ b: STRING, c: string({ default: "x" }) }))],
   [
     "default-refused:rejected",
@@ -169,6 +187,51 @@ export const STORIES = [
   ["cel-rule-added:rejected", field(PORT, { ...PORT, ...cel("self.name != 'https' || self.port == 443") })],
   ["cel-transition-rule-added:rejected", field(INTEGER, integer(cel("self >= oldSelf")))],
   ["cel-rule-implied", field(integer({ minimum: 1 }), integer({ minimum: 1, ...cel("self > 0") }))],
+  [
+    "cel-rule-now-fails:rejected",
+    field(integer(cel("type(self) == int")), { type: "number", ...cel("type(self) == int") }),
+    "type-widened",
+  ],
+  [
+    "cel-rule-now-fails:rejected",
+    field(
+      ...["set", "atomic"].map((type) =>
+        list(integer(), { maxItems: 3, "x-kubernetes-list-type": type, ...cel("self == oldSelf") }),
+      ),
+    ),
+    "list-type-changed",
+  ],
+  ["type-widened", field(integer(cel("self > 0")), { type: "number", ...cel("self > 0") })],
+  [
+    "cel-rule-implied",
+    field(object({ b: INTEGER }, cel("!has(self.b) || self.b > 0")), object({ b: integer(cel("self > 0")) })),
+    "cel-rule-removed",
+  ],
+  [
+    "cel-rule-added:rejected",
+    field(object({ b: INTEGER }, cel("!has(self.b) || self.b > 0")), object({ b: integer(cel("self > 1")) })),
+    "cel-rule-removed",
+  ],
+  [
+    "constraint-implied",
+    field(object({ b: INTEGER }, cel("!has(self.b) || self.b > 0")), object({ b: integer({ minimum: 1 }) })),
+    "cel-rule-removed",
+  ],
+  [
+    "constraint-implied",
+    field(string(cel("self.matches('^[a-z]+$')")), string({ pattern: "^[a-z]+$" })),
+    "cel-rule-removed",
+  ],
+  [
+    "constraint-implied",
+    field(object(B_AND_C, cel("has(self.b) != has(self.c)")), object(B_AND_C, B_OR_C)),
+    "cel-rule-removed",
+  ],
+  [
+    "composition-narrowed:rejected",
+    field(object(B_AND_C, cel("has(self.b) || has(self.c)")), object(B_AND_C, B_OR_C)),
+    "cel-rule-removed",
+  ],
   ["cel-rule-removed", field(integer(cel("self > 0")), INTEGER)],
   ["constraint-implied", field(integer(cel("self > 0")), integer({ minimum: 1 })), "cel-rule-removed"],
   ["cel-message-changed", field(integer(cel("self > 0")), integer(cel("self > 0", { message: "must be positive" })))],

@@ -32,7 +32,7 @@ describeLive("verdicts on a real server", (plane) => {
     return installed;
   }
 
-  async function outcome(crd, { object, previous }) {
+  async function outcome(crd, { object, previous }, writesStatus = false) {
     const apiVersion = `${crd.spec.group}/${object.apiVersion.split("/")[1]}`;
     const url = `/apis/${apiVersion}/namespaces/default/widgets`;
     let reply = await plane.request("POST", url, { ...(previous ?? object), apiVersion });
@@ -43,6 +43,12 @@ describeLive("verdicts on a real server", (plane) => {
         metadata: reply.body.metadata,
       });
     }
+    if (writesStatus && object.status && reply.status < 300) {
+      reply = await plane.request("PUT", `${url}/${object.metadata.name}/status`, {
+        ...reply.body,
+        status: object.status,
+      });
+    }
     await plane.request("DELETE", `${url}/${object.metadata.name}`);
     return reply.status < 300 ? { ...reply.body, apiVersion: "", metadata: {} } : undefined;
   }
@@ -50,7 +56,8 @@ describeLive("verdicts on a real server", (plane) => {
   async function expectWitnessesToHold({ was, now, report }) {
     const witnesses = report.findings.flatMap(({ witness }) => witness ?? []);
     for (const witness of witnesses) {
-      const [before, after] = [await outcome(was, witness), await outcome(now, witness)];
+      const writesStatus = was.spec.versions.some(({ subresources }) => subresources?.status);
+      const [before, after] = [await outcome(was, witness, writesStatus), await outcome(now, witness, writesStatus)];
       expect(before, witness.outcome).toBeDefined();
       expect(after === undefined, witness.outcome).toBe(witness.effect === "rejected");
       expect(after, witness.outcome).not.toEqual(before);

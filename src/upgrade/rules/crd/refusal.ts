@@ -33,6 +33,13 @@ export function* refusal(
   }
 }
 
+/** Why the server could not even read what the old CRD alone states. A verdict against it would rest on a guess. */
+export function unreadablePart(before: JsonObject, after: JsonObject): string | undefined {
+  const { status: _, ...stated } = withoutUnchanged(before, after) as JsonObject;
+  const flaw = decodeBuiltin(stated, crdType()).refusals.find(({ cause }) => cause === "invalid");
+  return flaw && sentenceOf(flaw);
+}
+
 function flawsOf(manifest: JsonObject): Refusal[] {
   const type = crdType();
   const { status: _, ...stated } = manifest;

@@ -1,11 +1,14 @@
 import { jsonEqual } from "../../../object/json.js";
 import type { CelRule } from "../../../schema/schema.js";
+import type { RuleId } from "../../catalog.js";
 import { type Claim, type NodePair, quote, type Tools } from "../../claim.js";
+import { holdsAt } from "../../holds-at.js";
 import { spelled } from "../../nodes.js";
 import type { Search } from "../../search/search.js";
 
 /** A new or changed CEL rule must hold for every value, and every update, that was accepted. */
-export function* celRules({ before, after, path }: NodePair, { searcher, rules }: Tools): Iterable<Claim> {
+export function* celRules(node: NodePair, { searcher, rules }: Tools): Iterable<Claim> {
+  const { before, after, path } = node;
   const [was, now] = [before.rules ?? [], after.rules ?? []];
   const gone = new Set(was.filter((rule) => !now.some((other) => asksTheSame(rule, other))));
   for (const rule of now) {
@@ -22,7 +25,7 @@ export function* celRules({ before, after, path }: NodePair, { searcher, rules }
     if (replaced) gone.delete(replaced);
     const search = (): Search => {
       if (!rules) return { found: "undecided" };
-      return rules.alwaysHolds(rule, before, after) ? { found: "none" } : searcher.ruleViolations(before, after, rule);
+      return holdsAt(node, rule, rules) ? { found: "none" } : searcher.ruleViolations(before, after, rule);
     };
     yield {
       rule: rules?.usesOldSelf(rule.rule) ? "cel-transition-rule-added" : "cel-rule-added",
@@ -39,6 +42,39 @@ export function* celRules({ before, after, path }: NodePair, { searcher, rules }
       before: demandOf(rule),
     };
   }
+}
+
+/** These may refuse nothing by themselves, but change a value's CEL type, its equality or its presence. */
+const READ_DIFFERENTLY: readonly RuleId[] = [
+  "type-changed",
+  "type-widened",
+  "cel-input-changed",
+  "list-type-changed",
+  "list-items-collide",
+  "nullable-added",
+];
+
+/** A rule that stays must still hold after the `changes` at and below its node. */
+export function keptCelRules(node: NodePair, changes: readonly Claim[], { searcher, rules }: Tools): Claim[] {
+  const { before, after, path } = node;
+  // Where a type is replaced further down, the rule's failure would only repeat that finding.
+  const causes = changes.filter(
+    (claim) =>
+      READ_DIFFERENTLY.includes(claim.rule) && (claim.rule !== "type-changed" || claim.test?.search().found === "none"),
+  );
+  if (!rules || causes.length === 0) return [];
+  const kept = (after.rules ?? []).filter((rule) => before.rules?.some((other) => asksTheSame(rule, other)));
+  return kept.map((rule) => {
+    const search = (): Search =>
+      rules.alwaysHolds(rule, before, after) ? { found: "none" } : searcher.ruleViolations(before, after, rule);
+    return {
+      rule: "cel-rule-now-fails",
+      message: `the rule ${quote(rule.message ?? rule.rule)} stays, but reads its input differently`,
+      path,
+      after: demandOf(rule),
+      test: { at: path, search, onlyIfShown: true },
+    };
+  });
 }
 
 function asksTheSame(a: CelRule, b: CelRule): boolean {

@@ -34,7 +34,8 @@ const KEYWORDS = {
 type Keyword = keyof typeof KEYWORDS;
 
 /** Whatever a constraint now asks, every value that the whole old schema accepts must fit it. */
-export function* constraints({ before, after, path }: NodePair, tools: Tools): Iterable<Claim> {
+export function* constraints(node: NodePair, tools: Tools): Iterable<Claim> {
+  const { before, after, path } = node;
   const [oldParts, newParts] = [conjunctsOf(before), conjunctsOf(after)];
   for (const keyword of Object.keys(KEYWORDS) as Keyword[]) {
     const [was, now] = [constraintsOf(oldParts, keyword), constraintsOf(newParts, keyword)];
@@ -50,7 +51,7 @@ export function* constraints({ before, after, path }: NodePair, tools: Tools): I
         message: lost ? `the enum loses ${lost.map(quote).join(", ")}` : describeEdit(keyword, previous, value),
         before: previous,
         after: value,
-        test: { at: path, search: () => violations(before, schema, tools), ifNone },
+        test: { at: path, search: () => violations(node, schema, tools), ifNone },
       };
     }
     for (const { value } of keyword === "enum" ? [] : gone.slice(added.length)) {

@@ -11,7 +11,8 @@ import {
   type Tools,
   trying,
 } from "../../claim.js";
-import { fieldOf, requiredOf } from "../../nodes.js";
+import { conjunctsOf, fieldOf, requiredOf } from "../../nodes.js";
+import { take } from "../../search/lazy.js";
 
 /** An object that leaves a field out must read back as it did. */
 export function* defaults(node: NodePair, { searcher }: Tools): Iterable<Claim> {
@@ -31,11 +32,24 @@ export function* defaults(node: NodePair, { searcher }: Tools): Iterable<Claim> 
         message,
         path: [...path, key],
         after: value,
-        test: { ...test, ifRejected: "default-refused" },
+        test: { at: path, search: () => trying(lacking(key, node, searcher)), ifRejected: "default-refused" },
       };
     }
   }
   yield* defaultForNull(node);
+}
+
+/** Objects without a new field. First come those that have no room left for the new defaults. */
+function* lacking(key: string, { before, after }: Pair<Schema>, searcher: Tools["searcher"]): Iterable<Json> {
+  const limit = Math.min(...conjunctsOf(after).map(({ maxProperties = Infinity }) => maxProperties));
+  const filled = [...(after.properties ?? [])].filter(
+    ([name, field]) => field.default !== undefined && !fieldOf(before, name),
+  );
+  if (limit !== Infinity && limit >= filled.length) {
+    const full = searcher.violations(before, { maxProperties: limit - filled.length });
+    if (full.found === "examples") for (const { value } of take(full.trials, 2)) yield value;
+  }
+  yield* searcher.examples(before, { without: [key] });
 }
 
 /** An item or a map value cannot be absent, so its default only ever replaces a null. */

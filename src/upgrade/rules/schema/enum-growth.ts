@@ -1,15 +1,16 @@
 import type { Json } from "../../../object/json.js";
 import type { Schema } from "../../../schema/schema.js";
-import { type Claim, describeEdit, type NodePair, quote } from "../../claim.js";
+import { type Claim, describeEdit, type NodePair, quote, type Tools } from "../../claim.js";
 import { conjunctsOf } from "../../nodes.js";
 import { valuesLost } from "./constraints.js";
 
 /** A client may rely on an enum to know every value that it can meet. */
-export function* enumGrowth({ before, after }: NodePair): Iterable<Claim> {
+export function* enumGrowth({ before, after }: NodePair, { searcher }: Tools): Iterable<Claim> {
   const [was, now] = [allowedBy(before), allowedBy(after)];
   if (!was) return;
   if (!now) {
-    yield { rule: "enum-removed", message: describeEdit("the enum", was, undefined), before: was };
+    const rule = searcher.violations(after, { enum: was }).found === "none" ? "constraint-relaxed" : "enum-removed";
+    yield { rule, message: describeEdit("the enum", was, undefined), before: was };
     return;
   }
   const gained = valuesLost(now, was);

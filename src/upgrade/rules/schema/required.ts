@@ -3,7 +3,8 @@ import { fieldOf, requiredOf } from "../../nodes.js";
 import { violations } from "../../violations.js";
 
 /** A field may become required only if it is always there. Defaults are filled in first. */
-export function* required({ before, after, path }: NodePair, tools: Tools): Iterable<Claim> {
+export function* required(node: NodePair, tools: Tools): Iterable<Claim> {
+  const { before, after, path } = node;
   const [was, now] = [requiredOf(before), requiredOf(after)];
   for (const key of now.filter((name) => !was.includes(name))) {
     const message = fieldOf(before, key) ? "the field becomes required" : "the field is new, and required";
@@ -11,7 +12,7 @@ export function* required({ before, after, path }: NodePair, tools: Tools): Iter
     if (after.properties?.get(key)?.default !== undefined) {
       yield { ...claim, rule: "constraint-implied" };
     } else {
-      const search = () => violations(before, { required: [key] }, tools);
+      const search = () => violations(node, { required: [key] }, tools);
       yield { ...claim, rule: "required-added", test: { at: path, search, ifNone: "constraint-implied" } };
     }
   }

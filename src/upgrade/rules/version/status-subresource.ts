@@ -6,17 +6,17 @@ import { fieldOf } from "../../nodes.js";
 export function* statusSubresource({ before, after }: Pair<CrdVersion>, { searcher }: Tools): Iterable<Claim> {
   if (before.type.hasStatusSubresource === after.type.hasStatusSubresource) return;
   const source = ["subresources", "status"];
+  const status = fieldOf(before.type.schema, "status");
+  const [firstField] = status?.properties?.keys() ?? [];
+  const stating = firstField === undefined ? {} : { with: [firstField] };
+  const test = status && { at: ["status"], search: () => trying(searcher.examples(status, stating)) };
+  const tested = test && { path: ["status"], test };
   if (before.type.hasStatusSubresource) {
-    yield { rule: "status-subresource-removed", message: "the status subresource is removed", source };
+    yield { rule: "status-subresource-removed", message: "the status subresource is removed", source, ...tested };
     return;
   }
   const message = "the status subresource is added";
-  const status = fieldOf(before.type.schema, "status");
-  if (!status) {
-    yield { rule: "subresource-added", message, after: "status" };
-    return;
-  }
-  const [firstField] = status.properties?.keys() ?? [];
-  const search = () => trying(searcher.examples(status, firstField === undefined ? {} : { with: [firstField] }));
-  yield { rule: "status-subresource-added", message, source, path: ["status"], test: { at: ["status"], search } };
+  yield tested
+    ? { rule: "status-subresource-added", message, source, ...tested }
+    : { rule: "subresource-added", message, after: "status" };
 }

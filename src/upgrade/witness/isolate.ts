@@ -1,0 +1,46 @@
+import { isList, isObject, type Json, type JsonObject } from "../../object/json.js";
+import type { Path } from "../../object/path.js";
+import type { Tools } from "../claim.js";
+import { schemaAt } from "../nodes.js";
+import { take } from "../search/lazy.js";
+import type { Suspect } from "./confirm.js";
+import { overlaps } from "./contrast.js";
+import { replay, type Story } from "./replay.js";
+
+const MOST_REPAIRS = 8;
+const VALUES_TRIED = 3;
+
+/** Repairs what the new CRD refuses for other causes, so that a witness shows one change. Each step must pass `stillShows`. */
+export function isolate(
+  story: Story,
+  { types, place }: Suspect,
+  { rules, searcher }: Tools,
+  stillShows: (story: Story) => boolean,
+): Story {
+  if (story.previous) return story;
+  const writesStatusOf = types.before.hasStatusSubresource ? (["object"] as const) : [];
+  const refusedElsewhere = (tried: Story): Path[] =>
+    replay(tried, { type: types.after, rules, writesStatusOf })
+      .refusals.map(({ path }) => path)
+      .filter((path) => !overlaps(path, place));
+  let best = story;
+  for (let repairs = 0; repairs < MOST_REPAIRS; repairs++) {
+    const [path] = refusedElsewhere(best);
+    const schema = path && schemaAt(types.after.schema, path);
+    if (!schema) break;
+    const { object } = best;
+    const repaired = [...take(searcher.examples(schema), VALUES_TRIED)]
+      .map((value) => ({ object: withValueAt(object, path, value) as JsonObject }))
+      .find(stillShows);
+    if (!repaired) break;
+    best = repaired;
+  }
+  return best;
+}
+
+function withValueAt(parent: Json | undefined, [step, ...rest]: Path, value: Json): Json {
+  if (step === undefined) return value;
+  if (isList(parent)) return parent.map((item, index) => (index === step ? withValueAt(item, rest, value) : item));
+  const fields = isObject(parent) ? parent : {};
+  return typeof step === "string" ? { ...fields, [step]: withValueAt(fields[step], rest, value) } : fields;
+}
