@@ -5,7 +5,7 @@ import type { ResourceType, Schema } from "../schema/schema.js";
 /** What an undeclared key of a free-form object may hold. */
 export const ANYTHING: Schema = { preserveUnknownFields: true, nullable: true };
 /** What `additionalProperties: true` lets through: any value, but no key inside it. */
-const SHALLOW: Schema = { nullable: true };
+export const SHALLOW: Schema = { nullable: true };
 const STRING: Schema = { type: "string" };
 
 export const RESOURCE_KEYS: readonly string[] = ["apiVersion", "kind", "metadata"];
@@ -51,11 +51,14 @@ function constrained(child: Schema, parent: Schema, pick: (branch: Schema) => Sc
   return demands.length > 0 ? { ...child, allOf: [...(child.allOf ?? []), ...demands] } : child;
 }
 
-const NAME: Schema = { maxLength: 253, pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$" };
+export const OBJECT_NAME: Schema = {
+  maxLength: 253,
+  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$",
+};
 
 /** The root schema, with the fields that every object has whether or not the CRD declares them. */
 export function rootOf({ schema, kind }: ResourceType): Schema {
-  const root = withResourceFields(schema, NAME);
+  const root = withResourceFields(schema, OBJECT_NAME);
   const kindField = { ...root.properties?.get("kind"), allOf: [{ enum: [kind] }] };
   return {
     ...root,

@@ -2,12 +2,13 @@ import { withDefaults } from "../../apiserver/custom/defaults.js";
 import { isList, isObject, type Json, jsonEqual, withValue } from "../../object/json.js";
 import { canonicalJson } from "../../object/json-text.js";
 import { childSchema, type Schema } from "../../schema/schema.js";
+import { otherKeysOf } from "../nodes.js";
 import { domainOf } from "./domain.js";
 import { fit } from "./goal.js";
 import { conforms } from "./judge.js";
 import { distinct, map, take } from "./lazy.js";
 import { identityOf, isUnique, lengthen } from "./lists.js";
-import { fieldOf, fieldsOf, itemsOf, otherValuesOf } from "./nodes.js";
+import { fieldOf, fieldsOf, itemsOf } from "./nodes.js";
 import { repair } from "./repair.js";
 import { type Search, searchOf } from "./search.js";
 import type { Solver } from "./solver.js";
@@ -62,7 +63,7 @@ function staysUnique(before: Schema, after: Schema): boolean {
   if (!isUnique(before)) return false;
   const item = itemsOf(before);
   if (before.listType === "set" && after.listType === "set") return keepsApart(before.items, after.items);
-  if (before.listType === "set" && (item.type !== "object" || otherValuesOf(item))) return false;
+  if (before.listType === "set" && (item.type !== "object" || otherKeysOf(item))) return false;
   const keys = before.listType === "map" ? (before.listMapKeys ?? []) : [...fieldsOf(item).keys()];
   return keys.every((key) => {
     const field = fieldOf(item, key);
@@ -88,5 +89,5 @@ function keepsApart(before: Schema | undefined, after: Schema | undefined, mayBe
     return keepsApart(old, field, !before?.required?.includes(key) || old?.default !== undefined);
   });
   const others = typeof after.additionalProperties === "object" ? after.additionalProperties : undefined;
-  return fields && keepsApart(before?.items, after.items) && keepsApart(before && otherValuesOf(before), others);
+  return fields && keepsApart(before?.items, after.items) && keepsApart(before && otherKeysOf(before), others);
 }

@@ -3,10 +3,11 @@ import { validateSchema } from "../../apiserver/validation/schema.js";
 import { isNumber, type Json, typeNameOf } from "../../object/json.js";
 import { canonicalJson } from "../../object/json-text.js";
 import type { Schema } from "../../schema/schema.js";
+import { otherKeysOf } from "../nodes.js";
 import { casesOf, sizesOf } from "./formula.js";
 import { Languages } from "./language.js";
 import { distinct, filter, map, memoised, product, take } from "./lazy.js";
-import { defaultOf, fieldsOf, itemsOf, otherValuesOf } from "./nodes.js";
+import { defaultOf, fieldsOf, itemsOf } from "./nodes.js";
 import { integersOf } from "./numbers.js";
 import { stringsOf } from "./strings.js";
 import { formulaFor, type Kind, kindsOf } from "./translate.js";
@@ -51,7 +52,7 @@ function* valuesOfKind(node: Schema, kind: Kind, giveUp: () => void): Generator<
 }
 
 function* objectsOf(node: Schema, giveUp: () => void): Generator<Json> {
-  if (otherValuesOf(node)) return giveUp();
+  if (otherKeysOf(node)) return giveUp();
   const choices: (readonly [string, Json])[][][] = [];
   for (const [key, child] of fieldsOf(node)) {
     const values = domainOf(child);

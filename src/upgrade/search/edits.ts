@@ -1,12 +1,13 @@
 import type { RuleHints } from "../../apiserver/rule-engine.js";
 import { getKey, isList, isObject, type Json, type JsonObject, withValue } from "../../object/json.js";
 import type { Schema } from "../../schema/schema.js";
+import { otherKeysOf } from "../nodes.js";
 import type { Location } from "./goal.js";
 import { hintedKeys, hintedValues, sizesNear } from "./hinted.js";
 import type { Fault } from "./judge.js";
 import { cached, interleave, map, memoised, Stream, take } from "./lazy.js";
 import { isUnique, lengthen } from "./lists.js";
-import { defaultOf, fieldOf, fieldsOf, freshKeys, itemsOf, otherValuesOf } from "./nodes.js";
+import { defaultOf, fieldOf, fieldsOf, freshKeys, itemsOf } from "./nodes.js";
 import type { Solver } from "./solver.js";
 
 /** A value, or the lack of one. */
@@ -91,7 +92,7 @@ export class Editor {
   }
 
   private *rekeyed(object: JsonObject, node: Schema, hints: RuleHints): Generator<Json> {
-    const others = otherValuesOf(node);
+    const others = otherKeysOf(node);
     const filler = others && this.solver.values(others, []).at(0);
     if (filler === undefined) return;
     const last = Object.keys(object).findLast((key) => !fieldsOf(node).has(key));

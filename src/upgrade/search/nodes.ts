@@ -1,13 +1,10 @@
 import type { Json } from "../../object/json.js";
 import { childSchema, type ResourceType, type Schema } from "../../schema/schema.js";
+import { ANYTHING, OBJECT_NAME, otherKeysOf, SHALLOW } from "../nodes.js";
 import { memoised } from "./lazy.js";
 
 /** The most characters that an example may take up. The server refuses a larger object anyway. */
 export const SIZE_LIMIT = 1_500_000;
-
-const FREE_FORM: Schema = { preserveUnknownFields: true, nullable: true };
-/** A value without a schema, outside a free-form subtree: any type, but its objects keep no key. */
-const UNDESCRIBED: Schema = { nullable: true };
 
 const favourites = new WeakMap<Schema, Json>();
 
@@ -40,14 +37,8 @@ export function requiredOf({ required = [], embeddedResource }: Schema): readonl
   return embeddedResource ? [...new Set(["apiVersion", "kind", ...required])] : required;
 }
 
-/** The node of the value under any undeclared key. Undefined when the server keeps no such key. */
-export function otherValuesOf({ additionalProperties: additional, preserveUnknownFields }: Schema): Schema | undefined {
-  if (additional === undefined) return preserveUnknownFields ? FREE_FORM : undefined;
-  return additional === true ? UNDESCRIBED : additional || undefined;
-}
-
 export function fieldOf(schema: Schema, key: string): Schema | undefined {
-  return fieldsOf(schema).get(key) ?? otherValuesOf(schema);
+  return fieldsOf(schema).get(key) ?? otherKeysOf(schema);
 }
 
 export function defaultOf(schema: Schema, key: string): Json | undefined {
@@ -56,7 +47,7 @@ export function defaultOf(schema: Schema, key: string): Json | undefined {
 
 /** Items inherit a list's freedom to keep unknown fields, and nothing drops a null from a list. */
 export const itemsOf = memoised(({ items, preserveUnknownFields }: Schema): Schema => {
-  if (!items) return preserveUnknownFields ? FREE_FORM : UNDESCRIBED;
+  if (!items) return preserveUnknownFields ? ANYTHING : SHALLOW;
   const keepsNull = !items.type && !items.intOrString && items.default === undefined;
   if (!keepsNull && !preserveUnknownFields) return items;
   return {
@@ -73,9 +64,6 @@ export function* freshKeys(taken: (key: string) => boolean): Generator<string, n
     if (!taken(key)) yield key;
   }
 }
-
-const LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
-const OBJECT_NAME: Schema = { pattern: String.raw`^${LABEL}(\.${LABEL})*$`, maxLength: 253 };
 
 /** The root of a kind with all that the server implies there: its own `apiVersion` and `kind`, and a valid name. */
 export const resourceSchema = memoised(({ schema, apiVersion, kind }: ResourceType): Schema => {

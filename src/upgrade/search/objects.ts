@@ -1,9 +1,10 @@
 import { type Json, type JsonDraft, type JsonObject, setKey, withValue } from "../../object/json.js";
 import type { Schema } from "../../schema/schema.js";
+import { otherKeysOf } from "../nodes.js";
 import { type Case, sizesOf } from "./formula.js";
 import { fit, type Goal, meets, pinsOf, stepInto } from "./goal.js";
 import { cached, type Doubt, interleave, map, type Stream } from "./lazy.js";
-import { defaultOf, fieldOf, fieldsOf, freshKeys, otherValuesOf, requiredOf, SIZE_LIMIT } from "./nodes.js";
+import { defaultOf, fieldOf, fieldsOf, freshKeys, requiredOf, SIZE_LIMIT } from "./nodes.js";
 import type { Solver } from "./solver.js";
 
 /** The fewest characters that a made-up key and its value take up. */
@@ -51,7 +52,7 @@ export function* objectsOf(
   yield base;
 
   const keys = new Set([...Object.keys(base), ...present.keys()]);
-  if (size < most) for (const key of [...spare, ...(otherValuesOf(node) ? [fresh.next().value] : [])]) keys.add(key);
+  if (size < most) for (const key of [...spare, ...(otherKeysOf(node) ? [fresh.next().value] : [])]) keys.add(key);
   const variants = (key: string): Iterable<JsonObject> =>
     map(valuesAt(key) ?? [], (value: Json) => withValue(base, [key], value));
   for (const variant of interleave(map(keys, variants))) if (variant !== base) yield variant;
