@@ -1,4 +1,5 @@
 export { type DiffOptions, diff } from "./commands/diff.js";
+export { type LintOptions, lint, lintFilter } from "./commands/lint.js";
 export type { ConnectionOptions } from "./commands/live-source.js";
 export { type SnapshotOptions, type SnapshotSummary, snapshot } from "./commands/snapshot.js";
 export { type RepairOptions, type StatusOptions, status } from "./commands/status.js";
@@ -14,12 +15,22 @@ export {
   type DiffReport,
   type DiffSummary,
   diffExitCode,
+  type IgnoredChange,
   type Note,
   type Reason,
   type ResourceDiff,
+  type SecondOpinion,
   type UpgradeSummary,
   type Writer,
 } from "./report/diff-report.js";
+export {
+  LINT_RULES,
+  type LintFinding,
+  type LintReport,
+  type LintRule,
+  lintExitCode,
+  type UncheckedObject,
+} from "./report/lint-report.js";
 export {
   type ChainLink,
   type Diagnosis,

@@ -8,7 +8,7 @@ const ROWS = [
   ["schema", "report"],
   ["apiserver"],
   ["appliers", "upgrade", "status"],
-  ["diff", "render"],
+  ["diff", "lint", "render"],
   ["sources", "cluster"],
   ["commands"],
   ["index.ts"],

@@ -4,6 +4,7 @@ import { KubedeltaError, messageOf } from "../object/errors.js";
 import { inert } from "../render/inert.js";
 import { addDiffCommand } from "./diff.js";
 import { optionTerm, withKubectlSpelling } from "./flags.js";
+import { addLintCommand } from "./lint.js";
 import { addSnapshotCommand } from "./snapshot.js";
 import { addStatusCommand } from "./status.js";
 import { addUpgradeCommand } from "./upgrade.js";
@@ -28,6 +29,7 @@ function createProgram(): Command {
   addDiffCommand(program);
   addUpgradeCommand(program);
   addStatusCommand(program);
+  addLintCommand(program);
   addSnapshotCommand(program);
   return program;
 }

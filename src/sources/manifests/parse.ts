@@ -2,7 +2,7 @@ import { digString, isList, isObject, type Json, type JsonObject } from "../../o
 import { stringifyJson } from "../../object/json-text.js";
 import type { InputProblem, Location, Manifest, ManifestInput } from "../../object/manifest.js";
 import type { Path } from "../../object/path.js";
-import { documentsOf } from "./documents.js";
+import { type Document, documentsOf } from "./documents.js";
 import { describeType, identityFault, isAbsent } from "./identity-faults.js";
 import { locatorOf } from "./locate.js";
 
@@ -24,18 +24,20 @@ export function parseManifests(text: string, file: string): ManifestInput {
 
 /** The same, a document at a time. */
 export function* parseDocuments(text: string, file: string, ignores?: Ignores): Generator<ManifestInput> {
-  for (const document of documentsOf(text)) {
-    const manifests: Manifest[] = [];
-    const problems: InputProblem[] = [];
-    const locate = locatorOf(document);
-    if ("fault" in document) {
-      const { line, reason } = document.fault;
-      problems.push({ file, line: line === undefined ? locate([]) : document.firstLine + line - 1, message: reason });
-    } else if (document.value !== null) {
-      collect(document.value, [], { file, locate, ignores, manifests, problems });
-    }
-    yield { manifests, problems };
+  for (const document of documentsOf(text)) yield parseDocument(document, file, ignores);
+}
+
+export function parseDocument(document: Document, file: string, ignores?: Ignores): ManifestInput {
+  const manifests: Manifest[] = [];
+  const problems: InputProblem[] = [];
+  const locate = locatorOf(document);
+  if ("fault" in document) {
+    const { line, reason } = document.fault;
+    problems.push({ file, line: line === undefined ? locate([]) : document.firstLine + line - 1, message: reason });
+  } else if (document.value !== null) {
+    collect(document.value, [], { file, locate, ignores, manifests, problems });
   }
+  return { manifests, problems };
 }
 
 export function joinInputs(inputs: readonly ManifestInput[]): ManifestInput {

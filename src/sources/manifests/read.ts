@@ -36,7 +36,8 @@ export async function* streamManifests(
   }
 }
 
-async function filesOf(source: string, recursive: boolean): Promise<SourceFile[]> {
+/** The files that one path or URL names. */
+export async function filesOf(source: string, recursive: boolean): Promise<SourceFile[]> {
   if (/^https?:\/\//.test(source))
     return [{ name: source, fault: "URLs are not read. Pipe it in: curl -fsSL URL | kubedelta diff -" }];
   if (source.startsWith("git://")) return (await import("./git.js")).gitFiles(source, recursive);

@@ -1,0 +1,104 @@
+import { buffer } from "node:stream/consumers";
+import { type Command, Option } from "commander";
+import type { InputOptions } from "../commands/input.js";
+import { messageOf } from "../object/errors.js";
+import { inert } from "../render/inert.js";
+import type { RenderOptions } from "../render/style.js";
+import { type LintReport, lintExitCode } from "../report/lint-report.js";
+import { addInputFlags, type InputFlags, inputOptions } from "./flags.js";
+import { type ColorChoice, printProblems, renderOptions, writeOutput } from "./terminal.js";
+
+const FORMATS = ["text", "json", "argocd", "flux"] as const;
+
+interface LintFlags extends InputFlags {
+  readonly fix?: boolean;
+  readonly ignoreMissingSchemas?: boolean;
+  readonly output: (typeof FORMATS)[number];
+  readonly color: ColorChoice;
+}
+
+const MORE_HELP = `
+Examples:
+  kubedelta lint -R manifests/ crds/
+  kubedelta lint --fix crds/
+  generate-crds | kubedelta lint --fix - > crds.yaml
+  kubedelta lint --chart ./operator --release operator -o argocd
+
+Exit codes:
+  0  no finding is left; always, for --fix with - as its only input
+  1  a finding, of any severity
+  2  something could not be read, checked or written`;
+
+export function addLintCommand(program: Command): void {
+  const command = program
+    .command("lint")
+    .summary("find and fix what shows as a difference for ever")
+    .description(
+      "Finds values that the server erases or respells, misspelt fields and duplicate list keys. It needs no cluster.",
+    )
+    .addHelpText("after", MORE_HELP)
+    .action(runLint);
+  addInputFlags(command, "the namespace of manifests that state none")
+    .optionsGroup("Lint:")
+    .option("--fix", "make the edits that leave the stored object the same; filters - to standard output")
+    .option("--ignore-missing-schemas", "name the objects whose kind has no schema, but do not exit 2 for them")
+    .optionsGroup("Output:")
+    .addOption(
+      new Option("-o, --output <FORMAT>", "the report, or a tool's ignore rules").choices(FORMATS).default("text"),
+    )
+    .addOption(new Option("--color <WHEN>", "when to use colour").choices(["auto", "always", "never"]).default("auto"));
+}
+
+async function runLint(paths: string[], flags: LintFlags, command: Command): Promise<void> {
+  const input = inputOptions(flags, paths);
+  const { files = [], kustomize = [] } = input;
+  const sources = files.length + kustomize.length + ((input.chart ?? input.release) === undefined ? 0 : 1);
+  if (sources === 0) command.error("error: no manifests given. Name a file, a directory, or - for standard input");
+  if (files.includes("")) command.error("error: a file name is empty");
+  if (flags.fix && files.includes("-")) return runFilter(input, flags, sources === 1);
+
+  const report = await (await import("../commands/lint.js")).lint({ ...input, fix: flags.fix });
+  process.exitCode = lintExitCode(report, flags);
+  if (flags.output !== "json") printProblems(report.problems);
+  await writeOutput(await render(report, flags, renderOptions(flags.color)));
+  await printAdvice(report, flags);
+}
+
+/** Standard output carries the manifests, whatever happens, and the report goes to standard error. */
+async function runFilter(input: InputOptions, flags: LintFlags, alone: boolean): Promise<void> {
+  let bytes: Uint8Array = await buffer(process.stdin);
+  try {
+    const { output, report } = await (await import("../commands/lint.js")).lintFilter(bytes, input);
+    bytes = output;
+    if (!alone) process.exitCode = lintExitCode(report, flags);
+    if (flags.output !== "json") printProblems(report.problems);
+    // A build log has no use for what went well.
+    const isQuiet = flags.output === "text" && report.findings.length + report.unchecked.length === 0;
+    const shown = flags.output === "text" ? { ...report, fixed: [] } : report;
+    if (!isQuiet) for (const piece of await render(shown, flags, {})) process.stderr.write(piece);
+  } catch (error) {
+    process.stderr.write(`error: ${inert(messageOf(error))}\n`);
+    if (!alone) process.exitCode = 2;
+  }
+  await new Promise((resolve) => process.stdout.write(bytes, resolve));
+}
+
+async function render(report: LintReport, { output }: LintFlags, style: RenderOptions): Promise<Iterable<string>> {
+  if (output === "json") return (await import("../render/json.js")).renderJson(report);
+  if (output === "text") return (await import("../render/lint-text.js")).renderLintText(report, style);
+  const { renderArgoCdRules, renderFluxRules } = await import("../render/lint-ignore-rules.js");
+  return [output === "argocd" ? renderArgoCdRules(report) : renderFluxRules(report)];
+}
+
+async function printAdvice(report: LintReport, { output, ignoreMissingSchemas }: LintFlags): Promise<void> {
+  if (output === "json") return;
+  const errors = report.findings.filter(({ severity }) => severity === "error");
+  if (output !== "text" && errors.length + report.unchecked.length > 0) {
+    const { renderLintText } = await import("../render/lint-text.js");
+    process.stderr.write(
+      ["No rule covers these:\n\n", ...renderLintText({ ...report, findings: errors, fixed: [] })].join(""),
+    );
+  }
+  if (!ignoreMissingSchemas && report.unchecked.some(({ cause }) => cause === "no-schema"))
+    process.stderr.write("Add the missing CRDs to the input, or pass --ignore-missing-schemas.\n");
+}

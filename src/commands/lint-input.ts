@@ -1,0 +1,48 @@
+import { statSync } from "node:fs";
+import type { ManifestInput } from "../object/manifest.js";
+import { ManifestText } from "../sources/edit/manifest-text.js";
+import { whyUnreadable } from "../sources/file-errors.js";
+import { startsLikeSnapshot } from "../sources/live/snapshot-format.js";
+import type { SourceFile } from "../sources/manifests/files.js";
+import { filesOf } from "../sources/manifests/read.js";
+import { decodeText } from "../sources/text-encoding.js";
+import { type InputOptions, readInput } from "./input.js";
+
+export interface LintSource {
+  readonly input: ManifestInput;
+  /** Where a fix would go. Absent for a source that is rendered, or read from git, a pipe or memory. */
+  readonly target?: { readonly text: ManifestText; readonly isStdin: boolean } | undefined;
+}
+
+const SNAPSHOT_HEAD = 4096;
+
+/** The same sources as `readInput`. Files and standard input keep their text, so that they can be fixed. */
+export async function readLintSources(options: InputOptions, stdin: Uint8Array | undefined): Promise<LintSource[]> {
+  const { files = [], recursive = false, kustomize = [], objects = [], chart } = options;
+  const local = [...new Set(files.filter((file) => !file.startsWith("git://")))];
+  const sources: LintSource[] = [];
+  for (const path of local) {
+    const found = path === "-" && stdin ? [{ name: "<stdin>", read: () => stdin }] : await filesOf(path, recursive);
+    for (const file of found) sources.push(sourceOf(file, path === "-"));
+  }
+  const others = files.filter((file) => !local.includes(file));
+  if (local.length === 0 || chart !== undefined || others.length + kustomize.length + objects.length > 0)
+    sources.push({ input: await readInput({ ...options, files: others }) });
+  return sources;
+}
+
+function sourceOf(file: SourceFile, isStdin: boolean): LintSource {
+  const unreadable = (message: string): LintSource => ({
+    input: { manifests: [], problems: [{ file: file.name, message }] },
+  });
+  if ("fault" in file) return unreadable(file.fault);
+  try {
+    const bytes = file.read();
+    if (startsLikeSnapshot(decodeText(bytes.subarray(0, SNAPSHOT_HEAD))))
+      return unreadable("this is a snapshot, not a manifest");
+    const text = new ManifestText(file.name, bytes);
+    return { input: text, target: isStdin || statSync(file.name).isFile() ? { text, isStdin } : undefined };
+  } catch (error) {
+    return unreadable(whyUnreadable(error));
+  }
+}

@@ -1,0 +1,37 @@
+import type { Outcome } from "../apiserver/outcome.js";
+import { type Edit, passingEdits } from "../object/edit.js";
+import { dig, type JsonObject } from "../object/json.js";
+import { formatPath } from "../object/path.js";
+import { LINT_RULES } from "../report/lint-report.js";
+import type { ResourceType } from "../schema/schema.js";
+import type { Flaw } from "./flaw.js";
+import { sameWhenStored } from "./stored.js";
+
+/** Keeps the edits that the model shows to be harmless, and says of every other warning why it stays. */
+export function settleFixes(
+  flaws: readonly Flaw[],
+  manifest: JsonObject,
+  type: ResourceType,
+  outcome: Outcome,
+): Flaw[] {
+  const obstacle = obstacleOf(manifest, outcome);
+  const hindrance = ({ at }: Edit): string | undefined =>
+    at.at(-1) === "replicas" || `.${at.join(".")}` === type.scale?.specReplicasPath
+      ? "stating replicas or not decides who scales the object"
+      : obstacle;
+  const candidates = flaws.flatMap(({ edit }) => (edit && !hindrance(edit) ? edit : []));
+  const harmless = new Set(candidates.length > 0 ? passingEdits(candidates, sameWhenStored(manifest, type)) : []);
+  return flaws.map((flaw) => {
+    const { edit, rule } = flaw;
+    if (LINT_RULES[rule].severity === "error" || (edit && harmless.has(edit))) return flaw;
+    const whyNotFixable = (edit && hindrance(edit)) ?? "an edit could change the stored object";
+    return { ...flaw, edit: undefined, whyNotFixable };
+  });
+}
+
+function obstacleOf(manifest: JsonObject, { refusals }: Outcome): string | undefined {
+  if (dig(manifest, "sops", "mac") !== undefined) return "an edit would break the file's SOPS checksum";
+  // It may be a patch, in which a null or a zero overrides the base.
+  const refusal = refusals.find(({ cause }) => cause !== "unknown-field");
+  return refusal && `the server would refuse the object: ${formatPath(refusal.path) || "it"} ${refusal.reason}`;
+}

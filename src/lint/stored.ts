@@ -1,0 +1,49 @@
+import type { Outcome } from "../apiserver/outcome.js";
+import type { Surroundings } from "../apiserver/request.js";
+import { write } from "../apiserver/write.js";
+import type { ApplyInput } from "../appliers/applier.js";
+import { applyClientSide } from "../appliers/client-side.js";
+import { applyServerSide } from "../appliers/server-side.js";
+import { type Edit, withEdits } from "../object/edit.js";
+import { LAST_APPLIED_PATH } from "../object/identity.js";
+import { type JsonObject, jsonEqual, withValue } from "../object/json.js";
+import type { ResourceType } from "../schema/schema.js";
+
+const NO_CLUSTER: Surroundings = { list: () => ({ state: "unreadable", reason: "lint reads no cluster" }) };
+
+type Route = (
+  manifest: JsonObject,
+  type: ResourceType,
+) => Pick<Outcome, "refusals"> & { object?: JsonObject | undefined };
+
+/** They disagree on nulls: client-side apply drops a null label, which the others store as "". */
+const ROUTES: readonly Route[] = [
+  (manifest, type) => created(manifest, type, false),
+  (manifest, type) => applyClientSide(firstApply(manifest, type, "client-side")),
+  (manifest, type) => applyServerSide(firstApply(manifest, type, "server-side")),
+];
+
+/** What a plain create makes of a manifest. */
+export function created(object: JsonObject, type: ResourceType, strict = true): Outcome {
+  return write({ type, object, live: undefined, surroundings: NO_CLUSTER }, { merged: false, strict });
+}
+
+/** Tells whether edits leave the stored object the same, by each route that stores the manifest as it is. */
+export function sameWhenStored(manifest: JsonObject, type: ResourceType): (edits: readonly Edit[]) => boolean {
+  const storedBy = (route: Route, stated: JsonObject): JsonObject | undefined => {
+    const { object, refusals } = route(stated, type);
+    return object && refusals.length === 0 ? withValue(object, LAST_APPLIED_PATH, undefined) : undefined;
+  };
+  const accepting = ROUTES.map((route) => ({ route, before: storedBy(route, manifest) })).filter(
+    ({ before }) => before,
+  );
+  return (edits) => {
+    const edited = withEdits(manifest, edits);
+    return accepting.length > 0 && accepting.every(({ route, before }) => jsonEqual(before, storedBy(route, edited)));
+  };
+}
+
+function firstApply(manifest: JsonObject, type: ResourceType, mode: ApplyInput["applier"]["mode"]): ApplyInput {
+  const applier = { mode, manager: "kubedelta", forceConflicts: false, migrates: false };
+  return { type, manifest, live: undefined, owners: [], surroundings: NO_CLUSTER, applier, strict: false };
+}

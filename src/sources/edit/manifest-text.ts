@@ -1,0 +1,91 @@
+import { groupBy } from "../../object/collections.js";
+import type { Edit, Position } from "../../object/edit.js";
+import { dig, digList, type Json, jsonEqual } from "../../object/json.js";
+import type { InputProblem, Manifest, ManifestInput } from "../../object/manifest.js";
+import { documentsOf } from "../manifests/documents.js";
+import { parseDocument } from "../manifests/parse.js";
+import { decodeText } from "../text-encoding.js";
+import type { Splice } from "./splices.js";
+
+interface Home {
+  readonly start: number;
+  readonly text: string;
+  readonly value: Json;
+}
+
+export interface EditedText {
+  readonly bytes: Uint8Array;
+  readonly declined: ReadonlyMap<Edit, string>;
+}
+
+/** The manifests of one file, which can be edited where they stand. */
+export class ManifestText implements ManifestInput {
+  readonly manifests: Manifest[] = [];
+  readonly problems: InputProblem[] = [];
+  private readonly text: string;
+  private readonly homes = new Map<Manifest, Home>();
+
+  constructor(
+    readonly name: string,
+    readonly bytes: Uint8Array,
+  ) {
+    this.text = decodeText(bytes);
+    let [line, lineStart, end] = [1, 0, 0];
+    for (const document of documentsOf(this.text)) {
+      for (; line < document.firstLine; line++) lineStart = this.text.indexOf("\n", lineStart) + 1;
+      // JSON values may share a line.
+      const start = Math.max(lineStart, end);
+      end = start + document.text.length;
+      const { manifests, problems } = parseDocument(document, name);
+      const home = { start, text: document.text, value: "value" in document ? document.value : null };
+      for (const manifest of manifests) {
+        this.manifests.push(manifest);
+        this.homes.set(manifest, home);
+      }
+      for (const problem of problems) this.problems.push(problem);
+    }
+  }
+
+  /** The bytes with these edits, whose positions count from their manifest. Nothing else changes. */
+  async edit(edits: ReadonlyMap<Edit, Manifest>): Promise<EditedText> {
+    const declineAll = (reason: string): EditedText => ({
+      bytes: this.bytes,
+      declined: new Map([...edits.keys()].map((edit) => [edit, reason])),
+    });
+    if (!encodeLike(this.bytes, this.text).equals(this.bytes))
+      return declineAll("the file is not valid UTF-8 or UTF-16");
+    const [{ editDocument }, { spliced }] = await Promise.all([import("./edit-document.js"), import("./splices.js")]);
+    const declined = new Map<Edit, string>();
+    const splices: Splice[] = [];
+    for (const [home, group] of groupBy(edits, ([, manifest]) => this.homes.get(manifest) as Home)) {
+      const originals = new Map<Edit, Edit>(
+        group.map(([edit, manifest]) => [
+          { ...edit, at: [...(positionOf(manifest, home.value) ?? []), ...edit.at] },
+          edit,
+        ]),
+      );
+      const edited = editDocument(home.text, home.value, [...originals.keys()]);
+      for (const [edit, reason] of edited.declined) declined.set(originals.get(edit) as Edit, reason);
+      splices.push({ start: home.start, end: home.start + home.text.length, insert: edited.text });
+    }
+    return { bytes: encodeLike(this.bytes, spliced(this.text, splices)), declined };
+  }
+}
+
+/** Within a List. An item may be a copy that has gained its kind, but its metadata is the document's own. */
+function positionOf(manifest: Manifest, value: Json): Position | undefined {
+  if (dig(value, "metadata") === manifest.object.metadata) return [];
+  for (const [index, item] of digList(value, "items").entries()) {
+    const rest = positionOf(manifest, item);
+    if (rest) return ["items", index, ...rest];
+  }
+  return undefined;
+}
+
+/** The reverse of `decodeText`: in the encoding, and with the byte order mark, of `model`. */
+function encodeLike(model: Uint8Array, text: string): Buffer {
+  const startsWith = (...mark: number[]): boolean => jsonEqual([...model.subarray(0, mark.length)], mark);
+  if (startsWith(0xff, 0xfe)) return Buffer.from(`\ufeff${text}`, "utf16le");
+  if (startsWith(0xfe, 0xff)) return Buffer.from(`\ufeff${text}`, "utf16le").swap16();
+  return Buffer.from(startsWith(0xef, 0xbb, 0xbf) ? `\ufeff${text}` : text);
+}
