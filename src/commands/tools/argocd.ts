@@ -1,0 +1,77 @@
+import { type Application, controllerNamespaceOf, destinationNamespaceOf } from "../../appliers/argocd/application.js";
+import { argocdRollout, detectedArgocdRollout, namespaceToSync } from "../../appliers/argocd/rollout.js";
+import { KubedeltaError, messageOf } from "../../object/errors.js";
+import { describeRef, NAMESPACE_KIND, refOf, sameKind } from "../../object/identity.js";
+import { dig, digObject, entriesOf, isObject, type Json, type JsonObject } from "../../object/json.js";
+import { parseYaml } from "../../sources/yaml.js";
+import type { OpenTool, ToolContext } from "../tool-support.js";
+import { findOwner, getCore, parseOwnerName } from "./find-owner.js";
+
+const APPLICATION = { group: "argoproj.io", kind: "Application", versions: ["v1alpha1"] };
+const IGNORE_KEY = /^resource\.customizations(?:\.ignoreDifferences\.(.+))?$/;
+
+export const openArgocd: OpenTool = async (context) => {
+  const { options, manifests } = context;
+  if (options.argocdApp === undefined) return { rollout: async () => detectedArgocdRollout(options) };
+  const application = await readApplication(options.argocdApp, context);
+  const added = await namespaceToAdd(application, context);
+  return {
+    manifests: added && [{ object: added }, ...manifests],
+    namespace: destinationNamespaceOf(application),
+    async rollout(subjects) {
+      const lives = subjects.flatMap(({ live }) => (live.state === "found" ? [live.value] : []));
+      const refs = subjects.map(({ ref }) => ref);
+      return argocdRollout(application, { refs, lives, addedNamespace: added && refOf(added).name }, options);
+    },
+  };
+};
+
+async function readApplication(flag: string, { source, options }: ToolContext): Promise<Application> {
+  const name = parseOwnerName(flag);
+  if (!name) throw new KubedeltaError(`--argocd-app takes NAME or NAMESPACE/NAME, not ${JSON.stringify(flag)}`);
+  const object = await findOwner(source, APPLICATION, name, ["argocd", "openshift-gitops", options.namespace]);
+  const config = await getCore(source, "ConfigMap", { namespace: controllerNamespaceOf(object), name: "argocd-cm" });
+  const settings = (config.state === "found" && digObject(config.value, "data")) || {};
+  const warnings: string[] = [];
+  if (config.state === "unreadable") {
+    warnings.push(`Argo CD's system-wide ignore rules are not applied, as argocd-cm cannot be read: ${config.reason}.`);
+  }
+  const systemIgnores = entriesOf(settings).flatMap(([key, text]) => {
+    try {
+      return ignoresUnder(key, text);
+    } catch (error) {
+      warnings.push(`The ignore rules under ${key} in argocd-cm are not applied: ${messageOf(error)}.`);
+      return [];
+    }
+  });
+  return { object, title: describeRef(refOf(object)), settings, systemIgnores, warnings };
+}
+
+/** argocd-cm has a key for each kind, as `apps_Deployment`, or an older one that maps `apps/Deployment` to YAML text. */
+function ignoresUnder(key: string, text: Json): JsonObject[] {
+  const match = IGNORE_KEY.exec(key);
+  if (!match) return [];
+  const mapping = (yaml: Json | undefined): JsonObject => {
+    const value = (typeof yaml === "string" ? parseYaml(yaml) : yaml) ?? {};
+    if (!isObject(value)) throw new SyntaxError("they are not a mapping");
+    return value;
+  };
+  const rule = (target: string, yaml: Json | undefined): JsonObject => {
+    const [kind = "", group = ""] = (target === "all" ? "*/*" : target).split(/[_/]/).reverse();
+    return { ...mapping(yaml), group, kind };
+  };
+  if (match[1]) return [rule(match[1], text)];
+  return entriesOf(mapping(text)).map(([target, override]) => rule(target, dig(override, "ignoreDifferences")));
+}
+
+async function namespaceToAdd(application: Application, context: ToolContext): Promise<JsonObject | undefined> {
+  const name = destinationNamespaceOf(application);
+  const given = context.manifests.some(
+    ({ object }) => sameKind(refOf(object), NAMESPACE_KIND) && refOf(object).name === name,
+  );
+  if (!name || given || !namespaceToSync(application, false)) return undefined;
+  const { state } = await getCore(context.source, NAMESPACE_KIND.kind, { name });
+  // A plain list is taken to have the namespaces that it does not show.
+  if (state === "absent" && context.source.info.type === "list") return undefined;
+  return namespaceToSync(application, state !== "absent");
+}

@@ -1,0 +1,31 @@
+import { describeRef } from "../object/identity.js";
+import type { SecondOpinion } from "../report/diff-report.js";
+import { inert } from "./inert.js";
+import { countOf, groupDigits, type Style } from "./style.js";
+import { wrapText } from "./wrap.js";
+
+const MAX_PATHS = 8;
+
+/** What a GitOps tool reports, and each object on which the prediction differs from that. */
+export function secondOpinionLines(opinion: SecondOpinion, { colors, width }: Style): string[] {
+  const { owner, status, revision, disagreements } = opinion;
+  const claim = inert(`${owner} reports ${status}${revision ? ` at ${shortened(revision)}` : ""}.`);
+  if (disagreements.length === 0) return [colors.dim(claim)];
+  return [
+    `${colors.bold(claim)} The prediction differs for ${countOf(disagreements.length, "object")}:`,
+    ...disagreements.flatMap((disagreement) => {
+      const { type, message, paths } = disagreement;
+      const more = paths.length - MAX_PATHS;
+      return [
+        `  ${(type === "missed" ? colors.yellow : colors.cyan)(`! ${inert(describeRef(disagreement))}`)}`,
+        ...wrapText(inert(message), width, "      "),
+        ...paths.slice(0, MAX_PATHS).map((path) => `        ${inert(path)}`),
+        ...(more > 0 ? [colors.dim(`        and ${groupDigits(more)} more`)] : []),
+      ];
+    }),
+  ];
+}
+
+function shortened(revision: string): string {
+  return revision.replace(/\b([0-9a-f]{8})[0-9a-f]{32,56}\b/g, "$1");
+}
