@@ -1,4 +1,5 @@
 import type { LiveSource } from "../object/live-source.js";
+import type { LiveFileOptions } from "../sources/live/open-live-file.js";
 
 /** How to reach a cluster. The names are those of kubectl's flags. */
 export interface ConnectionOptions {
@@ -18,7 +19,7 @@ export interface ConnectionOptions {
  * @throws KubedeltaError when the file is faulty, or the cluster cannot be reached or refuses the credentials.
  */
 export async function openLiveSource(
-  options: ConnectionOptions & { readonly live?: string | undefined; readonly readsAll?: boolean },
+  options: ConnectionOptions & LiveFileOptions & { readonly live?: string | undefined },
 ): Promise<LiveSource> {
   if (options.live !== undefined) {
     const { openLiveFile } = await import("../sources/live/open-live-file.js");

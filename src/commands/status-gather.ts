@@ -29,11 +29,10 @@ export async function gatherInventory(source: LiveSource, served: ServedKinds, s
     ...[...WORKLOAD_KINDS, AUTOSCALER].map((kind) => reader.list(kind, namespace)),
     scope.withNamespace && namespace ? reader.get(NAMESPACE_KIND, [namespace]) : undefined,
   ]);
-  let followed = reader
-    .items()
-    .filter((item) => [...WORKLOAD_KINDS, AUTOSCALER].some(({ kind }) => kind === item.kind));
+  const starts = new Set([...WORKLOAD_KINDS, AUTOSCALER].map(kindKey));
+  let followed = reader.items().filter((item) => starts.has(item.kindKey));
   for (let level = 0; level < OWNER_LEVELS && followed.length > 0; level++) {
-    const related = uniqueBy(followed.flatMap(relatedKinds), ({ apiVersion, kind }) => `${apiVersion} ${kind}`);
+    const related = relatedKinds(followed);
     await Promise.all(related.map((kind) => reader.list(kind, namespace, needsOnlyMetadata(kind))));
     const keys = new Set(related.map(kindKey));
     followed = reader.items().filter((item) => item.isCustom && keys.has(item.kindKey));
@@ -58,7 +57,7 @@ async function withOperators(reader: Reader, namespace: string | undefined): Pro
   let inventory = reader.inventory();
   if (versioned.length === 0 || namespace === undefined) return inventory;
   const homes = new Set(
-    versioned.flatMap((item) => [...statusWritersOf(item, inventory)].map((account) => account.split("/")[0])),
+    versioned.flatMap((item) => statusWritersOf(item, inventory).map((account) => account.split("/")[0])),
   );
   await Promise.all([...homes].map(listWorkloads));
   inventory = reader.inventory();
@@ -67,11 +66,14 @@ async function withOperators(reader: Reader, namespace: string | undefined): Pro
   return reader.inventory();
 }
 
-function relatedKinds(item: Item): KindRef[] {
-  const owners = digList(item.object, "metadata", "ownerReferences")
-    .map((owner) => ({ apiVersion: digString(owner, "apiVersion") ?? "", kind: digString(owner, "kind") ?? "" }))
-    .filter((kind) => !builtinResource(kind));
-  return item.kind === AUTOSCALER.kind ? [...owners, targetOf(item)] : owners;
+/** The kinds of the items' custom owners, and of the autoscalers' targets. */
+function relatedKinds(items: readonly Item[]): KindRef[] {
+  const distinct = (kinds: KindRef[]) => uniqueBy(kinds, ({ apiVersion, kind }) => `${apiVersion} ${kind}`);
+  const owners = items
+    .flatMap(({ object }) => digList(object, "metadata", "ownerReferences"))
+    .map((owner) => ({ apiVersion: digString(owner, "apiVersion") ?? "", kind: digString(owner, "kind") ?? "" }));
+  const targets = items.filter(({ kind }) => kind === AUTOSCALER.kind).map(targetOf);
+  return [...distinct(owners).filter((kind) => !builtinResource(kind)), ...distinct(targets)];
 }
 
 /** A kind without a status can only be stuck in deletion. So no Secret's data is asked for, and no CRD that is not needed. */

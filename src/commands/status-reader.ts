@@ -1,4 +1,4 @@
-import { CRD_KIND, type KindRef, kindKey, objectKey } from "../object/identity.js";
+import { CRD_KIND, type KindRef, kindKey } from "../object/identity.js";
 import { dig, type JsonObject } from "../object/json.js";
 import type { ApiResource, LiveSource, ServedKinds } from "../object/live-source.js";
 import { builtinResource } from "../schema/builtin/index.js";
@@ -31,9 +31,8 @@ export function createReader(source: LiveSource, served: ServedKinds): Reader {
   const scopeKey = (kind: KindRef, namespace: string | undefined): string =>
     `${kindKey(kind)}/${resources.get(kindKey(kind))?.namespaced ? (namespace ?? "") : ""}`;
   const add = (object: JsonObject, overwrites: boolean): void => {
-    const item = slimmed(itemOf(object));
-    const key = objectKey(item);
-    if (overwrites || !items.has(key)) items.set(key, item);
+    const item = itemOf(source.info.type === "cluster" ? slimmed(object) : object);
+    if (overwrites || !items.has(item.key)) items.set(item.key, item);
   };
   let crdFailure: string | undefined;
 
@@ -83,10 +82,12 @@ export function createReader(source: LiveSource, served: ServedKinds): Reader {
 }
 
 /** Most objects are pods and the like that no rule can fault, and only their names are worth the memory. */
-function slimmed(item: Item): Item {
-  const { object, apiVersion, kind, isCustom } = item;
+export function slimmed(object: JsonObject): JsonObject {
+  const { apiVersion, kind, namespace, name, isCustom, kindKey } = itemOf(object);
   const mayBeFaulted =
+    isCustom ||
+    CONTEXT.has(kindKey) ||
     dig(object, "metadata", "deletionTimestamp") !== undefined ||
     Number(dig(object, "metadata", "generation") ?? 0) > 1;
-  return isCustom || mayBeFaulted || CONTEXT.has(item.kindKey) ? item : { ...item, object: { apiVersion, kind } };
+  return mayBeFaulted ? object : { apiVersion, kind, metadata: namespace ? { namespace, name } : { name } };
 }

@@ -21,7 +21,7 @@ export async function reexamine(
 ): Promise<Map<Examination, Examination | undefined>> {
   const earlier = suspects[0]?.subject.inventory;
   if (!earlier) return new Map();
-  const items = new Map(earlier.items.map((item) => [objectKey(item), item]));
+  const items = new Map(earlier.items.map((item) => [item.key, item]));
   const failures = new Map<string, string>();
   const byKind = groupBy(uniqueBy(suspects.flatMap(involvedIn), objectKey), kindKey);
   await Promise.all(

@@ -10,6 +10,7 @@ import { type Examination, examine } from "../status/examine.js";
 import type { Inventory, Item } from "../status/inventory.js";
 import { type ConnectionOptions, openLiveSource } from "./live-source.js";
 import { gatherInventory } from "./status-gather.js";
+import { slimmed } from "./status-reader.js";
 import { reexamine } from "./status-reread.js";
 import { resolveTarget } from "./status-target.js";
 
@@ -49,7 +50,7 @@ const SECOND_LOOK_MS = 3000;
  */
 export async function status(options: StatusOptions = {}): Promise<StatusReport> {
   const fixedNow = checkOptions(options);
-  const source = await openLiveSource({ ...options, readsAll: true });
+  const source = await openLiveSource({ ...options, slim: slimmed });
   try {
     const served = await source.kinds();
     const target = resolveTarget(options.target, served, source.info);

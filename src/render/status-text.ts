@@ -2,7 +2,14 @@ import { groupBy, uniqueBy } from "../object/collections.js";
 import { describeRef, objectKey } from "../object/identity.js";
 import type { Json } from "../object/json.js";
 import { stringifyJson } from "../object/json-text.js";
-import type { ChainLink, Diagnosis, Evidence, StatusFinding, StatusReport } from "../report/status-report.js";
+import type {
+  ChainLink,
+  Diagnosis,
+  Evidence,
+  StatusFinding,
+  StatusReport,
+  Unchecked,
+} from "../report/status-report.js";
 import { inert } from "./inert.js";
 import { ageOf, type Colors, countOf, type RenderOptions, type Style, styleOf } from "./style.js";
 import { wrapText, wrapWords } from "./wrap.js";
@@ -10,7 +17,7 @@ import { wrapText, wrapWords } from "./wrap.js";
 const LISTED = 10;
 /** The columns that the indent and a label take. */
 const MARGIN = 14;
-const LONGEST_VALUE = 100;
+const LONGEST_VALUE = 160;
 
 export function* renderStatusText(report: StatusReport, options: RenderOptions = {}): Iterable<string> {
   const style = styleOf(options);
@@ -114,14 +121,22 @@ function asides({ settling, unchecked, warnings }: StatusReport, { colors, width
       colors.dim("Too recent to judge:"),
       settling.map((one) => `${describeRef(one)}: ${one.message}${one.since ? "" : " (age unknown)"}`),
     ),
-    ...block(
-      colors.yellow("? Not checked:"),
-      [...groupBy(unchecked, ({ reason }) => reason)].map(
-        ([reason, all]) => `${all.map(({ what }) => what).join(", ")}: ${reason}`,
-      ),
-    ),
+    ...block(colors.yellow("? Not checked:"), uncheckedLines(unchecked)),
     ...warnings.map(inert),
   ];
+}
+
+/** One line for each reason. A user with few permissions lacks dozens, which differ only in the resource. */
+function uncheckedLines(unchecked: readonly Unchecked[]): string[] {
+  const byReason = groupBy(unchecked, ({ reason }) => reason.replace(/(?<=permission to list )\S+/, "them"));
+  return [...byReason].map(([shared, all]) => {
+    const whats = all.map(({ what }) => what);
+    const isKind = (what: string): boolean => !what.includes(" ");
+    const names = [...whats.filter((what) => !isKind(what)), ...whats.filter(isKind)];
+    const rest = names.length > LISTED ? ` and ${names.length - LISTED} more (-o json lists all)` : "";
+    const reason = all.every((one) => one.reason === all[0].reason) ? all[0].reason : shared;
+    return `${names.slice(0, LISTED).join(", ")}${rest}: ${reason}`;
+  });
 }
 
 function closing(

@@ -1,9 +1,19 @@
 import { groupBy } from "../object/collections.js";
-import { CRD_KIND, groupOf, type KindRef, kindKey, type ObjectRef, refOf, versionOf } from "../object/identity.js";
+import {
+  CRD_KIND,
+  groupOf,
+  type KindRef,
+  kindKey,
+  type ObjectRef,
+  objectKey,
+  refOf,
+  versionOf,
+} from "../object/identity.js";
 import { digList, digString, type JsonObject } from "../object/json.js";
 import { builtinResource } from "../schema/builtin/index.js";
 import { scalePathsOf } from "../schema/from-crd.js";
 import type { ScalePaths } from "../schema/schema.js";
+import { memoized } from "./memoized.js";
 
 export const DEPLOYMENT: KindRef = { apiVersion: "apps/v1", kind: "Deployment" };
 export const STATEFUL_SET: KindRef = { apiVersion: "apps/v1", kind: "StatefulSet" };
@@ -20,18 +30,23 @@ export interface Item extends ObjectRef {
   readonly object: JsonObject;
   /** Such as `Deployment.apps`. */
   readonly kindKey: string;
+  /** As `objectKey` gives it. */
+  readonly key: string;
   readonly isCustom: boolean;
 }
 
 export function itemOf(object: JsonObject): Item {
   const { apiVersion, kind, namespace, name } = refOf(object);
-  const ref = { apiVersion, kind };
-  return { apiVersion, kind, namespace, name, object, kindKey: kindKey(ref), isCustom: isCustomKind(ref) };
+  const { kindKey, isCustom } = traitsOf(apiVersion)(kind);
+  return { apiVersion, kind, namespace, name, object, kindKey, key: `${kindKey}/${namespace ?? ""}/${name}`, isCustom };
 }
 
-function isCustomKind(kind: KindRef): boolean {
-  return groupOf(kind.apiVersion).includes(".") && !builtinResource(kind);
-}
+const traitsOf = memoized((apiVersion: string) =>
+  memoized((kind: string) => ({
+    kindKey: kindKey({ apiVersion, kind }),
+    isCustom: groupOf(apiVersion).includes(".") && !builtinResource({ apiVersion, kind }),
+  })),
+);
 
 /** Why the objects of a kind are not all known, in a namespace or in all. Undefined when they are. */
 export type Gaps = (kind: KindRef, namespace: string | undefined) => string | undefined;
@@ -44,6 +59,7 @@ export class Inventory {
   private readonly autoscalers: Map<string, Item[]>;
   private readonly workloads = new Map<Item, Item[]>();
   private readonly crds: Map<string, JsonObject>;
+  private readonly scalePaths = memoized(scalePathsOf);
 
   constructor(
     readonly items: readonly Item[],
@@ -51,10 +67,10 @@ export class Inventory {
   ) {
     this.byKind = groupBy(items, (item) => item.kindKey);
     for (const item of items) {
-      this.byName.set(nameKey(item.kindKey, item), item);
+      this.byName.set(item.key, item);
       if (item.isCustom) this.byUid.set(uidOf(item), item);
     }
-    this.autoscalers = groupBy(this.ofKind(AUTOSCALER), (hpa) => nameKey(kindKey(targetOf(hpa)), targetOf(hpa)));
+    this.autoscalers = groupBy(this.ofKind(AUTOSCALER), (hpa) => objectKey(targetOf(hpa)));
     this.crds = new Map(
       this.ofKind(CRD_KIND).map(({ object }) => [
         `${digString(object, "spec", "names", "kind")}.${digString(object, "spec", "group")}`,
@@ -76,11 +92,11 @@ export class Inventory {
   }
 
   find(ref: ObjectRef): Item | undefined {
-    return this.byName.get(nameKey(kindKey(ref), ref));
+    return this.byName.get(objectKey(ref));
   }
 
   autoscalersOf(item: Item): readonly Item[] {
-    return this.autoscalers.get(nameKey(item.kindKey, item)) ?? [];
+    return this.autoscalers.get(item.key) ?? [];
   }
 
   /** The Deployments and StatefulSets that reach a custom resource through owner references. */
@@ -115,7 +131,8 @@ export class Inventory {
 
   scalePathsOf(item: Item): ScalePaths | undefined {
     if (!item.isCustom) return SCALING_BUILT_INS.has(item.kindKey) ? BUILT_IN_SCALE : undefined;
-    return scalePathsOf(this.versionEntryOf(item) ?? null);
+    const version = this.versionEntryOf(item);
+    return version && this.scalePaths(version);
   }
 }
 
@@ -130,8 +147,4 @@ export function refOfItem({ apiVersion, kind, namespace, name }: ObjectRef): Obj
 
 function uidOf({ object }: Item): string {
   return digString(object, "metadata", "uid") ?? "";
-}
-
-function nameKey(kind: string, { namespace = "", name }: ObjectRef): string {
-  return `${kind}/${namespace}/${name}`;
 }

@@ -1,6 +1,8 @@
+import { groupBy } from "../object/collections.js";
 import { groupOf, type KindRef } from "../object/identity.js";
 import { dig, digList, digString, type Json } from "../object/json.js";
 import { type Inventory, type Item, WORKLOAD_KINDS } from "./inventory.js";
+import { memoized } from "./memoized.js";
 
 const RBAC = "rbac.authorization.k8s.io/v1";
 export const RBAC_KINDS: readonly KindRef[] = ["ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding"].map(
@@ -29,54 +31,56 @@ export function compareVersions(a: Version, b: Version): number {
 }
 
 interface Index {
-  readonly accounts: Map<string, Set<string>>;
+  /** By `account namespace/name` and by `name name`. */
   readonly workloads: Map<string, Item[]>;
+  /** RoleBindings by their namespace, and ClusterRoleBindings under "". */
+  readonly bindings: Map<string, Item[]>;
+  /** By kind and the namespace of the bindings. */
+  readonly writers: Map<string, readonly string[]>;
+  readonly describe: (workload: Item) => Operator;
 }
 
 const indexes = new WeakMap<Inventory, Index>();
 
-/** Workloads by `account namespace/name` and by `name name`, and the accounts that were worked out so far. */
 function indexOf(inventory: Inventory): Index {
-  let index = indexes.get(inventory);
-  if (!index) {
-    index = { accounts: new Map(), workloads: new Map() };
-    for (const workload of WORKLOAD_KINDS.flatMap((kind) => inventory.ofKind(kind))) {
-      const { object, namespace, name } = workload;
-      const account = digString(object, "spec", "template", "spec", "serviceAccountName") ?? "default";
-      const keys = [
-        `account ${namespace}/${account}`,
-        `name ${name}`,
-        `name ${digString(object, "metadata", "labels", NAME_LABEL) ?? name}`,
-      ];
-      for (const key of new Set(keys)) {
-        const known = index.workloads.get(key) ?? [];
-        index.workloads.set(key, known);
-        known.push(workload);
-      }
+  const known = indexes.get(inventory);
+  if (known) return known;
+  const workloads = new Map<string, Item[]>();
+  for (const workload of WORKLOAD_KINDS.flatMap((kind) => inventory.ofKind(kind))) {
+    const { object, namespace, name } = workload;
+    const account = digString(object, "spec", "template", "spec", "serviceAccountName") ?? "default";
+    const label = digString(object, "metadata", "labels", NAME_LABEL) ?? name;
+    for (const key of [
+      `account ${namespace}/${account}`,
+      `name ${name}`,
+      ...(label === name ? [] : [`name ${label}`]),
+    ]) {
+      if (!workloads.get(key)?.push(workload)) workloads.set(key, [workload]);
     }
-    indexes.set(inventory, index);
   }
+  const all = ["ClusterRoleBinding", "RoleBinding"].flatMap((kind) => inventory.ofKind({ apiVersion: RBAC, kind }));
+  const bindings = groupBy(all, ({ namespace }) => namespace ?? "");
+  const index = { workloads, bindings, writers: new Map(), describe: memoized(describe) };
+  indexes.set(inventory, index);
   return index;
 }
 
 /** The service accounts, as `namespace/name`, whose roles name the status of this object's kind. */
-export function statusWritersOf(item: Item, inventory: Inventory): Set<string> {
-  const { accounts } = indexOf(inventory);
-  const key = `${item.kindKey}/${item.namespace}`;
-  const known = accounts.get(key);
+export function statusWritersOf(item: Item, inventory: Inventory): string[] {
+  return [...writersIn("", item, inventory), ...(item.namespace ? writersIn(item.namespace, item, inventory) : [])];
+}
+
+function writersIn(namespace: string, item: Item, inventory: Inventory): readonly string[] {
+  const { bindings, writers } = indexOf(inventory);
+  const key = `${item.kindKey}/${namespace}`;
+  const known = writers.get(key);
   if (known) return known;
   const subresource = `${digString(inventory.crdOf(item), "spec", "names", "plural")}/status`;
   const grants = (rule: Json): boolean =>
     digList(rule, "apiGroups").includes(groupOf(item.apiVersion)) &&
     digList(rule, "resources").includes(subresource) &&
     digList(rule, "verbs").some((verb) => verb === "update" || verb === "patch" || verb === "*");
-  const bindings = [
-    ...inventory.ofKind({ apiVersion: RBAC, kind: "ClusterRoleBinding" }),
-    ...inventory
-      .ofKind({ apiVersion: RBAC, kind: "RoleBinding" })
-      .filter(({ namespace }) => namespace === item.namespace),
-  ];
-  const writers = bindings.flatMap(({ object, namespace }) => {
+  const accounts = (bindings.get(namespace) ?? []).flatMap(({ object }) => {
     const [kind = "", name = ""] = [digString(object, "roleRef", "kind"), digString(object, "roleRef", "name")];
     const role = inventory.find({ apiVersion: RBAC, kind, name, namespace: kind === "Role" ? namespace : undefined });
     if (!digList(role?.object, "rules").some(grants)) return [];
@@ -84,13 +88,14 @@ export function statusWritersOf(item: Item, inventory: Inventory): Set<string> {
       .filter((subject) => digString(subject, "kind") === "ServiceAccount")
       .map((subject) => `${digString(subject, "namespace") ?? namespace}/${digString(subject, "name")}`);
   });
-  return accounts.set(key, new Set(writers)).get(key) as Set<string>;
+  writers.set(key, accounts);
+  return accounts;
 }
 
 /** The workload that reconciles a custom resource: by RBAC, or else by name. Of several, the newest release. */
 export function operatorOf(item: Item, inventory: Inventory): Operator | undefined {
-  const { workloads } = indexOf(inventory);
-  const byRbac = [...statusWritersOf(item, inventory)].flatMap((account) => workloads.get(`account ${account}`) ?? []);
+  const { workloads, describe } = indexOf(inventory);
+  const byRbac = statusWritersOf(item, inventory).flatMap((account) => workloads.get(`account ${account}`) ?? []);
   const candidates =
     byRbac.length > 0
       ? byRbac

@@ -3,6 +3,7 @@ import { dig, digObject, isNumber, type Json } from "../object/json.js";
 import { matchesSelector, parseSelector, type Selector } from "../object/selector.js";
 import type { ScalePaths } from "../schema/schema.js";
 import type { Inventory, Item } from "./inventory.js";
+import { memoized } from "./memoized.js";
 
 /** Controllers add these to pods, so no pod template has them. */
 const ADDED_LABELS = [
@@ -49,8 +50,10 @@ function requirementsOf(selector: string): Selector | undefined {
   }
 }
 
+const keysOf = memoized(scaleKeys);
+
 export function valueAt({ object }: Item, path: string): Json | undefined {
-  return dig(object, ...scaleKeys(path));
+  return dig(object, ...keysOf(path));
 }
 
 export function countAt(item: Item, path: string): number | undefined {

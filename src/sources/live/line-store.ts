@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { KubedeltaError } from "../../object/errors.js";
-import type { Json } from "../../object/json.js";
+import { digObject, type Json, type JsonObject } from "../../object/json.js";
 
 /** A line's bytes, or where they are in the file. */
 type RawLine = Buffer | { readonly offset: number; readonly length: number };
@@ -17,8 +17,19 @@ const LARGEST_IN_MEMORY = 32 << 20;
 
 export const IN_MEMORY: LineStore = { keep: (line) => line, text: String, close() {} };
 
-/** For a reader that wants every object, and no integer beyond 2^53. It saves parsing each twice. */
-export const PARSED: LineStore = { ...IN_MEMORY, keep: (_line, _offset, record) => ({ record }) };
+/**
+ * For a reader that wants every object, and no integer beyond 2^53. It saves parsing each twice.
+ * `slim` gives the part of an object to keep, so that the rest is garbage while that is still cheap.
+ */
+export function parsedStore(slim: (object: JsonObject) => JsonObject): LineStore {
+  return {
+    ...IN_MEMORY,
+    keep(_line, _offset, record) {
+      const object = digObject(record, "object");
+      return { record: object ? { object: slim(object) } : record };
+    },
+  };
+}
 
 /** A large UTF-8 file is read again line by line, so its size costs no memory. A pipe can be read only once. */
 export function lineStoreFor(path: string, largestInMemory = LARGEST_IN_MEMORY): LineStore {

@@ -15,14 +15,19 @@ interface Held<T> {
 
 export function createObjectIndex<T>(): ObjectIndex<T> {
   const kinds = new Map<string, Map<string, Held<T>[]>>();
-  const keyOf = (namespace: string | undefined, name: string): string => JSON.stringify([namespace, name]);
+  const keyOf = (namespace: string | undefined, name: string): string => `${namespace?.length}/${namespace}/${name}`;
   const pick = (versions: Held<T>[], { apiVersion }: KindRef): Held<T> | undefined =>
     versions.findLast(({ ref }) => ref.apiVersion === apiVersion) ?? versions[0];
   return {
     add(ref, value) {
-      const objects = kinds.get(kindKey(ref)) ?? new Map<string, Held<T>[]>();
+      const kind = kindKey(ref);
+      let objects = kinds.get(kind);
+      if (!objects) {
+        objects = new Map();
+        kinds.set(kind, objects);
+      }
       const key = keyOf(ref.namespace, ref.name);
-      kinds.set(kindKey(ref), objects.set(key, [...(objects.get(key) ?? []), { ref, value }]));
+      objects.set(key, objects.get(key)?.concat({ ref, value }) ?? [{ ref, value }]);
     },
     get(resource, { namespace, name }) {
       const versions = kinds.get(kindKey(resource))?.get(keyOf(resource.namespaced ? namespace : undefined, name));

@@ -1,20 +1,26 @@
 import { constants } from "node:buffer";
 import { KubedeltaError } from "../../object/errors.js";
+import type { JsonObject } from "../../object/json.js";
 import type { LiveSource } from "../../object/live-source.js";
 import { decodeText } from "../text-encoding.js";
 import { linesOf, openFile } from "./file-bytes.js";
-import { IN_MEMORY, lineStoreFor, PARSED } from "./line-store.js";
+import { IN_MEMORY, lineStoreFor, parsedStore } from "./line-store.js";
 import { listSource } from "./list-source.js";
 import { readSnapshot } from "./read-snapshot.js";
 import { startsLikeSnapshot } from "./snapshot-format.js";
 import { snapshotSource } from "./snapshot-source.js";
 
+export interface LiveFileOptions {
+  /** For a caller that will read every object of a snapshot: the part of each that it needs. */
+  readonly slim?: (object: JsonObject) => JsonObject;
+}
+
 /** Reads a snapshot or a plain list, whichever the file is. `-` is standard input. */
-export async function openLiveFile(path: string, { readsAll = false } = {}): Promise<LiveSource> {
+export async function openLiveFile(path: string, { slim }: LiveFileOptions = {}): Promise<LiveSource> {
   const name = path === "-" ? "<stdin>" : path;
   const file = await openFile(path);
   if (startsLikeSnapshot(file.head)) {
-    const store = readsAll ? PARSED : file.encoding === "utf-8" ? lineStoreFor(path) : IN_MEMORY;
+    const store = slim ? parsedStore(slim) : file.encoding === "utf-8" ? lineStoreFor(path) : IN_MEMORY;
     try {
       return snapshotSource(await readSnapshot(linesOf(file), name, store), name, store);
     } catch (error) {

@@ -7,6 +7,7 @@ import { countAt } from "../scaling.js";
 
 /** A resource is not ready while one of its workloads has no ready pod. */
 export const readyContradicted: Rule = ({ item, inventory, commands }) => {
+  if (!item.isCustom) return undefined;
   const [workload] = inventory
     .workloadsOf(item)
     .filter(isDown)

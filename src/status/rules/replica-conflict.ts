@@ -13,9 +13,9 @@ import { countAt } from "../scaling.js";
 /** An autoscaler must be the only one that decides the replicas. */
 export const replicaConflict: Rule = (subject) => {
   const { item, inventory } = subject;
-  const autoscalers = oldestFirst(inventory.autoscalersOf(item));
-  const paths = autoscalers.length > 0 ? inventory.scalePathsOf(item) : undefined;
+  const paths = inventory.autoscalersOf(item).length > 0 ? inventory.scalePathsOf(item) : undefined;
   if (!paths) return undefined;
+  const autoscalers = oldestFirst(inventory.autoscalersOf(item));
   const path = scaleKeys(paths.specReplicasPath);
   const fights = [withGit, withOwner, withEachOther].flatMap(
     (find) => find(subject, autoscalers as [Item, ...Item[]], path) ?? [],

@@ -6,7 +6,7 @@ import { nameAll } from "../scaling.js";
 
 /** An autoscaler finds the pods to measure through the selector that its target publishes. */
 export const scaleSelector: Rule = ({ item, inventory, scaling, commands }) => {
-  const autoscaler = oldestOf(inventory.autoscalersOf(item));
+  const autoscaler = scaling && oldestOf(inventory.autoscalersOf(item));
   if (!scaling || !autoscaler) return undefined;
   const { paths, selector, owned, selected } = scaling;
   if (selector !== undefined && (owned.length === 0 || selected.length > 0)) return undefined;

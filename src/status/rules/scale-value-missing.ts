@@ -8,7 +8,7 @@ import { countAt, totalOf } from "../scaling.js";
 
 /** The server answers /scale with an internal error while there is no value at specReplicasPath. */
 export const scaleValueMissing: Rule = ({ item, inventory, scaling, commands }) => {
-  const autoscaler = oldestOf(inventory.autoscalersOf(item));
+  const autoscaler = scaling && oldestOf(inventory.autoscalersOf(item));
   if (!scaling || !autoscaler || scaling.wanted !== undefined) return undefined;
   const path = scaleKeys(scaling.paths.specReplicasPath);
   const current =

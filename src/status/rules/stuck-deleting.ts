@@ -1,7 +1,16 @@
 import { dig, digList } from "../../object/json.js";
 import { stringifyJson } from "../../object/json-text.js";
 import { instantOf } from "../ages.js";
+import { conditionsOf } from "../conditions.js";
 import type { Rule } from "../rule.js";
+
+/** The conditions in which the namespace controller says what it waits for. */
+const NAMESPACE_OBSTACLES = [
+  "NamespaceDeletionDiscoveryFailure",
+  "NamespaceDeletionContentFailure",
+  "NamespaceContentRemaining",
+  "NamespaceFinalizersRemaining",
+];
 
 /** A deletion that finalizers hold up for long has nobody working on it. */
 export const stuckDeleting: Rule = ({ item, commands }) => {
@@ -15,11 +24,15 @@ export const stuckDeleting: Rule = ({ item, commands }) => {
     { op: "remove", path: "/metadata/finalizers" },
   ];
   return {
-    message: `its deletion is held up by ${[...own, ...forContent].join(" and ")}`,
+    message: `its deletion is held up by ${[...own.map(String), ...(forContent.length > 0 ? ["what is left in it"] : [])].join(" and ")}`,
     since,
     evidence: [
       { item, path: ["metadata", "deletionTimestamp"] },
       { item, path: [own.length > 0 ? "metadata" : "spec", "finalizers"] },
+      ...conditionsOf(item, NAMESPACE_OBSTACLES, "True").map(({ index }) => ({
+        item,
+        path: ["status", "conditions", index, "message"],
+      })),
     ],
     cure:
       own.length > 0
