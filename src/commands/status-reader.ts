@@ -3,6 +3,7 @@ import { dig, type JsonObject } from "../object/json.js";
 import type { ApiResource, LiveSource, ServedKinds } from "../object/live-source.js";
 import { builtinResource } from "../schema/builtin/index.js";
 import { AUTOSCALER, type Gaps, Inventory, type Item, itemOf, WORKLOAD_KINDS } from "../status/inventory.js";
+import { memoized } from "../status/memoized.js";
 import { RBAC_KINDS } from "../status/operator.js";
 
 /** Other objects are held against these, so they are kept whole. */
@@ -49,7 +50,10 @@ export function createReader(source: LiveSource, served: ServedKinds): Reader {
   return {
     resourceOf: (kind: KindRef) => resources.get(kindKey(kind)),
     items: () => [...items.values()],
-    inventory: () => new Inventory([...items.values()], gap),
+    inventory() {
+      const gapsOf = memoized((kind: KindRef) => memoized((namespace: string | undefined) => gap(kind, namespace)));
+      return new Inventory([...items.values()], (kind, namespace) => gapsOf(kind)(namespace));
+    },
     async list(kind: KindRef, namespace: string | undefined, metadataOnly = false): Promise<void> {
       const resource = resources.get(kindKey(kind));
       if (!resource) return;

@@ -6,7 +6,7 @@ import { AUTOSCALER, type Inventory, type Item, WORKLOAD_KINDS } from "./invento
 import { isPaused } from "./paused.js";
 import type { Commands, Subject, Suspicion } from "./rule.js";
 import { STATUS_RULES } from "./rules/index.js";
-import { scalingOf } from "./scaling.js";
+import { garbledCount, scalingOf } from "./scaling.js";
 
 /** All that the rules say about one object, whatever its age. */
 export interface Examination {
@@ -21,10 +21,15 @@ const NEED_AUTOSCALERS = ["scale-not-propagated"];
 /** Without all the workloads, a true count would look wrong. */
 const NEED_WORKLOADS = ["scale-not-propagated", "scale-status-stale", "scale-selector"];
 
+const NONE = [] as const;
+
 export function examine(item: Item, inventory: Inventory, commands: Commands): Examination {
   const subject = { item, inventory, commands, scaling: scalingOf(item, inventory) };
   const deleting = digString(item.object, "metadata", "deletionTimestamp") !== undefined;
   const paused = !deleting && isPaused(item);
+  // Without these, as for most objects once they are cut down to their names, no rule has anything to hold.
+  if (!deleting && !item.isCustom && !item.object.spec && !item.object.status)
+    return { subject, paused, suspicions: NONE, unchecked: NONE };
   const state = deleting ? "deleting" : paused ? "paused" : undefined;
   const suspicions: Examination["suspicions"][number][] = [];
   const { unchecked, skipped } = state ? { unchecked: [], skipped: [] } : blindSpots(subject);
@@ -57,6 +62,8 @@ function blindSpots({ item, inventory, scaling }: Subject): { unchecked: Uncheck
     );
   }
   if (scaling) {
+    const garbled = garbledCount(item, scaling);
+    if (garbled) return blind(garbled, [...NEED_WORKLOADS, "scale-value-missing", "ready-contradicted"]);
     const noWorkloads = WORKLOAD_KINDS.map((kind) => inventory.gap(kind, item.namespace)).find(Boolean);
     if (noWorkloads) return blind(noWorkloads, NEED_WORKLOADS);
     const noAutoscalers = inventory.gap(AUTOSCALER, item.namespace);

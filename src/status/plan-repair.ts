@@ -1,8 +1,8 @@
-import { scaleKeys } from "../apiserver/custom/validate.js";
 import { describeRef } from "../object/identity.js";
 import { dig, digObject, digString, entriesOf, type Json } from "../object/json.js";
 import { formatPath } from "../object/path.js";
 import type { Repair } from "../report/status-report.js";
+import { scaleKeys } from "../schema/scale-keys.js";
 import { refOfItem } from "./inventory.js";
 import { operatorOf } from "./operator.js";
 import type { Subject } from "./rule.js";

@@ -1,6 +1,7 @@
-import { scaleKeys } from "../apiserver/custom/validate.js";
+import { describeRef } from "../object/identity.js";
 import { dig, digObject, isNumber, type Json } from "../object/json.js";
 import { matchesSelector, parseSelector, type Selector } from "../object/selector.js";
+import { scaleKeys } from "../schema/scale-keys.js";
 import type { ScalePaths } from "../schema/schema.js";
 import type { Inventory, Item } from "./inventory.js";
 import { memoized } from "./memoized.js";
@@ -11,6 +12,13 @@ const ADDED_LABELS = [
   "controller-revision-hash",
   "statefulset.kubernetes.io/pod-name",
   "apps.kubernetes.io/pod-index",
+];
+
+export const WORKLOAD_COUNTS = [
+  ".spec.replicas",
+  ".status.replicas",
+  ".status.readyReplicas",
+  ".status.availableReplicas",
 ];
 
 /** A custom resource with a scale subresource, and the workloads behind it. */
@@ -59,6 +67,18 @@ export function valueAt({ object }: Item, path: string): Json | undefined {
 export function countAt(item: Item, path: string): number | undefined {
   const value = valueAt(item, path);
   return isNumber(value) ? Number(value) : undefined;
+}
+
+/** Names a count that is not a number, as in a file that was edited. Read as 0, it would give a false verdict. */
+export function garbledCount(item: Item, { paths, owned }: Scaling): string | undefined {
+  const faultIn = (holder: Item, candidates: readonly string[]): string | undefined => {
+    const path = candidates.find((candidate) => !isNumber(valueAt(holder, candidate) ?? 0));
+    return path && `${path.slice(1)} of ${describeRef(holder)} is not a number`;
+  };
+  return (
+    faultIn(item, [paths.specReplicasPath, paths.statusReplicasPath]) ??
+    owned.map((workload) => faultIn(workload, WORKLOAD_COUNTS)).find(Boolean)
+  );
 }
 
 export function totalOf(workloads: readonly Item[], path: string): number {

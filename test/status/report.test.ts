@@ -105,6 +105,16 @@ describe("a diagnosis", () => {
 });
 
 describe("not checked", () => {
+  test.each([
+    [{ spec: { replicas: "3" } }, "spec.replicas of Deployment shop/edge-pods is not a number"],
+    [{ metadata: { generation: "2" } }, "metadata.generation is not a number"],
+  ])("a number that is text: %j", async (patch, reason) => {
+    expect(await statusOf([crd(), collector(), deployment(patch)])).toMatchObject({
+      findings: [],
+      unchecked: [{ reason }],
+    });
+  });
+
   test("many forbidden kinds share a line", async () => {
     const unchecked = ["Secret", "Role"].map((what) => ({ what, reason: `lacks permission to list ${what}s here` }));
     expect(textOf({ ...(await statusOf([])), unchecked })).toContain(

@@ -11,6 +11,7 @@ import {
 import { canonicalJson } from "../../object/json-text.js";
 import type { Path } from "../../object/path.js";
 import { hasRules } from "../../schema/has-rules.js";
+import { scaleKeys } from "../../schema/scale-keys.js";
 import type { ResourceType, ScalePaths, Schema } from "../../schema/schema.js";
 import { isDnsLabel, isDnsSubdomain } from "../metadata/syntax.js";
 import { validateMetadata } from "../metadata/validate.js";
@@ -74,11 +75,6 @@ function duplicateItems(object: JsonObject, root: Schema): Refusal[] {
     }
   });
   return refusals;
-}
-
-/** The keys of a scale subresource's path, such as `.spec.replicas`. */
-export function scaleKeys(path: string): string[] {
-  return path.replace(/^\./, "").split(".");
 }
 
 function scaleRefusals(object: JsonObject, scale: ScalePaths): Refusal[] {

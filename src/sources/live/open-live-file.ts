@@ -5,7 +5,6 @@ import type { LiveSource } from "../../object/live-source.js";
 import { decodeText } from "../text-encoding.js";
 import { linesOf, openFile } from "./file-bytes.js";
 import { IN_MEMORY, lineStoreFor, parsedStore } from "./line-store.js";
-import { listSource } from "./list-source.js";
 import { readSnapshot } from "./read-snapshot.js";
 import { startsLikeSnapshot } from "./snapshot-format.js";
 import { snapshotSource } from "./snapshot-source.js";
@@ -37,5 +36,6 @@ export async function openLiveFile(path: string, { slim }: LiveFileOptions = {})
       throw new KubedeltaError(`${name} is too large for a plain list: use kubedelta snapshot, whose format streams`);
     }
   }
+  const { listSource } = await import("./list-source.js");
   return listSource(decodeText(Buffer.concat(chunks)), name);
 }

@@ -1,3 +1,4 @@
+import { describeRef } from "../../object/identity.js";
 import { dig, digList, isList, isObject, type Json } from "../../object/json.js";
 import type { Path } from "../../object/path.js";
 import { specTime } from "../ages.js";
@@ -14,6 +15,7 @@ interface Observation {
 export const generationLag: Rule = (subject) => {
   const { item, inventory } = subject;
   const [status, generation] = [item.object.status, dig(item.object, "metadata", "generation")];
+  if (typeof generation === "string") return { what: describeRef(item), reason: "metadata.generation is not a number" };
   if (typeof generation !== "number" || !isObject(status)) return undefined;
   const ready = readyConditions(item).flatMap(({ condition, index }) =>
     observed(condition, ["status", "conditions", index]),

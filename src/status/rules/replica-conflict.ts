@@ -1,8 +1,8 @@
-import { scaleKeys } from "../../apiserver/custom/validate.js";
 import { LAST_APPLIED_PATH } from "../../object/identity.js";
 import { dig, digList, digString, type Json } from "../../object/json.js";
 import { parseJson } from "../../object/json-text.js";
 import { deployToolNamed } from "../../object/managers.js";
+import { scaleKeys } from "../../schema/scale-keys.js";
 import { createdAt } from "../ages.js";
 import { oldestFirst } from "../autoscalers.js";
 import type { Item } from "../inventory.js";

@@ -1,4 +1,4 @@
-import { scaleKeys } from "../../apiserver/custom/validate.js";
+import { scaleKeys } from "../../schema/scale-keys.js";
 import { latest, specTime } from "../ages.js";
 import { wakeController } from "../controller-cure.js";
 import type { Rule } from "../rule.js";

@@ -1,4 +1,4 @@
-import { scaleKeys } from "../../apiserver/custom/validate.js";
+import { scaleKeys } from "../../schema/scale-keys.js";
 import { createdAt, latest, specTime } from "../ages.js";
 import { oldestOf } from "../autoscalers.js";
 import type { Rule } from "../rule.js";

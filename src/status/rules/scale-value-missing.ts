@@ -1,6 +1,6 @@
-import { scaleKeys } from "../../apiserver/custom/validate.js";
 import { withValue } from "../../object/json.js";
 import { stringifyJson } from "../../object/json-text.js";
+import { scaleKeys } from "../../schema/scale-keys.js";
 import { createdAt, latest, specTime } from "../ages.js";
 import { oldestOf } from "../autoscalers.js";
 import type { Rule } from "../rule.js";

@@ -1,4 +1,4 @@
-import { scaleKeys } from "../../../apiserver/custom/validate.js";
+import { scaleKeys } from "../../../schema/scale-keys.js";
 import type { Schema } from "../../../schema/schema.js";
 import { type Claim, describeEdit, type Pair, type Tools } from "../../claim.js";
 import type { CrdVersion } from "../../decode-crd.js";

@@ -1,0 +1,4 @@
+/** The keys of a scale subresource's path, such as `.spec.replicas`. */
+export function scaleKeys(path: string): string[] {
+  return path.replace(/^\./, "").split(".");
+}
