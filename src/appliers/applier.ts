@@ -33,6 +33,8 @@ export interface ApplyInput {
 export interface Prediction extends Omit<Outcome, "object"> {
   /** As it would be stored if nothing refused it. Absent when the apply fails before there is a result. */
   readonly object: JsonObject | undefined;
+  /** What a client-side applier asks the server to store. */
+  readonly sent?: JsonObject;
   /** Fields that the apply takes from other managers, or would have to. */
   readonly conflicts: readonly Conflict[];
 }

@@ -13,6 +13,7 @@ import { lastAppliedOf, lastAppliedText } from "./last-applied.js";
 export function applyClientSide({ type, manifest, live, surroundings, strict }: ApplyInput): Prediction {
   const send = (object: JsonObject): Prediction => ({
     ...write({ type, object, live, surroundings }, { merged: false, strict }),
+    sent: object,
     conflicts: [],
   });
   const desired = annotated(manifest);

@@ -1,15 +1,7 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { type DiffReport, diffExitCode } from "../report/diff-report.js";
-import {
-  addConnectionFlags,
-  addInputFlags,
-  appendList,
-  type ConnectionFlags,
-  connectionOptions,
-  type InputFlags,
-  parseBoolean,
-  switchOption,
-} from "./flags.js";
+import { addDeploymentFlags, type DeploymentFlags, deploymentOptions } from "./deployment-flags.js";
+import { addConnectionFlags, type ConnectionFlags, connectionOptions } from "./flags.js";
 import {
   type ColorChoice,
   printProblems,
@@ -19,14 +11,11 @@ import {
   writeOutput,
 } from "./terminal.js";
 
-interface DiffFlags extends InputFlags, ConnectionFlags {
-  readonly selector?: string;
-  readonly exclude?: readonly string[];
+interface DiffFlags extends DeploymentFlags, ConnectionFlags {
   readonly live?: string;
-  readonly serverSide?: boolean;
-  readonly fieldManager?: string;
-  readonly forceConflicts?: boolean;
-  readonly validate?: boolean;
+  readonly base?: string;
+  readonly cluster?: boolean;
+  readonly dryRun?: "server" | "none";
   readonly output: "text" | "json" | "unified";
   readonly color: ColorChoice;
   readonly explain?: boolean;
@@ -36,12 +25,14 @@ interface DiffFlags extends InputFlags, ConnectionFlags {
 }
 
 const MORE_HELP = `
-Without --server-side or --field-manager, each object is predicted as its
-deploying manager would apply it. The report says which that was.
+Without flags that say how, each object is predicted as its deploying tool would
+apply it. The report says which that was. Without manifests, it reads the sources
+of kubedelta.yaml.
 
 Examples:
   kubedelta diff -R manifests/
-  helm template web ./chart | kubedelta diff -n shop -
+  kubedelta diff --chart ./chart --release web -n shop
+  kubedelta diff -k overlays/prod --argocd-app shop --base origin/main
   kubedelta diff --server-side --field-manager=argocd-controller -f app.yaml
   kubedelta diff manifests/ --live cluster.snapshot -o json
 
@@ -58,58 +49,37 @@ export function addDiffCommand(program: Command): void {
     .usage("[options] [-f] FILE|DIR|- ...")
     .addHelpText("after", MORE_HELP)
     .action(runDiff);
-  addInputFlags(command, "the namespace of manifests that state none")
-    .option("-l, --selector <LABELS>", "only manifests with these labels, such as app=web,tier!=db")
-    .option("--exclude <KIND>", "leave out a kind; repeatable or comma-separated", appendList)
-    .optionsGroup("The apply to predict:")
-    .addOption(switchOption("--server-side [false]", "server-side apply, or with =false client-side"))
-    .option("--field-manager <NAME>", "the manager that applies")
-    .addOption(switchOption("--force-conflicts [false]", "with --server-side, take fields from other managers"))
-    .addOption(
-      switchOption(
-        "--validate [MODE]",
-        "strict (default) rejects unknown fields; warn and ignore drop them",
-        parseValidate,
-      ),
-    );
+  addDeploymentFlags(command, "the namespace of manifests that state none");
   addConnectionFlags(command)
     .option("--live <FILE>", "compare with a snapshot or `kubectl get` output instead of a cluster")
+    .option("--base <REF>", "tell what changed since a git revision from drift; with no cluster, compare with it")
+    .option("--no-cluster", "compare with --base alone, even if there is a kubeconfig")
+    .addOption(
+      new Option("--dry-run <MODE>", "server: ask the real server, which takes write permission").choices([
+        "server",
+        "none",
+      ]),
+    )
     .optionsGroup("Output:")
     .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", "json", "unified"]).default("text"))
     .addOption(new Option("--color <WHEN>", "when to use colour").choices(["auto", "always", "never"]).default("auto"))
-    .option("--explain", "list the differences that the server erases, and why")
+    .option("--explain", "list the differences that are erased, ignored or skipped, and why")
     .option("--include-objects", "add the live and predicted objects to -o json")
     .option("--show-secrets", "show the values of Secrets")
     .option("--exit-zero", "exit with 0 instead of 1 when something would change");
 }
 
-function parseValidate(text: string): boolean {
-  if (text === "strict" || text === "warn" || text === "ignore") return text === "strict";
-  try {
-    return parseBoolean(text);
-  } catch {
-    throw new InvalidArgumentError("Use strict (or true), warn, or ignore (or false).");
-  }
-}
-
-async function runDiff(paths: readonly string[], flags: DiffFlags, command: Command): Promise<void> {
-  const files = [...(flags.filename ?? []), ...paths];
-  if (files.length === 0) command.error("error: no manifests given. Name a file, a directory, or - for standard input");
-  if (files.includes("")) command.error("error: a file name is empty");
+async function runDiff(paths: readonly string[], flags: DiffFlags): Promise<void> {
+  const deployment = deploymentOptions(flags, paths);
   const { diff } = await import("../commands/diff.js");
-  const report = await withProgress(!readsKeyboard(files), (onProgress) =>
+  const report = await withProgress(!readsKeyboard(deployment.files ?? []), (onProgress) =>
     diff({
       ...connectionOptions(flags),
-      files,
-      recursive: flags.recursive,
-      namespace: flags.namespace,
-      selector: flags.selector,
-      exclude: flags.exclude,
+      ...deployment,
       live: flags.live,
-      serverSide: flags.serverSide,
-      fieldManager: flags.fieldManager,
-      forceConflicts: flags.forceConflicts,
-      validate: flags.validate,
+      base: flags.base,
+      cluster: flags.cluster,
+      dryRun: flags.dryRun === "server" ? "server" : undefined,
       explain: flags.explain,
       includeObjects: flags.output === "unified" || flags.includeObjects,
       showSecrets: flags.showSecrets,
@@ -124,9 +94,9 @@ async function runDiff(paths: readonly string[], flags: DiffFlags, command: Comm
   if (process.stdout.isTTY) printProblems(report.errors);
 }
 
-async function render(report: DiffReport, { output, color }: DiffFlags): Promise<Iterable<string>> {
+async function render(report: DiffReport, { output, color, explain }: DiffFlags): Promise<Iterable<string>> {
   if (output === "json") return (await import("../render/json.js")).renderJson(report);
   if (output === "unified")
     return (await import("../render/diff-unified.js")).renderDiffUnified(report, renderOptions(color));
-  return (await import("../render/diff-text.js")).renderDiffText(report, renderOptions(color));
+  return (await import("../render/diff-text.js")).renderDiffText(report, { ...renderOptions(color), explain });
 }

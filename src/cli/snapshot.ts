@@ -1,16 +1,11 @@
 import { type Command, Option } from "commander";
 import { inert } from "../render/inert.js";
 import { countOf } from "../render/style.js";
-import {
-  addConnectionFlags,
-  addInputFlags,
-  type ConnectionFlags,
-  connectionOptions,
-  type InputFlags,
-} from "./flags.js";
+import { addDeploymentFlags, type DeploymentFlags, deploymentOptions } from "./deployment-flags.js";
+import { addConnectionFlags, type ConnectionFlags, connectionOptions } from "./flags.js";
 import { printProblems, readsKeyboard, withProgress } from "./terminal.js";
 
-interface SnapshotFlags extends InputFlags, ConnectionFlags {
+interface SnapshotFlags extends DeploymentFlags, ConnectionFlags {
   readonly allNamespaces?: boolean;
   readonly customResources?: boolean;
   readonly outputFile?: string;
@@ -21,7 +16,8 @@ interface SnapshotFlags extends InputFlags, ConnectionFlags {
 const MAX_REASONS = 10;
 
 const MORE_HELP = `
-With manifests, it saves what a diff of them needs. Without, it saves a namespace.
+With manifests, --config or --source, it saves what a diff with the same flags needs.
+Without, it saves a namespace.
 
 Examples:
   kubedelta snapshot -R manifests/ --output-file cluster.snapshot
@@ -40,7 +36,8 @@ export function addSnapshotCommand(program: Command): void {
     .usage("[options] [[-f] FILE|DIR|- ...]")
     .addHelpText("after", MORE_HELP)
     .action(runSnapshot);
-  addInputFlags(command, "the namespace to save, or that of manifests that state none")
+  addDeploymentFlags(command, "the namespace to save, or that of manifests that state none")
+    .optionsGroup("Scope:")
     .addOption(new Option("-A, --all-namespaces", "save every namespace").conflicts("namespace"))
     .option("--custom-resources", "also save every object of the input's CRDs, for upgrade");
   addConnectionFlags(command)
@@ -50,19 +47,17 @@ export function addSnapshotCommand(program: Command): void {
 }
 
 async function runSnapshot(paths: readonly string[], flags: SnapshotFlags): Promise<void> {
-  const files = [...(flags.filename ?? []), ...paths];
+  const deployment = deploymentOptions(flags, paths);
   const printsToTerminal = flags.outputFile === undefined && process.stdout.isTTY;
   // A reader that closes the pipe ends the run, and half a snapshot is a failure.
   process.exitCode = 2;
   const { snapshot } = await import("../commands/snapshot.js");
   const { objects, notCaptured, errors, warnings } = await withProgress(
-    !printsToTerminal && !readsKeyboard(files),
+    !printsToTerminal && !readsKeyboard(deployment.files ?? []),
     (onProgress) =>
       snapshot({
         ...connectionOptions(flags),
-        files: files.length > 0 ? files : undefined,
-        recursive: flags.recursive,
-        namespace: flags.namespace,
+        ...deployment,
         allNamespaces: flags.allNamespaces,
         customResources: flags.customResources,
         outputFile: flags.outputFile,

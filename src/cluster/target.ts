@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { KubedeltaError, messageOf } from "../object/errors.js";
+import { KubedeltaError, messageOf, NoClusterError } from "../object/errors.js";
 import { digObject, type JsonObject } from "../object/json.js";
 import {
   type Entry,
@@ -52,7 +52,7 @@ export function resolveTarget(options: TargetOptions, env: Environment, accountF
   const contextName = options.context || config.currentContext;
   const pod = podContext(env, accountFolder);
   const context = contextName ? namedContext(config, contextName, pod) : pod;
-  if (!context) throw new KubedeltaError(whyNoContext(config));
+  if (!context) throw new NoClusterError(whyNoContext(config));
 
   const { cluster, user } = context;
   const certificateAuthority = pemOf(cluster, "certificate-authority");

@@ -1,34 +1,27 @@
-import type { Subject } from "../diff/live-state.js";
-import { buildDiffReport } from "../diff/report.js";
-import { selectManifests } from "../diff/select.js";
-import { KubedeltaError } from "../object/errors.js";
-import { CRD_KIND, sameKind } from "../object/identity.js";
-import type { JsonObject } from "../object/json.js";
-import type { ManifestInput } from "../object/manifest.js";
-import type { DiffReport, ResourceDiff } from "../report/diff-report.js";
-import { joinInputs, manifestsOf } from "../sources/manifests/parse.js";
-import { readManifests } from "../sources/manifests/read.js";
-import { gatherLiveState } from "./gather.js";
+import { buildDiffReport, describeLiveSource, type Findings } from "../diff/report.js";
+import { KubedeltaError, NoClusterError } from "../object/errors.js";
+import type { LiveSource } from "../object/live-source.js";
+import type { DiffReport } from "../report/diff-report.js";
+import { configuredIgnoreRules, configuredSources } from "./diff-config.js";
+import { diffSource, type SourceSettings } from "./diff-source.js";
+import { hasSource, readInput } from "./input.js";
 import { type ConnectionOptions, openLiveSource } from "./live-source.js";
-import { loadRulesForDiff } from "./load-rules.js";
+import { namedTool, type SurveyOptions } from "./survey.js";
 
 /** The flags of `kubedelta diff`. An option that is left out is a flag that was not given. */
-export interface DiffOptions extends ConnectionOptions {
-  /** Files, folders, or `-` for standard input. */
-  readonly files?: readonly string[] | undefined;
-  /** Manifests that are already in memory. */
-  readonly objects?: readonly JsonObject[] | undefined;
-  readonly recursive?: boolean | undefined;
-  readonly namespace?: string | undefined;
-  /** A label selector, as for `kubectl apply -l`. */
-  readonly selector?: string | undefined;
-  /** Kinds to leave out, as `Secret`, `secrets`, `cm` or `Certificate.cert-manager.io`. */
-  readonly exclude?: readonly string[] | undefined;
+export interface DiffOptions extends ConnectionOptions, SurveyOptions {
+  /** Without it, `kubedelta.yaml` in the working directory, if there is one. Its sources stand in where no other is given. */
+  readonly config?: string | undefined;
+  /** Picks some of the configuration's sources by name. */
+  readonly sources?: readonly string[] | undefined;
   /** A snapshot or `kubectl get` output that stands in for the cluster. */
   readonly live?: string | undefined;
-  readonly serverSide?: boolean | undefined;
-  readonly fieldManager?: string | undefined;
-  readonly forceConflicts?: boolean | undefined;
+  /** A git revision. What it would change too is marked as drift. Without a cluster, it stands in for one. */
+  readonly base?: string | undefined;
+  /** False compares with `base` alone, even where there is a kubeconfig. */
+  readonly cluster?: boolean | undefined;
+  /** Asks the real server, which takes the permission to write. */
+  readonly dryRun?: "server" | undefined;
   /** Strict field validation; on unless false. */
   readonly validate?: boolean | undefined;
   /** Adds a `normalized` note for each difference that the server erases. */
@@ -37,53 +30,98 @@ export interface DiffOptions extends ConnectionOptions {
   readonly showSecrets?: boolean | undefined;
 }
 
+export type SourceOptions = DiffOptions & SourceSettings & { readonly name?: string };
+
 /**
- * Predicts what applying the manifests would change. It only reads, and a fault in one object costs one entry.
+ * Predicts what applying the manifests would change. It changes nothing, and a fault in one object costs one entry.
  * @throws KubedeltaError when the options make no sense, or when the live state cannot be opened.
  */
 export async function diff(options: DiffOptions): Promise<DiffReport> {
-  checkOptions(options);
-  const { manifests, problems } = await readInput(options);
-  if (manifests.length + problems.length === 0) throw new KubedeltaError("the input holds no objects");
-  const selection = selectManifests(manifests, options);
-  const source = await openLiveSource(options);
+  const sources = sourcesOf(options);
+  let opening: Promise<LiveSource> | undefined;
+  const open = (): Promise<LiveSource> => {
+    opening ??= openLiveSource(options);
+    return opening;
+  };
   try {
-    const gathered = await gatherLiveState(selection.applied, source, options);
-    const state = { ...gathered, rules: await loadRulesForDiff(gathered) };
-    options.onProgress?.(`Comparing ${selection.applied.length} objects`);
-    const report = buildDiffReport(state, { ...options, selection, problems, now: new Date().toISOString() });
-    return { ...report, resources: await withUpgrades(report.resources, state.subjects) };
+    const { base } = options;
+    const offline = base !== undefined && (options.cluster === false || (await lacksCluster(open, options)));
+    const inputs: Findings[] = [];
+    for (const source of sources)
+      inputs.push({ ...(await diffOne(source, offline ? undefined : open)), name: source.name });
+    const against = offline ? ({ type: "revision", name: base } as const) : describeLiveSource((await open()).info);
+    return buildDiffReport(inputs, { ...options, against, now: new Date().toISOString() });
   } finally {
-    source.close();
+    (await opening?.catch(() => undefined))?.close();
   }
 }
 
-function checkOptions({ serverSide, forceConflicts, fieldManager, files, live }: DiffOptions): void {
-  if (serverSide === false && forceConflicts)
-    throw new KubedeltaError("--force-conflicts only works with --server-side");
-  if (fieldManager !== undefined && !/^\P{C}{1,128}$/u.test(fieldManager)) {
-    throw new KubedeltaError("--field-manager must be 1 to 128 printable characters");
+/** The input that the options name, or else each source of the configuration, with the options that apply to all. */
+export function sourcesOf(options: DiffOptions): SourceOptions[] {
+  const ignoreRules = configuredIgnoreRules(options.config);
+  if (hasSource(options) && options.sources?.length)
+    throw new KubedeltaError("--source picks from the configuration, so it does not go with other manifests");
+  const given = Object.fromEntries(
+    Object.entries(options).filter(([, value]) => value !== undefined && !(Array.isArray(value) && value.length === 0)),
+  );
+  const sources: DiffOptions[] = hasSource(options)
+    ? [options]
+    : configuredSources(options.config, options.sources).map((source) => ({ ...source, ...given }));
+  if (sources.length === 0) {
+    throw new KubedeltaError(
+      "no manifests given. Name a file, a directory or - for standard input, use -k or --chart, or list sources in kubedelta.yaml",
+    );
   }
-  if (live === "") throw new KubedeltaError("the file name after --live is empty");
-  if (live === "-" && files?.includes("-")) {
-    throw new KubedeltaError("standard input cannot hold both the manifests and --live");
-  }
+  for (const source of sources) checkOptions(source);
+  return sources.map((source) => ({ ...source, ignoreRules }));
 }
 
-async function readInput({ files = [], objects = [], recursive }: DiffOptions): Promise<ManifestInput> {
-  return joinInputs([await readManifests(files, { recursive }), manifestsOf(objects, "objects")]);
+function checkOptions(options: DiffOptions): void {
+  const { serverSide, forceConflicts, fieldManager, files, live, base, cluster, dryRun } = options;
+  const refuse = (mistaken: unknown, message: string): void => {
+    if (mistaken) throw new KubedeltaError(message);
+  };
+  namedTool(options);
+  refuse(serverSide === false && forceConflicts, "--force-conflicts only works with --server-side");
+  refuse(
+    fieldManager !== undefined && !/^\P{C}{1,128}$/u.test(fieldManager),
+    "--field-manager must be 1 to 128 printable characters",
+  );
+  refuse(live === "", "the file name after --live is empty");
+  refuse(base === "", "the revision after --base is empty");
+  refuse(live === "-" && files?.includes("-"), "standard input cannot hold both the manifests and --live");
+  refuse(
+    base !== undefined && (files?.includes("-") || options.objects),
+    "--base reads the sources again at that revision, which standard input does not have",
+  );
+  refuse(
+    cluster === false && (base === undefined || live !== undefined),
+    "--no-cluster needs --base, and does not go with --live",
+  );
+  refuse(dryRun && (live !== undefined || cluster === false), "--dry-run=server needs a cluster");
 }
 
-/** The code that judges upgrades is loaded only when a CRD would change. */
-async function withUpgrades(entries: readonly ResourceDiff[], subjects: readonly Subject[]): Promise<ResourceDiff[]> {
-  const crds = subjects.filter(({ ref }) => ref.apiVersion === CRD_KIND.apiVersion && ref.kind === CRD_KIND.kind);
-  const judged: ResourceDiff[] = [];
-  for (const entry of entries) {
-    const changes = entry.action !== "unchanged" && entry.action !== "unchecked" && sameKind(entry, CRD_KIND);
-    const isSubject = ({ ref, manifest: { location } }: Subject): boolean =>
-      ref.name === entry.name && location?.file === entry.file && location?.line === entry.line;
-    const subject = changes ? crds.findLast(isSubject) : undefined;
-    judged.push(subject ? await (await import("./upgrade-in-diff.js")).withUpgrade(entry, subject) : entry);
+/** Only a machine with no kubeconfig at all has no cluster. One that cannot be reached is an error. */
+async function lacksCluster(
+  open: () => Promise<LiveSource>,
+  { kubeconfig, context, dryRun }: DiffOptions,
+): Promise<boolean> {
+  const lacks = await open().then(
+    () => false,
+    (error) => error instanceof NoClusterError,
+  );
+  return lacks && (kubeconfig ?? context ?? dryRun) === undefined;
+}
+
+async function diffOne(options: SourceOptions, open: (() => Promise<LiveSource>) | undefined): Promise<Findings> {
+  const { base: revision, name } = options;
+  const head = await readInput(options, { open });
+  const base = revision === undefined ? undefined : await readInput(options, { open, revision });
+  if (head.manifests.length + head.problems.length + (base?.manifests.length ?? 0) === 0) {
+    throw new KubedeltaError(`${name === undefined ? "the input" : `the source ${name}`} holds no objects`);
   }
-  return judged;
+  if (open && !base) return diffSource(head, await open(), options);
+  const { diffRevisions, diffSinceBase } = await import("./diff-base.js");
+  const revisions = { name: revision ?? "", base: base ?? head, head };
+  return open ? diffSinceBase(revisions, await open(), options) : diffRevisions(revisions, options);
 }

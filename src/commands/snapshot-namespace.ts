@@ -14,6 +14,7 @@ const SKIPPED = new Set(["Event", "Event.events.k8s.io"]);
 /** The cluster-scoped kinds that decide what becomes of a namespaced object: its schema, and what admission reads. */
 const CONSULTED = new Set([
   kindKey(CRD_KIND),
+  "MutatingWebhookConfiguration.admissionregistration.k8s.io",
   "StorageClass.storage.k8s.io",
   "IngressClass.networking.k8s.io",
   "PriorityClass.scheduling.k8s.io",

@@ -1,22 +1,22 @@
 import { statSync } from "node:fs";
+import type { ClusterSource } from "../cluster/cluster-source.js";
 import type { Subject } from "../diff/live-state.js";
 import { KubedeltaError } from "../object/errors.js";
 import { CRD_KIND, refOf, sameKind } from "../object/identity.js";
 import type { LiveSource } from "../object/live-source.js";
 import type { InputProblem, ManifestInput } from "../object/manifest.js";
+import { describeProblem } from "../render/summary-text.js";
 import { convertsByWebhook, readableApiVersions, resourceFromCrd } from "../schema/crd-versions.js";
-import { openOutput } from "../sources/live/output-file.js";
-import { createSnapshotWriter, recordingSource } from "../sources/live/snapshot-writer.js";
-import { readManifests } from "../sources/manifests/read.js";
-import { gatherLiveState } from "./gather.js";
+import { type Output, openOutput } from "../sources/live/output-file.js";
+import { createSnapshotWriter, recordingSource, type SnapshotWriter } from "../sources/live/snapshot-writer.js";
+import { type DiffOptions, type SourceOptions, sourcesOf } from "./diff.js";
+import { readWebhooks } from "./diff-webhooks.js";
+import { hasSource, readInput } from "./input.js";
 import type { ConnectionOptions } from "./live-source.js";
+import { type SurveyOptions, survey } from "./survey.js";
 
-export interface SnapshotOptions extends ConnectionOptions {
-  /** Files, folders or `-`. The snapshot holds what a diff of them needs. Without any, it holds a whole namespace. */
-  readonly files?: readonly string[] | undefined;
-  readonly recursive?: boolean | undefined;
-  /** The namespace to capture, or that of manifests which state none. Without it, the context's. */
-  readonly namespace?: string | undefined;
+/** With manifests, `config` or `sources`, it holds what a diff with the same options needs. Without, a whole namespace. */
+export interface SnapshotOptions extends ConnectionOptions, SurveyOptions, Pick<DiffOptions, "config" | "sources"> {
   /** Captures the whole cluster. */
   readonly allNamespaces?: boolean | undefined;
   /** Also captures every object of the CRDs among `files`, in all namespaces, for `upgrade` to check. */
@@ -37,39 +37,84 @@ export interface SnapshotSummary {
   readonly warnings: readonly string[];
 }
 
+const NO_CRD = "--custom-resources saves the objects of the CRDs in the input, and there is no CRD in it";
+
 /**
  * Saves live state, so that a diff can run without credentials.
  * @throws KubedeltaError when the cluster cannot be used or the file cannot be written. An earlier file then stays.
  */
 export async function snapshot(options: SnapshotOptions): Promise<SnapshotSummary> {
-  const input = await readInput(options);
-  if (input && options.outputFile !== undefined) refuseToOverwrite(input, options.outputFile);
-  if (options.customResources && !input?.manifests.some(({ object }) => sameKind(refOf(object), CRD_KIND)))
-    throw new KubedeltaError(
-      "--custom-resources saves the objects of the CRDs in the input, and there is no CRD in it",
-    );
+  const ofInput = hasSource(options) || options.config !== undefined || Boolean(options.sources?.length);
+  if (ofInput && options.allNamespaces)
+    throw new KubedeltaError("a snapshot is of some manifests or of all namespaces: give only one");
+  if (!ofInput && options.customResources) throw new KubedeltaError(NO_CRD);
+  const sources = ofInput ? sourcesOf(options) : [];
   const output = openOutput(options.outputFile, options.includeSecrets === true);
+  let recording: Promise<Recording> | undefined;
+  const start = (): Promise<Recording> => {
+    recording ??= startRecording(output.write, options);
+    return recording;
+  };
   try {
-    const captured = await capture(input, output.write, options);
+    const errors: InputProblem[] = [];
+    for (const source of sources)
+      errors.push(...(await captureInput(source, async () => (await start()).source, options)));
+    const { cluster, writer, namespace } = await start();
+    const warnings = ofInput
+      ? []
+      : await (await import("./snapshot-namespace.js")).captureNamespace(
+          cluster,
+          options.allNamespaces ? undefined : namespace,
+          writer,
+        );
+    const captured = await writer.finish();
     await output.commit();
-    return { ...captured, errors: input?.problems ?? [] };
+    return { ...captured, errors, warnings };
   } finally {
     output.close();
+    (await recording?.catch(() => undefined))?.cluster.close();
   }
 }
 
-async function readInput({
-  files = [],
-  recursive,
-  allNamespaces,
-}: SnapshotOptions): Promise<ManifestInput | undefined> {
-  if (files.length === 0) return undefined;
-  if (allNamespaces) throw new KubedeltaError("a snapshot is of some manifests or of all namespaces: give only one");
-  const input = await readManifests(files, { recursive });
-  if (input.manifests.length > 0) return input;
+interface Recording {
+  readonly cluster: ClusterSource;
+  readonly writer: SnapshotWriter;
+  /** The cluster, with each answer written down. */
+  readonly source: LiveSource;
+  readonly namespace: string;
+}
+
+async function startRecording(write: Output["write"], options: SnapshotOptions): Promise<Recording> {
+  const cluster = await (await import("../cluster/cluster-source.js")).openCluster(options);
+  const namespace = options.namespace || cluster.info.defaultNamespace;
+  const writer = createSnapshotWriter(
+    write,
+    { ...cluster.info, defaultNamespace: namespace },
+    options.includeSecrets === true,
+  );
+  return { cluster, writer, namespace, source: recordingSource(cluster, writer) };
+}
+
+async function captureInput(
+  options: SourceOptions,
+  open: () => Promise<LiveSource>,
+  { outputFile, customResources }: SnapshotOptions,
+): Promise<readonly InputProblem[]> {
+  const input = await readInput(options, { open });
   const [problem] = input.problems;
-  if (!problem) throw new KubedeltaError(`there is no object in ${files.join(", ")}`);
-  throw new KubedeltaError(`${problem.file}${problem.line ? `:${problem.line}` : ""}: ${problem.message}`);
+  if (input.manifests.length === 0) {
+    throw new KubedeltaError(
+      problem ? describeProblem(problem) : `there is no object in ${options.files?.join(", ") || "the input"}`,
+    );
+  }
+  if (outputFile !== undefined) refuseToOverwrite(input, outputFile);
+  if (customResources && !input.manifests.some(({ object }) => sameKind(refOf(object), CRD_KIND)))
+    throw new KubedeltaError(NO_CRD);
+  const source = await open();
+  const { subjects } = (await survey(input, source, options)).state;
+  await readWebhooks(subjects, source);
+  if (customResources) await captureCustomResources(subjects, source);
+  return input.problems;
 }
 
 function refuseToOverwrite({ manifests }: ManifestInput, outputFile: string): void {
@@ -87,32 +132,6 @@ function identityOf(path: string): string | undefined {
     return stats.isFile() ? `${stats.dev}:${stats.ino}` : undefined;
   } catch {
     return undefined;
-  }
-}
-
-async function capture(
-  input: ManifestInput | undefined,
-  write: (text: string) => Promise<void>,
-  options: SnapshotOptions,
-): Promise<Omit<SnapshotSummary, "errors">> {
-  const { openCluster } = await import("../cluster/cluster-source.js");
-  const cluster = await openCluster(options);
-  try {
-    const namespace = options.namespace || cluster.info.defaultNamespace;
-    const info = { ...cluster.info, defaultNamespace: namespace };
-    const writer = createSnapshotWriter(write, info, options.includeSecrets === true);
-    let warnings: string[] = [];
-    if (input) {
-      const source = recordingSource(cluster, writer);
-      const { subjects } = await gatherLiveState(input.manifests, source, { namespace: options.namespace });
-      if (options.customResources) await captureCustomResources(subjects, source);
-    } else {
-      const { captureNamespace } = await import("./snapshot-namespace.js");
-      warnings = await captureNamespace(cluster, options.allNamespaces ? undefined : namespace, writer);
-    }
-    return { ...(await writer.finish()), warnings };
-  } finally {
-    cluster.close();
   }
 }
 

@@ -2,12 +2,13 @@ import type { Rollout } from "../appliers/rollout.js";
 import type { Subject } from "../diff/live-state.js";
 import type { LiveSource } from "../object/live-source.js";
 import type { Manifest } from "../object/manifest.js";
+import type { ToolName } from "../report/diff-report.js";
 import type { InputOptions } from "./input.js";
 
 /** The flags that say who deploys the input. */
 export interface ApplierOptions {
   /** Without it, the tool that other options name, or else the one that the live objects show. */
-  readonly applier?: "kubectl" | "helm" | "argocd" | "flux" | "pulumi" | undefined;
+  readonly applier?: ToolName | undefined;
   readonly serverSide?: boolean | undefined;
   readonly fieldManager?: string | undefined;
   readonly forceConflicts?: boolean | undefined;

@@ -1,7 +1,7 @@
 import { mergeTypeOf } from "../apiserver/merge/merge-type.js";
 import { ownersOf } from "../apiserver/merge/owners.js";
-import type { ChosenApplier } from "../appliers/choose.js";
 import { applyClientSide } from "../appliers/client-side.js";
+import type { Plan, Rollout } from "../appliers/rollout.js";
 import { applyServerSide } from "../appliers/server-side.js";
 import { inNamespace } from "../object/identity.js";
 import type { LiveSourceInfo } from "../object/live-source.js";
@@ -9,13 +9,15 @@ import { isSensitive } from "../report/mask-secrets.js";
 import type { ResourceType } from "../schema/schema.js";
 import { baselineOf } from "./baseline.js";
 import type { Comparison } from "./comparison.js";
+import type { Deployment } from "./deployment.js";
 import type { Subject } from "./live-state.js";
 import type { Progress } from "./surroundings.js";
 import type { Obstacle } from "./types.js";
 
 export interface Setting {
   readonly type: ResourceType;
-  readonly applier: ChosenApplier;
+  readonly deployment: Deployment;
+  readonly rollout: Rollout | undefined;
   readonly info: LiveSourceInfo;
   readonly progress: Progress;
   /** The input changes the CRD of this kind. */
@@ -24,22 +26,34 @@ export interface Setting {
   readonly showSecrets: boolean;
 }
 
-/** Runs one apply in the model. */
-export function compare(subject: Subject, setting: Setting): (Comparison & Pick<Setting, "applier">) | Obstacle {
-  const { applier, info, progress, strict } = setting;
+/** With `withheld`, the comparison is of an apply that the tool will not make, and this is why. */
+export type Compared =
+  { readonly comparison: Comparison; readonly withheld?: string | undefined } | { readonly skipped: string } | Obstacle;
+
+/** Runs one apply in the model, as the object's tool would make it. */
+export function compare(subject: Subject, setting: Setting): Compared {
+  const { deployment, rollout, info, progress, strict } = setting;
   if (subject.live.state === "unreadable") return { cause: "unchecked", message: subject.live.reason };
   const live = subject.live.state === "found" ? subject.live.value : undefined;
+  const stated = inNamespace(subject.manifest.object, subject.ref.namespace);
+  const { tool, detected } = deployment;
+  const plain: Plan = { does: "apply", manifest: stated, applier: detected };
+  const plan =
+    rollout?.plan({ source: subject.manifest, manifest: stated, live, type: setting.type, detected }) ?? plain;
+  if (plan.does === "unchecked") return { cause: "unchecked", message: plan.reason };
+  if (plan.does === "skip" || (plan.does === "nothing" && !live)) return { skipped: plan.reason };
+  const { manifest, applier: planned, apply: own } = plan.does === "apply" ? plan : plain;
+  const applier = { ...planned, chosenBy: detected.chosenBy };
   if (live && applier.mode === "server-side" && info.managedFieldsStripped) {
     const message = `${info.name} has no managedFields, which decide a server-side apply: export it with --show-managed-fields`;
     return { cause: "unchecked", message };
   }
-  const manifest = inNamespace(subject.manifest.object, subject.ref.namespace);
   const baseline = live && baselineOf(live, manifest, setting.type, setting);
   if (baseline && "cause" in baseline) return baseline;
 
   const type = baseline?.type ?? setting.type;
   const owners = ownersOf(live);
-  const apply = applier.mode === "server-side" ? applyServerSide : applyClientSide;
+  const apply = own ?? (applier.mode === "server-side" ? applyServerSide : applyClientSide);
   let prediction = apply({ type, manifest, live: baseline?.start, owners, surroundings: progress, applier, strict });
   if (!live && subject.ref.namespace !== undefined) {
     const { refusals, effects } = progress.namespaceObjections(subject.ref.namespace);
@@ -52,5 +66,18 @@ export function compare(subject: Subject, setting: Setting): (Comparison & Pick<
   // Values that only stand in for a snapshot's must not be shown as the live ones.
   const sensitive =
     (!setting.showSecrets || baseline?.valuesAssumed === true) && (isSensitive(manifest) || isSensitive(live));
-  return { type, mergeType: mergeTypeOf(type), manifest, baseline, owners, applier, prediction, sensitive };
+  const ignoreRules = rollout?.ignoreRules ?? [];
+  const comparison = {
+    type,
+    mergeType: mergeTypeOf(type),
+    manifest,
+    baseline,
+    owners,
+    applier,
+    tool,
+    ignoreRules,
+    prediction,
+    sensitive,
+  };
+  return { comparison, withheld: plan.does === "nothing" ? plan.reason : undefined };
 }

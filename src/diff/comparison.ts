@@ -1,10 +1,12 @@
 import type { MergeType } from "../apiserver/merge/merge-type.js";
 import type { Owner } from "../apiserver/merge/owners.js";
-import type { Applier, Prediction } from "../appliers/applier.js";
+import type { Prediction } from "../appliers/applier.js";
+import type { ChosenApplier } from "../appliers/choose.js";
+import type { IgnoreRule } from "../appliers/rollout.js";
 import { isList, isObject, type Json, type JsonObject } from "../object/json.js";
 import { stringifyJson } from "../object/json-text.js";
 import { formatPath, type Path } from "../object/path.js";
-import type { Note } from "../report/diff-report.js";
+import type { Note, ToolName } from "../report/diff-report.js";
 import type { ResourceType } from "../schema/schema.js";
 import type { Baseline } from "./baseline.js";
 
@@ -16,7 +18,10 @@ export interface Comparison {
   /** Absent for a create. */
   readonly baseline: Baseline | undefined;
   readonly owners: readonly Owner[];
-  readonly applier: Applier;
+  readonly applier: ChosenApplier;
+  readonly tool: ToolName;
+  /** Those of the tool. */
+  readonly ignoreRules: readonly IgnoreRule[];
   readonly prediction: Prediction;
   /** No value of this object may be shown. */
   readonly sensitive: boolean;

@@ -1,4 +1,4 @@
-import { type ApplyFlags, chooseApplier, type Deployer, deployerOf, mostCommon } from "../appliers/choose.js";
+import type { ApplyFlags } from "../appliers/choose.js";
 import { groupBy } from "../object/collections.js";
 import { messageOf } from "../object/errors.js";
 import { CRD_KIND, objectKey, sameKind } from "../object/identity.js";
@@ -6,7 +6,8 @@ import type { JsonObject } from "../object/json.js";
 import { crdDefines } from "../schema/from-crd.js";
 import type { ResourceType } from "../schema/schema.js";
 import { compare } from "./compare.js";
-import { comparedEntry, type Entry, type EntryOptions, obstructedEntry } from "./entry.js";
+import type { Deployment, Deployments } from "./deployment.js";
+import { comparedEntry, type Entry, type EntryOptions, obstructedEntry, skippedEntry, withheldEntry } from "./entry.js";
 import type { KindState, LiveState, Subject } from "./live-state.js";
 import { isFoundation } from "./select.js";
 import { startProgress } from "./surroundings.js";
@@ -26,11 +27,13 @@ interface AppliedCrd {
 }
 
 /** One entry for each object of the input. CRDs and namespaces are applied first, and the rest in order. */
-export function diffSubjects(state: LiveState, settings: DiffSettings): Map<Subject, Entry> {
+export function diffSubjects(
+  state: LiveState,
+  { bySubject, rollouts }: Deployments,
+  settings: DiffSettings,
+): Map<Subject, Entry> {
   const { info, subjects } = state;
   const progress = startProgress(state);
-  const deployers = detectDeployers(subjects, settings);
-  const common = mostCommon([...deployers.values()]);
   const crds: AppliedCrd[] = [];
   const kinds = new Map<KindState, { type: ResourceType | Obstacle; crdChanges: boolean }>();
 
@@ -46,11 +49,23 @@ export function diffSubjects(state: LiveState, settings: DiffSettings): Map<Subj
 
   function diffOne(subject: Subject): { entry: Entry; stored?: JsonObject | undefined } {
     const { type, crdChanges } = kindOf(subject);
+    const deployment = bySubject.get(subject) as Deployment;
     if ("cause" in type) return { entry: obstructedEntry(subject, type) };
-    const applier = chooseApplier(settings, deployers.get(subject), common);
-    const flags = { strict: settings.validate !== false, showSecrets: settings.showSecrets === true };
-    const comparison = compare(subject, { type, applier, info, progress, crdChanges, ...flags });
-    if ("cause" in comparison) return { entry: obstructedEntry(subject, comparison) };
+    const [strict, showSecrets] = [settings.validate !== false, settings.showSecrets === true];
+    const compared = compare(subject, {
+      type,
+      deployment,
+      rollout: rollouts.get(deployment.tool),
+      info,
+      progress,
+      crdChanges,
+      strict,
+      showSecrets,
+    });
+    if ("cause" in compared) return { entry: obstructedEntry(subject, compared) };
+    if ("skipped" in compared) return { entry: skippedEntry(subject, compared.skipped) };
+    const { comparison, withheld } = compared;
+    if (withheld !== undefined) return { entry: withheldEntry(subject, comparison, withheld, settings) };
     const { object, refusals } = comparison.prediction;
     return { entry: comparedEntry(subject, comparison, settings), stored: refusals.length === 0 ? object : undefined };
   }
@@ -60,7 +75,11 @@ export function diffSubjects(state: LiveState, settings: DiffSettings): Map<Subj
   for (const [subject, ...repeats] of groups.sort(
     ([a], [b]) => Number(isFoundation(b.ref)) - Number(isFoundation(a.ref)),
   )) {
-    const obstacle = inputObstacle(subject, repeats, settings);
+    const obstacle = inputObstacle(
+      subject,
+      repeats,
+      bySubject.get(subject)?.tool === "kubectl" ? settings.namespace : undefined,
+    );
     let result: ReturnType<typeof diffOne>;
     try {
       result = obstacle ? { entry: obstructedEntry(subject, obstacle) } : diffOne(subject);
@@ -74,7 +93,10 @@ export function diffSubjects(state: LiveState, settings: DiffSettings): Map<Subj
     const stored = result.stored ?? (isFoundation(subject.ref) ? standIn(subject) : undefined);
     if (stored) progress.applied(stored);
     if (stored && sameKind(subject.ref, CRD_KIND))
-      crds.push({ object: stored, changes: result.entry.resource.action !== "unchanged" });
+      crds.push({
+        object: stored,
+        changes: result.entry.resource.action !== "unchanged" || "ignored" in result.entry.resource,
+      });
   }
   return entries;
 }
@@ -83,24 +105,10 @@ function standIn({ live, manifest }: Subject): JsonObject {
   return live.state === "found" ? live.value : manifest.object;
 }
 
-function detectDeployers(
-  subjects: readonly Subject[],
-  { serverSide, fieldManager }: ApplyFlags,
-): Map<Subject, Deployer | undefined> {
-  return new Map(
-    (serverSide === undefined ? subjects : []).map((subject) => [
-      subject,
-      subject.live.state === "found"
-        ? deployerOf(subject.live.value, subject.manifest.object, fieldManager)
-        : undefined,
-    ]),
-  );
-}
-
 function inputObstacle(
   subject: Subject,
   repeats: readonly Subject[],
-  { namespace }: DiffSettings,
+  namespace: string | undefined,
 ): Obstacle | undefined {
   if (repeats.length > 0) {
     const places = [subject, ...repeats].flatMap(({ manifest: { location } }) =>

@@ -1,4 +1,4 @@
-import type { ChosenApplier } from "../appliers/choose.js";
+import type { IgnoreRule } from "../appliers/rollout.js";
 import { withoutBookkeeping } from "../object/bookkeeping.js";
 import { digObject, type JsonObject, withValue } from "../object/json.js";
 import type { Manifest } from "../object/manifest.js";
@@ -11,29 +11,67 @@ import { describeChange } from "./describe-change.js";
 import type { Subject } from "./live-state.js";
 import { remarksOn } from "./notes/index.js";
 import type { Obstacle } from "./types.js";
+import { ownersAt } from "./writers.js";
 
 export interface EntryOptions {
   readonly explain?: boolean | undefined;
   readonly includeObjects?: boolean | undefined;
+  readonly ignoreRules?: readonly IgnoreRule[] | undefined;
 }
 
 export interface Entry {
   readonly resource: ResourceDiff;
-  /** How many differences in the text the server erases. */
-  readonly normalized: number;
+  /** Where the text differs from the live object, and the server erases the difference. */
+  readonly erasedPaths: readonly string[];
+  /** Absent where there is no apply to predict. It holds Secret values. */
+  readonly comparison?: Comparison;
+  /** Why the tool does not count the object as desired state. It then has no place among the resources. */
+  readonly skipped?: string;
 }
 
 /** The entry for an object that has no prediction. */
 export function obstructedEntry(subject: Subject, { cause, message }: Obstacle): Entry {
   const action = cause === "unchecked" ? "unchecked" : "rejected";
   const reasons = [{ cause, path: "", message }];
-  return { resource: { ...heading(subject, action), changes: [], notes: [], reasons }, normalized: 0 };
+  return { resource: { ...heading(subject, action), changes: [], notes: [], reasons }, erasedPaths: [] };
+}
+
+export function skippedEntry(subject: Subject, skipped: string): Entry {
+  return {
+    resource: { ...heading(subject, "unchanged"), changes: [], notes: [], reasons: [] },
+    erasedPaths: [],
+    skipped,
+  };
+}
+
+const PATHS_NAMED = 3;
+
+/** The entry for an object that the tool leaves as it is, whatever the manifest says. */
+export function withheldEntry(subject: Subject, comparison: Comparison, reason: string, options: EntryOptions): Entry {
+  const { applier, changes, reasons, live } = comparedEntry(subject, comparison, options).resource;
+  const paths = changes.map(({ path }) => path);
+  const more = paths.length > PATHS_NAMED ? ` and ${paths.length - PATHS_NAMED} more` : "";
+  const where = paths.length > 0 ? ` at ${paths.slice(0, PATHS_NAMED).join(", ")}${more}` : "";
+  const note = {
+    kind: "ineffective",
+    path: "",
+    message: `the manifest differs from the live object${where}, but ${reason}`,
+  } as const;
+  const resource: ResourceDiff = {
+    ...heading(subject, "unchanged"),
+    ...(applier && { applier }),
+    changes: [],
+    notes: paths.length + reasons.length > 0 ? [note] : [],
+    reasons: [],
+    ...(live && { live, predicted: live }),
+  };
+  return { resource, erasedPaths: [] };
 }
 
 export function comparedEntry(
   subject: Subject,
-  comparison: Comparison & { readonly applier: ChosenApplier },
-  { explain, includeObjects }: EntryOptions,
+  comparison: Comparison,
+  { explain, includeObjects, ignoreRules = [] }: EntryOptions,
 ): Entry {
   const { baseline, prediction, mergeType, applier } = comparison;
   const pair = { live: baseline?.before, predicted: prediction.object };
@@ -45,15 +83,38 @@ export function comparedEntry(
   const remarks = remarksOn(comparison, found);
   const shown = explain ? remarks : remarks.filter(({ kind }) => kind !== "normalized");
   const { mode, manager, forceConflicts, chosenBy } = applier;
+  const described = found.map((difference) => ({
+    change: describeChange(difference, comparison, subject.manifest, paths),
+    rule: ruleThatIgnores(difference.path, subject, comparison, ignoreRules),
+  }));
+  const changes = described.flatMap(({ change, rule }) => (rule ? [] : change));
+  const ignored = described.flatMap(({ change, rule }) => (rule ? { ...change, reason: rule.reason } : []));
   const resource: ResourceDiff = {
-    ...heading(subject, actionOf(comparison, found.length > 0)),
-    applier: { mode, manager, forceConflicts, chosenBy },
-    changes: found.map((difference) => describeChange(difference, comparison, subject.manifest, paths)),
-    notes: shown.map((remark) => noteOf(remark, subject.manifest)),
+    ...heading(subject, actionOf(comparison, changes.length > 0)),
+    applier: { tool: comparison.tool, mode, manager, forceConflicts, chosenBy },
+    changes,
+    notes: shown
+      .filter(({ kind, path }) => kind !== "conflict" || !ruleThatIgnores(path, subject, comparison, ignoreRules))
+      .map((remark) => noteOf(remark, subject.manifest)),
     reasons: reasonsOf(comparison, subject.manifest),
+    ...(ignored.length > 0 && { ignored }),
     ...(includeObjects && objectsOf({ live, predicted }, subject, comparison)),
   };
-  return { resource, normalized: remarks.filter(({ kind }) => kind === "normalized").length };
+  const erasedPaths = remarks.flatMap(({ kind, path }) => (kind === "normalized" ? formatPath(path) : []));
+  return { resource, erasedPaths, comparison };
+}
+
+function ruleThatIgnores(
+  path: Path,
+  { ref }: Subject,
+  comparison: Comparison,
+  configured: readonly IgnoreRule[],
+): IgnoreRule | undefined {
+  const rules = [...configured, ...comparison.ignoreRules];
+  const [live, predicted] = [comparison.baseline?.before, comparison.prediction.object];
+  if (rules.length === 0 || !live || !predicted) return undefined;
+  const change = { ref, path, live, predicted, managers: ownersAt(path, comparison).map(({ manager }) => manager) };
+  return rules.find((rule) => rule.ignores(change));
 }
 
 function heading({ ref, manifest }: Subject, action: Action): Omit<ResourceDiff, "changes" | "notes" | "reasons"> {
@@ -61,7 +122,8 @@ function heading({ ref, manifest }: Subject, action: Action): Omit<ResourceDiff,
   return { apiVersion, kind, ...(namespace && { namespace }), name, action, ...manifest.location };
 }
 
-function content(object: JsonObject, { type }: Comparison): JsonObject {
+/** An object without what is no change. */
+export function content(object: JsonObject, { type }: Comparison): JsonObject {
   return withoutBookkeeping(type.hasStatusSubresource ? withValue(object, ["status"], undefined) : object);
 }
 

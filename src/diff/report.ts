@@ -1,43 +1,90 @@
+import type { ObjectRef } from "../object/identity.js";
+import type { LiveSourceInfo } from "../object/live-source.js";
 import type { InputProblem } from "../object/manifest.js";
-import type { Action, DiffReport, ResourceDiff } from "../report/diff-report.js";
+import type { Action, DiffReport, Origin, ResourceDiff } from "../report/diff-report.js";
 import { FACTS_VERSION } from "../schema/builtin/index.js";
-import { type DiffSettings, diffSubjects } from "./entries.js";
-import type { LiveState } from "./live-state.js";
+import { type Leaver, leaverEntry } from "./deletions.js";
+import type { Deployments } from "./deployment.js";
+import type { Entry } from "./entry.js";
+import type { LiveState, Subject } from "./live-state.js";
 import type { Selection } from "./select.js";
 import { differsFromFacts } from "./types.js";
 
-export interface ReportSettings extends DiffSettings {
+/** All that was found out about one input. */
+export interface Findings {
+  /** Its name in the configuration. */
+  readonly name?: string | undefined;
   readonly selection: Selection;
+  readonly state: LiveState;
+  readonly deployments: Deployments;
+  readonly entries: ReadonlyMap<Subject, Entry>;
+  readonly leavers: readonly Leaver[];
+  readonly originOfLeaver?: (ref: ObjectRef) => Origin;
+  readonly inputKeys: ReadonlySet<string>;
   readonly problems: readonly InputProblem[];
-  /** In RFC 3339. */
-  readonly now: string;
+  readonly warnings: readonly string[];
 }
 
-export function buildDiffReport(state: LiveState, settings: ReportSettings): DiffReport {
-  const { selection, problems, now } = settings;
-  const bySubject = diffSubjects(state, settings);
-  const entries = state.subjects.flatMap((subject) =>
-    selection.hidden.has(subject.manifest) ? [] : (bySubject.get(subject) ?? []),
-  );
-  const resources = entries.map(({ resource }) => resource);
-  const { type, name, serverVersion, capturedAt } = state.info;
+export interface ReportSettings {
+  readonly against: DiffReport["against"];
+  readonly base?: string | undefined;
+  /** In RFC 3339. */
+  readonly now: string;
+  readonly includeObjects?: boolean | undefined;
+  readonly showSecrets?: boolean | undefined;
+}
+
+export function describeLiveSource({ type, name, serverVersion, capturedAt }: LiveSourceInfo): DiffReport["against"] {
+  return { type, name, ...(serverVersion && { serverVersion }), ...(capturedAt && { capturedAt }) };
+}
+
+export function buildDiffReport(inputs: readonly Findings[], settings: ReportSettings): DiffReport {
+  const entries = inputs.flatMap(entriesOf);
+  const resources = inputs.flatMap((findings) => resourcesOf(findings, settings));
+  const sum = (count: (entry: Entry) => number): number => entries.reduce((total, entry) => total + count(entry), 0);
   return {
     schemaVersion: 1,
     command: "diff",
-    generatedAt: now,
-    against: { type, name, ...(serverVersion && { serverVersion }), ...(capturedAt && { capturedAt }) },
+    generatedAt: settings.now,
+    against: settings.against,
+    ...(settings.base !== undefined && { base: settings.base }),
     summary: {
       ...countActions(resources),
-      normalized: entries.reduce((sum, { normalized }) => sum + normalized, 0),
-      excluded: selection.excluded,
+      normalized: sum(({ erasedPaths }) => erasedPaths.length),
+      ignored: sum(({ resource }) => resource.ignored?.length ?? 0),
+      excluded: inputs.reduce((total, { selection }) => total + selection.excluded, 0),
     },
     resources,
-    errors: problems,
-    warnings: [
-      ...warningsAbout(state),
-      ...selection.unmatched.map((name) => `--exclude ${name} matches no object of the input.`),
-    ],
+    skipped: entries.flatMap(({ resource: { apiVersion, kind, namespace, name }, skipped }) =>
+      skipped === undefined ? [] : { apiVersion, kind, ...(namespace && { namespace }), name, reason: skipped },
+    ),
+    secondOpinions: inputs.flatMap((findings) =>
+      [...findings.deployments.rollouts.values()].flatMap(
+        (rollout) => rollout.secondOpinion?.(judged(findings, settings)) ?? [],
+      ),
+    ),
+    errors: inputs.flatMap(({ problems }) => problems),
+    warnings: [...new Set(inputs.flatMap(warningsOf))],
   };
+}
+
+/** In the order of the input. */
+function entriesOf({ state, entries }: Findings): Entry[] {
+  return state.subjects.flatMap((subject) => entries.get(subject) ?? []);
+}
+
+function judged(findings: Findings, settings: ReportSettings): Pick<Entry, "resource" | "erasedPaths">[] {
+  const leavers = findings.leavers.map((leaver) => {
+    const resource = leaverEntry(leaver, settings);
+    const origin = resource.action === "delete" ? findings.originOfLeaver?.(leaver.ref) : undefined;
+    return { resource: origin ? { ...resource, origin } : resource, erasedPaths: [] };
+  });
+  return [...entriesOf(findings).filter(({ skipped }) => skipped === undefined), ...leavers];
+}
+
+function resourcesOf(findings: Findings, settings: ReportSettings): ResourceDiff[] {
+  const { name: source } = findings;
+  return judged(findings, settings).map(({ resource }) => (source === undefined ? resource : { ...resource, source }));
 }
 
 function countActions(resources: readonly ResourceDiff[]): Record<Action, number> {
@@ -46,7 +93,7 @@ function countActions(resources: readonly ResourceDiff[]): Record<Action, number
   return counts;
 }
 
-function warningsAbout({ info }: LiveState): string[] {
+function warningsOf({ state: { info }, selection, deployments, warnings: own }: Findings): string[] {
   const warnings: string[] = [];
   if (differsFromFacts(info.serverVersion)) {
     warnings.push(
@@ -58,5 +105,10 @@ function warningsAbout({ info }: LiveState): string[] {
       `${info.name} has no managedFields, so the applier and drift are not known: export it with --show-managed-fields.`,
     );
   }
-  return warnings;
+  return [
+    ...warnings,
+    ...selection.unmatched.map((name) => `--exclude ${name} matches no object of the input.`),
+    ...[...deployments.rollouts.values()].flatMap((rollout) => rollout.warnings ?? []),
+    ...own,
+  ];
 }

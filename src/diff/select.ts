@@ -25,13 +25,18 @@ export function selectManifests(
   {
     selector = "",
     exclude = [],
-  }: { readonly selector?: string | undefined; readonly exclude?: readonly string[] | undefined },
+    maySelectNothing = false,
+  }: {
+    readonly selector?: string | undefined;
+    readonly exclude?: readonly string[] | undefined;
+    readonly maySelectNothing?: boolean | undefined;
+  },
 ): Selection {
   const requirements = parseSelector(selector);
   const selected = manifests.filter(({ object }) =>
     matchesSelector(requirements, digObject(object, "metadata", "labels")),
   );
-  if (selected.length === 0 && manifests.length > 0) {
+  if (selected.length === 0 && manifests.length > 0 && !maySelectNothing) {
     throw new KubedeltaError(`no object of the input matches the selector ${selector}`);
   }
   const hidden = new Set(selected.filter(({ object }) => exclude.some((name) => namesKind(name, refOf(object)))));

@@ -12,11 +12,14 @@ export function isAppliers(owner: Owner, { applier, owners }: Comparison): boole
   return owner.manager === applier.manager || (applier.migrates && clientSideManagers(owners).includes(owner.manager));
 }
 
+export function ownersAt(path: Path, { baseline, owners, mergeType }: Comparison): Owner[] {
+  const tokens = tokensOfPath(baseline?.before ?? {}, path, mergeType);
+  return owners.filter(({ fields }) => !isEmpty(below(fields, ...tokens)));
+}
+
 /** Who set the live value at a path, when the applier had no part in it. */
 export function driftAt(path: Path, comparison: Comparison): Writer | undefined {
-  const { baseline, owners, mergeType } = comparison;
-  const tokens = tokensOfPath(baseline?.before ?? {}, path, mergeType);
-  const holders = owners.filter(({ fields }) => !isEmpty(below(fields, ...tokens)));
+  const holders = ownersAt(path, comparison);
   if (holders.some((owner) => isAppliers(owner, comparison))) return undefined;
   const [latest] = holders.toSorted((a, b) => (b.time ?? "").localeCompare(a.time ?? ""));
   if (!latest) return undefined;

@@ -3,6 +3,9 @@ export class KubedeltaError extends Error {
   override readonly name = "KubedeltaError";
 }
 
+/** Nothing says where a cluster is. */
+export class NoClusterError extends KubedeltaError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

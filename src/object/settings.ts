@@ -51,6 +51,11 @@ export class Setting {
     return value;
   }
 
+  switch(): boolean {
+    if (typeof this.value !== "boolean") throw this.mistake("must be true or false");
+    return this.value;
+  }
+
   choice<T extends string>(choices: readonly T[]): T {
     const chosen = choices.find((choice) => choice === this.value);
     if (chosen === undefined) throw this.mistake(`must be one of ${choices.join(", ")}`);

@@ -1,19 +1,14 @@
 import { describeRef } from "../object/identity.js";
-import type { Action, DiffReport, Note, ResourceDiff } from "../report/diff-report.js";
+import type { DiffReport, ResourceDiff } from "../report/diff-report.js";
 import { changeLines, placeOf } from "./change-text.js";
+import { ignoredRemarks, type Remark, remarksOf, sectionsOf } from "./diff-outline.js";
 import { inert } from "./inert.js";
+import { secondOpinionLines } from "./second-opinion.js";
 import { countOf, groupDigits, type RenderOptions, type Style, styleOf } from "./style.js";
 import { appliersOf, basisLines, describeApplier, describeLocation, tally } from "./summary-text.js";
 import { upgradeLines } from "./upgrade-summary.js";
 
 type Color = "green" | "yellow" | "magenta" | "red" | "cyan" | "dim";
-
-/** A reason or a note. */
-interface Remark {
-  readonly label: Action | Note["kind"];
-  readonly message: string;
-  readonly line?: number;
-}
 
 const LOOKS: Readonly<Record<Remark["label"], readonly [sign: string, color: Color]>> = {
   create: ["+", "green"],
@@ -28,6 +23,9 @@ const LOOKS: Readonly<Record<Remark["label"], readonly [sign: string, color: Col
   foreign: ["!", "cyan"],
   conflict: ["!", "magenta"],
   unknown: ["!", "cyan"],
+  ignored: ["=", "dim"],
+  "goes with it": ["-", "red"],
+  "dry run": ["!", "magenta"],
 };
 const INDENT = "    ";
 const LOCATION_COLUMN = 56;
@@ -36,28 +34,43 @@ const MAX_REPEATS = 3;
 const MAX_NAMES = 8;
 
 /** The report for a person to read, in pieces that each end a line. */
-export function* renderDiffText(report: DiffReport, options: RenderOptions = {}): Generator<string> {
+export function* renderDiffText(
+  report: DiffReport,
+  options: RenderOptions & { readonly explain?: boolean | undefined } = {},
+): Generator<string> {
   const style = styleOf(options);
   const { colors } = style;
   const common = commonRemarks(report.resources);
   const usualApplier = appliersOf(report)[0]?.[0];
   let separator = "";
-  for (const resource of report.resources) {
-    const all = remarksOf(resource);
-    const remarks = all.filter((remark) => !common.has(keyOf(remark)));
-    const saidElsewhere = resource.action === "unchanged" || (resource.action === "unchecked" && all.length > 0);
-    if (saidElsewhere && remarks.length + resource.changes.length === 0) continue;
-    const applier = resource.applier && describeApplier(resource.applier);
-    const lines = [heading(resource, remarks, applier === usualApplier ? undefined : applier, style)].concat(
-      resource.upgrade ? upgradeLines(resource.upgrade, style) : [],
-      changeLines(resource.changes, { ...style, file: resource.file, now: report.generatedAt }),
-      remarks.map((remark) => remarkLine(remark, style)),
-    );
-    yield `${lines.join("\n")}\n`;
+  for (const { title, resources } of sectionsOf(report)) {
+    let opening = title === undefined ? "" : `${separator}${colors.bold(inert(title))}\n`;
+    for (const resource of resources) {
+      const all = remarksOf(resource);
+      const ignored = options.explain ? ignoredRemarks(resource) : [];
+      const remarks = [...all.filter((remark) => !common.has(keyOf(remark))), ...ignored];
+      const saidElsewhere = resource.action === "unchanged" || (resource.action === "unchecked" && all.length > 0);
+      if (saidElsewhere && remarks.length + resource.changes.length === 0) continue;
+      const applier = resource.applier && describeApplier(resource.applier);
+      const lines = [heading(resource, remarks, applier === usualApplier ? undefined : applier, style)].concat(
+        resource.upgrade ? upgradeLines(resource.upgrade, style) : [],
+        changeLines(resource.changes, { ...style, file: resource.file, now: report.generatedAt }),
+        remarks.map((remark) => remarkLine(remark, style)),
+      );
+      yield `${opening}${lines.join("\n")}\n`;
+      [opening, separator] = ["", "\n"];
+    }
+  }
+  for (const skipped of options.explain ? report.skipped : []) {
+    yield `${colors.dim(inert(`= ${describeRef(skipped)} is skipped: ${skipped.reason}`))}\n`;
     separator = "\n";
   }
   for (const { remark, resources } of common.values()) {
     yield `${commonRemarkLines(remark, resources, style).join("\n")}\n`;
+    separator = "\n";
+  }
+  for (const opinion of report.secondOpinions) {
+    yield `${separator}${secondOpinionLines(opinion, style).join("\n")}\n`;
     separator = "\n";
   }
   const warnings = report.warnings.map((warning) => `${colors.yellow("Warning:")} ${inert(warning)}`);
@@ -65,13 +78,6 @@ export function* renderDiffText(report: DiffReport, options: RenderOptions = {})
   if (breaking > 0)
     warnings.push(colors.red(`Breaking upgrade of ${countOf(breaking, "CRD")}: kubedelta upgrade has the details.`));
   yield `${separator}${[...basisLines(report).map(colors.dim), ...warnings, tally(report, colors)].join("\n")}\n`;
-}
-
-function remarksOf({ action, reasons, notes }: ResourceDiff): Remark[] {
-  return [
-    ...reasons.map((reason) => ({ ...reason, label: action })),
-    ...notes.map((note) => ({ ...note, label: note.kind })),
-  ];
 }
 
 function keyOf({ label, message }: Remark): string {
@@ -83,7 +89,7 @@ function commonRemarks(all: readonly ResourceDiff[]): Map<string, { remark: Rema
   const groups = new Map<string, { remark: Remark; resources: Set<ResourceDiff> }>();
   for (const resource of all) {
     for (const remark of remarksOf(resource)) {
-      if (remark.label === "rejected" || remark.label === "recreate") continue;
+      if (["rejected", "recreate", "delete", "goes with it"].includes(remark.label)) continue;
       const group = groups.get(keyOf(remark)) ?? { remark, resources: new Set() };
       group.resources.add(resource);
       groups.set(keyOf(remark), group);
@@ -98,7 +104,8 @@ function heading(
   applier: string | undefined,
   { colors }: Style,
 ): string {
-  const notable = resource.action === "unchanged" && remarks.some((remark) => remark.label !== "normalized");
+  const notable =
+    resource.action === "unchanged" && remarks.some((remark) => !["normalized", "ignored"].includes(remark.label));
   const [sign, color] = LOOKS[notable ? "ineffective" : resource.action];
   const name = inert(describeRef(resource));
   const details = [describeLocation(resource), applier && `(${applier})`].filter(Boolean).join("  ");

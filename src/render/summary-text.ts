@@ -39,8 +39,16 @@ export function basisLines(report: DiffReport): string[] {
   const { type, name, serverVersion, capturedAt } = report.against;
   const age = capturedAt && ageOf(capturedAt, report.generatedAt);
   const details = [serverVersion, age && `taken ${age}`].filter(Boolean).join(", ");
-  const source = { cluster: "cluster", snapshot: "snapshot", list: "the objects in" }[type];
+  const source = { cluster: "cluster", snapshot: "snapshot", list: "the objects in", revision: "revision" }[type];
   const lines = [inert(`Compared with ${source} ${name}${details && ` (${details})`}.`)];
+  if (type === "revision") return [`${lines[0]?.slice(0, -1)}, as if it alone had been applied. No cluster was read.`];
+  const asked = report.resources.filter(({ dryRun }) => dryRun);
+  if (asked.length > 0) {
+    const differing = asked.filter(({ dryRun }) => dryRun?.disagreements.length).length;
+    lines.push(
+      `The server answered ${countOf(asked.length, "dry run")}, and ${differing === 0 ? "the model agreed on all" : `the model disagreed on ${differing}`}.`,
+    );
+  }
   const appliers = appliersOf(report);
   for (const [applier, uses] of appliers) {
     const reasons = [...new Set(uses.map((use) => use.chosenBy))].map((chosenBy, _, all) => {
@@ -55,7 +63,7 @@ export function basisLines(report: DiffReport): string[] {
 }
 
 /** `2 to update, 41 unchanged.` It says so wherever "unchanged" is not the whole truth. */
-export function tally({ summary, resources, errors }: DiffReport, colors: Colors): string {
+export function tally({ summary, resources, errors, skipped }: DiffReport, colors: Colors): string {
   const doubtful = resources.filter(
     ({ action, notes }) => action === "unchanged" && notes.some((note) => note.kind === "unknown"),
   ).length;
@@ -68,6 +76,7 @@ export function tally({ summary, resources, errors }: DiffReport, colors: Colors
     [summary.unchecked, "unchecked", colors.red],
     [summary.unchanged - doubtful, "unchanged", String],
     [doubtful, "unchanged as far as can be known", colors.cyan],
+    [skipped.length, "skipped", String],
     [summary.excluded, "excluded", String],
   ] as const;
   const parts = counts
@@ -77,6 +86,9 @@ export function tally({ summary, resources, errors }: DiffReport, colors: Colors
   const incomplete = colors.red(`Incomplete: ${countOf(errors.length, "part")} of the input could not be read.`);
   const sentences =
     errors.length > 0 ? [incomplete, counted && `Of the rest: ${counted}.`] : [`${counted || "No objects"}.`];
+  const drifted = resources.filter(({ origin }) => origin === "drift").length;
+  if (drifted > 0) sentences.push(`For ${countOf(drifted, "object")} that is drift, and not this change.`);
+  if (summary.ignored > 0) sentences.push(`Rules ignore ${countOf(summary.ignored, "change")}.`);
   if (summary.normalized > 0 && !resources.some(({ notes }) => notes.some((note) => note.kind === "normalized"))) {
     const noun = resources.some(({ changes }) => changes.length > 0) ? "other difference" : "difference";
     const pronoun = summary.normalized === 1 ? "it" : "them";

@@ -4,6 +4,12 @@ import type { UpgradeFinding, Verdict } from "./upgrade-report.js";
 
 export type Action = "unchanged" | "create" | "update" | "recreate" | "delete" | "rejected" | "unchecked";
 
+export const TOOL_NAMES = ["kubectl", "helm", "argocd", "flux", "pulumi"] as const;
+export type ToolName = (typeof TOOL_NAMES)[number];
+
+/** With a base revision: `drift` is what that revision would do too, and `change` is the rest. */
+export type Origin = "change" | "drift";
+
 /** A field manager that wrote a live value. */
 export interface Writer {
   readonly manager: string;
@@ -26,6 +32,25 @@ export interface Change {
   readonly drift?: Writer;
   /** Why the value changes, when the manifest does not show it. */
   readonly cause?: string;
+  readonly origin?: Origin;
+}
+
+/** A change that an ignore rule covers. The apply still makes it. */
+export interface IgnoredChange extends Change {
+  readonly reason: string;
+}
+
+export interface Deletion {
+  /** The release, application or set that holds the object. */
+  readonly owner: string;
+  /** What else is lost with it, as phrases. */
+  readonly takesAlong: readonly string[];
+}
+
+/** The entry is the real server's answer to a dry run. */
+export interface DryRun {
+  /** Where the model predicted something else. */
+  readonly disagreements: readonly { readonly path: string; readonly message: string }[];
 }
 
 export interface Note {
@@ -49,6 +74,7 @@ export interface Reason {
 
 /** The apply that was predicted. */
 export interface ApplierReport {
+  readonly tool: ToolName;
   readonly mode: "server-side" | "client-side";
   readonly manager: string;
   readonly forceConflicts: boolean;
@@ -78,6 +104,12 @@ export interface ResourceDiff {
   readonly changes: readonly Change[];
   readonly notes: readonly Note[];
   readonly reasons: readonly Reason[];
+  readonly ignored?: readonly IgnoredChange[];
+  readonly deletion?: Deletion;
+  readonly dryRun?: DryRun;
+  readonly origin?: Origin;
+  /** The name of the configuration's source that has it. */
+  readonly source?: string;
   /** For a CRD that would be created or changed. */
   readonly upgrade?: UpgradeSummary;
   /** With `includeObjects`: the object now. */
@@ -110,6 +142,8 @@ export interface SecondOpinion {
 export interface DiffSummary extends Readonly<Record<Action, number>> {
   /** Differences in the text that the server erases. With `explain`, each has a `normalized` note. */
   readonly normalized: number;
+  /** Changes that an ignore rule covers. */
+  readonly ignored: number;
   /** Objects that `exclude` or `selector` left out. */
   readonly excluded: number;
 }
@@ -121,14 +155,22 @@ export interface DiffReport {
   readonly generatedAt: string;
   /** What the manifests were compared with. */
   readonly against: {
-    readonly type: "cluster" | "snapshot" | "list";
+    /** `revision`: no live state was read, and the base revision stood in for it. */
+    readonly type: "cluster" | "snapshot" | "list" | "revision";
     readonly name: string;
     readonly serverVersion?: string;
     readonly capturedAt?: string;
   };
+  /** The git revision that `origin` refers to. */
+  readonly base?: string;
   readonly summary: DiffSummary;
-  /** In the order of the input. */
+  /** In the order of the input, and then the objects that have left it. */
   readonly resources: readonly ResourceDiff[];
+  /** Manifests that the tool does not keep in step with the cluster, such as hooks. */
+  readonly skipped: readonly (Pick<ResourceDiff, "apiVersion" | "kind" | "namespace" | "name"> & {
+    readonly reason: string;
+  })[];
+  readonly secondOpinions: readonly SecondOpinion[];
   /** Parts of the input that could not be read. Any of these makes the exit code 2. */
   readonly errors: readonly InputProblem[];
   /** Limits of the whole run, such as a cluster that is newer than the built-in facts. */

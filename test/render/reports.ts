@@ -15,6 +15,8 @@ export function reportOf(resources, { summary = {}, ...rest } = {}): DiffReport 
     against: { type: "cluster", name: "prod", serverVersion: "v1.34.3" },
     summary: { ...Object.fromEntries(counts), normalized: 0, excluded: 0, ...summary },
     resources,
+    skipped: [],
+    secondOpinions: [],
     errors: [],
     warnings: [],
     ...rest,

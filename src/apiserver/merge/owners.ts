@@ -39,6 +39,12 @@ export function describeOwner({ manager, subresource }: Owner): string {
   return subresource ? `${manager} through /${subresource}` : manager;
 }
 
+/** A set as FieldsV1. */
+export function encodeFields({ member, children }: FieldSet): JsonObject {
+  const entries = [...children].map(([token, child]) => [token, encodeFields(child)]);
+  return Object.fromEntries(member && entries.length > 0 ? [[".", {}], ...entries] : entries);
+}
+
 function decodeRoot(fieldsV1: Json | undefined): FieldSet {
   return isObject(fieldsV1) ? { member: false, children: decodeFields(fieldsV1).children } : NO_FIELDS;
 }

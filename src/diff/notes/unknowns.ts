@@ -27,6 +27,8 @@ export function unknowns(comparison: Comparison, changed: boolean): Remark[] {
   if (
     baseline &&
     applier.mode === "client-side" &&
+    // The appliers for Helm and Flux read that manifest, and say so when they cannot.
+    (comparison.tool === "kubectl" || comparison.tool === "pulumi") &&
     deployToolNamed(applier.manager)?.ownClient &&
     !lastAppliedOf(baseline.before)
   ) {

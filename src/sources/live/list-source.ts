@@ -2,6 +2,7 @@ import { KubedeltaError } from "../../object/errors.js";
 import { CRD_KIND, describeRef, type KindRef, kindKey, refOf, versionOf } from "../../object/identity.js";
 import { dig, digList, digString, type JsonObject } from "../../object/json.js";
 import { ABSENT, type ApiResource, found, type LiveSource, servedKinds, unreadable } from "../../object/live-source.js";
+import type { Manifest } from "../../object/manifest.js";
 import { builtinKinds, builtinResource } from "../../schema/builtin/index.js";
 import { servedApiVersions } from "../../schema/from-crd.js";
 import { parseManifests } from "../manifests/parse.js";
@@ -16,7 +17,11 @@ export function listSource(text: string, file: string): LiveSource {
   const { manifests, problems } = parseManifests(text, file);
   const [problem] = problems;
   if (problem) throw new KubedeltaError(`${file}${problem.line ? `:${problem.line}` : ""}: ${problem.message}`);
+  return objectsSource(manifests, file);
+}
 
+/** The same for objects that are in memory. */
+export function objectsSource(manifests: readonly Manifest[], file: string): LiveSource {
   const objects = createObjectIndex<JsonObject>();
   for (const { object } of manifests) objects.add(refOf(object), object);
   const crds = new Map(objects.list(CRD_KIND, undefined).map((crd) => [definedKind(crd), crd]));

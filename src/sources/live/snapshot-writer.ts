@@ -95,7 +95,12 @@ export function createSnapshotWriter(
 export function recordingSource(source: LiveSource, writer: SnapshotWriter): LiveSource {
   return {
     info: source.info,
-    kinds: source.kinds,
+    async kinds() {
+      const served = await source.kinds();
+      for (const { shortNames: _, ...resource } of served.resources)
+        await writer.resource(resource, { state: "found", value: resource });
+      return served;
+    },
     async resource(kind) {
       const answer = await source.resource(kind);
       await writer.resource(kind, answer);
@@ -112,6 +117,7 @@ export function recordingSource(source: LiveSource, writer: SnapshotWriter): Liv
       await writer.list(resource, namespace, answer);
       return answer;
     },
+    // It asks for whole objects even where metadata would do, since a later reader may want more.
     async stream(resource, namespace, onPage) {
       const outcome = await source.stream(resource, namespace, async (objects) => {
         await writer.objects(objects);

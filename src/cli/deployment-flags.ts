@@ -1,0 +1,78 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { DiffOptions } from "../commands/diff.js";
+import type { ApplierOptions } from "../commands/tool-support.js";
+import { KubedeltaError } from "../object/errors.js";
+import { TOOL_NAMES } from "../report/diff-report.js";
+import {
+  addInputFlags,
+  append,
+  appendList,
+  type InputFlags,
+  inputOptions,
+  parseBoolean,
+  switchOption,
+} from "./flags.js";
+
+/** What is deployed, and by whom. */
+export interface DeploymentFlags extends InputFlags, ApplierOptions {
+  readonly exclude?: readonly string[];
+  readonly config?: string;
+  readonly source?: readonly string[];
+  readonly validate?: boolean;
+}
+
+export function addDeploymentFlags(command: Command, namespaceHelp: string): Command {
+  return addInputFlags(command, namespaceHelp)
+    .option("-l, --selector <LABELS>", "only manifests with these labels, such as app=web,tier!=db")
+    .option("--exclude <KIND>", "leave out a kind; repeatable or comma-separated", appendList)
+    .option("--config <FILE>", "sources and ignore rules (default: kubedelta.yaml)")
+    .option("--source <NAME>", "only this source of the configuration; repeatable", append)
+    .optionsGroup("The apply:")
+    .addOption(new Option("--applier <TOOL>", "the tool that deploys (default: detected)").choices(TOOL_NAMES))
+    .option("--argocd-app <NAME>", "the Argo CD Application, for its options, inventory and status")
+    .option("--flux <KIND/NAME>", "the Flux Kustomization or HelmRelease, for the same")
+    .addOption(switchOption("--server-side [false]", "server-side apply, or with =false client-side"))
+    .option("--field-manager <NAME>", "the manager that applies")
+    .addOption(switchOption("--force-conflicts [false]", "with --server-side, take fields from other managers"))
+    .addOption(
+      switchOption(
+        "--validate [MODE]",
+        "strict (default) rejects unknown fields; warn and ignore drop them",
+        parseValidate,
+      ),
+    )
+    .addOption(switchOption("--prune [false]", "with -l, delete what kubectl apply --prune would"))
+    .option("--applyset <[KIND/]NAME>", "the parent of the ApplySet that holds the objects");
+}
+
+export function deploymentOptions(flags: DeploymentFlags, paths: readonly string[]): DiffOptions {
+  const { selector, exclude, config, source: sources, applier, argocdApp, flux, prune, applyset } = flags;
+  const { serverSide, fieldManager, forceConflicts, validate } = flags;
+  const input = inputOptions(flags, paths);
+  if (input.files?.includes("")) throw new KubedeltaError("a file name is empty");
+  return {
+    ...input,
+    selector,
+    exclude,
+    config,
+    sources,
+    applier,
+    argocdApp,
+    flux,
+    prune,
+    applyset,
+    serverSide,
+    fieldManager,
+    forceConflicts,
+    validate,
+  };
+}
+
+function parseValidate(text: string): boolean {
+  if (text === "strict" || text === "warn" || text === "ignore") return text === "strict";
+  try {
+    return parseBoolean(text);
+  } catch {
+    throw new InvalidArgumentError("Use strict (or true), warn, or ignore (or false).");
+  }
+}

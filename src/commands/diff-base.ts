@@ -1,0 +1,107 @@
+import type { Leaver } from "../diff/deletions.js";
+import { imaginedObjects, standInCrds } from "../diff/imagined.js";
+import { withOrigins } from "../diff/origin.js";
+import type { Findings } from "../diff/report.js";
+import { objectKey, refOf } from "../object/identity.js";
+import { digString, type JsonObject } from "../object/json.js";
+import { found, type LiveSource } from "../object/live-source.js";
+import type { ManifestInput } from "../object/manifest.js";
+import { objectsSource } from "../sources/live/list-source.js";
+import { diffSource, predict, type SourceSettings } from "./diff-source.js";
+import { findLeavers } from "./leavers.js";
+
+export interface Revisions {
+  readonly name: string;
+  readonly base: ManifestInput;
+  readonly head: ManifestInput;
+}
+
+/** The diff against live state, in which whatever the base revision would do too is marked as drift. */
+export async function diffSinceBase(
+  { base, head }: Revisions,
+  source: LiveSource,
+  settings: SourceSettings,
+): Promise<Findings> {
+  const findings = await diffSource(head, source, settings);
+  const earlier = await predict(base, source, { ...settings, maySelectNothing: true });
+  const before = new Map([...earlier.entries].map(([{ ref }, entry]) => [objectKey(ref), entry]));
+  const entries = new Map(
+    [...findings.entries].map(([subject, entry]) => [
+      subject,
+      { ...entry, resource: withOrigins(entry, before.get(objectKey(subject.ref))) },
+    ]),
+  );
+
+  const hasInventory = [...findings.deployments.rollouts.values()].some(({ inventory }) => inventory);
+  const dropped = [...earlier.entries.keys()].filter(
+    ({ ref, live }) => live.state === "found" && !findings.inputKeys.has(objectKey(ref)),
+  );
+  const reason =
+    "kubectl apply leaves it. To learn whether it is deleted, name its owner with --release, --argocd-app, --flux, --applyset or --prune";
+  const unowned =
+    hasInventory || head.problems.length > 0
+      ? []
+      : dropped.map(({ ref }): Leaver => ({ ref, owner: "", fate: "unknown", reason }));
+  return {
+    ...findings,
+    entries,
+    leavers: [...findings.leavers, ...unowned],
+    originOfLeaver: (ref) => (earlier.surveyed.inputKeys.has(objectKey(ref)) ? "change" : "drift"),
+    problems: [...findings.problems, ...base.problems],
+  };
+}
+
+/** Without live state: the base is applied to an empty cluster in the model, and the head on top of that. */
+export async function diffRevisions({ name, base, head }: Revisions, given: SourceSettings): Promise<Findings> {
+  const { namespace, selector, exclude, validate, explain, includeObjects, showSecrets, ignoreRules, onProgress } =
+    given;
+  const serverSide = given.serverSide ?? true;
+  const settings = {
+    ...{ namespace, selector, exclude, validate, explain, includeObjects, showSecrets, ignoreRules, onProgress },
+    ...{ serverSide, fieldManager: given.fieldManager, forceConflicts: serverSide },
+  };
+  const standIns = standInCrds(base.manifests, base.manifests);
+  const clusterOf = (objects: readonly JsonObject[]): LiveSource => {
+    const source = objectsSource(
+      objects.map((object) => ({ object })),
+      name,
+    );
+    return { ...source, info: { ...source.info, managedFieldsStripped: false } };
+  };
+  const earlier = await predict(base, clusterOf(standIns), { ...settings, maySelectNothing: true });
+  const objects = imaginedObjects(earlier.entries);
+  const all = [...base.manifests, ...head.manifests];
+  const undefinedKinds = standInCrds(all, all);
+  const cluster = clusterOf([...undefinedKinds, ...objects]);
+  const findings = await diffSource(head, cluster, settings);
+
+  const shown = objects
+    .map(refOf)
+    .filter(
+      (ref) =>
+        ![...earlier.surveyed.selection.hidden].some(({ object }) => objectKey(refOf(object)) === objectKey(ref)),
+    );
+  const inventory = { owner: name, objects: found(shown), spares: () => undefined };
+  const complete = base.problems.length + head.problems.length === 0;
+  const leavers = complete ? await findLeavers(inventory, shown, findings.inputKeys, cluster) : [];
+  const kinds = undefinedKinds.map((crd) => digString(crd, "spec", "names", "kind"));
+  const warning = `The input has no CRD for ${kinds.join(", ")}, so their objects are compared as they are written, with no defaults or validation.`;
+  return {
+    ...findings,
+    // What a deletion takes along is in the real cluster, which was not read.
+    leavers: leavers.map((leaver) =>
+      leaver.fate === "deleted" ? { ...leaver, takesAlong: unseenLosses(leaver.ref.kind) } : leaver,
+    ),
+    problems: [...findings.problems, ...base.problems],
+    warnings: [...findings.warnings, ...(kinds.length > 0 ? [warning] : [])],
+  };
+}
+
+function unseenLosses(kind: string): string[] {
+  const losses = new Map([
+    ["CustomResourceDefinition", "every object of its kind"],
+    ["Namespace", "everything in it"],
+    ["PersistentVolumeClaim", "the data on its volume, unless the reclaim policy is Retain"],
+  ]);
+  return [losses.get(kind) ?? []].flat();
+}

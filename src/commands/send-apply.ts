@@ -1,0 +1,45 @@
+import { threeWayMergePatch } from "../apiserver/patch/json-merge.js";
+import type { ClusterSource } from "../cluster/cluster-source.js";
+import type { Comparison } from "../diff/comparison.js";
+import type { ObjectName } from "../object/identity.js";
+import { digString, type JsonObject, withValue } from "../object/json.js";
+
+const RESOURCE_VERSION = ["metadata", "resourceVersion"];
+
+export interface Sending {
+  readonly dryRun: boolean;
+  readonly strict: boolean;
+}
+
+/**
+ * Sends the apply that was predicted, under the applier's mode and manager. The server refuses it if the object is no
+ * longer the one that the prediction started from.
+ * @throws RequestFailure
+ */
+export function sendApply(
+  cluster: ClusterSource,
+  name: ObjectName,
+  { type, manifest, baseline, applier, prediction }: Comparison,
+  { dryRun, strict }: Sending,
+): Promise<JsonObject> {
+  const query = {
+    fieldManager: applier.manager,
+    fieldValidation: strict ? "Strict" : "Ignore",
+    ...(dryRun && { dryRun: "All" }),
+  };
+  const version = digString(baseline?.before, ...RESOURCE_VERSION);
+  if (applier.mode === "server-side") {
+    const body = withValue(manifest, RESOURCE_VERSION, version);
+    return cluster.write(type, name, {
+      method: "PATCH",
+      contentType: "application/apply-patch+yaml",
+      query: { ...query, force: String(applier.forceConflicts) },
+      body,
+    });
+  }
+  // The three-way merge is the client's part, which the model has done. What remains is a plain patch to its result.
+  const sent = prediction.sent ?? prediction.object ?? manifest;
+  if (!baseline) return cluster.write(type, name, { method: "POST", query, body: sent });
+  const body = withValue(threeWayMergePatch(baseline.before, sent, baseline.before), RESOURCE_VERSION, version);
+  return cluster.write(type, name, { method: "PATCH", contentType: "application/merge-patch+json", query, body });
+}

@@ -1,0 +1,50 @@
+import type { ObjectRef } from "../object/identity.js";
+import type { JsonObject } from "../object/json.js";
+import type { ApiResource } from "../object/live-source.js";
+import type { ResourceDiff } from "../report/diff-report.js";
+import { isSensitive, maskSecrets } from "../report/mask-secrets.js";
+
+/** An object that its owner holds, and that the source no longer has. */
+export type Leaver = { readonly ref: ObjectRef; readonly owner: string } & (
+  | {
+      readonly fate: "deleted";
+      readonly live: JsonObject;
+      readonly resource: ApiResource;
+      readonly takesAlong: readonly string[];
+    }
+  | { readonly fate: "spared" | "unchecked" | "unknown"; readonly reason: string }
+);
+
+export function leaverEntry(
+  leaver: Leaver,
+  {
+    includeObjects,
+    showSecrets,
+  }: { readonly includeObjects?: boolean | undefined; readonly showSecrets?: boolean | undefined },
+): ResourceDiff {
+  const { apiVersion, kind, namespace, name } = leaver.ref;
+  const entry = { apiVersion, kind, ...(namespace && { namespace }), name, changes: [], notes: [], reasons: [] };
+  if (leaver.fate === "deleted") {
+    const live =
+      showSecrets || !isSensitive(leaver.live)
+        ? leaver.live
+        : maskSecrets({ live: leaver.live, predicted: undefined }).live;
+    return {
+      ...entry,
+      action: "delete",
+      deletion: { owner: leaver.owner, takesAlong: leaver.takesAlong },
+      ...(includeObjects && live && { live }),
+    };
+  }
+  if (leaver.fate === "unchecked") {
+    const message = `it has left the source of ${leaver.owner}, and may be deleted: ${leaver.reason}`;
+    return { ...entry, action: "unchecked", reasons: [{ cause: "unchecked", path: "", message }] };
+  }
+  const [noteKind, verb] =
+    leaver.fate === "spared" ? (["ineffective", ", but stays:"] as const) : (["unknown", ":"] as const);
+  return {
+    ...entry,
+    action: "unchanged",
+    notes: [{ kind: noteKind, path: "", message: `the object has left the source${verb} ${leaver.reason}` }],
+  };
+}

@@ -1,0 +1,86 @@
+import { expect, it } from "vitest";
+import { stringifyJson } from "../../src/object/json-text.js";
+import { workspace } from "../cli/run.js";
+import { scenario } from "../support/offline.js";
+
+const COMMIT = "git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm base";
+const configMap = (name) => `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: ${name}}\ndata: {a: b}\n`;
+const secret = (value) => `apiVersion: v1\nkind: Secret\nmetadata: {name: key}\nstringData: {key: ${value}}\n`;
+const WEB = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers:
+        - {name: web, image: "web:1", resources: {requests: {cpu: 1000m}}, env: [{name: DEBUG, value: "1"}]}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: web}
+spec: {ports: [{port: 80}]}
+`;
+
+it("compares two revisions through the model where there is no cluster", async () => {
+  const { shell } = workspace({
+    "app/web.yaml": WEB,
+    "app/old.yaml": configMap("old"),
+    "app/secret.yaml": secret("hunter2"),
+    "app/thing.yaml": "apiVersion: example.com/v1\nkind: Thing\nmetadata: {name: a}\nspec: {size: 1}\n",
+  });
+  const edit = `sed -i 's/1000m/"1"/; s/, env: .*]//; s/port: 80/port: 81/; s/size: 1/size: 2/; s/hunter2/hunter3/' app/*.yaml && rm app/old.yaml`;
+  const { code, stdout } = await shell(`${COMMIT} && ${edit} && "$CLI" diff app --base HEAD -o json`);
+  const { against, resources, warnings } = JSON.parse(stdout);
+
+  expect([code, against]).toEqual([1, { type: "revision", name: "HEAD" }]);
+  expect(resources.map(({ kind, action, changes }) => [kind, action, ...changes.map(({ path }) => path)])).toEqual([
+    ["Secret", "update", "data.key"],
+    ["Thing", "update", "spec.size"],
+    ["Deployment", "update", "spec.template.spec.containers[name=web].env"],
+    ["Service", "update", "spec.ports[port=80,protocol=TCP]", "spec.ports[port=81,protocol=TCP]"],
+    ["ConfigMap", "delete"],
+  ]);
+  expect(warnings).toEqual([expect.stringContaining("no CRD for Thing")]);
+  expect(stdout).not.toMatch(/hunter|aHVudGVy/);
+});
+
+it("sees without a cluster that an edit needs a recreate, and that no edit is no change", async () => {
+  const { shell } = workspace({ "app/web.yaml": WEB });
+  expect((await shell(`${COMMIT} && "$CLI" diff app --base HEAD`)).code).toBe(0);
+  expect((await shell(`sed -i 's/app: web/app: shop/' app/web.yaml && "$CLI" diff app --base HEAD`)).stdout).toContain(
+    "1 to recreate",
+  );
+});
+
+it("tells what a change does from the drift that was there", async () => {
+  const { live, desired } = scenario("drift--image-edited");
+  const { shell } = workspace({
+    "app/web.yaml": desired,
+    "live.json": stringifyJson({ apiVersion: "v1", kind: "List", items: live }),
+  });
+  const diff = '"$CLI" diff app --base HEAD --live live.json';
+  expect(JSON.parse((await shell(`${COMMIT} && ${diff} -o json`)).stdout).resources).toMatchObject([
+    { origin: "drift" },
+  ]);
+
+  await shell(
+    `sed -i '0,/^spec:/s//spec:\\n  minReadySeconds: 7/' app/web.yaml && printf '${configMap("new")}' > app/new.yaml`,
+  );
+  const { resources } = JSON.parse((await shell(`${diff} -o json`)).stdout);
+  expect(resources).toMatchObject([
+    { action: "create", origin: "change" },
+    { origin: "change", changes: [{ path: "spec.minReadySeconds", origin: "change" }, { origin: "drift" }] },
+  ]);
+  expect((await shell(diff)).stdout).toMatch(
+    /^This change:\n.*minReadySeconds.*\nDrift, which HEAD would undo too:\n.*image/s,
+  );
+});
+
+it("names a revision that does not exist", async () => {
+  const { code, stderr } = await workspace({ "app/web.yaml": WEB }).shell(
+    `${COMMIT} && "$CLI" diff app --base nowhere`,
+  );
+  expect([code, stderr]).toEqual([2, expect.stringContaining("nowhere")]);
+});
