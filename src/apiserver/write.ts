@@ -23,7 +23,7 @@ export interface WriteOptions {
 
 type Pass = (request: WriteRequest, options: WriteOptions) => Outcome;
 
-const restoreMetadata: Pass = ({ object, live }) => restoreServerFields(object, live);
+const restoreMetadata: Pass = ({ object, live }, { merged }) => restoreServerFields(object, live, merged);
 const checkMetadata: Pass = ({ object }) => checked(object, validateMetadata(object.metadata, ["metadata"]));
 
 const BUILT_IN = {

@@ -12,11 +12,13 @@ const SERVER_FIELDS = [
 ];
 
 /** Puts back the metadata that only the server writes, and checks the preconditions that a manifest sets by stating it. */
-export function restoreServerFields(object: JsonObject, live: JsonObject | undefined): Outcome {
+export function restoreServerFields(object: JsonObject, live: JsonObject | undefined, merged: boolean): Outcome {
   const stated = digObject(object, "metadata") ?? {};
   const metadata: JsonDraft = { ...stated };
   const refusals: Refusal[] = [];
   for (const field of SERVER_FIELDS) {
+    // A create by server-side apply does not wipe the marks of deletion.
+    if (merged && !live && field.startsWith("deletion")) continue;
     const value = dig(live, "metadata", field);
     if (value !== undefined) metadata[field] = value;
     else if (field in metadata) delete metadata[field];
@@ -28,7 +30,11 @@ export function restoreServerFields(object: JsonObject, live: JsonObject | undef
     }
   }
   const held = digList(live, "metadata", "finalizers");
-  if (metadata.deletionTimestamp && digList(stated, "finalizers").some((finalizer) => !held.includes(finalizer))) {
+  if (
+    live &&
+    metadata.deletionTimestamp &&
+    digList(stated, "finalizers").some((finalizer) => !held.includes(finalizer))
+  ) {
     const reason = "may gain no entry, because the object is being deleted";
     refusals.push({ cause: "forbidden", path: ["metadata", "finalizers"], reason });
   }
