@@ -25,6 +25,8 @@ const BUILT_IN_SCALE: ScalePaths = { specReplicasPath: ".spec.replicas", statusR
 /** How many custom resources may stand between one and its workloads. */
 const INTERMEDIATES = 3;
 
+const NO_ITEMS: readonly Item[] = [];
+
 /** A live object, with what many rules ask of it worked out once. */
 export interface Item extends ObjectRef {
   readonly object: JsonObject;
@@ -96,12 +98,12 @@ export class Inventory {
   }
 
   autoscalersOf(item: Item): readonly Item[] {
-    return this.autoscalers.get(item.key) ?? [];
+    return this.autoscalers.get(item.key) ?? NO_ITEMS;
   }
 
   /** The Deployments and StatefulSets that reach a custom resource through owner references. */
   workloadsOf(item: Item): readonly Item[] {
-    return this.workloads.get(item) ?? [];
+    return this.workloads.get(item) ?? NO_ITEMS;
   }
 
   customOwnersOf({ object }: Item): Item[] {

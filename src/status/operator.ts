@@ -31,8 +31,9 @@ export function compareVersions(a: Version, b: Version): number {
 }
 
 interface Index {
-  /** By `account namespace/name` and by `name name`. */
-  readonly workloads: Map<string, Item[]>;
+  /** The workloads that run as a service account, given as `namespace/name`. */
+  readonly runningAs: (account: string) => readonly Item[];
+  readonly named: (name: string) => readonly Item[];
   /** RoleBindings by their namespace, and ClusterRoleBindings under "". */
   readonly bindings: Map<string, Item[]>;
   /** By kind and the namespace of the bindings. */
@@ -45,22 +46,26 @@ const indexes = new WeakMap<Inventory, Index>();
 function indexOf(inventory: Inventory): Index {
   const known = indexes.get(inventory);
   if (known) return known;
-  const workloads = new Map<string, Item[]>();
-  for (const workload of WORKLOAD_KINDS.flatMap((kind) => inventory.ofKind(kind))) {
-    const { object, namespace, name } = workload;
-    const account = digString(object, "spec", "template", "spec", "serviceAccountName") ?? "default";
-    const label = digString(object, "metadata", "labels", NAME_LABEL) ?? name;
-    for (const key of [
-      `account ${namespace}/${account}`,
-      `name ${name}`,
-      ...(label === name ? [] : [`name ${label}`]),
-    ]) {
-      if (!workloads.get(key)?.push(workload)) workloads.set(key, [workload]);
-    }
-  }
+  const workloads = WORKLOAD_KINDS.flatMap((kind) => inventory.ofKind(kind));
+  const byNamespace = groupBy(workloads, ({ namespace }) => namespace);
+  const runningAs = memoized((account: string) => {
+    const [namespace, name] = account.split("/");
+    return (byNamespace.get(namespace) ?? []).filter(
+      ({ object }) => (digString(object, "spec", "template", "spec", "serviceAccountName") ?? "default") === name,
+    );
+  });
+  // Most operators are found by RBAC, so these wait until they are needed.
+  let byNames: Map<string | undefined, Item[]>[] | undefined;
+  const named = (name: string): Item[] => {
+    byNames ??= [
+      groupBy(workloads, (workload): string | undefined => workload.name),
+      groupBy(workloads, ({ object }) => digString(object, "metadata", "labels", NAME_LABEL)),
+    ];
+    return byNames.flatMap((index) => index.get(name) ?? []);
+  };
   const all = ["ClusterRoleBinding", "RoleBinding"].flatMap((kind) => inventory.ofKind({ apiVersion: RBAC, kind }));
   const bindings = groupBy(all, ({ namespace }) => namespace ?? "");
-  const index = { workloads, bindings, writers: new Map(), describe: memoized(describe) };
+  const index = { runningAs, named, bindings, writers: new Map(), describe: memoized(describe) };
   indexes.set(inventory, index);
   return index;
 }
@@ -94,12 +99,9 @@ function writersIn(namespace: string, item: Item, inventory: Inventory): readonl
 
 /** The workload that reconciles a custom resource: by RBAC, or else by name. Of several, the newest release. */
 export function operatorOf(item: Item, inventory: Inventory): Operator | undefined {
-  const { workloads, describe } = indexOf(inventory);
-  const byRbac = statusWritersOf(item, inventory).flatMap((account) => workloads.get(`account ${account}`) ?? []);
-  const candidates =
-    byRbac.length > 0
-      ? byRbac
-      : namesOfOperator(item, inventory).flatMap((name) => workloads.get(`name ${name}`) ?? []);
+  const { runningAs, named, describe } = indexOf(inventory);
+  const byRbac = statusWritersOf(item, inventory).flatMap(runningAs);
+  const candidates = byRbac.length > 0 ? byRbac : namesOfOperator(item, inventory).flatMap(named);
   return candidates.map(describe).sort((a, b) => compareVersions(b.version ?? [-1, 0, 0], a.version ?? [-1, 0, 0]))[0];
 }
 

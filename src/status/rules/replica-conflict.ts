@@ -6,6 +6,7 @@ import { scaleKeys } from "../../schema/scale-keys.js";
 import { createdAt } from "../ages.js";
 import { oldestFirst } from "../autoscalers.js";
 import type { Item } from "../inventory.js";
+import { memoized } from "../memoized.js";
 import { isPaused } from "../paused.js";
 import type { Rule, Subject, Suspicion } from "../rule.js";
 import { countAt } from "../scaling.js";
@@ -50,17 +51,24 @@ const withGit: Fight = ({ item, commands }, [autoscaler], path) => {
   };
 };
 
+const isDeployTool = memoized((manager: string) => deployToolNamed(manager) !== undefined);
+
 function pinOf(
   { object }: Item,
   path: readonly string[],
 ): { by: string; value: Json; isAnnotation?: true } | undefined {
   const value = dig(object, ...path) ?? null;
+  const deployers = digList(object, "metadata", "managedFields").filter(
+    (entry) =>
+      isDeployTool(digString(entry, "manager") ?? "") &&
+      !digString(entry, "subresource") &&
+      dig(entry, "fieldsV1", ...path.map((key) => `f:${key}`)) !== undefined,
+  );
   const owner = (operation: string): string | undefined =>
-    digList(object, "metadata", "managedFields")
-      .filter((entry) => digString(entry, "operation") === operation && !digString(entry, "subresource"))
-      .filter((entry) => dig(entry, "fieldsV1", ...path.map((key) => `f:${key}`)) !== undefined)
-      .map((entry) => digString(entry, "manager") ?? "")
-      .find(deployToolNamed);
+    digString(
+      deployers.find((entry) => digString(entry, "operation") === operation),
+      "manager",
+    );
   const applier = owner("Apply");
   if (applier) return { by: applier, value };
   const annotation = digString(object, ...LAST_APPLIED_PATH);
