@@ -2,11 +2,12 @@ import { decodeBuiltin } from "../../apiserver/builtin/decode.js";
 import type { Effect } from "../../apiserver/outcome.js";
 import { withKeyedPaths } from "../../apiserver/write.js";
 import { CRD_KIND, LAST_APPLIED_PATH, SECRET_KIND, sameKind } from "../../object/identity.js";
-import { type JsonObject, withValue } from "../../object/json.js";
+import { digString, type JsonObject, withValue } from "../../object/json.js";
 import type { Applier, ApplyInput, Prediction } from "../applier.js";
 import { withoutPlace } from "../gitops/places.js";
 import { isKubectls, takingOver, whenImmutable } from "../gitops/writes.js";
 import { applyServerSide } from "../server-side.js";
+import { decodedText } from "./base64.js";
 import { KUSTOMIZE_GROUP, policyOf } from "./owner.js";
 
 export const KUSTOMIZE_APPLIER: Applier = {
@@ -47,7 +48,7 @@ function cleanedUp(input: ApplyInput): ApplyInput {
 
 /** Flux drops `status`, and reads the kinds that client-go knows into their Go structs before it sends them. */
 function normalized({ manifest, type }: ApplyInput): { manifest: JsonObject; effects: Effect[] } {
-  if (sameKind(type, CRD_KIND)) return { manifest, effects: [] };
+  if (sameKind(type, CRD_KIND)) return withoutPlaceholderBundle(manifest);
   const effects: Effect[] = [];
   let sent = withValue(manifest, ["status"], undefined);
   if (sent !== manifest)
@@ -64,4 +65,13 @@ function normalized({ manifest, type }: ApplyInput): { manifest: JsonObject; eff
     sent = withValue(withValue(sent, ["stringData"], undefined), ["data"], decoded.object.data);
   }
   return { manifest: sent, effects };
+}
+
+/** Flux leaves out a conversion webhook's bundle that holds no certificate, such as the usual `Cg==`. */
+function withoutPlaceholderBundle(crd: JsonObject): { manifest: JsonObject; effects: Effect[] } {
+  const path = ["spec", "conversion", "webhook", "clientConfig", "caBundle"];
+  const bundle = digString(crd, ...path);
+  if (!bundle || decodedText(bundle).includes("-----BEGIN CERTIFICATE-----")) return { manifest: crd, effects: [] };
+  const reason = "holds no certificate, so Flux does not send it";
+  return { manifest: withValue(crd, path, undefined), effects: [{ kind: "normalized", step: "decode", path, reason }] };
 }

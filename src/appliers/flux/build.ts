@@ -1,5 +1,15 @@
 import { groupOf, inNamespace, NAMESPACE_KIND, refOf, sameKind } from "../../object/identity.js";
-import { dig, digList, digString, isObject, type Json, type JsonObject, withValue } from "../../object/json.js";
+import {
+  dig,
+  digList,
+  digObject,
+  digString,
+  isObject,
+  type Json,
+  type JsonObject,
+  withValue,
+} from "../../object/json.js";
+import { decodedText } from "./base64.js";
 import { isOwnedBy, policyOf, titleOf } from "./owner.js";
 import { substituted, type Variables } from "./substitute.js";
 import { whyTransformed } from "./targets.js";
@@ -20,14 +30,20 @@ export interface Built {
   readonly nameUnknown?: boolean;
 }
 
+/** What `flux build` prints in place of an encrypted value. */
+const SOPS_MASK = "**SOPS**";
 const ADVICE = ": give it the output of flux build kustomization";
 /** These can change any object, and add or rename some. */
 const WHOLESALE = ["components", "namePrefix", "nameSuffix", "buildMetadata"];
 
 export function whyEncrypted(manifest: JsonObject): string | undefined {
-  return dig(manifest, "sops", "mac") === undefined
-    ? undefined
-    : "it is encrypted with SOPS, which kubedelta does not decrypt";
+  const values =
+    manifest.kind === "Secret"
+      ? ["data", "stringData"].flatMap((field) => Object.values(digObject(manifest, field) ?? {}))
+      : [];
+  const masked = values.some((value) => typeof value === "string" && (value + decodedText(value)).includes(SOPS_MASK));
+  const encrypted = masked || dig(manifest, "sops", "mac") !== undefined;
+  return encrypted ? "it is encrypted with SOPS, which kubedelta does not decrypt" : undefined;
 }
 
 /** What Flux makes of a manifest before it adds its marks. `accounts` are the ServiceAccounts of the input. */

@@ -1,13 +1,14 @@
 import { type Application, controllerNamespaceOf, destinationNamespaceOf } from "../../appliers/argocd/application.js";
 import { argocdRollout, detectedArgocdRollout, namespaceToSync } from "../../appliers/argocd/rollout.js";
 import { KubedeltaError, messageOf } from "../../object/errors.js";
-import { describeRef, NAMESPACE_KIND, refOf, sameKind } from "../../object/identity.js";
+import { CRD_KIND, describeRef, NAMESPACE_KIND, refOf, sameKind } from "../../object/identity.js";
 import { dig, digObject, entriesOf, isObject, type Json, type JsonObject } from "../../object/json.js";
 import { parseYaml } from "../../sources/yaml.js";
 import type { OpenTool, ToolContext } from "../tool-support.js";
-import { findOwner, getCore, parseOwnerName } from "./find-owner.js";
+import { findOwner, getCore, livesOf, parseOwnerName } from "./find-owner.js";
 
 const APPLICATION = { group: "argoproj.io", kind: "Application", versions: ["v1alpha1"] };
+const COMPARE_OPTIONS = "resource.compareoptions";
 const IGNORE_KEY = /^resource\.customizations(?:\.ignoreDifferences\.(.+))?$/;
 
 export const openArgocd: OpenTool = async (context) => {
@@ -19,7 +20,7 @@ export const openArgocd: OpenTool = async (context) => {
     manifests: added && [{ object: added }, ...manifests],
     namespace: destinationNamespaceOf(application),
     async rollout(subjects) {
-      const lives = subjects.flatMap(({ live }) => (live.state === "found" ? [live.value] : []));
+      const lives = livesOf(subjects);
       const refs = subjects.map(({ ref }) => ref);
       return argocdRollout(application, { refs, lives, addedNamespace: added && refOf(added).name }, options);
     },
@@ -36,9 +37,9 @@ async function readApplication(flag: string, { source, options }: ToolContext): 
   if (config.state === "unreadable") {
     warnings.push(`Argo CD's system-wide ignore rules are not applied, as argocd-cm cannot be read: ${config.reason}.`);
   }
-  const systemIgnores = entriesOf(settings).flatMap(([key, text]) => {
+  const systemIgnores = entriesOf({ [COMPARE_OPTIONS]: "", ...settings }).flatMap(([key, text]) => {
     try {
-      return ignoresUnder(key, text);
+      return key === COMPARE_OPTIONS ? ignoresOfOptions(mapping(text)) : ignoresUnder(key, text);
     } catch (error) {
       warnings.push(`The ignore rules under ${key} in argocd-cm are not applied: ${messageOf(error)}.`);
       return [];
@@ -51,17 +52,28 @@ async function readApplication(flag: string, { source, options }: ToolContext): 
 function ignoresUnder(key: string, text: Json): JsonObject[] {
   const match = IGNORE_KEY.exec(key);
   if (!match) return [];
-  const mapping = (yaml: Json | undefined): JsonObject => {
-    const value = (typeof yaml === "string" ? parseYaml(yaml) : yaml) ?? {};
-    if (!isObject(value)) throw new SyntaxError("they are not a mapping");
-    return value;
-  };
   const rule = (target: string, yaml: Json | undefined): JsonObject => {
     const [kind = "", group = ""] = (target === "all" ? "*/*" : target).split(/[_/]/).reverse();
     return { ...mapping(yaml), group, kind };
   };
   if (match[1]) return [rule(match[1], text)];
   return entriesOf(mapping(text)).map(([target, override]) => rule(target, dig(override, "ignoreDifferences")));
+}
+
+/** By default Argo CD ignores every `status`. */
+function ignoresOfOptions({ ignoreResourceStatusField: status, ignoreAggregatedRoles }: JsonObject): JsonObject[] {
+  const kinds = status === "crd" ? { group: "apiextensions.k8s.io", kind: CRD_KIND.kind } : { group: "*", kind: "*" };
+  const roles = { group: "rbac.authorization.k8s.io", kind: "ClusterRole" };
+  return [
+    ...(/^(?:none|off|false)$/.test(String(status)) ? [] : [{ ...kinds, jsonPointers: ["/status"] }]),
+    ...(ignoreAggregatedRoles === true ? [{ ...roles, jqPathExpressions: ["select(.aggregationRule) | .rules"] }] : []),
+  ];
+}
+
+function mapping(yaml: Json | undefined): JsonObject {
+  const value = (typeof yaml === "string" ? parseYaml(yaml) : yaml) ?? {};
+  if (!isObject(value)) throw new SyntaxError("they are not a mapping");
+  return value;
 }
 
 async function namespaceToAdd(application: Application, context: ToolContext): Promise<JsonObject | undefined> {

@@ -1,3 +1,4 @@
+import type { Subject } from "../../diff/live-state.js";
 import { KubedeltaError } from "../../object/errors.js";
 import { describeRef, type ObjectName, refOf } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
@@ -66,6 +67,10 @@ export async function findOwner(
   const others = all?.state === "found" ? all.value.map((object) => refOf(object).name) : [];
   const meant = suggest(name, others);
   throw new KubedeltaError(`${what} does not exist in ${source.info.name}${meant ? `. Did you mean ${meant}?` : ""}`);
+}
+
+export function livesOf(subjects: readonly Subject[]): JsonObject[] {
+  return subjects.flatMap(({ live }) => (live.state === "found" ? [live.value] : []));
 }
 
 /** One object of the core group. */

@@ -1,4 +1,5 @@
-import type { Kustomization } from "../../appliers/flux/build.js";
+import { build, type Kustomization } from "../../appliers/flux/build.js";
+import { kustomizationRollout } from "../../appliers/flux/kustomization.js";
 import { KUSTOMIZE_GROUP } from "../../appliers/flux/owner.js";
 import type { Variables } from "../../appliers/flux/substitute.js";
 import { refOf } from "../../object/identity.js";
@@ -13,10 +14,27 @@ import {
   withValue,
 } from "../../object/json.js";
 import type { LiveSource } from "../../object/live-source.js";
+import type { Manifest } from "../../object/manifest.js";
 import { parseYaml } from "../../sources/yaml.js";
+import type { OpenedTool, ToolContext } from "../tool-support.js";
 import { getCore } from "./find-owner.js";
 
 export const KUSTOMIZATION = { group: KUSTOMIZE_GROUP, kind: "Kustomization", versions: ["v1", "v1beta2"] };
+
+export async function openKustomization(owner: JsonObject, { source, manifests }: ToolContext): Promise<OpenedTool> {
+  const kustomization = await readKustomization(owner, source);
+  const accounts = accountsOf(manifests);
+  const builds = manifests.map((manifest) => ({ manifest, built: build(manifest.object, kustomization, accounts) }));
+  return {
+    manifests: builds.map(({ manifest, built }) => ({ ...manifest, object: built.object })),
+    namespace: digString(owner, "spec", "targetNamespace") || undefined,
+    rollout: async () => kustomizationRollout(kustomization, new Map(builds.map(({ built }) => [built.object, built]))),
+  };
+}
+
+export function accountsOf(manifests: readonly Manifest[]): JsonObject[] {
+  return manifests.map(({ object }) => object).filter(({ kind }) => kind === "ServiceAccount");
+}
 
 /** Reads what a Kustomization's build depends on. */
 export async function readKustomization(object: JsonObject, source: LiveSource): Promise<Kustomization> {

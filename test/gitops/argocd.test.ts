@@ -1,0 +1,164 @@
+import { describe, expect, it } from "vitest";
+import { jqPicker } from "../../src/appliers/argocd/jq-path.js";
+import { withValue } from "../../src/object/json.js";
+import { secondOpinionLines } from "../../src/render/second-opinion.js";
+import { styleOf } from "../../src/render/style.js";
+import { diffAgainst } from "../support/offline.js";
+import { actionsOf, annotated, application, configMap, deployment, labelled, pathsOf, tracked } from "./objects.js";
+
+const OPTIONS = "argocd.argoproj.io/sync-options";
+const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+const applied = (object) => annotated(object, { [LAST_APPLIED]: JSON.stringify(object) });
+const synced = (object) => applied(tracked(object, "shop"));
+const sync = (lives, objects, spec = {}, others = []) =>
+  diffAgainst([...lives, application("shop", lives, spec), ...others], objects, {
+    argocdApp: "shop",
+    includeObjects: true,
+  });
+
+describe("jq paths", () => {
+  const object = { a: { "b.c": 1, list: [{ name: "x", n: 1 }, { name: "yy", n: 2 }, { n: 3 }] } };
+  it.each([
+    ['.a["b.c"], .a."b.c", .a.["b.c"]', ["a/b.c", "a/b.c", "a/b.c"]],
+    [".a.list[]?.n", ["a/list/0/n", "a/list/1/n", "a/list/2/n"]],
+    [".a.list[-1]", ["a/list/2"]],
+    ['.a.list[] | select(.name == "x")', ["a/list/0"]],
+    ['.a.list[] | select(.name != "x" and .n == 2 or .n == 1).n', ["a/list/0/n", "a/list/1/n"]],
+    ['.a.list[] | select(.name and (.name | startswith("y"))) | .name', ["a/list/1/name"]],
+    [".a.list[] | select(.name | not)", ["a/list/2"]],
+    [".missing[]?, .a", ["a"]],
+    [".missing[], .a", []],
+  ])("%s", (expression, places) => {
+    expect(jqPicker(expression)(object).map((place) => place.join("/"))).toEqual(places);
+  });
+
+  it.each(["..", ".a | keys", ".a[1:]", '.a | select(test("x"))', ".a[", "", '."\\(1)"', "(".repeat(9999)])(
+    "refuses %#",
+    (text) => {
+      expect(() => jqPicker(text)).toThrow(SyntaxError);
+    },
+  );
+});
+
+describe("ignoreDifferences", () => {
+  const live = synced(
+    deployment("shop", {
+      env: [
+        { name: "A", value: "1" },
+        { name: "B", value: "1" },
+      ],
+    }),
+  );
+  const next = deployment("shop", {
+    replicas: 3,
+    env: [
+      { name: "A", value: "2" },
+      { name: "B", value: "2" },
+    ],
+  });
+  const ignored = async (rule) => {
+    const { resources, warnings } = await sync([live], [next], {
+      ignoreDifferences: [{ group: "apps", kind: "Deployment", ...rule }],
+    });
+    expect(resources[0].changes.length + (resources[0].ignored?.length ?? 0)).toBe(3);
+    return [...pathsOf(resources[0].ignored ?? []), ...warnings.filter((warning) => warning.includes("cannot follow"))];
+  };
+  const ENV_B = "spec.template.spec.containers[name=web].env[name=B].value";
+
+  it.each([
+    [{ jsonPointers: ["/spec/replicas"], group: "*", kind: "Deploy*" }, ["spec.replicas"]],
+    [{ jsonPointers: ["/spec/replicas"], group: "" }, []],
+    [{ jsonPointers: ["/spec/replicas"], name: "other" }, []],
+    [{ jsonPointers: ["/spec/template/spec/containers/0/env/1"] }, [ENV_B]],
+    [{ jqPathExpressions: ['.spec.template.spec.containers[].env[]? | select(.name == "B")'] }, [ENV_B]],
+    [{ jqPathExpressions: [".. | .replicas?"] }, [expect.stringContaining(".. is not supported")]],
+    [{ jsonPointers: ["spec.replicas"] }, [expect.stringContaining("starts with /")]],
+  ])("%j", async (rule, expected) => expect(await ignored(rule)).toEqual(expected));
+
+  it("reads argocd-cm in both layouts, and warns of a broken rule", async () => {
+    const settings = configMap("argocd", "argocd-cm", {
+      "resource.customizations": "apps/Deployment:\n  ignoreDifferences: |\n    jsonPointers: [/spec/replicas]\n",
+      "resource.customizations.ignoreDifferences.all": "jsonPointers: [/spec/template]",
+      "resource.customizations.ignoreDifferences.Service": "[",
+    });
+    const report = await sync([live], [next], {}, [settings]);
+    expect(report.summary).toMatchObject({ unchanged: 1, ignored: 3 });
+    expect(report.warnings.join()).toContain("ignoreDifferences.Service in argocd-cm are not applied");
+  });
+
+  it("lets an ignored immutable field fail the sync unless the rules are respected", async () => {
+    const secret = (type) => ({ apiVersion: "v1", kind: "Secret", metadata: { name: "s", namespace: "shop" }, type });
+    const ignoreDifferences = [{ kind: "Secret", jsonPointers: ["/type"] }];
+    const action = async (syncOptions) =>
+      actionsOf(await sync([synced(secret("a"))], [secret("b")], { ignoreDifferences, syncPolicy: { syncOptions } })).s;
+    expect([await action([]), await action(["RespectIgnoreDifferences=true"])]).toEqual(["recreate", "unchanged"]);
+  });
+});
+
+describe("a sync", () => {
+  const [a, b] = [configMap("shop", "a"), configMap("shop", "b")];
+
+  it("tracks by label where the live objects do", async () => {
+    const live = applied(labelled(a, { "app.kubernetes.io/instance": "shop" }));
+    const { resources } = await sync([live], [labelled(a, { "app.kubernetes.io/instance": "chart" }), b]);
+    expect(resources.map(({ action }) => action)).toEqual(["unchanged", "create"]);
+    expect(resources[1].predicted.metadata.labels).toEqual({ "app.kubernetes.io/instance": "shop" });
+  });
+
+  it("shows that it takes an object from another Application", async () => {
+    const { resources } = await sync([applied(tracked(a, "other"))], [a]);
+    expect(resources[0].changes).toMatchObject([
+      { before: "other:/ConfigMap:shop/a", after: "shop:/ConfigMap:shop/a" },
+    ]);
+  });
+
+  it.each([
+    ["a tracked object", synced(b), {}, "delete"],
+    ["an automated sync without prune", synced(b), { automated: {} }, "unchanged"],
+    ["Prune=false on the Application", synced(b), { syncOptions: ["Prune=false"] }, "unchanged"],
+    [
+      "the object's own Prune",
+      synced(annotated(b, { [OPTIONS]: "Prune=true" })),
+      { syncOptions: ["Prune=false"] },
+      "delete",
+    ],
+    ["a copied tracking id", withValue(synced(a), ["metadata", "name"], "b"), {}, "unchanged"],
+  ])("prunes or spares: %s", async (_, live, syncPolicy, action) => {
+    expect(actionsOf(await sync([synced(a), live], [a], { syncPolicy })).b).toBe(action);
+  });
+
+  it("recreates with Force=true,Replace=true", async () => {
+    const forced = annotated(a, { [OPTIONS]: "Force=true, Replace=true" });
+    expect((await sync([synced(forced)], [{ ...forced, data: { a: "2" } }])).resources[0].action).toBe("recreate");
+    expect((await sync([synced(forced)], [forced])).resources[0].notes[0].message).toContain("by every sync");
+  });
+
+  it("checks nothing of an Application for another cluster", async () => {
+    expect(actionsOf(await sync([], [a], { destination: { name: "edge", namespace: "shop" } }))).toEqual({
+      a: "unchecked",
+    });
+  });
+
+  it("does not blame Argo CD for what may be a newer input", async () => {
+    const [opinion] = (
+      await sync(
+        [synced(a)],
+        [
+          { ...a, data: { "a\u001b": "2" } },
+          { ...b, metadata: { name: "c" } },
+        ],
+      )
+    ).secondOpinions;
+    const text = secondOpinionLines({ ...opinion, owner: "Application \u001b[2J" }, styleOf({ width: 200 })).join("\n");
+    expect(text).toContain("Application \\u001b[2J reports Synced at 01234567.");
+    expect(text).toContain("Either the input is newer than the revision that Argo CD synced");
+  });
+
+  it.each([
+    ["a/b/c", "takes NAME or NAMESPACE/NAME"],
+    ["../x", "takes NAME or NAMESPACE/NAME"],
+    ["shop", "has no kind Application"],
+  ])("refuses --argocd-app %s", (argocdApp, message) =>
+    expect(diffAgainst([a], [a], { argocdApp })).rejects.toThrow(message),
+  );
+});
