@@ -1,3 +1,4 @@
+import { KubedeltaError } from "../object/errors.js";
 import type { JsonObject } from "../object/json.js";
 import type { LiveSource } from "../object/live-source.js";
 import type { ManifestInput } from "../object/manifest.js";
@@ -39,8 +40,65 @@ export function hasSource({ files = [], objects, kustomize = [], chart, release 
   return files.length + kustomize.length > 0 || [objects, chart, release].some((source) => source !== undefined);
 }
 
-/** Every manifest that the options name. What cannot be read is a problem. */
-export async function readInput(options: InputOptions, _setting: InputSetting = {}): Promise<ManifestInput> {
-  const { files = [], objects = [], recursive } = options;
-  return joinInputs([await readManifests(files, { recursive }), manifestsOf(objects, "objects")]);
+/** Where to read each source. Undefined leaves it out. */
+export interface Places {
+  file(source: string): string | undefined;
+  kustomization(folder: string): string | undefined;
+  chart(chart: string): string | undefined;
+  values(file: string): Promise<string | undefined>;
+}
+
+const AS_GIVEN: Places = {
+  file: (source) => source,
+  kustomization: (folder) => folder,
+  chart: (chart) => chart,
+  values: async (file) => file,
+};
+
+/** Helm's own rule. */
+const RELEASE_NAME = /^(?=.{1,53}$)[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*$/;
+
+/**
+ * Every manifest that the options name. A file that cannot be read is a problem.
+ * @throws KubedeltaError when the options make no sense, a program is missing or fails, or a release cannot be read.
+ */
+export async function readInput(options: InputOptions, { open, revision }: InputSetting = {}): Promise<ManifestInput> {
+  checkOptions(options);
+  const { release } = options;
+  if (release !== undefined && !hasSource({ ...options, release: undefined }))
+    return (await import("./input-helm.js")).readInstalled(release, options, await open?.());
+  if (revision === undefined) return readSources(options, AS_GIVEN, open);
+  return (await import("./input-past.js")).readPast(revision, options, (places) => readSources(options, places, open));
+}
+
+async function readSources(options: InputOptions, places: Places, open: InputSetting["open"]): Promise<ManifestInput> {
+  const { files = [], objects = [], kustomize = [], recursive, release } = options;
+  const paths = files.flatMap((file) => places.file(file) ?? []);
+  const inputs = [await readManifests(paths, { recursive }), manifestsOf(objects, "objects")];
+  for (const folder of kustomize.flatMap((given) => places.kustomization(given) ?? []))
+    inputs.push(await (await import("../sources/kustomize.js")).buildKustomization(folder));
+  const chart = options.chart && places.chart(options.chart);
+  if (chart && release)
+    inputs.push(await (await import("./input-helm.js")).readChart({ chart, release }, options, places, await open?.()));
+  return { ...joinInputs(inputs), warnings: inputs.flatMap(({ warnings = [] }) => warnings) };
+}
+
+function checkOptions(options: InputOptions): void {
+  const { files, kustomize, chart, chartVersion, release, values = [], set = [], setString = [] } = options;
+  const refuse = (fault: boolean | undefined, message: string): void => {
+    if (fault) throw new KubedeltaError(message);
+  };
+  refuse(kustomize?.includes(""), "the directory after -k is empty");
+  refuse(chart === "", "the chart after --chart is empty");
+  refuse(values.includes(""), "the file name after --values is empty");
+  refuse(chart !== undefined && release === undefined, "--chart needs --release NAME, which templates depend on");
+  refuse(
+    chart === undefined && (values.length + set.length + setString.length > 0 || chartVersion !== undefined),
+    "--values, --set, --set-string and --chart-version only work with --chart",
+  );
+  refuse(
+    release !== undefined && !RELEASE_NAME.test(release),
+    "--release must be at most 53 lowercase letters, digits, - and ., with a letter or digit at each end. Give its namespace with -n",
+  );
+  refuse(files?.includes("-") && values.includes("-"), "standard input cannot hold both manifests and --values");
 }

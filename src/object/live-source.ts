@@ -28,6 +28,8 @@ export interface ApiResource extends KindRef {
 export interface ServedKinds {
   /** Each kind that can be listed, at its preferred version. */
   readonly resources: readonly (ApiResource & { readonly shortNames?: readonly string[] })[];
+  /** The same kinds, at each version that is served. */
+  readonly everyVersion: readonly KindRef[];
   /** The APIs whose kinds are missing from `resources`. */
   readonly unlisted: readonly { readonly what: string; readonly reason: string }[];
   /** For a kind that is not among `resources`: why it may exist all the same. */
@@ -44,6 +46,7 @@ export function servedKinds(
 ): ServedKinds {
   return {
     resources: uniqueBy(resources, kindKey),
+    everyVersion: resources,
     unlisted: failures.map(([apiVersion, reason]) => ({ what: `the kinds of ${apiVersion}`, reason })),
     whyUnknown: (kind) => failures.find(([apiVersion]) => groupOf(apiVersion) === groupOf(kind.apiVersion))?.[1],
     holdsAllNamespaces,

@@ -3,8 +3,8 @@ import type { Path } from "./path.js";
 
 export interface Location {
   readonly file: string;
-  /** Counted from 1. */
-  readonly line: number;
+  /** Counted from 1. Absent where a program made the object, so that no line of the file holds it. */
+  readonly line?: number | undefined;
 }
 
 /** One object of the input. It has a string `apiVersion`, `kind` and `metadata.name`. */
@@ -14,7 +14,7 @@ export interface Manifest {
   readonly location?: Location | undefined;
   /** The line of a path, or of its nearest ancestor in the file. It parses the document again, so call it sparingly. */
   readonly lineOf?: ((path: Path) => number) | undefined;
-  /** A program made the object. `location` is then the start of its template or kustomization, which does not hold its text. */
+  /** A program made the object. `location` then names its template or kustomization, which is not to be edited. */
   readonly rendered?: true | undefined;
   /** The object is from a chart's `crds/` folder, or is one of its hooks. */
   readonly helmRole?: "crd" | "hook" | undefined;

@@ -4,7 +4,8 @@ import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 
 const VERSION = process.env.KUBEDELTA_TEST_KUBERNETES ?? "1.34.3";
-const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "kubedelta", `kubernetes-${VERSION}`);
+const CACHES = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "kubedelta");
+const CACHE = join(CACHES, `kubernetes-${VERSION}`);
 const PATH = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
 
 const folderWith = (name: string, folders: string[]) => folders.find((folder) => existsSync(join(folder, name)));
@@ -27,13 +28,39 @@ export function findBinaries() {
 
 /** Like `findBinaries`, but installs them from conda-forge when they are missing and micromamba is there. */
 export function installBinaries() {
-  if (!findBinaries() && folderWith("micromamba", PATH)) {
-    const packages = [`kubernetes-server=${VERSION}`, `kubernetes-client=${VERSION}`, "etcd"];
-    const args = ["create", "--yes", "--quiet", "--prefix", CACHE, "--override-channels", "--channel", "conda-forge"];
-    execFileSync("micromamba", [...args, ...packages], { stdio: ["ignore", 2, 2] });
-  }
+  if (!findBinaries()) install(CACHE, [`kubernetes-server=${VERSION}`, `kubernetes-client=${VERSION}`, "etcd"]);
   return findBinaries();
 }
 
 export const NO_BINARIES =
   "etcd, kube-apiserver and kubectl were not found. Put them on PATH or in KUBEBUILDER_ASSETS, or install micromamba.";
+
+function install(prefix: string, packages: string[]) {
+  if (!folderWith("micromamba", PATH)) return;
+  const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"];
+  execFileSync("micromamba", [...args, ...packages], { stdio: ["ignore", 2, 2] });
+}
+
+const TOOLS = {
+  helm3: { program: "helm", from: "kubernetes-helm", version: "3.19.0" },
+  helm4: { program: "helm", from: "kubernetes-helm", version: "4.2.0" },
+  kustomize: { program: "kustomize", from: "kustomize", version: "5.8.1" },
+};
+export type Tool = keyof typeof TOOLS;
+
+const prefixOf = (tool: Tool) => join(CACHES, `${TOOLS[tool].program}-${TOOLS[tool].version}`);
+
+/** The folder with this version of the tool. PATH does not count, since it can hold only one Helm. */
+export function findTool(tool: Tool) {
+  return folderWith(TOOLS[tool].program, [join(prefixOf(tool), "bin")]);
+}
+
+/** Installs the tools that are missing, where micromamba is there. True when all are found. */
+export function installTools() {
+  const tools = Object.keys(TOOLS) as Tool[];
+  for (const tool of tools)
+    if (!findTool(tool)) install(prefixOf(tool), [`${TOOLS[tool].from}=${TOOLS[tool].version}`]);
+  return tools.every(findTool);
+}
+
+export const NO_TOOLS = `Helm 3, Helm 4 and Kustomize were not found in ${CACHES}. Install micromamba.`;

@@ -1,10 +1,10 @@
-import { installBinaries, NO_BINARIES } from "./binaries.js";
+import { installBinaries, installTools, NO_BINARIES, NO_TOOLS } from "./binaries.js";
 
 export default function setup() {
-  if (installBinaries()) return undefined;
-  if (process.env.CI === "true") throw new Error(`The live tests may not be skipped in CI. ${NO_BINARIES}`);
-  const warn = () =>
-    console.warn(`\n${"!".repeat(100)}\nTHE LIVE TESTS ARE SKIPPED. ${NO_BINARIES}\n${"!".repeat(100)}\n`);
+  const missing = [...(installBinaries() ? [] : [NO_BINARIES]), ...(installTools() ? [] : [NO_TOOLS])].join("\n");
+  if (missing === "") return undefined;
+  if (process.env.CI === "true") throw new Error(`The live tests may not be skipped in CI. ${missing}`);
+  const warn = () => console.warn(`\n${"!".repeat(100)}\nLIVE TESTS ARE SKIPPED. ${missing}\n${"!".repeat(100)}\n`);
   warn();
   return warn;
 }

@@ -1,0 +1,44 @@
+import { describeRelease, type ReleaseName } from "../appliers/helm/release.js";
+import { KubedeltaError } from "../object/errors.js";
+import type { LiveSource } from "../object/live-source.js";
+import type { ManifestInput } from "../object/manifest.js";
+import { readRelease } from "../sources/helm/release-record.js";
+import { renderChart } from "../sources/helm/render.js";
+import { valueArguments } from "../sources/helm/values.js";
+import type { InputOptions, Places } from "./input.js";
+
+export function releaseNamed(name: string, { namespace }: InputOptions, source: LiveSource | undefined): ReleaseName {
+  return { name, namespace: namespace ?? source?.info.defaultNamespace ?? "default" };
+}
+
+export async function readChart(
+  { chart, release }: { readonly chart: string; readonly release: string },
+  options: InputOptions,
+  places: Places,
+  source: LiveSource | undefined,
+): Promise<ManifestInput> {
+  const values = await valueArguments(options, places.values);
+  return renderChart(
+    { chart, version: options.chartVersion, release: releaseNamed(release, options, source), values },
+    source,
+  );
+}
+
+/** The manifest of the revision that is deployed. */
+export async function readInstalled(
+  name: string,
+  options: InputOptions,
+  source: LiveSource | undefined,
+): Promise<ManifestInput> {
+  if (!source)
+    throw new KubedeltaError("--release alone reads the installed release, and there is no cluster here. Add --chart");
+  const release = await readRelease(source, releaseNamed(name, options, source));
+  const { installed } = release;
+  if (installed.state === "absent")
+    throw new KubedeltaError(
+      `there is no ${describeRelease(release)} in ${source.info.name}. Check -n, or add --chart`,
+    );
+  if (installed.state === "unreadable")
+    throw new KubedeltaError(`cannot read ${describeRelease(release)}: ${installed.reason}`);
+  return { manifests: installed.value.manifests, problems: [] };
+}

@@ -1,0 +1,65 @@
+import { describeRef, groupOf, objectKey, refOf } from "../../object/identity.js";
+import { jsonEqual } from "../../object/json.js";
+import type { Manifest } from "../../object/manifest.js";
+import { builtinKinds } from "../../schema/builtin/index.js";
+import type { TemplateCode } from "./chart-files.js";
+
+const LOOKUP = /(?<![\w.$"-])lookup\s+[("$.]/;
+const REVISION = /\.Release\.Revision\b/;
+const CLOCK = /(?<![\w.$"-])(?:now|ago)(?![\w"-])/;
+const RANDOM =
+  /\b(?:rand[A-Z]\w+|uuidv4|shuffle|gen(?:CA|PrivateKey|(?:Self)?SignedCert)\w*|htpasswd|bcrypt|encryptAES)\b/;
+const MOST_NAMED = 3;
+
+/** Where `helm template` may not render what an upgrade would. `code` is undefined for a chart that was not searched. */
+export function caveatsOf(
+  chart: string,
+  code: readonly TemplateCode[] | undefined,
+  { isUpgrade, apis }: { readonly isUpgrade: boolean; readonly apis: ReadonlySet<string> },
+): string[] {
+  if (!code)
+    return [`${chart} was not searched for lookup, which finds nothing here but reads the cluster in an upgrade.`];
+  const usersOf = (pattern: RegExp): string[] =>
+    code.filter((template) => pattern.test(template.code)).map(({ file }) => file);
+  const caveat = (files: readonly string[], what: string): string[] =>
+    files.length > 0 ? [`${what}: ${listed(files)}.`] : [];
+  return [
+    ...caveat(usersOf(LOOKUP), "The chart calls lookup, which finds nothing here but reads the cluster in an upgrade"),
+    ...caveat(
+      isUpgrade ? usersOf(REVISION) : [],
+      "The chart reads .Release.Revision, which is 1 here but higher in an upgrade",
+    ),
+    ...caveat(usersOf(CLOCK), "The chart reads the clock, so an upgrade will render other values"),
+    ...caveat(
+      apis.size > 0 ? unservedBuiltins(code, apis) : [],
+      "The chart asks for APIs that the cluster does not serve, but that helm template may report",
+    ),
+  ];
+}
+
+/** Helm adds every group version that it was built with to those that it is given. */
+function unservedBuiltins(code: readonly TemplateCode[], apis: ReadonlySet<string>): string[] {
+  const groups = new Set(["extensions", ...builtinKinds().map(({ apiVersion }) => groupOf(apiVersion))]);
+  const asked = code.flatMap((template) => [...template.code.matchAll(/APIVersions\.Has\s+"([^"/]+\/[^"/]+)"/g)]);
+  return [...new Set(asked.map(([, api = ""]) => api))].filter((api) => groups.has(groupOf(api)) && !apis.has(api));
+}
+
+export function mayBeRandom(code: readonly TemplateCode[] | undefined): boolean {
+  return code?.some((template) => RANDOM.test(template.code)) ?? true;
+}
+
+/** Names the objects in which two renders of the same chart differ. */
+export function randomCaveats(first: readonly Manifest[], second: readonly Manifest[]): string[] {
+  const again = new Map(second.map(({ object }) => [objectKey(refOf(object)), object]));
+  const unsteady = first
+    .filter(({ object, helmRole }) => helmRole !== "hook" && !jsonEqual(object, again.get(objectKey(refOf(object)))))
+    .map(({ object }) => describeRef(refOf(object)));
+  return unsteady.length > 0
+    ? [`The chart makes random values, which differ with every render: ${listed(unsteady)}.`]
+    : [];
+}
+
+function listed(names: readonly string[]): string {
+  const more = names.length - MOST_NAMED;
+  return names.slice(0, MOST_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}

@@ -1,0 +1,83 @@
+import { devNull } from "node:os";
+import { describeRelease, type ReleaseName } from "../../appliers/helm/release.js";
+import { KubedeltaError } from "../../object/errors.js";
+import { isEmptyObject } from "../../object/json.js";
+import { ABSENT, type LiveSource } from "../../object/live-source.js";
+import type { ManifestInput } from "../../object/manifest.js";
+import { asOperand, runProgram } from "../programs.js";
+import { type Capabilities, capabilitiesOf, capabilityArguments, withCrds } from "./capabilities.js";
+import { caveatsOf, mayBeRandom, randomCaveats } from "./caveats.js";
+import { codeOfChart, templateFinder } from "./chart-files.js";
+import { readRelease } from "./release-record.js";
+import { parseRendered } from "./rendered.js";
+import { reusedValues, type ValueArguments } from "./values.js";
+
+export interface ChartRequest {
+  readonly chart: string;
+  readonly version: string | undefined;
+  readonly release: ReleaseName;
+  readonly values: ValueArguments;
+}
+
+/** Helm gets what it needs of the cluster as flags, and no credentials. */
+const ENVIRONMENT = { KUBECONFIG: devNull, HELM_DEBUG: "false" };
+
+/**
+ * Renders a chart as `helm upgrade --install` would, as far as `helm template` can.
+ * @throws KubedeltaError when helm is missing or fails.
+ */
+export async function renderChart(request: ChartRequest, source: LiveSource | undefined): Promise<ManifestInput> {
+  const { chart, release } = request;
+  const installed = source ? (await readRelease(source, release)).installed : ABSENT;
+  const isUpgrade = installed.state !== "absent";
+  const warnings: string[] = [];
+  let { values } = request;
+  if (values.empty && installed.state === "found" && !isEmptyObject(installed.value.values)) {
+    values = reusedValues(installed.value.values);
+    warnings.push(
+      `No values are given, so those of revision ${installed.value.revision} are reused, as by helm upgrade.`,
+    );
+  }
+  if (installed.state === "unreadable") {
+    const reuse = values.empty ? ", and without the values that Helm would reuse" : "";
+    warnings.push(`${describeRelease(release)} is rendered as an upgrade${reuse}: ${installed.reason}.`);
+  }
+  const render = (given: Capabilities): Promise<ManifestInput> => template({ ...request, values }, given, isUpgrade);
+  const served = source ? await capabilitiesOf(source) : { kubeVersion: undefined, apis: new Set<string>() };
+  let input = await render(served);
+  const code = codeOfChart(chart);
+  const crds = isUpgrade
+    ? []
+    : input.manifests.filter(({ helmRole }) => helmRole === "crd").map(({ object }) => object);
+  const capabilities = withCrds(served, crds);
+  if (capabilities.apis.size > served.apis.size) input = await render(capabilities);
+  if (mayBeRandom(code)) warnings.push(...randomCaveats(input.manifests, (await render(capabilities)).manifests));
+  return { ...input, warnings: [...warnings, ...caveatsOf(chart, code, { isUpgrade, apis: served.apis })] };
+}
+
+async function template(request: ChartRequest, capabilities: Capabilities, isUpgrade: boolean): Promise<ManifestInput> {
+  const { chart, version, release, values } = request;
+  const args = [
+    "template",
+    "--include-crds",
+    `--namespace=${release.namespace}`,
+    ...(isUpgrade ? ["--is-upgrade"] : []),
+    ...(version === undefined ? [] : [`--version=${version}`]),
+    ...capabilityArguments(capabilities),
+    ...values.args,
+    "--",
+    release.name,
+    asOperand(chart),
+  ];
+  const task = `render ${chart}`;
+  const text = await runProgram("helm", args, { task, input: values.input, secrets: values.secrets, env: ENVIRONMENT });
+  if (text === undefined) throw new KubedeltaError(`cannot ${task}: helm is not on PATH`);
+  // Some versions report the pull of a chart on standard output.
+  return parseRendered(text.replace(/^(?:(?:Pulled|Digest): .*\n)+/, ""), chart, templateFinder(chart));
+}
+
+/** Whether the helm on PATH installs with server-side apply, as Helm 4 does. */
+export async function helmInstallsServerSide(): Promise<boolean> {
+  const version = await runProgram("helm", ["version", "--short"], { task: "tell Helm's version", env: ENVIRONMENT });
+  return !/^v?3\./.test(version ?? "");
+}

@@ -1,0 +1,34 @@
+import { isHook } from "../../appliers/helm/release.js";
+import type { Manifest, ManifestInput } from "../../object/manifest.js";
+import { joinInputs, parseManifests } from "../manifests/parse.js";
+
+/** Where a template is, and its text if that is at hand. */
+export type FindTemplate = (source: string) => { readonly file: string; readonly text?: string | undefined };
+
+const SOURCE_HEADING = /^---\n# Source: (.+)\n/m;
+const IN_CRDS = /^[^/]+(?:\/charts\/[^/]+)*\/crds\//;
+
+/** The objects in Helm's output or in a release's manifest, each placed at the template that Helm names above it. */
+export function parseRendered(text: string, name: string, find: FindTemplate = (file) => ({ file })): ManifestInput {
+  const [start = "", ...parts] = text.split(SOURCE_HEADING);
+  const inputs = [parsePart(start, { file: name }, false)];
+  for (let at = 0; at < parts.length; at += 2) {
+    const [source = "", body = ""] = parts.slice(at, at + 2);
+    inputs.push(parsePart(body, find(source), IN_CRDS.test(source)));
+  }
+  return joinInputs(inputs);
+}
+
+function parsePart(body: string, { file, text }: ReturnType<FindTemplate>, inCrds: boolean): ManifestInput {
+  // Lines of the output are lines of the file only where Helm copied it.
+  const copied = text?.trimEnd() === body.trimEnd();
+  const { manifests, problems } = parseManifests(body, file);
+  return {
+    manifests: manifests.map((manifest): Manifest => {
+      const { object } = manifest;
+      const helmRole = inCrds ? "crd" : isHook(object) ? "hook" : undefined;
+      return { ...(copied ? manifest : { object, location: { file } }), rendered: true, helmRole };
+    }),
+    problems: copied ? problems : problems.map(({ message }) => ({ file, message: `once rendered: ${message}` })),
+  };
+}

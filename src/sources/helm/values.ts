@@ -1,0 +1,83 @@
+import { readFileSync, statSync } from "node:fs";
+import { buffer } from "node:stream/consumers";
+import { KubedeltaError } from "../../object/errors.js";
+import { isEmptyObject, isList, isObject, type Json, type JsonObject } from "../../object/json.js";
+import { stringifyJson } from "../../object/json-text.js";
+import { documentsOf } from "../manifests/documents.js";
+
+export interface ValueOptions {
+  readonly values?: readonly string[] | undefined;
+  readonly set?: readonly string[] | undefined;
+  readonly setString?: readonly string[] | undefined;
+}
+
+/** Values as Helm is given them. */
+export interface ValueArguments {
+  readonly args: readonly string[];
+  readonly input?: string | Uint8Array | undefined;
+  readonly secrets?: readonly string[] | undefined;
+  /** They set nothing, so an upgrade would reuse those of the release. */
+  readonly empty: boolean;
+}
+
+/** A shorter text turns up in a message by chance. */
+const SHORTEST_SECRET = 4;
+
+/** A pipe can be read once, and a chart may be rendered several times. */
+const pipes = new WeakMap<readonly string[], Promise<Uint8Array>>();
+
+/** `locate` gives the place of a file, or undefined to leave it out. */
+export async function valueArguments(
+  { values = [], set = [], setString = [] }: ValueOptions,
+  locate: (file: string) => Promise<string | undefined>,
+): Promise<ValueArguments> {
+  const [pipe, second] = values.filter(isPipe);
+  if (second !== undefined) throw new KubedeltaError("only one --values can be a pipe or standard input");
+  if (pipe !== undefined && !pipes.has(values))
+    pipes.set(values, pipe === "-" ? buffer(process.stdin) : Promise.resolve(readFileSync(pipe)));
+  const input = await pipes.get(values);
+  const located = await Promise.all(values.map((file) => (file === pipe ? "-" : locate(file))));
+  const files = located.filter((file) => file !== undefined);
+  return {
+    args: [
+      // Helm reads this flag as a line of CSV.
+      ...files.map((file) => `--values="${file.replaceAll('"', '""')}"`),
+      ...set.map((setting) => `--set=${setting}`),
+      ...setString.map((setting) => `--set-string=${setting}`),
+    ],
+    input,
+    empty: set.length + setString.length === 0 && files.every((file) => setsNothing(file, input)),
+  };
+}
+
+/** The values of a release's record go through a pipe, as they may be secret. */
+export function reusedValues(values: JsonObject): ValueArguments {
+  const secrets = textsIn(values).filter(({ length }) => length >= SHORTEST_SECRET);
+  secrets.sort((a, b) => b.length - a.length);
+  return { args: ["--values=-"], input: stringifyJson(values), secrets, empty: false };
+}
+
+/** Helm would not inherit the descriptor of `<(…)`. */
+function isPipe(file: string): boolean {
+  try {
+    return file === "-" || file === "/dev/stdin" || statSync(file).isFIFO();
+  } catch {
+    return false;
+  }
+}
+
+function setsNothing(file: string, input: Uint8Array | undefined): boolean {
+  try {
+    const documents = [...documentsOf(new TextDecoder().decode(file === "-" ? input : readFileSync(file)))];
+    return documents.every(
+      (document) => "value" in document && (document.value === null || isEmptyObject(document.value)),
+    );
+  } catch {
+    return false;
+  }
+}
+
+function textsIn(value: Json): string[] {
+  if (isList(value) || isObject(value)) return Object.values(value).flatMap(textsIn);
+  return typeof value === "string" ? [value] : [];
+}

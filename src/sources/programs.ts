@@ -1,0 +1,58 @@
+import { spawn } from "node:child_process";
+import { KubedeltaError } from "../object/errors.js";
+
+export interface Run {
+  /** What it is for, as in "cannot render ./chart". */
+  readonly task: string;
+  readonly input?: string | Uint8Array | undefined;
+  /** Added to the environment. */
+  readonly env?: Readonly<Record<string, string>> | undefined;
+  readonly cwd?: string | undefined;
+  /** Texts that the program's complaint must not repeat. */
+  readonly secrets?: readonly string[] | undefined;
+}
+
+const LONGEST_COMPLAINT = 2000;
+
+/**
+ * Runs a program from PATH, with no shell, and gives its output. Undefined when it is not installed.
+ * @throws KubedeltaError with the program's own complaint when it fails.
+ */
+export function runProgram(program: string, args: readonly string[], run: Run): Promise<string | undefined> {
+  const failure = (why: string): KubedeltaError => new KubedeltaError(`cannot ${run.task}: ${program} ${why}`);
+  if (args.some((arg) => arg.includes("\0"))) return Promise.reject(failure("cannot be given a NUL character"));
+  return new Promise((resolve, reject) => {
+    const child = spawn(program, args, { cwd: run.cwd, env: { ...process.env, ...run.env } });
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    child.stdout.on("data", (chunk) => stdout.push(chunk));
+    child.stderr.on("data", (chunk) => stderr.push(chunk));
+    // A program may end before it has read its input. Its exit code tells the rest.
+    child.stdin.on("error", () => {}).end(run.input);
+    child.on("error", ({ code, message }: NodeJS.ErrnoException) =>
+      code === "ENOENT" ? resolve(undefined) : reject(failure(`did not start (${code ?? message})`)),
+    );
+    child.on("close", (code, signal) => {
+      if (code === 0) return resolve(Buffer.concat(stdout).toString());
+      const complaint = complaintIn(Buffer.concat(stderr).toString(), run.secrets ?? []);
+      const ending = signal ? `was ended by ${signal}` : `ended with exit code ${code}`;
+      reject(failure(complaint ? `says: ${complaint}` : ending));
+    });
+  });
+}
+
+/** Warnings come before the error, and advice on the program's own flags after it. */
+function complaintIn(stderr: string, secrets: readonly string[]): string {
+  const screened = secrets.reduce((text, secret) => text.replaceAll(secret, "***"), stderr);
+  const complaint = screened
+    .slice(Math.max(screened.search(/^(?:error|fatal): /im), 0))
+    .replace(/^(?:error|fatal): /i, "")
+    .replace(/\s*Use --debug flag .*/, "")
+    .trim();
+  return complaint.length > LONGEST_COMPLAINT ? `${complaint.slice(0, LONGEST_COMPLAINT)}…` : complaint;
+}
+
+/** A path that no program takes for a flag. */
+export function asOperand(path: string): string {
+  return path.startsWith("-") ? `./${path}` : path;
+}

@@ -1,0 +1,97 @@
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { KubedeltaError } from "../object/errors.js";
+import { type Run, runProgram } from "./programs.js";
+
+/** A temporary copy of the working directory's repository, as it was at one revision. */
+export interface Revision {
+  /**
+   * Where a path of the work tree is in the copy, whether it existed then or not. Undefined outside the repository.
+   * @throws KubedeltaError for a path in a submodule.
+   */
+  pathOf(path: string): string | undefined;
+  isIgnored(path: string): Promise<boolean>;
+  /** A text with each path of the copy as `git://REF?path=PATH`. */
+  describe(text: string): string;
+}
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** Each of these would leave out files, or write to the repository. */
+const PLAIN_INDEX = ["core.sparseCheckout", "index.sparse", "core.splitIndex", "core.fsmonitor"].flatMap((name) => [
+  "-c",
+  `${name}=false`,
+]);
+
+/** Exports a revision through an index of its own, since `git archive` would omit and rewrite files. */
+export async function withRevision<T>(ref: string, use: (revision: Revision) => Promise<T>): Promise<T> {
+  const task = `read the revision ${ref}`;
+  if (ref === "" || ref.startsWith("-")) throw new KubedeltaError("a revision cannot be empty or start with -");
+  const git = async (args: readonly string[], run: Omit<Run, "task"> = {}): Promise<string> => {
+    const output = await runProgram("git", args, { task, ...run });
+    if (output === undefined) throw new KubedeltaError(`cannot ${task}: git is not on PATH`);
+    return output.replace(/\n$/, "");
+  };
+  const root = resolve(await git(["rev-parse", "--show-toplevel"]));
+  const tree = await git(["rev-parse", "--verify", "--quiet", `${ref}^{tree}`]).catch(() => {
+    throw new KubedeltaError(`the repository has no revision ${ref}. A shallow clone may need to fetch it first`);
+  });
+
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "kubedelta-revision-")));
+  const remove = removerOf(folder);
+  const copy = join(folder, "tree");
+  const describe = (text: string): string =>
+    text
+      .split(copy + sep)
+      .join(`git://${ref}?path=`)
+      .split(copy)
+      .join(`git://${ref}?path=/`);
+  try {
+    mkdirSync(copy);
+    const apart = { cwd: root, env: { GIT_INDEX_FILE: join(folder, "index") } };
+    const plain = [...PLAIN_INDEX, "-c", `core.hooksPath=${join(folder, "no-hooks")}`];
+    await git([...plain, "read-tree", tree], apart);
+    await git([...plain, "checkout-index", "--all", `--prefix=${copy}/`], apart);
+    const entries = (await git(["ls-tree", "-r", "-d", "-z", tree], { cwd: root })).split("\0");
+    const submodules = entries.flatMap((entry) => /^160000 \S+ \S+\t(.*)$/s.exec(entry)?.[1] ?? []);
+    return await use({
+      pathOf(path) {
+        const inner = within(root, resolve(path)) ?? (existsSync(path) ? within(root, realpathSync(path)) : undefined);
+        if (inner !== undefined && submodules.some((name) => within(join(root, name), join(root, inner)) !== undefined))
+          throw new KubedeltaError(`cannot ${task}: ${path} is in a submodule`);
+        return inner === undefined ? undefined : join(copy, inner);
+      },
+      isIgnored: (path) =>
+        git(["check-ignore", "--quiet", "--", path]).then(
+          () => true,
+          () => false,
+        ),
+      describe,
+    });
+  } catch (error) {
+    throw error instanceof KubedeltaError ? new KubedeltaError(describe(error.message)) : error;
+  } finally {
+    remove();
+  }
+}
+
+function within(folder: string, path: string): string | undefined {
+  const inner = relative(folder, path);
+  return inner.split(sep)[0] === ".." || isAbsolute(inner) ? undefined : inner;
+}
+
+/** Removes the folder when called, or when the process ends first. */
+function removerOf(folder: string): () => void {
+  function remove(): void {
+    process.off("exit", remove);
+    for (const signal of SIGNALS) process.off(signal, onSignal);
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+  function onSignal(signal: NodeJS.Signals): void {
+    remove();
+    if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+  }
+  process.on("exit", remove);
+  for (const signal of SIGNALS) process.on(signal, onSignal);
+  return remove;
+}
