@@ -18,17 +18,18 @@ const SNAPSHOT_HEAD = 4096;
 
 /** The same sources as `readInput`. Files and standard input keep their text, so that they can be fixed. */
 export async function readLintSources(options: InputOptions, stdin: Uint8Array | undefined): Promise<LintSource[]> {
-  const { files = [], recursive = false, kustomize = [], objects = [], chart } = options;
+  const { files = [], recursive = false } = options;
   const local = [...new Set(files.filter((file) => !file.startsWith("git://")))];
+  const others = files.filter((file) => !local.includes(file));
+  // With no source at all, a release would stand for its installed manifest.
+  const objects = options.objects ?? (local.length > 0 ? [] : undefined);
+  const rest = await readInput({ ...options, files: others, objects });
   const sources: LintSource[] = [];
   for (const path of local) {
     const found = path === "-" && stdin ? [{ name: "<stdin>", read: () => stdin }] : await filesOf(path, recursive);
     for (const file of found) sources.push(sourceOf(file, path === "-"));
   }
-  const others = files.filter((file) => !local.includes(file));
-  if (local.length === 0 || chart !== undefined || others.length + kustomize.length + objects.length > 0)
-    sources.push({ input: await readInput({ ...options, files: others }) });
-  return sources;
+  return [...sources, { input: rest }];
 }
 
 function sourceOf(file: SourceFile, isStdin: boolean): LintSource {
