@@ -4,7 +4,7 @@ export type { ConnectionOptions } from "./commands/live-source.js";
 export { type SnapshotOptions, type SnapshotSummary, snapshot } from "./commands/snapshot.js";
 export { type RepairOptions, type StatusOptions, status } from "./commands/status.js";
 export { type UpgradeOptions, upgrade } from "./commands/upgrade.js";
-export type { UpgradeSource } from "./commands/upgrade-sides.js";
+export type { RenderedSource, UpgradeSource } from "./commands/upgrade-sides.js";
 export { KubedeltaError } from "./object/errors.js";
 export type { Json, JsonObject } from "./object/json.js";
 export type { InputProblem } from "./object/manifest.js";

@@ -62,20 +62,15 @@ export function addRenderFlags(command: Command): Command {
 
 /** `paths` are the command's FILE arguments. */
 export function inputOptions(flags: InputFlags, paths: readonly string[] = []): InputOptions {
-  const {
-    filename = [],
-    recursive,
-    namespace,
-    kustomize,
-    chart,
-    chartVersion,
-    release,
-    values,
-    set,
-    setString,
-  } = flags;
-  const files = [...filename, ...paths];
-  return { files, recursive, namespace, kustomize, chart, chartVersion, release, values, set, setString };
+  const { filename = [], recursive, namespace } = flags;
+  return { files: [...filename, ...paths], recursive, namespace, ...renderedSource(flags) };
+}
+
+/** Undefined when none of these flags is given. */
+export function renderedSource(flags: RenderFlags & Pick<InputFlags, "namespace">): InputOptions | undefined {
+  const { kustomize, chart, chartVersion, release, values, set, setString, namespace } = flags;
+  const given = { kustomize, chart, chartVersion, release, values, set, setString };
+  return Object.values(given).some((value) => value !== undefined) ? { ...given, namespace } : undefined;
 }
 
 export function addConnectionFlags(command: Command): Command {

@@ -3,26 +3,31 @@ import { KubedeltaError } from "../object/errors.js";
 import { CRD_KIND, groupOf, refOf } from "../object/identity.js";
 import { digString, type JsonObject } from "../object/json.js";
 import { ABSENT, type ApiResource, found, type LiveSource, type Lookup, unreadable } from "../object/live-source.js";
-import type { InputProblem, Manifest } from "../object/manifest.js";
+import type { InputProblem, Manifest, ManifestInput } from "../object/manifest.js";
 import { describeLocation, describeProblem } from "../render/summary-text.js";
 import { readableApiVersions, resourceFromCrd } from "../schema/crd-versions.js";
 import { manifestsOf } from "../sources/manifests/parse.js";
 import { readManifests } from "../sources/manifests/read.js";
+import { type InputOptions, type InputSetting, readInput } from "./input.js";
 
 /** A file, a folder, `-`, `file://PATH`, `git://REF?path=PATH` or `kube://NAME`; or objects that are in memory. */
 export type UpgradeSource = string | readonly JsonObject[];
+
+/** Kustomizations, a chart or an installed release. */
+export type RenderedSource = Omit<InputOptions, "files" | "objects" | "recursive">;
 
 /** The CRDs before the upgrade, or after it. */
 export interface Side {
   readonly label: string;
   readonly crds: ReadonlyMap<string, Lookup<Manifest>>;
   readonly problems: readonly InputProblem[];
+  readonly warnings?: readonly string[] | undefined;
 }
 
 const CRDS: ApiResource = { ...CRD_KIND, plural: "customresourcedefinitions", namespaced: false };
 
 /** The NAME of `kube://NAME`. */
-export function clusterName(source: UpgradeSource | undefined): string | undefined {
+export function clusterName(source: UpgradeSource | RenderedSource | undefined): string | undefined {
   return typeof source === "string" ? /^kube:\/\/(.*)$/s.exec(source)?.[1] : undefined;
 }
 
@@ -35,13 +40,16 @@ export async function readSides(
     old,
     new: next,
     recursive,
-  }: { old?: UpgradeSource | undefined; new: UpgradeSource; recursive?: boolean | undefined },
+  }: { old?: UpgradeSource | undefined; new: UpgradeSource | RenderedSource; recursive?: boolean | undefined },
   open: () => Promise<LiveSource>,
+  wantsCluster = false,
 ): Promise<[Side, Side]> {
   const [oldName, newName] = [clusterName(old), clusterName(next)];
   const oldFiles = old === undefined || oldName !== undefined ? undefined : await readSide(old, "old", recursive);
+  // A chart is rendered for the cluster only when the run reads one anyway.
+  const setting = { open: wantsCluster || !oldFiles ? open : undefined };
   const after =
-    newName === undefined ? await readSide(next, "new", recursive) : await liveSide(await open(), [newName]);
+    newName === undefined ? await readSide(next, "new", recursive, setting) : await liveSide(await open(), [newName]);
   const only = oldName ?? newName;
   if (only === undefined) return [oldFiles ?? (await installedSide(await open(), after)), after];
   const narrowed = (side: Side): Side => {
@@ -53,12 +61,26 @@ export async function readSides(
   return [oldFiles ? narrowed(oldFiles) : await installedSide(await open(), wanted), wanted];
 }
 
-async function readSide(source: UpgradeSource, role: "old" | "new", recursive?: boolean): Promise<Side> {
-  const label = typeof source !== "string" ? `<${role}>` : source === "-" ? "<stdin>" : source;
-  const { manifests, problems } =
-    typeof source === "string"
-      ? await readManifests([source], { recursive, ignores: isSomethingElse })
-      : manifestsOf(source, role);
+async function readSide(
+  source: UpgradeSource | RenderedSource,
+  role: "old" | "new",
+  recursive?: boolean,
+  setting?: InputSetting,
+): Promise<Side> {
+  let label: string;
+  let input: ManifestInput;
+  if (typeof source === "string") {
+    label = source === "-" ? "<stdin>" : source;
+    input = await readManifests([source], { recursive, ignores: isSomethingElse });
+  } else if (isRendered(source)) {
+    const { kustomize = [], chart, release } = source;
+    label = [...kustomize, chart ?? (release && `release ${release}`)].filter(Boolean).join(", ");
+    input = await readInput(source, setting);
+  } else {
+    label = `<${role}>`;
+    input = manifestsOf(source, role);
+  }
+  const { manifests, problems, warnings } = input;
   const crds = new Map<string, Manifest>();
   const placeOf = ({ location }: Manifest): string => (location ? describeLocation(location) : label);
   for (const manifest of manifests.filter(({ object }) => !isSomethingElse(object, ""))) {
@@ -76,7 +98,11 @@ async function readSide(source: UpgradeSource, role: "old" | "new", recursive?: 
   if (crds.size === 0) {
     throw new KubedeltaError(problems.map(describeProblem).join("\n") || `there is no ${CRD_KIND.kind} in ${label}`);
   }
-  return { label, crds: new Map([...crds].map(([name, crd]) => [name, found(crd)])), problems };
+  return { label, crds: new Map([...crds].map(([name, crd]) => [name, found(crd)])), problems, warnings };
+}
+
+export function isRendered(source: UpgradeSource | RenderedSource): source is RenderedSource {
+  return typeof source === "object" && !Array.isArray(source);
 }
 
 /** A document of no known kind may be a damaged CRD, so it is not passed over. */

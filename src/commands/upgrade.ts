@@ -6,13 +6,22 @@ import { type ConnectionOptions, openLiveSource } from "./live-source.js";
 import { loadRulesFor } from "./load-rules.js";
 import { compareManifests, uncheckedCrd } from "./upgrade-compare.js";
 import { loadPolicy, type PolicyOptions } from "./upgrade-policy.js";
-import { clusterName, crdOf, describeSource, readSides, type Side, type UpgradeSource } from "./upgrade-sides.js";
+import {
+  clusterName,
+  crdOf,
+  describeSource,
+  isRendered,
+  type RenderedSource,
+  readSides,
+  type Side,
+  type UpgradeSource,
+} from "./upgrade-sides.js";
 
 /** The flags of `kubedelta upgrade`. An option that is left out is a flag that was not given. */
 export interface UpgradeOptions extends ConnectionOptions, PolicyOptions {
   /** Without it, the cluster's or `live`'s CRDs of the names in `new`. */
   readonly old?: UpgradeSource | undefined;
-  readonly new: UpgradeSource;
+  readonly new: UpgradeSource | RenderedSource;
   readonly recursive?: boolean | undefined;
   /** A snapshot or `kubectl get` output that stands in for the cluster. */
   readonly live?: string | undefined;
@@ -37,7 +46,7 @@ export async function upgrade(options: UpgradeOptions): Promise<UpgradeReport> {
     return source;
   };
   try {
-    const [before, after] = await readSides(options, open);
+    const [before, after] = await readSides(options, open, options.impact === true || namesCluster(options));
     const objectSource = (options.impact ?? (source !== undefined || namesCluster(options))) ? await open() : undefined;
     const { crds, staleApprovals } = await policy.apply(await judge(before, after, objectSource, options));
     const report: UpgradeReport = {
@@ -51,7 +60,7 @@ export async function upgrade(options: UpgradeOptions): Promise<UpgradeReport> {
       crds,
       staleApprovals,
       errors: [...before.problems, ...after.problems],
-      warnings: [...policy.warnings, ...listWarnings(objectSource)],
+      warnings: [...policy.warnings, ...(after.warnings ?? []), ...listWarnings(objectSource)],
     };
     if (options.witnesses !== undefined)
       await (await import("./upgrade-witnesses.js")).writeWitnesses(report, options.witnesses);
@@ -63,7 +72,7 @@ export async function upgrade(options: UpgradeOptions): Promise<UpgradeReport> {
 
 function checkOptions(options: UpgradeOptions): void {
   const { old, live, objects = [], config, crdifyConfig, approvals, witnesses } = options;
-  const inputs = [old, options.new, live, ...objects];
+  const inputs = [old, options.new, ...(isRendered(options.new) ? (options.new.values ?? []) : []), live, ...objects];
   if (options.new === undefined) throw new KubedeltaError("the new CRDs are not given");
   if ([...inputs, config, crdifyConfig, approvals, witnesses].includes(""))
     throw new KubedeltaError("a file name is empty");

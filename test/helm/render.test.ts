@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, it, vi } from "vitest";
 import { readInput } from "../../src/commands/input.js";
 import { openLiveSource } from "../../src/commands/live-source.js";
-import { diff } from "../../src/index.js";
+import { diff, upgrade } from "../../src/index.js";
 import { findTool } from "../support/binaries.js";
 import { crd, PASSWORD } from "./chart.js";
 import { CHART_YAML, commitAll, configMap, enterFolder, writeFiles } from "./support.js";
@@ -36,6 +36,8 @@ for (const tool of ["helm3", "helm4"] as const) {
     it("marks crds/ and hooks, and gives a line only where the file has it", async () => {
       enterFolder(findTool(tool), {
         ...FILES,
+        "chart/templates/job.yaml":
+          "apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: a-, annotations: {helm.sh/hook: test}}\n",
         "chart/charts/sub/Chart.yaml": CHART_YAML.replace("shop", "sub"),
         "chart/charts/sub/crds/both.yaml": crd("example.com", "Widget") + crd("example.com", "Gadget"),
         "chart/templates/crds/hook.yaml": configMap(
@@ -123,6 +125,19 @@ describe.skipIf(!findTool("helm4"))("--chart at a revision", () => {
   });
 });
 
+it.skipIf(!findTool("helm4"))("gives `upgrade` the CRDs of a chart", async () => {
+  enterFolder(findTool("helm4"), {
+    ...FILES,
+    "old.yaml": crd("example.com", "Widget", ", shape: {type: string}"),
+    "chart/crds/widget.yaml": crd("example.com", "Widget"),
+  });
+  expect(await upgrade({ old: "old.yaml", new: CHART })).toMatchObject({
+    new: "chart",
+    verdict: "breaking",
+    crds: [{ findings: [{ path: "spec.shape", file: "chart/crds/widget.yaml" }] }],
+  });
+});
+
 describe("a release's records", () => {
   const manifest = (size: string) => `---\n# Source: shop/templates/web.yaml\n${configMap("web", `{size: ${size}}`)}`;
 
@@ -156,6 +171,7 @@ it.each([
   [{ chart: "chart" }, "--chart needs --release"],
   [{ files: ["a.yaml"], set: ["a=b"] }, "only work with --chart"],
   [{ chart: "chart", release: "--debug" }, "--release must be"],
+  [{ ...CHART, chart: "typo" }, "cannot render typo: no such file"],
   [{ release: "web" }, "there is no cluster"],
   [CHART, "cannot render chart: helm is not on PATH"],
 ])("refuses %j", async (options, message) => {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { devNull } from "node:os";
 import { describeRelease, type ReleaseName } from "../../appliers/helm/release.js";
 import { KubedeltaError } from "../../object/errors.js";
@@ -28,6 +29,9 @@ const ENVIRONMENT = { KUBECONFIG: devNull, HELM_DEBUG: "false" };
  */
 export async function renderChart(request: ChartRequest, source: LiveSource | undefined): Promise<ManifestInput> {
   const { chart, release } = request;
+  // Helm would take it for a chart of a repository, and complain of that.
+  if (!chart.includes("/") && !existsSync(chart))
+    throw new KubedeltaError(`cannot render ${chart}: no such file or directory`);
   const installed = source ? (await readRelease(source, release)).installed : ABSENT;
   const isUpgrade = installed.state !== "absent";
   const warnings: string[] = [];

@@ -1,6 +1,7 @@
 import { isHook } from "../../appliers/helm/release.js";
+import { dig, type JsonObject } from "../../object/json.js";
 import type { Manifest, ManifestInput } from "../../object/manifest.js";
-import { joinInputs, parseManifests } from "../manifests/parse.js";
+import { joinInputs, parseDocuments } from "../manifests/parse.js";
 
 /** Where a template is, and its text if that is at hand. */
 export type FindTemplate = (source: string) => { readonly file: string; readonly text?: string | undefined };
@@ -22,7 +23,7 @@ export function parseRendered(text: string, name: string, find: FindTemplate = (
 function parsePart(body: string, { file, text }: ReturnType<FindTemplate>, inCrds: boolean): ManifestInput {
   // Lines of the output are lines of the file only where Helm copied it.
   const copied = text?.trimEnd() === body.trimEnd();
-  const { manifests, problems } = parseManifests(body, file);
+  const { manifests, problems } = joinInputs([...parseDocuments(body, file, isNamelessHook)]);
   return {
     manifests: manifests.map((manifest): Manifest => {
       const { object } = manifest;
@@ -31,4 +32,9 @@ function parsePart(body: string, { file, text }: ReturnType<FindTemplate>, inCrd
     }),
     problems: copied ? problems : problems.map(({ message }) => ({ file, message: `once rendered: ${message}` })),
   };
+}
+
+/** A hook may leave its name to `generateName`, which is no fault, since it is never compared. */
+function isNamelessHook(object: JsonObject): boolean {
+  return isHook(object) && !dig(object, "metadata", "name") && Boolean(dig(object, "metadata", "generateName"));
 }
