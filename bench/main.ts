@@ -3,6 +3,7 @@ import { existsSync, statSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
 import { benchDiff } from "./diff.js";
 import { benchImpact } from "./impact.js";
+import { benchStatus } from "./status.js";
 import { benchUpgrade } from "./upgrade.js";
 
 /** Each prints its figures, and returns whether they meet its targets. */
@@ -10,6 +11,7 @@ const BENCHMARKS = new Map<string, (files: readonly string[]) => Promise<boolean
   ["diff", benchDiff],
   ["upgrade", benchUpgrade],
   ["impact", benchImpact],
+  ["status", benchStatus],
 ]);
 
 const args = process.argv.slice(2);
