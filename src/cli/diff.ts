@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { type DiffReport, diffExitCode } from "../report/diff-report.js";
 import { addDeploymentFlags, type DeploymentFlags, deploymentOptions } from "./deployment-flags.js";
 import { addConnectionFlags, type ConnectionFlags, connectionOptions } from "./flags.js";
+import { isReviewFormat, REVIEW_FORMATS, type ReviewFormat, renderAs } from "./formats.js";
 import {
   type ColorChoice,
   printProblems,
@@ -16,7 +17,7 @@ interface DiffFlags extends DeploymentFlags, ConnectionFlags {
   readonly base?: string;
   readonly cluster?: boolean;
   readonly dryRun?: "server" | "none";
-  readonly output: "text" | "json" | "unified";
+  readonly output: "text" | "unified" | ReviewFormat;
   readonly color: ColorChoice;
   readonly explain?: boolean;
   readonly includeObjects?: boolean;
@@ -61,7 +62,9 @@ export function addDiffCommand(program: Command): void {
       ]),
     )
     .optionsGroup("Output:")
-    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", "json", "unified"]).default("text"))
+    .addOption(
+      new Option("-o, --output <FORMAT>", "the format").choices(["text", "unified", ...REVIEW_FORMATS]).default("text"),
+    )
     .addOption(new Option("--color <WHEN>", "when to use colour").choices(["auto", "always", "never"]).default("auto"))
     .option("--explain", "list the differences that are erased, ignored or skipped, and why")
     .option("--include-objects", "add the live and predicted objects to -o json")
@@ -80,8 +83,8 @@ async function runDiff(paths: readonly string[], flags: DiffFlags): Promise<void
       base: flags.base,
       cluster: flags.cluster,
       dryRun: flags.dryRun === "server" ? "server" : undefined,
-      explain: flags.explain,
-      includeObjects: flags.output === "unified" || flags.includeObjects,
+      explain: flags.output === "html" || flags.explain,
+      includeObjects: flags.output === "unified" || flags.output === "html" || flags.includeObjects,
       showSecrets: flags.showSecrets,
       onProgress,
     }),
@@ -95,7 +98,7 @@ async function runDiff(paths: readonly string[], flags: DiffFlags): Promise<void
 }
 
 async function render(report: DiffReport, { output, color, explain }: DiffFlags): Promise<Iterable<string>> {
-  if (output === "json") return (await import("../render/json.js")).renderJson(report);
+  if (isReviewFormat(output)) return renderAs(report, output);
   if (output === "unified")
     return (await import("../render/diff-unified.js")).renderDiffUnified(report, renderOptions(color));
   return (await import("../render/diff-text.js")).renderDiffText(report, { ...renderOptions(color), explain });

@@ -6,9 +6,10 @@ import { inert } from "../render/inert.js";
 import type { RenderOptions } from "../render/style.js";
 import { type LintReport, lintExitCode } from "../report/lint-report.js";
 import { addInputFlags, type InputFlags, inputOptions } from "./flags.js";
+import { isReviewFormat, REVIEW_FORMATS, renderAs } from "./formats.js";
 import { type ColorChoice, printProblems, renderOptions, writeOutput } from "./terminal.js";
 
-const FORMATS = ["text", "json", "argocd", "flux"] as const;
+const FORMATS = ["text", ...REVIEW_FORMATS, "argocd", "flux"] as const;
 
 interface LintFlags extends InputFlags {
   readonly fix?: boolean;
@@ -59,7 +60,7 @@ async function runLint(paths: string[], flags: LintFlags, command: Command): Pro
 
   const report = await (await import("../commands/lint.js")).lint({ ...input, fix: flags.fix });
   process.exitCode = lintExitCode(report, flags);
-  if (flags.output !== "json") printProblems(report.problems);
+  if (flags.output !== "json") printProblems(report.errors);
   await writeOutput(await render(report, flags, renderOptions(flags.color)));
   await printAdvice(report, flags);
 }
@@ -71,7 +72,7 @@ async function runFilter(input: InputOptions, flags: LintFlags, alone: boolean):
     const { output, report } = await (await import("../commands/lint.js")).lintFilter(bytes, input);
     bytes = output;
     if (!alone) process.exitCode = lintExitCode(report, flags);
-    if (flags.output !== "json") printProblems(report.problems);
+    if (flags.output !== "json") printProblems(report.errors);
     // A build log has no use for what went well.
     const isQuiet = flags.output === "text" && report.findings.length + report.unchecked.length === 0;
     const shown = flags.output === "text" ? { ...report, fixed: [] } : report;
@@ -84,14 +85,15 @@ async function runFilter(input: InputOptions, flags: LintFlags, alone: boolean):
 }
 
 async function render(report: LintReport, { output }: LintFlags, style: RenderOptions): Promise<Iterable<string>> {
-  if (output === "json") return (await import("../render/json.js")).renderJson(report);
+  if (isReviewFormat(output)) return renderAs(report, output);
   if (output === "text") return (await import("../render/lint-text.js")).renderLintText(report, style);
   const { renderArgoCdRules, renderFluxRules } = await import("../render/lint-ignore-rules.js");
   return [output === "argocd" ? renderArgoCdRules(report) : renderFluxRules(report)];
 }
 
 async function printAdvice(report: LintReport, { output, ignoreMissingSchemas }: LintFlags): Promise<void> {
-  if (output === "json") return;
+  for (const warning of report.warnings) process.stderr.write(`warning: ${inert(warning)}\n`);
+  if (isReviewFormat(output)) return;
   const errors = report.findings.filter(({ severity }) => severity === "error");
   if (output !== "text" && errors.length + report.unchecked.length > 0) {
     const { renderLintText } = await import("../render/lint-text.js");

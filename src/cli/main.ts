@@ -2,15 +2,16 @@ import { basename } from "node:path";
 import { Command, CommanderError } from "commander";
 import { KubedeltaError, messageOf } from "../object/errors.js";
 import { inert } from "../render/inert.js";
+import { addCompletionCommand } from "./completion.js";
 import { addDiffCommand } from "./diff.js";
+import { addExplainCommand } from "./explain.js";
 import { optionTerm, withKubectlSpelling } from "./flags.js";
 import { addLintCommand } from "./lint.js";
+import { addRenderCommand } from "./render.js";
 import { addSnapshotCommand } from "./snapshot.js";
 import { addStatusCommand } from "./status.js";
 import { addUpgradeCommand } from "./upgrade.js";
-
-/** Defined by the build. */
-declare const KUBEDELTA_VERSION: string | undefined;
+import { VERSION } from "./version.js";
 
 const FAILED = 2;
 
@@ -19,7 +20,7 @@ function createProgram(): Command {
     .description(
       "Says what a Kubernetes apply would change, whether a CRD upgrade hurts, and whether a status is true.",
     )
-    .version(typeof KUBEDELTA_VERSION === "string" ? KUBEDELTA_VERSION : "unbuilt", "--version", "print the version")
+    .version(VERSION, "--version", "print the version")
     .helpOption("-h, --help", "print this help")
     .helpCommand("help [COMMAND]", "print the help of a command")
     .configureHelp({ optionTerm })
@@ -31,6 +32,9 @@ function createProgram(): Command {
   addStatusCommand(program);
   addLintCommand(program);
   addSnapshotCommand(program);
+  addRenderCommand(program);
+  addExplainCommand(program);
+  addCompletionCommand(program);
   return program;
 }
 

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { type StatusReport, statusExitCode } from "../report/status-report.js";
 import { addConnectionFlags, type ConnectionFlags, connectionOptions, parseDuration } from "./flags.js";
+import { isReviewFormat, REVIEW_FORMATS, type ReviewFormat, renderAs } from "./formats.js";
 import { ask, type ColorChoice, renderOptions, withProgress, writeOutput } from "./terminal.js";
 
 interface StatusFlags extends ConnectionFlags {
@@ -13,7 +14,7 @@ interface StatusFlags extends ConnectionFlags {
   readonly yes?: boolean;
   readonly backup?: string;
   readonly timeout?: number;
-  readonly output: "text" | "json";
+  readonly output: "text" | ReviewFormat;
   readonly color: ColorChoice;
 }
 
@@ -55,7 +56,7 @@ export function addStatusCommand(program: Command): void {
   addConnectionFlags(command)
     .option("--live <FILE>", "check a snapshot or `kubectl get` output instead of a cluster")
     .optionsGroup("Output:")
-    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", "json"]).default("text"))
+    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", ...REVIEW_FORMATS]).default("text"))
     .addOption(new Option("--color <WHEN>", "when to use colour").choices(["auto", "always", "never"]).default("auto"));
 }
 
@@ -100,7 +101,7 @@ async function runStatus(
     }),
   );
   process.exitCode = statusExitCode(report);
-  if (flags.output === "json") return writeOutput((await import("../render/json.js")).renderJson(report));
+  if (isReviewFormat(flags.output)) return writeOutput(await renderAs(report, flags.output));
   if (!shown) await writeOutput(text.renderStatusText(report, style));
   if (flags.repair) await writeOutput([repairText.renderRepairOutcomes(report, style)]);
 }

@@ -4,12 +4,16 @@ import { FAIL_ON, type FailOn, upgradeExitCode } from "../report/upgrade-exit.js
 import type { UpgradeReport } from "../report/upgrade-report.js";
 import {
   addConnectionFlags,
+  addRenderFlags,
   append,
   appendList,
   type ConnectionFlags,
   connectionOptions,
+  type RenderFlags,
+  renderedSource,
   switchOption,
 } from "./flags.js";
+import { isReviewFormat, REVIEW_FORMATS, type ReviewFormat, renderAs } from "./formats.js";
 import {
   type ColorChoice,
   printProblems,
@@ -19,7 +23,8 @@ import {
   writeOutput,
 } from "./terminal.js";
 
-interface UpgradeFlags extends ConnectionFlags {
+interface UpgradeFlags extends ConnectionFlags, RenderFlags {
+  readonly namespace?: string;
   readonly recursive?: boolean;
   readonly live?: string;
   readonly objects?: readonly string[];
@@ -30,7 +35,7 @@ interface UpgradeFlags extends ConnectionFlags {
   readonly approvals?: string;
   readonly approve?: readonly string[];
   readonly reason?: string;
-  readonly output: "text" | "json";
+  readonly output: "text" | ReviewFormat;
   readonly color: ColorChoice;
   readonly all?: boolean;
   readonly witnesses?: string;
@@ -39,11 +44,12 @@ interface UpgradeFlags extends ConnectionFlags {
 const MORE_HELP = `
 OLD and NEW are each a file, a directory, - for standard input, git://REF?path=PATH
 or kube://CRD-NAME. Without OLD, NEW is compared with the cluster or --live.
+-k or --chart takes the place of NEW.
 
 Examples:
   kubedelta upgrade v1.2/crds.yaml v1.3/crds.yaml
   kubedelta upgrade 'git://main?path=config/crd' config/crd --objects deploy/
-  helm template op ./chart --include-crds | kubedelta upgrade - --fail-on affected
+  kubedelta upgrade --chart ./chart --release op -n ops --fail-on affected
   kubedelta upgrade old/ new/ --approve description-changed --reason "Wording only"
 
 Exit codes:
@@ -64,6 +70,7 @@ export function addUpgradeCommand(program: Command): void {
     .option("-R, --recursive", "read the directories OLD and NEW recursively")
     .option("--objects <PATH>", "check the manifests in a file or directory tree; repeatable", append)
     .addOption(switchOption("--impact [false]", "check the cluster's objects (default: whenever it is used)"));
+  addRenderFlags(command).option("-n, --namespace <NAME>", "the namespace of the Helm release");
   addConnectionFlags(command)
     .option("--live <FILE>", "use a snapshot or `kubectl get` output instead of a cluster")
     .optionsGroup("Policy:")
@@ -74,7 +81,7 @@ export function addUpgradeCommand(program: Command): void {
     .option("--config <FILE>", "verdicts per rule (default: ./kubedelta.yaml)")
     .option("--crdify-config <FILE>", "take verdicts from a configuration of crdify")
     .optionsGroup("Output:")
-    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", "json"]).default("text"))
+    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", ...REVIEW_FORMATS]).default("text"))
     .addOption(new Option("--color <WHEN>", "when to use colour").choices(["auto", "always", "never"]).default("auto"))
     .option("--all", "show every finding, place and object in the text, and whole witnesses")
     .option("--witnesses <DIR>", "write each witness as YAML, to try with kubectl");
@@ -88,7 +95,9 @@ function parseFailOn(text: string, earlier: readonly FailOn[] = []): FailOn[] {
 }
 
 async function runUpgrade(sources: readonly string[], flags: UpgradeFlags, command: Command): Promise<void> {
-  const newSource = sources.at(-1);
+  const rendered = renderedSource(flags);
+  const newSource = rendered ?? sources.at(-1);
+  if (rendered && sources.length > 1) command.error("error: -k and --chart take the place of NEW, so name only OLD");
   if (newSource === undefined) command.error("error: no CRDs given. Name OLD and NEW, or NEW alone for the cluster");
   if (sources.length > 2)
     command.error(`error: expected OLD and NEW, but got ${sources.length} sources. Name a directory for many files`);
@@ -98,7 +107,7 @@ async function runUpgrade(sources: readonly string[], flags: UpgradeFlags, comma
     upgrade({
       ...connectionOptions(flags),
       ...{ recursive, live, objects, impact, config, crdifyConfig, approvals, approve, reason, witnesses, onProgress },
-      old: sources.at(-2),
+      old: sources.at(rendered ? -1 : -2),
       new: newSource,
     }),
   );
@@ -116,6 +125,6 @@ async function runUpgrade(sources: readonly string[], flags: UpgradeFlags, comma
 }
 
 async function render(report: UpgradeReport, { output, color, all }: UpgradeFlags): Promise<Iterable<string>> {
-  if (output === "json") return (await import("../render/json.js")).renderJson(report);
+  if (isReviewFormat(output)) return renderAs(report, output);
   return (await import("../render/upgrade-text.js")).renderUpgradeText(report, { ...renderOptions(color), all });
 }

@@ -76,7 +76,17 @@ async function lintSources(
   }
   const checked = objects.length - unchecked.length;
   return {
-    report: { schemaVersion: 1, kubernetes: FACTS_VERSION, checked, findings, fixed, unchecked, problems },
+    report: {
+      schemaVersion: 1,
+      command: "lint",
+      kubernetes: FACTS_VERSION,
+      checked,
+      findings,
+      fixed,
+      unchecked,
+      errors: problems,
+      warnings: sources.flatMap(({ input }) => input.warnings ?? []),
+    },
     output,
   };
 }

@@ -18,7 +18,7 @@ export function* renderLintText(report: LintReport, options: RenderOptions = {})
     }
   }
   if (report.unchecked.length > 0) yield `${describeUnchecked(report)}\n`;
-  yield `${tally(report)}\n`;
+  yield `${lintTally(report)}\n`;
 }
 
 function describeUnchecked({ unchecked }: LintReport): string {
@@ -41,7 +41,7 @@ function placeOf({ file, line }: LintedObject): string {
   return file === undefined ? "" : `${inert(file)}${line === undefined ? "" : `:${line}`}: `;
 }
 
-function tally({ checked, findings, fixed, unchecked, problems }: LintReport): string {
+export function lintTally({ checked, findings, fixed, unchecked, errors: problems }: LintReport): string {
   const fixable = findings.filter((finding) => finding.fixable).length;
   const found = findings.length > 0 ? countOf(findings.length, "finding") : "No findings";
   return [

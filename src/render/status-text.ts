@@ -28,7 +28,7 @@ export function* renderStatusText(report: StatusReport, options: RenderOptions =
   yield `${[...asides(report, style), ...closing(report, style.colors)].join("\n")}\n`;
 }
 
-function diagnosisLines(
+export function diagnosisLines(
   diagnosis: Diagnosis,
   findings: readonly StatusFinding[],
   now: string,

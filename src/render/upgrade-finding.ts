@@ -31,7 +31,7 @@ const LONGEST_WITNESS = 240;
 const LONGEST_MESSAGE = 400;
 
 /** A brief view also joins the descriptions that have the same edit in different sentences. */
-export function groupFindings(findings: readonly CrdFinding[], { all }: UpgradeStyle): FindingGroup[] {
+export function groupFindings(findings: readonly CrdFinding[], { all }: Pick<UpgradeStyle, "all">): FindingGroup[] {
   const keyOf = (finding: CrdFinding): string => {
     const { rule, verdict, message, path, proof, before = null, after = null, approval } = finding;
     const change = !isDescription(finding)

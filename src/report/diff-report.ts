@@ -35,7 +35,7 @@ export interface Change {
   readonly origin?: Origin;
 }
 
-/** A change that an ignore rule covers. The apply still makes it. */
+/** A change that an ignore rule covers. It does not count for the exit code. */
 export interface IgnoredChange extends Change {
   readonly reason: string;
 }

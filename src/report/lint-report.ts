@@ -47,6 +47,7 @@ export interface UncheckedObject extends LintedObject {
 
 export interface LintReport {
   readonly schemaVersion: 1;
+  readonly command: "lint";
   /** The Kubernetes release whose built-in kinds were modelled, such as `1.34`. */
   readonly kubernetes: string;
   /** How many objects were checked. */
@@ -57,13 +58,15 @@ export interface LintReport {
   readonly fixed: readonly LintFinding[];
   readonly unchecked: readonly UncheckedObject[];
   /** Input that could not be read, and files that could not be written. */
-  readonly problems: readonly InputProblem[];
+  readonly errors: readonly InputProblem[];
+  /** Where a render may differ from what would be deployed. */
+  readonly warnings: readonly string[];
 }
 
 export function lintExitCode(
-  { findings, unchecked, problems }: LintReport,
+  { findings, unchecked, errors }: LintReport,
   { ignoreMissingSchemas = false }: { readonly ignoreMissingSchemas?: boolean | undefined } = {},
 ): 0 | 1 | 2 {
-  if (problems.length > 0 || unchecked.some(({ cause }) => cause !== "no-schema" || !ignoreMissingSchemas)) return 2;
+  if (errors.length > 0 || unchecked.some(({ cause }) => cause !== "no-schema" || !ignoreMissingSchemas)) return 2;
   return findings.length > 0 ? 1 : 0;
 }

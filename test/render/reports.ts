@@ -13,7 +13,7 @@ export function reportOf(resources, { summary = {}, ...rest } = {}): DiffReport 
     command: "diff",
     generatedAt: "2026-01-10T12:00:00Z",
     against: { type: "cluster", name: "prod", serverVersion: "v1.34.3" },
-    summary: { ...Object.fromEntries(counts), normalized: 0, excluded: 0, ...summary },
+    summary: { ...Object.fromEntries(counts), normalized: 0, ignored: 0, excluded: 0, ...summary },
     resources,
     skipped: [],
     secondOpinions: [],

@@ -13,6 +13,7 @@ import { versionSkew } from "./version-skew.js";
 export interface StatusRule {
   readonly id: string;
   readonly summary: string;
+  readonly advice: string;
   readonly check: Rule;
   /** Which objects it looks at besides those that are neither paused nor being deleted. */
   readonly alsoWhen?: "paused" | "deleting";
@@ -20,47 +21,67 @@ export interface StatusRule {
 
 /** Causes come before their symptoms: an object's first finding is taken to explain the others. */
 export const STATUS_RULES: readonly StatusRule[] = [
-  { id: "stuck-deleting", check: stuckDeleting, alsoWhen: "deleting", summary: "A finalizer has held up a deletion." },
+  {
+    id: "stuck-deleting",
+    check: stuckDeleting,
+    alsoWhen: "deleting",
+    summary: "A finalizer has held up a deletion.",
+    advice: "Bring back the controller that owns the finalizer. Removing the finalizer skips its clean-up.",
+  },
   {
     id: "version-skew",
     check: versionSkew,
     summary: "The status was written by a newer operator than the one that runs.",
+    advice:
+      "After a rollback an operator may leave such objects alone in silence. Upgrade it again, or let --repair clear status.version.",
   },
-  { id: "generation-lag", check: generationLag, summary: "The status describes an earlier generation of the spec." },
+  {
+    id: "generation-lag",
+    check: generationLag,
+    summary: "The status describes an earlier generation of the spec.",
+    advice: "Check that the controller runs, and read its log.",
+  },
   {
     id: "scale-target-missing",
     check: scaleTargetMissing,
     summary: "An autoscaler's target does not exist, or cannot be scaled.",
+    advice: "Correct scaleTargetRef, or delete the autoscaler.",
   },
   {
     id: "scale-value-missing",
     check: scaleValueMissing,
     summary: "An autoscaler's target has no value behind its scale subresource.",
+    advice: "Set the replicas once, outside Git.",
   },
   {
     id: "replica-conflict",
     check: replicaConflict,
     alsoWhen: "paused",
     summary: "An autoscaler fights Git, an operator or another autoscaler.",
+    advice: "Let one of them decide: take the replicas out of the manifest or the owner, or merge the autoscalers.",
   },
   {
     id: "scale-selector",
     check: scaleSelector,
     summary: "An autoscaler's target publishes no selector, or one that misses its pods.",
+    advice: "The autoscaler cannot measure the pods until the operator publishes their selector.",
   },
   {
     id: "scale-not-propagated",
     check: scaleNotPropagated,
     summary: "The replicas in the spec have not reached the workloads.",
+    advice: "The operator is frozen, or overrules the count. Read its log.",
   },
   {
     id: "scale-status-stale",
     check: scaleStatusStale,
     summary: "The replicas in the status are not those of the workloads.",
+    advice: "Autoscalers and health checks believe the count. --repair corrects it.",
   },
   {
     id: "ready-contradicted",
     check: readyContradicted,
     summary: "The status says Ready while a workload has no ready pod.",
+    advice: "Find out why the pods are not ready.",
   },
 ];

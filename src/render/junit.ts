@@ -1,0 +1,44 @@
+import type { Report } from "../report/report.js";
+import type { Topic } from "./digest/digest.js";
+import { digestOf, repositoryPath } from "./digest/index.js";
+import { inert } from "./inert.js";
+import { escapeMarkup } from "./markup.js";
+
+const ELEMENTS = { passed: "system-out", failed: "failure", unchecked: "error" } as const;
+
+/** A test case for each object or finding. What was not checked is an error, and never a pass. */
+export function* renderJunit(report: Report): Generator<string> {
+  const { command, headline, context, topics } = digestOf(report);
+  const name = `kubedelta ${command}`;
+  const count = (outcome: Topic["outcome"]): number => topics.filter((topic) => topic.outcome === outcome).length;
+  const totals = attributes({
+    name,
+    tests: Math.max(topics.length, 1),
+    failures: count("failed"),
+    errors: count("unchecked"),
+  });
+  yield `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites${totals}>\n  <testsuite${totals}>\n`;
+  if (topics.length === 0) yield `    <testcase${attributes({ classname: name, name: headline })}/>\n`;
+  // Readers of this format merge cases of one name.
+  const seen = new Map<string, number>();
+  for (const { title, label, outcome, items, body } of topics) {
+    const repeat = (seen.get(title) ?? 0) + 1;
+    seen.set(title, repeat);
+    const file = repositoryPath(items[0]?.file);
+    const start = `    <testcase${attributes({ classname: name, name: repeat > 1 ? `${title} (${repeat})` : title, file: file && inert(file) })}`;
+    const [element, cause] = [
+      ELEMENTS[outcome],
+      outcome === "passed" ? "" : attributes({ type: label, message: items[0]?.message }),
+    ];
+    yield items.length === 0
+      ? `${start}/>\n`
+      : `${start}>\n      <${element}${cause}>${escapeMarkup(body().join("\n"))}</${element}>\n    </testcase>\n`;
+  }
+  yield `    <system-out>${escapeMarkup([...context, headline].join("\n"))}</system-out>\n  </testsuite>\n</testsuites>\n`;
+}
+
+function attributes(values: Readonly<Record<string, string | number | undefined>>): string {
+  return Object.entries(values)
+    .map(([name, value]) => (value === undefined ? "" : ` ${name}="${escapeMarkup(String(value))}"`))
+    .join("");
+}
