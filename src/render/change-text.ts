@@ -63,7 +63,7 @@ function inlineValues(change: Change): string[] | undefined {
   });
 }
 
-function spansLines(value: Json): boolean {
+export function spansLines(value: Json): boolean {
   if (typeof value === "string") return value.trimEnd().includes("\n");
   return typeof value === "object" && value !== null && Object.values(value).some(spansLines);
 }
@@ -119,7 +119,7 @@ function withoutOwnPath(sentence: string, path: string): string {
   return sentence.startsWith(`${path} `) ? `it${sentence.slice(path.length)}` : sentence;
 }
 
-function typeChangeOf({ op, before, after }: Change): string | undefined {
+export function typeChangeOf({ op, before, after }: Change): string | undefined {
   if (op !== "change" || before === undefined || after === undefined || before === null || after === null)
     return undefined;
   const [from, to] = [before, after].map((value) => typeNameOf(value).replace("integer", "number"));

@@ -5,7 +5,7 @@ import { valueText } from "./status-text.js";
 import { type RenderOptions, styleOf } from "./style.js";
 import { wrapText } from "./wrap.js";
 
-const OUTCOMES: Readonly<Record<Repair["outcome"], string>> = {
+export const OUTCOMES: Readonly<Record<Repair["outcome"], string>> = {
   planned: "not written",
   resumed: "written, and the controller has resumed: the status and the workloads agree",
   "still-wrong": "written, and the controller has acted, but something still disagrees",

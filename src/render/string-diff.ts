@@ -22,7 +22,7 @@ export function stringDiff(before: string, after: string, style: Style): string[
 }
 
 /** JSON on one line, laid out over many. Only white space changes, so that no difference is lost to parsing. */
-function jsonLines(text: string): string[] | undefined {
+export function jsonLines(text: string): string[] | undefined {
   if (!/^[[{][^\n]*\n?$/.test(text)) return undefined;
   try {
     JSON.parse(text);

@@ -48,13 +48,13 @@ export function describeChange(finding: UpgradeFinding): string {
   return isDescription(finding) ? wordDiff(finding, styleOf({}).colors, true).join(" ") : finding.message;
 }
 
-interface Run {
+export interface Run {
   readonly sign: Edit["sign"];
   readonly words: string[];
 }
 
 /** A lone word that survives between two edits is chance, and reads better as part of both. */
-function runsOf(edits: readonly Edit[]): Run[] {
+export function runsOf(edits: readonly Edit[]): Run[] {
   const runs: Run[] = [];
   let [removed, added]: [string[], string[]] = [[], []];
   const flush = (): void => {

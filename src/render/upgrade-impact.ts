@@ -8,7 +8,7 @@ import { wrapText } from "./wrap.js";
 
 type Effect = AffectedObject["effects"][number];
 
-const EFFECTS: Readonly<Record<Effect, readonly [label: string, meaning: string]>> = {
+export const EFFECTS: Readonly<Record<Effect, readonly [label: string, meaning: string]>> = {
   frozen: ["frozen", "every update is refused, even the removal of a finalizer"],
   "loses-data": ["losing data", "stored values are dropped"],
   "version-gone": ["on a lost version", "whatever writes at that version gets a 404"],
