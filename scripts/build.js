@@ -1,5 +1,6 @@
 // Bundles the command and the library into dist/, with their type declarations and the notices of bundled packages.
 import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
@@ -12,6 +13,7 @@ const DAY_MS = 86_400_000;
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const packing = process.env.npm_lifecycle_event === "prepare";
 
+const page = await buildPage();
 const { outputFiles, metafile } = await build({
   absWorkingDir: process.cwd(),
   entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
@@ -25,7 +27,10 @@ const { outputFiles, metafile } = await build({
   // Every run parses the bundle. Names stay, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,
-  define: { KUBEDELTA_VERSION: JSON.stringify(readJson("package.json").version) },
+  define: {
+    KUBEDELTA_VERSION: JSON.stringify(readJson("package.json").version),
+    KUBEDELTA_PAGE: JSON.stringify(JSON.stringify(page.assets)),
+  },
   // Bundled CommonJS packages require Node's built-in modules.
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module";\nconst require = __createRequire(import.meta.url);',
@@ -44,6 +49,27 @@ replaceFile("dist/THIRD-PARTY-NOTICES.txt", notices());
 removeStaleFiles();
 emitDeclarations();
 
+/** The review page's script and style, which src/render/html/assets.ts hands out, and the hashes that allow them. */
+async function buildPage() {
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: process.cwd(),
+    entryPoints: { script: "src/page/main.tsx", style: "src/page/style/main.css" },
+    outdir: "page",
+    bundle: true,
+    minify: true,
+    target: "es2023",
+    banner: {
+      js: "/* kubedelta (Apache-2.0), with preact (MIT), diff (BSD-3-Clause), lossless-json (MIT), picocolors (ISC) */",
+    },
+    metafile: true,
+    write: false,
+  }).catch(() => process.exit(1));
+  const [script, style] = [".js", ".css"].map((end) => outputFiles.find(({ path }) => path.endsWith(end)).text);
+  if (/<!--|<\/?script|<\/style/i.test(script + style)) throw new Error("the page's code would end its own element");
+  const hashOf = (text) => `sha256-${createHash("sha256").update(text).digest("base64")}`;
+  return { assets: { script, style, scriptHash: hashOf(script), styleHash: hashOf(style) }, metafile };
+}
+
 function readJson(file) {
   return JSON.parse(readFileSync(file, "utf8"));
 }
@@ -56,7 +82,9 @@ function replaceFile(path, text, mode = 0o644) {
 }
 
 function notices() {
-  const bundled = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
+  const bundled = [metafile, page.metafile]
+    .flatMap(({ outputs }) => Object.values(outputs))
+    .flatMap((output) => Object.keys(output.inputs));
   const folders = new Set(bundled.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
   const sections = [...folders].sort().map((folder) => {
     const { name, version, license } = readJson(join(folder, "package.json"));

@@ -9,7 +9,7 @@ const ROWS = [
   ["apiserver"],
   ["appliers", "upgrade", "status"],
   ["diff", "lint", "render"],
-  ["sources", "cluster"],
+  ["sources", "cluster", "page"],
   ["commands"],
   ["index.ts"],
   ["cli"],
@@ -21,7 +21,7 @@ const folderOf = (path: string) => path.split("/")[0];
 const rowOf = (path: string) => ROWS.findIndex((row) => row.includes(folderOf(path).replace(/\.js$/, ".ts")));
 const sources = readdirSync(root, { recursive: true })
   .map((path) => String(path).replaceAll("\\", "/"))
-  .filter((path) => path.endsWith(".ts"))
+  .filter((path) => /\.tsx?$/.test(path))
   .map((path) => {
     const text = readFileSync(new URL(path, root), "utf8");
     return { path, text, imports: [...text.matchAll(/(?:\bfrom |\bimport\()"([^"]+)"/g)].map(([, target]) => target) };

@@ -1,0 +1,83 @@
+import { useMemo } from "preact/hooks";
+import { isList, type Json } from "../../object/json.js";
+import { describeWriter, placeOf, spansLines, typeChangeOf } from "../../render/change-text.js";
+import { jsonLines } from "../../render/string-diff.js";
+import { inlineYaml, yamlLines } from "../../render/yaml-text.js";
+import type { Change } from "../../report/diff-report.js";
+import { Row } from "../parts/labels.js";
+import { SideBySide } from "../parts/side-by-side.js";
+
+const LABELS = { add: "+ add", remove: "− remove", change: "~ change", reorder: "↕ reorder" } as const;
+const LONGEST_INLINE = 70;
+
+interface ChangeProps {
+  readonly change: Change;
+  /** The file that the card names. */
+  readonly file: string | undefined;
+  readonly now: string;
+  readonly base: string | undefined;
+  /** Long values are left to the YAML that follows. */
+  readonly brief?: boolean;
+  readonly ignoredFor?: string;
+}
+
+export function ChangeRow({ change, file, now, base, brief, ignoredFor }: ChangeProps) {
+  const { op, path, drift, cause, origin, sensitive } = change;
+  const [before, after] = [change.before, change.after].map((value) => {
+    if (value === undefined) return undefined;
+    return sensitive && typeof value === "string" ? value : inlineYaml(value);
+  });
+  const isShort =
+    [before, after].every((text = "") => text.length <= LONGEST_INLINE) &&
+    ![change.before, change.after].some((value) => value !== undefined && spansLines(value));
+  const remarks = [
+    typeChangeOf(change),
+    cause && `cause: ${cause}`,
+    sensitive && "The value is secret, and masked.",
+    origin === "drift" && `Not from this change: ${base} would do it too.`,
+    ignoredFor && `ignored: ${ignoredFor}`,
+  ];
+  return (
+    <Row label={ignoredFor === undefined ? LABELS[op] : "ignored"}>
+      <div class="change">
+        <code>{path}</code>
+        {isShort && (
+          <code>
+            {before !== undefined && <del>{before}</del>}
+            {before !== undefined && after !== undefined && " → "}
+            {after !== undefined && <ins>{after}</ins>}
+          </code>
+        )}
+        <span class="muted aside">{placeOf(change, file).trim().slice(1, -1)}</span>
+      </div>
+      {drift && (
+        <p>
+          <b class="ink warn">↯ drift:</b> {describeWriter(drift, now)}
+        </p>
+      )}
+      {remarks.filter(Boolean).map((remark) => (
+        <p key={remark} class="muted">
+          {remark}
+        </p>
+      ))}
+      {!isShort && !brief && <LongValues change={change} />}
+    </Row>
+  );
+}
+
+function LongValues({ change }: { readonly change: Change }) {
+  const [before, after] = useMemo(() => sidesOf(change), [change]);
+  return <SideBySide before={before} after={after} />;
+}
+
+function sidesOf({ op, before, after }: Change): [string[], string[]] {
+  if (typeof before === "string" && typeof after === "string") {
+    const [left, right] = [jsonLines(before), jsonLines(after)];
+    if (left && right && left.join("\n") !== right.join("\n")) return [left, right];
+  }
+  const linesOf = (value: Json | undefined): string[] => {
+    if (value === undefined) return [];
+    return op === "reorder" && isList(value) ? value.map(String) : yamlLines(value);
+  };
+  return [linesOf(before), linesOf(after)];
+}

@@ -1,0 +1,95 @@
+import { useMemo } from "preact/hooks";
+import { withoutBookkeeping } from "../../object/bookkeeping.js";
+import type { JsonObject } from "../../object/json.js";
+import { type Remark, remarksOf } from "../../render/diff-outline.js";
+import { countOf, groupDigits } from "../../render/style.js";
+import { describePlaces } from "../../render/upgrade-summary.js";
+import { yamlLines } from "../../render/yaml-text.js";
+import type { DiffReport, ResourceDiff, UpgradeSummary } from "../../report/diff-report.js";
+import { Capped, Fold, WhenNear } from "../parts/folding.js";
+import { Row } from "../parts/labels.js";
+import { SideBySide, Yaml } from "../parts/side-by-side.js";
+import { STATES, type Tone } from "../states.js";
+import { ChangeRow } from "./change.js";
+
+const TONES: Readonly<Partial<Record<Remark["label"], Tone>>> = {
+  rejected: "bad",
+  recreate: "bad",
+  delete: "bad",
+  "goes with it": "bad",
+  unchecked: "unknown",
+  unknown: "unknown",
+  ineffective: "warn",
+  conflict: "warn",
+  "dry run": "warn",
+};
+
+interface ResourceProps {
+  readonly resource: ResourceDiff;
+  readonly report: DiffReport;
+  readonly showErased: boolean;
+}
+
+export function ResourceBody({ resource, report, showErased }: ResourceProps) {
+  const { action, changes, ignored = [], upgrade, live, predicted, file } = resource;
+  const remarks = remarksOf(resource);
+  const erased = remarks.filter(({ label }) => label === "normalized");
+  const hasContext = live && predicted && changes.length > 0 && (action === "update" || action === "recreate");
+  const shared = { file, now: report.generatedAt, base: report.base };
+  return (
+    <>
+      {upgrade && <UpgradeRow {...upgrade} />}
+      <Remarks remarks={remarks.filter(({ label }) => label !== "normalized")} />
+      <Capped items={changes} first={hasContext ? 8 : 20}>
+        {(change) => <ChangeRow key={change.path} change={change} brief={Boolean(hasContext)} {...shared} />}
+      </Capped>
+      {showErased && <Remarks remarks={erased} />}
+      {showErased && (
+        <Capped items={ignored} first={20}>
+          {(change) => <ChangeRow key={change.path} change={change} ignoredFor={change.reason} {...shared} />}
+        </Capped>
+      )}
+      {hasContext && <WhenNear>{() => <ObjectSides live={live} predicted={predicted} />}</WhenNear>}
+      {action === "create" && predicted && <WhenNear>{() => <Yaml value={predicted} />}</WhenNear>}
+      {action === "delete" && live && (
+        <Row label="object">
+          <Fold label="As it is now">{() => <Yaml value={withoutBookkeeping(live)} />}</Fold>
+        </Row>
+      )}
+    </>
+  );
+}
+
+function ObjectSides({ live, predicted }: { readonly live: JsonObject; readonly predicted: JsonObject }) {
+  const before = useMemo(() => yamlLines(withoutBookkeeping(live)), [live]);
+  const after = useMemo(() => yamlLines(withoutBookkeeping(predicted)), [predicted]);
+  return <SideBySide before={before} after={after} headings={["Live", "After the apply"]} isYaml />;
+}
+
+function Remarks({ remarks }: { readonly remarks: readonly Remark[] }) {
+  return (
+    <Capped items={remarks} first={12}>
+      {({ label, message, line }) => (
+        <Row label={label === "normalized" ? "erased" : label} tone={TONES[label]}>
+          {message} {line !== undefined && <span class="muted aside">line {line}</span>}
+        </Row>
+      )}
+    </Capped>
+  );
+}
+
+function UpgradeRow({ verdict, counts, breaking }: UpgradeSummary) {
+  return (
+    <Row label="CRD upgrade" tone={STATES[verdict][1]}>
+      <b>{verdict}</b>: {groupDigits(counts.breaking)} breaking, {countOf(counts.caution, "caution")},{" "}
+      {groupDigits(counts.safe)} safe. <code>kubedelta upgrade</code> has the details.
+      <Capped items={breaking} first={5}>
+        {({ places, message }) => (
+          <p>
+            <b class="ink bad">✗</b> <code>{describePlaces(places)[0]}</code> {message}
+          </p>
+        )}
+      </Capped>
+    </Row>
+  );
+}

@@ -1,0 +1,179 @@
+import { groupBy } from "../../object/collections.js";
+import { describeRef, objectKey } from "../../object/identity.js";
+import { stringifyJson } from "../../object/json-text.js";
+import { remarksOf } from "../../render/diff-outline.js";
+import { countOf } from "../../render/style.js";
+import { appliersOf, basisLines, describeApplier, describeLocation } from "../../render/summary-text.js";
+import type { DiffReport, ResourceDiff, SecondOpinion } from "../../report/diff-report.js";
+import { findingKey } from "../../report/report.js";
+import { Capped } from "../parts/folding.js";
+import { ObjectTitle, Row } from "../parts/labels.js";
+import type { State } from "../states.js";
+import { type Item, inputNotices, type View } from "../view.js";
+import { ResourceBody } from "./resource.js";
+
+export function diffView(report: DiffReport, showErased: boolean): View {
+  const { summary, resources, secondOpinions } = report;
+  const usualApplier = appliersOf(report)[0]?.[0];
+  const bySection = groupBy(resources, (resource) => sectionOf(resource, showErased));
+  const of = (section: ReturnType<typeof sectionOf>): Item[] =>
+    (bySection.get(section) ?? []).map((resource) => resourceItem(resource, report, usualApplier, showErased));
+  const uncertain = resources.filter(isUncertain).length;
+  const erased = resources.reduce((count, resource) => count + erasedCount(resource), 0);
+  const unlisted = summary.normalized > 0 && !resources.some(({ notes }) => notes.some(isErasure));
+  return {
+    ...verdictOf(report, uncertain),
+    basis: [
+      ...basisLines(report),
+      ...secondOpinions.map(claimOf),
+      summary.excluded > 0 ? `${countOf(summary.excluded, "object")} excluded.` : "",
+      unlisted ? `The server erases ${countOf(summary.normalized, "difference")}, which --explain lists.` : "",
+    ],
+    tally: [
+      ...(["rejected", "unchecked", "delete", "recreate", "update", "create"] as const).map(
+        (action) => [action, summary[action]] as const,
+      ),
+      ["breaking", resources.filter(breaksCrd).length],
+      ["drift", resources.filter(hasDrift).length],
+      ["uncertain", uncertain],
+      ["unchanged", summary.unchanged - uncertain],
+      ["skipped", report.skipped.length],
+    ],
+    notices: inputNotices(report.errors, report.warnings),
+    facetNames: { state: "action", kind: "kind" },
+    erased,
+    sections: [
+      { title: "Rejected", hint: "The apply would fail for these.", items: of("rejected") },
+      { title: "Not checked", hint: "These may or may not change.", items: of("unchecked") },
+      { title: "Destructive", hint: "Deletions, replacements and breaking CRD upgrades.", items: of("destructive") },
+      { title: "Changes", items: of("update").concat(of("create")) },
+      { title: "Drift", hint: `Not from this change: ${report.base} would undo it too.`, items: of("drift") },
+      {
+        title: "Second opinions",
+        hint: "Where the deploy tool's own status differs from the prediction.",
+        items: secondOpinions.flatMap(opinionItems),
+      },
+      { title: "Unchanged, with remarks", items: of("remarked") },
+      { title: "Unchanged", folded: true, items: of("unchanged") },
+      { title: "Skipped", folded: true, items: report.skipped.map(skippedItem) },
+    ],
+  };
+}
+
+function verdictOf({ summary, errors, resources }: DiffReport, uncertain: number): Pick<View, "tone" | "verdict"> {
+  const changing = summary.create + summary.update + summary.recreate + summary.delete;
+  const changes = changing > 0 && `${countOf(changing, "object")} would change`;
+  const rejected = summary.rejected > 0 && `${countOf(summary.rejected, "object")} would be rejected`;
+  const gaps = [
+    summary.unchecked > 0 && `${countOf(summary.unchecked, "object")} not checked`,
+    errors.length > 0 && `${countOf(errors.length, "part")} of the input not read`,
+  ].filter(Boolean);
+  const known = [rejected, changes].filter(Boolean);
+  if (gaps.length > 0)
+    return { tone: rejected ? "bad" : "unknown", verdict: `Incomplete: ${[...gaps, ...known].join(", ")}` };
+  if (known.length > 0)
+    return { tone: rejected || resources.some(breaksCrd) ? "bad" : "warn", verdict: known.join(", ") };
+  if (resources.length === 0) return { tone: "unknown", verdict: "No object was compared" };
+  if (uncertain > 0) return { tone: "unknown", verdict: "Nothing would change, as far as can be known" };
+  return { tone: "good", verdict: `Nothing would change${summary.ignored > 0 ? ", but for what rules ignore" : ""}` };
+}
+
+const isErasure = ({ kind }: { readonly kind: string }): boolean => kind === "normalized";
+const breaksCrd = ({ upgrade }: ResourceDiff): boolean => upgrade?.verdict === "breaking";
+
+function isUncertain({ action, notes }: ResourceDiff): boolean {
+  return action === "unchanged" && notes.some(({ kind }) => kind === "unknown");
+}
+
+function hasDrift({ origin, changes }: ResourceDiff): boolean {
+  return origin === "drift" || changes.some((change) => change.drift || change.origin === "drift");
+}
+
+function erasedCount({ notes, ignored = [] }: ResourceDiff): number {
+  return notes.filter(isErasure).length + ignored.length;
+}
+
+function sectionOf(resource: ResourceDiff, showErased: boolean) {
+  const { action, origin } = resource;
+  if (action === "rejected" || action === "unchecked") return action;
+  if (action === "delete" || action === "recreate" || breaksCrd(resource)) return "destructive";
+  if (action !== "unchanged") return origin === "drift" ? "drift" : action;
+  const remarked = remarksOf(resource).some(({ label }) => label !== "normalized");
+  return remarked || (showErased && erasedCount(resource) > 0) ? "remarked" : "unchanged";
+}
+
+function resourceItem(
+  resource: ResourceDiff,
+  report: DiffReport,
+  usual: string | undefined,
+  showErased: boolean,
+): Item {
+  const { action, changes, ignored = [], upgrade, source } = resource;
+  const states: [State, ...State[]] = [isUncertain(resource) ? "uncertain" : action];
+  if (hasDrift(resource)) states.push("drift");
+  if (breaksCrd(resource)) states.push("breaking");
+  const applier = resource.applier && describeApplier(resource.applier);
+  const hasRemarks = remarksOf(resource).some(({ label }) => showErased || label !== "normalized");
+  const hasDetails = hasRemarks || upgrade || changes.length > 0 || (showErased && ignored.length > 0);
+  const hasBody = hasDetails || (action === "create" && resource.predicted);
+  return {
+    id: objectKey(resource),
+    states,
+    kinds: [resource.kind],
+    namespaces: [resource.namespace],
+    text: () =>
+      [
+        describeRef(resource),
+        ...remarksOf(resource).map(({ label, message }) => `${label} ${message}`),
+        ...[...changes, ...ignored].flatMap(({ path, before, after, drift, cause }) => [
+          ...[path, drift?.manager, cause],
+          ...[before, after].map((value) => (typeof value === "string" ? value : stringifyJson(value))),
+        ]),
+      ].join(" "),
+    title: () => <ObjectTitle kind={resource.kind} namespace={resource.namespace} name={resource.name} />,
+    tags: [hasDrift(resource) && "drift", source && `source ${source}`, applier !== usual && applier],
+    location: describeLocation(resource),
+    body: hasBody ? () => <ResourceBody {...{ resource, report, showErased }} /> : undefined,
+    folded: !hasDetails,
+    seenAs: findingKey(resource),
+  };
+}
+
+function claimOf({ owner, status, revision }: SecondOpinion): string {
+  return `${owner} reports ${status}${revision ? ` at ${revision.replace(/\b([\da-f]{8})[\da-f]{32,}/g, "$1")}` : ""}.`;
+}
+
+function opinionItems(opinion: SecondOpinion): Item[] {
+  return opinion.disagreements.map(({ type, message, paths, ...ref }) => ({
+    id: `opinion/${objectKey(ref)}`,
+    states: [type],
+    kinds: [ref.kind],
+    namespaces: [ref.namespace],
+    text: () => [describeRef(ref), claimOf(opinion), message, ...paths].join(" "),
+    title: () => <ObjectTitle {...ref} />,
+    tags: [opinion.owner],
+    body: () => (
+      <>
+        <Row label="the tool">{claimOf(opinion)}</Row>
+        <Row label="prediction">
+          {message}
+          <Capped items={paths} first={8}>
+            {(path) => <code class="block">{path}</code>}
+          </Capped>
+        </Row>
+      </>
+    ),
+  }));
+}
+
+function skippedItem({ reason, ...ref }: DiffReport["skipped"][number]): Item {
+  return {
+    id: `skipped/${objectKey(ref)}`,
+    states: ["skipped"],
+    kinds: [ref.kind],
+    namespaces: [ref.namespace],
+    text: () => `${describeRef(ref)} ${reason}`,
+    title: () => <ObjectTitle {...ref} />,
+    body: () => <Row label="because">{reason}</Row>,
+  };
+}

@@ -1,0 +1,63 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { groupDigits } from "../../render/style.js";
+
+const MORE = 500;
+
+interface CappedProps<T> {
+  readonly items: readonly T[];
+  readonly first: number;
+  readonly children: (item: T, index: number) => ComponentChildren;
+}
+
+/** The start of a list, and a button for more of it. */
+export function Capped<T>({ items, first, children }: CappedProps<T>) {
+  const [added, setAdded] = useState(0);
+  const shown = items.length === first + 1 ? items : items.slice(0, first + added);
+  const rest = items.length - shown.length;
+  return (
+    <>
+      {shown.map(children)}
+      {rest > 0 && (
+        <button type="button" class="link rest" onClick={() => setAdded(added + MORE)}>
+          {rest > MORE ? `Show ${MORE} more of ${groupDigits(rest)}` : `Show ${rest} more`}
+        </button>
+      )}
+    </>
+  );
+}
+
+interface LazyProps {
+  readonly children: () => ComponentChildren;
+}
+
+export function Fold({ label, children }: LazyProps & { readonly label: string }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <div class="stack">
+      <button type="button" class="fold link" aria-expanded={open} onClick={() => setOpen(!open)}>
+        {label}
+      </button>
+      {open && children()}
+    </div>
+  );
+}
+
+/** Puts off costly work until its place is about to scroll into view. */
+export function WhenNear({ children }: LazyProps) {
+  const place = useRef<HTMLDivElement>(null);
+  const [near, setNear] = useState(false);
+  useEffect(() => {
+    if (near || !place.current) return undefined;
+    const observer = new IntersectionObserver((entries) => setNear(entries.some((entry) => entry.isIntersecting)), {
+      rootMargin: "600px",
+    });
+    observer.observe(place.current);
+    return () => observer.disconnect();
+  }, [near]);
+  return (
+    <div ref={place} class={near ? "" : "waiting"}>
+      {near && children()}
+    </div>
+  );
+}

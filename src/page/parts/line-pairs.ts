@@ -1,0 +1,101 @@
+import { type Edit, editsBetween } from "../../render/hunks.js";
+
+const CONTEXT = 3;
+/** A fold takes the room of two lines. */
+const SHORTEST_FOLD = 3;
+const LONGEST_COMPARED_LINE = 5000;
+
+export interface Line {
+  readonly number: number;
+  readonly text: string;
+}
+
+export interface Pair {
+  readonly changed: boolean;
+  readonly before?: Line | undefined;
+  readonly after?: Line | undefined;
+}
+
+/** Unchanged lines that are out of sight. */
+export interface Gap {
+  readonly start: number;
+  readonly hidden: readonly Pair[];
+}
+
+/** The two texts, line beside line. */
+export function pairsOf(before: readonly string[], after: readonly string[]): Pair[] {
+  const pairs: Pair[] = [];
+  let [removed, added]: [Line[], Line[]] = [[], []];
+  let [left, right] = [0, 0];
+  const flush = (): void => {
+    for (let at = 0; at < Math.max(removed.length, added.length); at++)
+      pairs.push({ changed: true, before: removed[at], after: added[at] });
+    [removed, added] = [[], []];
+  };
+  for (const { sign, text } of editsBetween(before, after)) {
+    if (sign === "-") removed.push({ number: ++left, text });
+    else if (sign === "+") added.push({ number: ++right, text });
+    else {
+      flush();
+      pairs.push({ changed: false, before: { number: ++left, text }, after: { number: ++right, text } });
+    }
+  }
+  flush();
+  return pairs;
+}
+
+/** Folds the unchanged lines that are far from any change. */
+export function withGaps(pairs: readonly Pair[]): (Pair | Gap)[] {
+  const rows: (Pair | Gap)[] = [];
+  let next = 0;
+  const keepUntil = (end: number): void => {
+    for (const pair of pairs.slice(next, end)) rows.push(pair);
+    next = end;
+  };
+  let runStart = 0;
+  for (let at = 0; at <= pairs.length; at++) {
+    if (pairs[at]?.changed === false) continue;
+    const start = runStart === 0 ? 0 : runStart + CONTEXT;
+    const end = at === pairs.length ? at : at - CONTEXT;
+    if (end - start >= SHORTEST_FOLD) {
+      keepUntil(start);
+      rows.push({ start, hidden: pairs.slice(start, end) });
+      next = end;
+    }
+    runStart = at + 1;
+  }
+  keepUntil(pairs.length);
+  return rows;
+}
+
+/** The YAML keys that enclose the line at `index`, outermost first. */
+export function enclosingKeys(pairs: readonly Pair[], index: number): string[] {
+  const textAt = (at: number): string => (pairs[at]?.after ?? pairs[at]?.before)?.text ?? "";
+  const keys: string[] = [];
+  let depth = textAt(index).search(/[^ -]/);
+  for (let at = index - 1; at >= 0 && depth > 0; at--) {
+    const indent = textAt(at).search(/[^ -]/);
+    if (indent < 0 || indent >= depth) continue;
+    depth = indent;
+    keys.unshift(
+      textAt(at)
+        .slice(indent)
+        .replace(/:(?: \|[+-]?)?$/, ""),
+    );
+  }
+  return keys;
+}
+
+/** The edits within a line, in runs. Undefined where the two have too little in common for that to help. */
+export function inlineEdits(before: string, after: string): Edit[] | undefined {
+  if (before.length + after.length > LONGEST_COMPARED_LINE) return undefined;
+  const tokensOf = (text: string): string[] => text.match(/[\p{L}\p{M}\p{N}]+|\s+|./gsu) ?? [];
+  const runs: Edit[] = [];
+  for (const edit of editsBetween(tokensOf(before), tokensOf(after))) {
+    const last = runs.at(-1);
+    if (last?.sign === edit.sign) runs[runs.length - 1] = { sign: last.sign, text: last.text + edit.text };
+    else runs.push(edit);
+  }
+  const kept = runs.reduce((length, { sign, text }) => length + (sign === " " ? text.trim().length : 0), 0);
+  return kept * 3 >= Math.min(before.trim().length, after.trim().length) ? runs : undefined;
+}

@@ -1,0 +1,17 @@
+import { TONE_SIGNS } from "../states.js";
+import type { Notice } from "../view.js";
+import { Capped } from "./folding.js";
+
+export function NoticeBox({ tone, title, lines }: Notice) {
+  if (lines.length === 0) return null;
+  return (
+    <div class={`notice ${tone}`}>
+      <b class="ink">
+        {TONE_SIGNS[tone]} {title}
+      </b>
+      <Capped items={lines} first={4}>
+        {(line) => <p>{line}</p>}
+      </Capped>
+    </div>
+  );
+}

@@ -1,0 +1,108 @@
+import { useMemo, useState } from "preact/hooks";
+import type { Json } from "../../object/json.js";
+import type { Edit } from "../../render/hunks.js";
+import { countOf } from "../../render/style.js";
+import { yamlLines } from "../../render/yaml-text.js";
+import { Capped } from "./folding.js";
+import { enclosingKeys, type Gap, inlineEdits, type Line, type Pair, pairsOf, withGaps } from "./line-pairs.js";
+
+const FIRST_ROWS = 80;
+const MAX_KEYS = 7;
+
+interface SideBySideProps {
+  readonly before: readonly string[];
+  readonly after: readonly string[];
+  readonly headings?: readonly [string, string];
+  /** A fold then names the keys that enclose what follows it. */
+  readonly isYaml?: boolean;
+}
+
+/** Two texts with their unchanged parts folded. On a narrow screen, or with one text only, it has one column. */
+export function SideBySide({ before, after, headings, isYaml = false }: SideBySideProps) {
+  const pairs = useMemo(() => pairsOf(before, after), [before, after]);
+  const rows = useMemo(() => withGaps(pairs), [pairs]);
+  const isSingle = before.length === 0 || after.length === 0;
+  return (
+    <div class={isSingle ? "code sides single" : "code sides"}>
+      {headings && !isSingle && (
+        <div class="pair headings">
+          <span>− {headings[0]}</span>
+          <span>+ {headings[1]}</span>
+        </div>
+      )}
+      <Capped items={rows} first={FIRST_ROWS}>
+        {(row) =>
+          "hidden" in row ? (
+            <GapRow
+              key={`gap ${row.start}`}
+              gap={row}
+              keys={isYaml ? enclosingKeys(pairs, row.start + row.hidden.length) : []}
+            />
+          ) : (
+            <PairRow key={`${row.before?.number} ${row.after?.number}`} {...row} />
+          )
+        }
+      </Capped>
+    </div>
+  );
+}
+
+function GapRow({ gap, keys }: { readonly gap: Gap; readonly keys: readonly string[] }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <button type="button" class="gap fold" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <span>{countOf(gap.hidden.length, "unchanged line")}</span>
+        {!open && <span>{(keys.length > MAX_KEYS ? ["…", ...keys.slice(-MAX_KEYS)] : keys).join(" › ")}</span>}
+      </button>
+      {open && (
+        <Capped items={gap.hidden} first={300}>
+          {(pair) => <PairRow {...pair} />}
+        </Capped>
+      )}
+    </>
+  );
+}
+
+function PairRow({ changed, before, after }: Pair) {
+  const edits = changed && before && after ? inlineEdits(before.text, after.text) : undefined;
+  return (
+    <div class={changed ? "pair" : "pair same"}>
+      <Cell line={before} sign={changed ? "-" : " "} edits={edits} />
+      <Cell line={after} sign={changed ? "+" : " "} edits={edits} />
+    </div>
+  );
+}
+
+interface CellProps {
+  readonly line: Line | undefined;
+  readonly sign: Edit["sign"];
+  readonly edits: readonly Edit[] | undefined;
+}
+
+function Cell({ line, sign, edits }: CellProps) {
+  if (!line) return <div class="cell blank" />;
+  const Mark = sign === "-" ? "del" : "ins";
+  const marked = edits?.map((edit, at) =>
+    edit.sign === " " ? edit.text : edit.sign === sign && <Mark key={at}>{edit.text}</Mark>,
+  );
+  return (
+    <div class={{ "-": "cell removed", "+": "cell added", " ": "cell" }[sign]}>
+      <span class="number">{line.number}</span>
+      <span class="sign">{sign === "-" ? "−" : sign}</span>
+      <span class="text">{marked ?? line.text}</span>
+    </div>
+  );
+}
+
+/** Text that one can select and paste into a file. */
+export function Yaml({ value }: { readonly value: Json }) {
+  const lines = useMemo(() => yamlLines(value), [value]);
+  return (
+    <div class="code plain-text">
+      <Capped items={lines} first={40}>
+        {(line) => <div>{line || <br />}</div>}
+      </Capped>
+    </div>
+  );
+}

@@ -1,0 +1,44 @@
+import { inert } from "../../render/inert.js";
+import { STATES } from "../states.js";
+import type { Item, View } from "../view.js";
+
+export const FACETS = ["state", "kind", "namespace", "rule"] as const;
+export type Facet = (typeof FACETS)[number];
+/** Empty is "any". */
+export type Filter = Readonly<Record<Facet | "search", string>>;
+
+export const NO_FILTER: Filter = { search: "", state: "", kind: "", namespace: "", rule: "" };
+
+const searchTexts = new WeakMap<Item, string>();
+
+export function isFiltering(filter: Filter): boolean {
+  return Object.values(filter).some((value) => value.trim() !== "");
+}
+
+/** Every word of the search must occur, in any case. */
+export function matcherOf(filter: Filter): (item: Item) => boolean {
+  const words = filter.search.toLowerCase().match(/\S+/g) ?? [];
+  const facets = FACETS.filter((facet) => filter[facet] !== "");
+  return (item) =>
+    facets.every((facet) => valuesOf(item, facet).includes(filter[facet])) &&
+    words.every((word) => searchTextOf(item).includes(word));
+}
+
+export function choicesOf({ sections }: View, facet: Facet): string[] {
+  const found = new Set(sections.flatMap(({ items }) => items.flatMap((item) => valuesOf(item, facet))));
+  return facet === "state" ? Object.keys(STATES).filter((state) => found.has(state)) : [...found].sort();
+}
+
+function valuesOf({ states, kinds, namespaces = [], rules = [] }: Item, facet: Facet): readonly string[] {
+  if (facet === "namespace") return namespaces.filter((namespace) => namespace !== undefined);
+  return facet === "state" ? states : facet === "kind" ? kinds : rules;
+}
+
+function searchTextOf(item: Item): string {
+  const { states, kinds, rules = [], tags = [], location } = item;
+  const text =
+    searchTexts.get(item) ??
+    inert([item.text(), location, states, kinds, rules, tags].flat().filter(Boolean).join(" ")).toLowerCase();
+  searchTexts.set(item, text);
+  return text;
+}

@@ -1,0 +1,47 @@
+import { useLayoutEffect } from "preact/hooks";
+
+const PANEL = ".panel:not([hidden])";
+
+const SHORTCUTS = new Map<string, () => void>([
+  ["/", () => document.querySelector<HTMLElement>(`${PANEL} input[type=search]`)?.focus()],
+  ["j", () => move(1)],
+  ["k", () => move(-1)],
+  ["x", () => document.activeElement?.closest(".card")?.querySelector<HTMLElement>(".tick")?.click()],
+]);
+
+export function useShortcuts(): void {
+  useLayoutEffect(() => {
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, []);
+}
+
+function onKey(event: KeyboardEvent): void {
+  const isTyping = event.target instanceof Element && event.target.matches("select, input:not([type=checkbox])");
+  const shortcut = SHORTCUTS.get(event.key);
+  if (!shortcut || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  shortcut();
+}
+
+/** To the next or the previous card, or to the button that shows more of them. */
+export function move(by: 1 | -1): void {
+  const stops = [...document.querySelectorAll<HTMLElement>(`${PANEL} :is(.card-toggle, section > .more)`)];
+  const here = document.activeElement?.closest(".card") ?? document.activeElement;
+  const lies = (side: number) => (stop: HTMLElement) =>
+    !here?.contains(stop) && (here?.compareDocumentPosition(stop) ?? 0) & side;
+  const next =
+    here === document.body
+      ? stops[0]
+      : by > 0
+        ? stops.find(lies(Node.DOCUMENT_POSITION_FOLLOWING))
+        : stops.findLast(lies(Node.DOCUMENT_POSITION_PRECEDING));
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: "center" });
+}
+
+export function jumpTo(sectionTitle: string): void {
+  const heading = document.querySelector<HTMLElement>(`${PANEL} section[aria-label="${sectionTitle}"] h2 button`);
+  heading?.focus({ preventScroll: true });
+  heading?.scrollIntoView();
+}

@@ -1,0 +1,50 @@
+import { useEffect, useState } from "preact/hooks";
+import { digList, isList, isObject } from "../../object/json.js";
+import { parseJson } from "../../object/json-text.js";
+import type { PageData } from "../../render/html/page-data.js";
+import type { Review } from "../../report/report.js";
+import { instantText } from "../view.js";
+
+const PAUSE_MS = 2000;
+const PATIENCE_MS = 10_000;
+
+/** The newest review. `lost` says why it may not be, while the watcher does not answer. */
+export function useRefreshed({ review: first, refreshFrom }: PageData): { review: Review; lost: string | undefined } {
+  const [review, setReview] = useState(first);
+  const [lost, setLost] = useState<string>();
+  useEffect(() => {
+    if (refreshFrom === undefined) return undefined;
+    let [etag, text, answeredAt] = ["", "", new Date()];
+    const poll = async (): Promise<void> => {
+      try {
+        const response = await fetch(refreshFrom, {
+          cache: "no-store",
+          headers: etag ? { "If-None-Match": etag } : {},
+          signal: AbortSignal.timeout(PATIENCE_MS),
+        });
+        if (response.status !== 304) {
+          if (!response.ok) throw new Error(`it answers with status ${response.status}`);
+          const answer = await response.text();
+          if (answer !== text) setReview(parseReview(answer));
+          [etag, text] = [response.headers.get("ETag") ?? "", answer];
+        }
+        answeredAt = new Date();
+        setLost(undefined);
+      } catch (error) {
+        const why = error instanceof Error ? error.message : String(error);
+        setLost(`What you see is from ${instantText(answeredAt.toISOString())}. The page keeps trying (${why}).`);
+      }
+      timer = setTimeout(poll, PAUSE_MS);
+    };
+    let timer = setTimeout(poll, PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [refreshFrom]);
+  return { review, lost };
+}
+
+function parseReview(text: string): Review {
+  const value = text.trimStart().startsWith("{") ? parseJson(text) : null;
+  if (!isObject(value) || !isList(value.reports) || !digList(value, "reports").every(isObject))
+    throw new Error("its answer is not a list of reports");
+  return value as unknown as Review;
+}

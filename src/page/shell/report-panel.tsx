@@ -1,0 +1,94 @@
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { groupDigits } from "../../render/style.js";
+import { NoticeBox } from "../parts/notice.js";
+import type { Tab } from "../tabs.js";
+import { ApprovalBar } from "../upgrade/approval-bar.js";
+import { Approving, useApprovals } from "../upgrade/approving.js";
+import type { Item, View } from "../view.js";
+import { isFiltering, matcherOf, NO_FILTER } from "./filter.js";
+import { pointsAt, TabId, type Target } from "./links.js";
+import { SectionList } from "./section.js";
+import { Summary } from "./summary.js";
+import { Toolbar } from "./toolbar.js";
+
+interface PanelProps {
+  readonly tab: Tab;
+  readonly hidden: boolean;
+  readonly target: Target | undefined;
+}
+
+/** One report. It is drawn when first shown, and then stays, with its filters and folds, while another is. */
+export function ReportPanel(props: PanelProps) {
+  const wasShown = useRef(false);
+  wasShown.current ||= !props.hidden;
+  return (
+    <div class="panel" id={`panel-${props.tab.id}`} hidden={props.hidden}>
+      <TabId.Provider value={props.tab.id}>{wasShown.current && <Contents {...props} />}</TabId.Provider>
+    </div>
+  );
+}
+
+function Contents({ tab, target, hidden }: PanelProps) {
+  const [filter, setFilter] = useState(NO_FILTER);
+  const [showErased, setShowErased] = useState(false);
+  const [folds, setFolds] = useState<ReadonlyMap<string, boolean>>(new Map());
+  const setFolded = (id: string, folded: boolean): void => setFolds((known) => new Map(known).set(id, folded));
+  const approvals = useApprovals();
+  const view = tab.view(showErased);
+  const sections = useMemo(() => {
+    const matches = matcherOf(filter);
+    return view.sections.map((section) => ({ section, shown: section.items.filter(matches) }));
+  }, [view, filter]);
+
+  const linked = useMemo(() => target && findItem(view, target), [view, target]);
+  useLayoutEffect(() => {
+    if (!linked) return;
+    if (!matcherOf(filter)(linked)) setFilter(NO_FILTER);
+    setFolded(linked.id, false);
+  }, [target]);
+
+  const titles = sections.filter(({ shown }) => shown.length > 0).map(({ section }) => section.title);
+  const isEmpty = view.sections.every(({ items }) => items.length === 0);
+  return (
+    <Approving.Provider value={approvals}>
+      <Summary view={view} titles={titles} state={filter.state} setState={(state) => setFilter({ ...filter, state })} />
+      {target?.id && !linked && (
+        <NoticeBox tone="unknown" title="The link names something that is not in this report" lines={[target.id]} />
+      )}
+      {!isEmpty && (
+        <Toolbar view={view} filter={filter} setFilter={setFilter}>
+          {Boolean(view.erased) && (
+            <label>
+              <input type="checkbox" checked={showErased} onChange={() => setShowErased(!showErased)} /> Erased and
+              ignored ({groupDigits(view.erased ?? 0)})
+            </label>
+          )}
+        </Toolbar>
+      )}
+      {sections.map(({ section, shown }) => (
+        <SectionList
+          key={section.title}
+          {...{ section, shown, folds, setFolded, linked }}
+          filtering={isFiltering(filter)}
+          arrival={hidden ? undefined : target}
+        />
+      ))}
+      <p class="empty" role="status">
+        {!isEmpty && titles.length === 0 && "Nothing matches the filters."}
+      </p>
+      {!isEmpty && (
+        <p class="keys muted">
+          <kbd>/</kbd> search <kbd>j</kbd> next <kbd>k</kbd> previous <kbd>Enter</kbd> fold
+          {tab.report.command === "upgrade" && [" ", <kbd key="x">x</kbd>, " tick"]}
+        </p>
+      )}
+      {tab.report.command === "upgrade" && <ApprovalBar report={tab.report} />}
+    </Approving.Provider>
+  );
+}
+
+function findItem({ sections }: View, target: Target): Item | undefined {
+  return sections
+    .flatMap(({ items }) => items)
+    .find(({ id, aliases = [] }) => pointsAt(target, id) || aliases.some((alias) => pointsAt(target, alias)));
+}

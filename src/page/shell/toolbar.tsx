@@ -1,0 +1,66 @@
+import type { ComponentChildren } from "preact";
+import { useMemo } from "preact/hooks";
+import type { View } from "../view.js";
+import { choicesOf, FACETS, type Facet, type Filter, isFiltering, NO_FILTER } from "./filter.js";
+import { move } from "./keyboard.js";
+
+interface FilterProps {
+  readonly view: View;
+  readonly filter: Filter;
+  readonly setFilter: (filter: Filter) => void;
+}
+
+export function Toolbar({ children, ...props }: FilterProps & { readonly children: ComponentChildren }) {
+  const { filter, setFilter } = props;
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.key !== "Enter") return;
+    // Else the same key press would fold the card that it lands on.
+    event.preventDefault();
+    move(1);
+  };
+  return (
+    <search class="toolbar">
+      <input
+        type="search"
+        aria-label="Search"
+        placeholder="Search names, paths and values"
+        value={filter.search}
+        onInput={({ currentTarget }) => setFilter({ ...filter, search: currentTarget.value })}
+        onKeyDown={onKeyDown}
+      />
+      {FACETS.map((facet) => (
+        <FacetChoice key={facet} facet={facet} {...props} />
+      ))}
+      {children}
+      {isFiltering(filter) && (
+        <button type="button" class="link" onClick={() => setFilter(NO_FILTER)}>
+          Clear filters
+        </button>
+      )}
+    </search>
+  );
+}
+
+function FacetChoice({ view, facet, filter, setFilter }: FilterProps & { readonly facet: Facet }) {
+  const present = useMemo(() => choicesOf(view, facet), [view, facet]);
+  const chosen = filter[facet];
+  // A refresh may take away the last entry with the chosen value.
+  const choices = chosen === "" || present.includes(chosen) ? present : [chosen, ...present];
+  if (choices.length === 0) return null;
+  const name = { ...view.facetNames, namespace: "namespace", rule: "rule" }[facet];
+  return (
+    <select
+      aria-label={`Filter by ${name}`}
+      class={chosen ? "set" : ""}
+      value={chosen}
+      onChange={({ currentTarget }) => setFilter({ ...filter, [facet]: currentTarget.value })}
+    >
+      <option value="">Any {name}</option>
+      {choices.map((choice) => (
+        <option key={choice} value={choice}>
+          {choice}
+        </option>
+      ))}
+    </select>
+  );
+}

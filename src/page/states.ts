@@ -1,0 +1,40 @@
+export type Tone = "bad" | "warn" | "good" | "unknown" | "plain";
+
+export const TONE_SIGNS: Readonly<Record<Tone, string>> = { bad: "✗", warn: "!", good: "✓", unknown: "?", plain: "=" };
+
+/** Each has a sign and a word, so that none is told by its colour alone. The worst come first. */
+export const STATES = {
+  breaking: ["✗", "bad"],
+  error: ["✗", "bad"],
+  rejected: ["✗", "bad"],
+  affected: ["✗", "bad"],
+  unchecked: ["?", "unknown"],
+  delete: ["−", "bad"],
+  recreate: ["±", "bad"],
+  caution: ["!", "warn"],
+  undecided: ["?", "unknown"],
+  warning: ["!", "warn"],
+  update: ["~", "warn"],
+  create: ["+", "good"],
+  drift: ["↯", "warn"],
+  missed: ["!", "warn"],
+  phantom: ["!", "unknown"],
+  uncertain: ["?", "unknown"],
+  settling: ["…", "unknown"],
+  repair: ["~", "warn"],
+  approved: ["✓", "plain"],
+  stale: ["−", "plain"],
+  fixed: ["✓", "good"],
+  safe: ["✓", "good"],
+  unchanged: ["=", "plain"],
+  skipped: ["−", "plain"],
+} as const satisfies Record<string, readonly [sign: string, tone: Tone]>;
+
+export type State = keyof typeof STATES;
+
+/** What follows a count: `to update`, `errors`. */
+export function countedAs(state: State, count: number): string {
+  if (["create", "update", "recreate", "delete"].includes(state)) return `to ${state}`;
+  if (state === "drift") return "with drift";
+  return count !== 1 && ["error", "warning", "caution"].includes(state) ? `${state}s` : state;
+}

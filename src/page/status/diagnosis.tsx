@@ -1,0 +1,89 @@
+import { uniqueBy } from "../../object/collections.js";
+import { describeRef, objectKey } from "../../object/identity.js";
+import { valueText } from "../../render/status-text.js";
+import { ageOf } from "../../render/style.js";
+import { findingKey } from "../../report/report.js";
+import type { Diagnosis, Disagreement, Evidence, StatusFinding } from "../../report/status-report.js";
+import { Capped } from "../parts/folding.js";
+import { Permalink, Row, Tags } from "../parts/labels.js";
+import { durationText, Lasted } from "../parts/lasted.js";
+import { STATES } from "../states.js";
+import { Chain } from "./chain.js";
+
+export function findingId(finding: Disagreement): string {
+  return `${objectKey(finding)}/${finding.rule}`;
+}
+
+interface DiagnosisProps {
+  readonly diagnosis: Diagnosis;
+  /** The cause first. */
+  readonly findings: readonly StatusFinding[];
+  readonly now: string;
+}
+
+export function DiagnosisBody({ diagnosis, findings, now }: DiagnosisProps) {
+  const cure = findings[0]?.cure;
+  const evidence = uniqueBy(
+    findings.flatMap((finding) => finding.evidence),
+    (one) => `${objectKey(one)} ${one.path}`,
+  ).sort((a, b) => Number(objectKey(b) === objectKey(diagnosis)) - Number(objectKey(a) === objectKey(diagnosis)));
+  return (
+    <>
+      {diagnosis.chain.length > 0 && (
+        <Row label="scaling">
+          <Chain links={diagnosis.chain} />
+        </Row>
+      )}
+      {findings.map((finding, index) => {
+        const { rule, severity, message, since } = finding;
+        const label = findings.length === 1 ? "finding" : index === 0 ? "cause" : "symptom";
+        return (
+          <Row key={rule} label={label} tone={index === 0 ? STATES[severity][1] : undefined}>
+            <div class="spread">
+              <span class={index === 0 ? "strong" : ""}>{message}</span>
+              <span class="meta">
+                <Tags tags={[severity !== diagnosis.severity && severity, rule, since && durationText(since, now)]} />
+                <Lasted seenAs={findingKey(finding)} />
+                <Permalink id={findingId(finding)} />
+              </span>
+            </div>
+          </Row>
+        );
+      })}
+      {cure && (
+        <Row label="cure" tone="good">
+          {cure.text}
+          {cure.command && <div class="code plain-text command">{cure.command}</div>}
+        </Row>
+      )}
+      {evidence.length > 0 && (
+        <Row label="evidence">
+          <div class="evidence">
+            <Capped items={evidence} first={12}>
+              {(one, index) => <EvidenceLine one={one} above={evidence[index - 1]} now={now} />}
+            </Capped>
+          </div>
+        </Row>
+      )}
+    </>
+  );
+}
+
+interface EvidenceProps {
+  readonly one: Evidence;
+  readonly above: Evidence | undefined;
+  readonly now: string;
+}
+
+function EvidenceLine({ one, above, now }: EvidenceProps) {
+  const { path, value, manager, time } = one;
+  return (
+    <>
+      {(!above || objectKey(above) !== objectKey(one)) && <span class="owner">{describeRef(one)}</span>}
+      <code>
+        {path} = <b>{valueText(value)}</b>
+      </code>
+      <span class="muted">{manager && `by ${manager}${time ? `, ${ageOf(time, now) ?? time}` : ""}`}</span>
+    </>
+  );
+}

@@ -1,0 +1,36 @@
+import { uniqueBy } from "../../object/collections.js";
+import type { JsonObject } from "../../object/json.js";
+import { describeChange } from "../../render/upgrade-descriptions.js";
+import { inlineYaml } from "../../render/yaml-text.js";
+import type { UpgradeReport } from "../../report/upgrade-report.js";
+import { APPROVALS_VERSION, approvalEntry } from "../../upgrade/policy/approvals.js";
+
+export const APPROVALS_FILE = "kubedelta-approvals.yaml";
+
+/** The approvals that the report has, stale ones included, and those that `reasonFor` adds by fingerprint. */
+export function approvalsText(report: UpgradeReport, reasonFor: (fingerprint: string) => string | undefined): string {
+  const stale = report.staleApprovals.map(
+    ({ approves, crd, rule, reason }): JsonObject => ({
+      fingerprint: approves,
+      ...(crd && { crd }),
+      ...(rule && { rule }),
+      reason,
+    }),
+  );
+  const present = report.crds.flatMap(({ name, findings }) =>
+    findings.flatMap((finding): JsonObject[] => {
+      const reason = finding.approval?.reason ?? reasonFor(finding.fingerprint);
+      return reason === undefined ? [] : [approvalEntry({ crd: name, finding }, describeChange(finding), reason)];
+    }),
+  );
+  const entries = uniqueBy([...stale, ...present], ({ fingerprint }) => fingerprint).flatMap((entry) =>
+    Object.entries(entry).map(([key, value], index) => `  ${index === 0 ? "-" : " "} ${key}: ${inlineYaml(value)}`),
+  );
+  return [
+    "# Findings of `kubedelta upgrade` that were accepted. Each entry covers one exact change.",
+    `version: ${APPROVALS_VERSION}`,
+    "approvals:",
+    ...entries,
+    "",
+  ].join("\n");
+}

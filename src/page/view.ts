@@ -1,0 +1,69 @@
+import type { ComponentChildren } from "preact";
+import type { InputProblem } from "../object/manifest.js";
+import { describeProblem } from "../render/summary-text.js";
+import type { CrdFinding } from "../render/upgrade-finding.js";
+import type { State, Tone } from "./states.js";
+
+/** A report, in the one form that the page searches, filters and draws. */
+export interface View {
+  readonly tone: Tone;
+  readonly verdict: string;
+  /** What was looked at, as sentences. */
+  readonly basis: readonly string[];
+  readonly tally: readonly (readonly [State, number])[];
+  readonly notices: readonly Notice[];
+  /** What the filters by state and by kind are called. */
+  readonly facetNames: { readonly state: string; readonly kind: string };
+  readonly sections: readonly Section[];
+  /** How many erased and ignored differences the toggle reveals. */
+  readonly erased?: number;
+}
+
+export interface Notice {
+  readonly tone: Tone;
+  readonly title: string;
+  readonly lines: readonly string[];
+}
+
+export interface Section {
+  readonly title: string;
+  readonly hint?: string;
+  /** Until it is opened, or a filter is set. */
+  readonly folded?: boolean;
+  readonly items: readonly Item[];
+}
+
+/** One card. What is costly is a function, and is called only for a card that is searched or shown. */
+export interface Item {
+  /** The same from one report to the next. */
+  readonly id: string;
+  /** The ids of the findings within it, which link to it too. */
+  readonly aliases?: readonly string[];
+  /** The first is shown. */
+  readonly states: readonly [State, ...State[]];
+  readonly kinds: readonly string[];
+  readonly namespaces?: readonly (string | undefined)[];
+  readonly rules?: readonly string[];
+  readonly text: () => string;
+  readonly title: () => ComponentChildren;
+  readonly tags?: readonly (string | false | undefined)[];
+  readonly location?: string;
+  readonly body?: (() => ComponentChildren) | undefined;
+  readonly folded?: boolean;
+  /** Its key in a watcher's `firstSeen`. */
+  readonly seenAs?: string;
+  readonly approvable?: readonly CrdFinding[];
+}
+
+export function inputNotices(problems: readonly InputProblem[], warnings: readonly string[]): Notice[] {
+  return [
+    { tone: "unknown", title: "Input that could not be read", lines: problems.map(describeProblem) },
+    { tone: "warn", title: "Warnings", lines: warnings },
+  ];
+}
+
+/** `2026-03-01 09:30 UTC`. */
+export function instantText(time: string): string {
+  const date = new Date(time);
+  return Number.isNaN(date.getTime()) ? time : `${date.toISOString().slice(0, 16).replace("T", " ")} UTC`;
+}
