@@ -3,6 +3,7 @@ export { type LintOptions, lint, lintFilter } from "./commands/lint.js";
 export type { ConnectionOptions } from "./commands/live-source.js";
 export { type SnapshotOptions, type SnapshotSummary, snapshot } from "./commands/snapshot.js";
 export { type RepairOptions, type StatusOptions, status } from "./commands/status.js";
+export { type SyncOptions, sync } from "./commands/sync.js";
 export { type UpgradeOptions, upgrade } from "./commands/upgrade.js";
 export type { RenderedSource, UpgradeSource } from "./commands/upgrade-sides.js";
 export { KubedeltaError } from "./object/errors.js";
@@ -41,6 +42,7 @@ export {
   type StatusReport,
   statusExitCode,
 } from "./report/status-report.js";
+export { type SyncReport, type SyncStep, syncExitCode } from "./report/sync-report.js";
 export { type FailOn, upgradeExitCode } from "./report/upgrade-exit.js";
 export type {
   AffectedObject,

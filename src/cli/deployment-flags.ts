@@ -41,7 +41,7 @@ export function addDeploymentFlags(command: Command, namespaceHelp: string): Com
         parseValidate,
       ),
     )
-    .addOption(switchOption("--prune [false]", "with -l, delete what kubectl apply --prune would"))
+    .addOption(switchOption("--prune [false]", "with -l, as kubectl apply --prune; for sync, allow any deletion"))
     .option("--applyset <[KIND/]NAME>", "the parent of the ApplySet that holds the objects");
 }
 

@@ -10,6 +10,7 @@ import { addLintCommand } from "./lint.js";
 import { addRenderCommand } from "./render.js";
 import { addSnapshotCommand } from "./snapshot.js";
 import { addStatusCommand } from "./status.js";
+import { addSyncCommand } from "./sync.js";
 import { addUpgradeCommand } from "./upgrade.js";
 import { VERSION } from "./version.js";
 
@@ -31,6 +32,7 @@ function createProgram(): Command {
   addUpgradeCommand(program);
   addStatusCommand(program);
   addLintCommand(program);
+  addSyncCommand(program);
   addSnapshotCommand(program);
   addRenderCommand(program);
   addExplainCommand(program);

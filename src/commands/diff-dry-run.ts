@@ -7,8 +7,8 @@ import type { Subject } from "../diff/live-state.js";
 import { type Answer, withAnswer } from "../diff/server-answer.js";
 import { messageOf } from "../object/errors.js";
 import { CRD_KIND, groupOf, sameKind } from "../object/identity.js";
-import { digList, digString } from "../object/json.js";
-import { sendApply } from "./send-apply.js";
+import { digString } from "../object/json.js";
+import { refusalText, sendApply } from "./send-apply.js";
 
 /** Asks the real server about each apply, and puts its answer in the place of the model's. */
 export async function dryRunAll(
@@ -54,11 +54,4 @@ function answerOf(error: unknown, sensitive: boolean): Answer {
   if (error.code === 409 && /has been modified/.test(message)) return { unasked: "it changed while it was compared" };
   if (error.code === 429 || (error.code ?? 0) > 500) return { unasked: error.message };
   return { refusal: refusalText(error, sensitive) };
-}
-
-/** The server's complaint may quote a Secret's value, so for a Secret only the fields are named. */
-export function refusalText(error: RequestFailure, sensitive: boolean): string {
-  if (!sensitive) return digString(error.status, "message") ?? error.message;
-  const fields = digList(error.status, "details", "causes").flatMap((cause) => digString(cause, "field") ?? []);
-  return `HTTP ${error.code}${fields.length > 0 ? ` for ${fields.join(", ")}` : ""} (--show-secrets shows the message)`;
 }

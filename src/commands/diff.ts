@@ -48,7 +48,7 @@ export async function diff(options: DiffOptions): Promise<DiffReport> {
     const offline = base !== undefined && (options.cluster === false || (await lacksCluster(open, options)));
     const inputs: Findings[] = [];
     for (const source of sources)
-      inputs.push({ ...(await diffOne(source, offline ? undefined : open)), name: source.name });
+      inputs.push({ ...(await diffInput(source, offline ? undefined : open)), name: source.name });
     const against = offline ? ({ type: "revision", name: base } as const) : describeLiveSource((await open()).info);
     return buildDiffReport(inputs, { ...options, against, now: new Date().toISOString() });
   } finally {
@@ -113,7 +113,10 @@ async function lacksCluster(
   return lacks && (kubeconfig ?? context ?? dryRun) === undefined;
 }
 
-async function diffOne(options: SourceOptions, open: (() => Promise<LiveSource>) | undefined): Promise<Findings> {
+export async function diffInput(
+  options: SourceOptions,
+  open: (() => Promise<LiveSource>) | undefined,
+): Promise<Findings> {
   const { base: revision, name } = options;
   const head = await readInput(options, { open });
   const base = revision === undefined ? undefined : await readInput(options, { open, revision });

@@ -1,14 +1,17 @@
 import { threeWayMergePatch } from "../apiserver/patch/json-merge.js";
 import type { ClusterSource } from "../cluster/cluster-source.js";
+import type { RequestFailure } from "../cluster/request-failure.js";
 import type { Comparison } from "../diff/comparison.js";
 import type { ObjectName } from "../object/identity.js";
-import { digString, type JsonObject, withValue } from "../object/json.js";
+import { digList, digString, type JsonObject, withValue } from "../object/json.js";
 
 const RESOURCE_VERSION = ["metadata", "resourceVersion"];
 
 export interface Sending {
   readonly dryRun: boolean;
   readonly strict: boolean;
+  /** A later version of the object that differs from the planned one in nothing that matters. */
+  readonly resourceVersion?: string;
 }
 
 /**
@@ -20,14 +23,14 @@ export function sendApply(
   cluster: ClusterSource,
   name: ObjectName,
   { type, manifest, baseline, applier, prediction }: Comparison,
-  { dryRun, strict }: Sending,
+  { dryRun, strict, resourceVersion }: Sending,
 ): Promise<JsonObject> {
   const query = {
     fieldManager: applier.manager,
     fieldValidation: strict ? "Strict" : "Ignore",
     ...(dryRun && { dryRun: "All" }),
   };
-  const version = digString(baseline?.before, ...RESOURCE_VERSION);
+  const version = resourceVersion ?? digString(baseline?.before, ...RESOURCE_VERSION);
   if (applier.mode === "server-side") {
     const body = withValue(manifest, RESOURCE_VERSION, version);
     return cluster.write(type, name, {
@@ -42,4 +45,11 @@ export function sendApply(
   if (!baseline) return cluster.write(type, name, { method: "POST", query, body: sent });
   const body = withValue(threeWayMergePatch(baseline.before, sent, baseline.before), RESOURCE_VERSION, version);
   return cluster.write(type, name, { method: "PATCH", contentType: "application/merge-patch+json", query, body });
+}
+
+/** The server's complaint may quote a Secret's value, so for a Secret only the fields are named. */
+export function refusalText(error: RequestFailure, sensitive: boolean): string {
+  if (!sensitive) return digString(error.status, "message") ?? error.message;
+  const fields = digList(error.status, "details", "causes").flatMap((cause) => digString(cause, "field") ?? []);
+  return `HTTP ${error.code}${fields.length > 0 ? ` for ${fields.join(", ")}` : ""}, in words that may quote a value`;
 }

@@ -78,7 +78,7 @@ export async function status(options: StatusOptions = {}): Promise<StatusReport>
       );
     }
     if (subjects.length === 0 && namespace !== undefined) await requireNamespace(source, namespace);
-    const commands = commandsFor(connectionFlags(options));
+    const commands = commandsFor(options);
     const { capturedAt } = source.info;
     const clock = {
       now: fixedNow ?? (capturedAt ? parseInstant(capturedAt, `capturedAt in ${source.info.name}`) : Date.now()),
@@ -182,10 +182,6 @@ function strippedNotice({ info }: LiveSource, subjects: readonly Item[]): Unchec
   return info.managedFieldsStripped && subjects.some(needsAges)
     ? [{ what: "whatever depends on the age of a change", reason }]
     : [];
-}
-
-function connectionFlags({ kubeconfig, context }: StatusOptions): string[] {
-  return [...(kubeconfig ? ["--kubeconfig", kubeconfig] : []), ...(context ? ["--context", context] : [])];
 }
 
 /** Lists are read at different moments, and some edits leave no time. Only what is still wrong a little later is reported. */

@@ -7,19 +7,23 @@ import { loadRulesFor } from "./load-rules.js";
 import { compareManifests } from "./upgrade-compare.js";
 
 /** The entry of a CRD that would change, with the verdict on that change. */
-export async function withUpgrade(entry: ResourceDiff, { manifest, live }: Subject): Promise<ResourceDiff> {
-  const before = live.state === "found" ? live.value : undefined;
+export async function withUpgrade(entry: ResourceDiff, subject: Subject): Promise<ResourceDiff> {
   const keepsSpec = entry.action === "update" && !entry.changes.some(({ path }) => /^spec\b/.test(path));
   if (keepsSpec) return { ...entry, upgrade: summarize({ verdict: "safe", findings: [] }) };
-  const object = completed(manifest.object, before);
   try {
-    const rules = await loadRulesFor([before ?? null, object]);
-    return { ...entry, upgrade: summarize(compareManifests(before, { ...manifest, object }, rules)) };
+    return { ...entry, upgrade: summarize(await upgradeOf(subject)) };
   } catch (error) {
     if (!(error instanceof KubedeltaError)) throw error;
     const message = `the upgrade could not be judged: ${error.message}`;
     return { ...entry, notes: [...entry.notes, { kind: "unknown", path: "", message }] };
   }
+}
+
+/** @throws KubedeltaError when the live CRD makes no sense. */
+export async function upgradeOf({ manifest, live }: Subject): Promise<CrdUpgrade> {
+  const before = live.state === "found" ? live.value : undefined;
+  const object = completed(manifest.object, before);
+  return compareManifests(before, { ...manifest, object }, await loadRulesFor([before ?? null, object]));
 }
 
 /** A manifest without versions can only be a partial apply, which leaves the rest of the spec to other managers. */

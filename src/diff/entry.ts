@@ -123,7 +123,10 @@ function heading({ ref, manifest }: Subject, action: Action): Omit<ResourceDiff,
 }
 
 /** An object without what is no change. */
-export function content(object: JsonObject, { type }: Comparison): JsonObject {
+export function content(
+  object: JsonObject,
+  { type }: { readonly type: { readonly hasStatusSubresource: boolean } },
+): JsonObject {
   return withoutBookkeeping(type.hasStatusSubresource ? withValue(object, ["status"], undefined) : object);
 }
 

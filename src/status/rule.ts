@@ -30,6 +30,7 @@ export interface Subject {
 export interface Commands {
   /** `kubectl VERB KIND/NAME -n NAMESPACE REST…`. */
   kubectl(verb: string, target: ObjectRef, ...rest: readonly string[]): string;
+  helm(...words: readonly string[]): string;
   repair(target: ObjectRef): string;
 }
 

@@ -35,7 +35,7 @@ function examined(items, gap = (_kind) => undefined) {
   return examine(
     inventory.items.find(({ kind }) => kind === "Collector"),
     inventory,
-    commandsFor([]),
+    commandsFor({}),
   );
 }
 

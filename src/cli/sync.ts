@@ -1,0 +1,110 @@
+import { type Command, Option } from "commander";
+import { type SyncReport, syncExitCode } from "../report/sync-report.js";
+import { addDeploymentFlags, type DeploymentFlags, deploymentOptions } from "./deployment-flags.js";
+import { addConnectionFlags, type ConnectionFlags, connectionOptions } from "./flags.js";
+import {
+  ask,
+  type ColorChoice,
+  printProblems,
+  readsKeyboard,
+  renderOptions,
+  withProgress,
+  writeOutput,
+} from "./terminal.js";
+
+interface SyncFlags extends DeploymentFlags, ConnectionFlags {
+  readonly yes?: boolean;
+  readonly recreate?: boolean;
+  readonly approvals?: string;
+  readonly output: "text" | "json";
+  readonly color: ColorChoice;
+}
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+const MORE_HELP = `
+It takes a field back from another manager only with --force-conflicts, deletes only
+with --prune, and recreates only with --recreate. For objects that Argo CD or Flux
+keep, it asks their owner instead of writing.
+
+Examples:
+  kubedelta sync -R manifests/
+  kubedelta sync -k overlays/prod --argocd-app shop --yes
+
+Exit codes:
+  0  nothing differs any more, or its owner was asked
+  1  something is left, was declined, or was stored otherwise than predicted
+  2  the run was blocked or interrupted, or a step failed`;
+
+export function addSyncCommand(program: Command): void {
+  const command = program
+    .command("sync")
+    .summary("apply what differs, or ask its owner to")
+    .description("Shows the diff, asks, and applies only what differs. It writes to the cluster.")
+    .usage("[options] [-f] FILE|DIR|- ...")
+    .addHelpText("after", MORE_HELP)
+    .action(runSync);
+  addDeploymentFlags(command, "the namespace of manifests that state none")
+    .optionsGroup("Sync:")
+    .option("-y, --yes", "do not ask")
+    .option("--recreate", "delete and create an object whose immutable fields change")
+    .option("--approvals <FILE>", "approved CRD changes (default: ./kubedelta-approvals.yaml)");
+  addConnectionFlags(command)
+    .optionsGroup("Output:")
+    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", "json"]).default("text"))
+    .addOption(new Option("--color <WHEN>", "when to use colour").choices(["auto", "always", "never"]).default("auto"));
+}
+
+async function runSync(paths: readonly string[], flags: SyncFlags, command: Command): Promise<void> {
+  const deployment = deploymentOptions(flags, paths);
+  if (deployment.files?.includes("-") && !flags.yes)
+    command.error("error: with manifests on standard input there is no way to ask: add --yes");
+  const [{ sync }, { renderDiffText }, text] = await Promise.all([
+    import("../commands/sync.js"),
+    import("../render/diff-text.js"),
+    import("../render/sync-text.js"),
+  ]);
+  const isText = flags.output === "text";
+  const style = isText ? renderOptions(flags.color) : {};
+  const say = (pieces: Iterable<string>): Promise<void> | boolean =>
+    isText ? writeOutput(pieces) : process.stderr.write([...pieces].join(""));
+  const interruption = new AbortController();
+  let shown = false;
+
+  async function show(report: SyncReport): Promise<void> {
+    shown = true;
+    printProblems(report.plan.errors);
+    if (isText || !flags.yes) await say([...renderDiffText(report.plan, style), text.renderSyncPlan(report, style)]);
+  }
+  async function confirm(report: SyncReport): Promise<boolean> {
+    await show(report);
+    if (!flags.yes && !(await ask("Go ahead?"))) return false;
+    // The first signal lets the step that is under way end. A second one ends the process as usual.
+    for (const signal of SIGNALS) process.once(signal, () => interruption.abort());
+    return true;
+  }
+
+  // A reader that closes the pipe ends the run, and half a sync is a failure.
+  process.exitCode = 2;
+  const report = await withProgress(!readsKeyboard(deployment.files ?? []), (onProgress, pause) =>
+    sync({
+      ...connectionOptions(flags),
+      ...deployment,
+      recreate: flags.recreate,
+      approvals: flags.approvals,
+      signal: interruption.signal,
+      onProgress,
+      confirm(planned) {
+        pause();
+        return confirm(planned);
+      },
+      onStep(step) {
+        pause();
+        (isText ? process.stdout : process.stderr).write(text.renderSyncStep(step, style));
+      },
+    }),
+  );
+  if (!shown && isText) await show(report);
+  process.exitCode = syncExitCode(report);
+  await writeOutput(isText ? [text.renderSyncTally(report)] : (await import("../render/json.js")).renderJson(report));
+}

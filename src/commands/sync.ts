@@ -1,0 +1,170 @@
+import type { ClusterSource } from "../cluster/cluster-source.js";
+import { buildDiffReport, describeLiveSource, type Findings } from "../diff/report.js";
+import { isFoundation } from "../diff/select.js";
+import { groupBy } from "../object/collections.js";
+import { KubedeltaError, messageOf } from "../object/errors.js";
+import { CRD_KIND, describeRef, groupOf, type ObjectRef, objectKey, refOf, sameKind } from "../object/identity.js";
+import type { SyncReport, SyncStep } from "../report/sync-report.js";
+import { commandsFor } from "../status/commands.js";
+import { type DiffOptions, diffInput, sourcesOf } from "./diff.js";
+import { askOwner, readOwner, whyNotAsk } from "./sync/ask-owner.js";
+import { unapprovedBreaks } from "./sync/guard-crds.js";
+import { inOrder, type Job, planJobs } from "./sync/plan.js";
+import { carryOut } from "./sync/write.js";
+
+/** The flags of `kubedelta sync`. */
+export interface SyncOptions extends Omit<DiffOptions, "live" | "base" | "cluster" | "dryRun"> {
+  /** Sees the plan. Nothing is written unless it gives true. It is not asked when there is nothing to write. */
+  readonly confirm: (planned: SyncReport) => boolean | Promise<boolean>;
+  /** Takes fields back from other managers, in either mode. */
+  readonly forceConflicts?: boolean | undefined;
+  /** Deletes what has left the source. With `selector`, that is what `kubectl apply --prune -l` would. */
+  readonly prune?: boolean | undefined;
+  /** Deletes and creates an object whose immutable fields change. */
+  readonly recreate?: boolean | undefined;
+  /** Without it, `kubedelta-approvals.yaml` in the working directory, if there is one. */
+  readonly approvals?: string | undefined;
+  /** Only these objects of the input. */
+  readonly only?: readonly ObjectRef[] | undefined;
+  /** Stops the run after the step that is under way. */
+  readonly signal?: AbortSignal | undefined;
+  /** Called as each step ends. */
+  readonly onStep?: ((step: SyncStep) => void) | undefined;
+}
+
+/**
+ * Applies what differs, or asks its owner to. A step that fails costs that step, and running it again finishes the job.
+ * @throws KubedeltaError, before any write, when the options make no sense or the cluster cannot be used.
+ */
+export async function sync(options: SyncOptions): Promise<SyncReport> {
+  const { prune, forceConflicts, serverSide, selector, argocdApp, flux, release, applier = "kubectl" } = options;
+  const prunesByLabel = prune && selector && applier === "kubectl" && (argocdApp ?? flux ?? release) === undefined;
+  // Both flags are permissions here. They also shape the prediction only where kubectl's flags of those names would.
+  const sources = sourcesOf({
+    ...options,
+    prune: prunesByLabel ? true : undefined,
+    forceConflicts: serverSide === false ? undefined : forceConflicts || undefined,
+  });
+  const cluster = await (await import("../cluster/cluster-source.js")).openCluster(options);
+  try {
+    const inputs: Findings[] = [];
+    for (const source of sources) inputs.push({ ...(await diffInput(source, async () => cluster)), name: source.name });
+    const hasInventory = inputs.some(({ deployments }) =>
+      [...deployments.rollouts.values()].some(({ inventory }) => inventory),
+    );
+    if (prune && !hasInventory)
+      throw new KubedeltaError(
+        "--prune needs -l, --applyset, --argocd-app or --flux, which say what belongs to the input",
+      );
+    const plan = buildDiffReport(inputs, {
+      ...options,
+      against: describeLiveSource(cluster.info),
+      now: new Date().toISOString(),
+    });
+
+    const permissions = { ...options, commands: commandsFor(options) };
+    const planned = inputs.map((findings, index) =>
+      planJobs(findings, sources[index] ?? { ignoreRules: [] }, permissions),
+    );
+    const jobs = inOrder(planned.flatMap((one) => one.jobs));
+    await consultOwners(jobs, cluster);
+    const steps = (): SyncStep[] => jobs.map(({ step }) => step);
+    const blockers = [
+      ...planned.flatMap((one) => one.blockers),
+      ...repeats(inputs),
+      ...(await unapprovedBreaks(inputs, steps(), options)),
+    ];
+    const report = (): SyncReport => ({
+      schemaVersion: 1,
+      command: "sync",
+      plan,
+      blockers,
+      steps: steps(),
+      interrupted: options.signal?.aborted === true && jobs.some(isPlanned),
+    });
+    if (blockers.length === 0 && jobs.some(isPlanned) && (await options.confirm(report())))
+      await run(jobs, cluster, options);
+    return report();
+  } finally {
+    cluster.close();
+  }
+}
+
+function isPlanned({ step }: Job): boolean {
+  return step.outcome === "planned";
+}
+
+/** Two sources that hold one object would undo each other, and one could prune what the other has taken over. */
+function repeats(inputs: readonly Findings[]): string[] {
+  const refs = inputs.flatMap(({ entries, leavers }) =>
+    [...entries.keys(), ...leavers.filter(({ fate }) => fate === "deleted")].map(({ ref }) => ref),
+  );
+  return [...groupBy(refs, objectKey).values()].flatMap(([ref, other]) =>
+    other ? `${describeRef(ref)} belongs to more than one source.` : [],
+  );
+}
+
+function byKeeper(jobs: readonly Job[]): [Job, ...Job[]][] {
+  const kept = jobs.filter(
+    ({ keeper }) => keeper?.name !== undefined && (keeper.tool === "argocd" || keeper.tool === "flux"),
+  );
+  return [
+    ...groupBy(kept, ({ keeper, step }) =>
+      step.owner ? objectKey(step.owner) : `${keeper?.tool} ${keeper?.name}`,
+    ).values(),
+  ];
+}
+
+/** Names each owner in the plan, and leaves the steps of one that cannot be asked. */
+async function consultOwners(jobs: readonly Job[], cluster: ClusterSource): Promise<void> {
+  const reasons = new Map<Job, string | undefined>();
+  const owners = new Map<Job, Awaited<ReturnType<typeof readOwner>>>();
+  for (const group of byKeeper(jobs)) {
+    const owner = group[0].keeper && (await readOwner(group[0].keeper, cluster).catch(messageOf));
+    for (const job of group) {
+      if (typeof owner !== "object") reasons.set(job, owner);
+      else {
+        owners.set(job, owner);
+        job.step = { ...job.step, owner: refOf(owner) };
+      }
+    }
+  }
+  // Flags and labels may name one owner in two ways, so the groups are made again.
+  for (const group of byKeeper(jobs)) {
+    const owner = owners.get(group[0]);
+    const reason = owner ? whyNotAsk(owner, group) : reasons.get(group[0]);
+    for (const job of reason === undefined ? [] : group.filter(isPlanned))
+      job.step = { ...job.step, outcome: "left", ...(reason && { reason }) };
+  }
+}
+
+async function run(
+  jobs: readonly Job[],
+  cluster: ClusterSource,
+  { signal, onStep, onProgress }: SyncOptions,
+): Promise<void> {
+  const finish = (job: Job, result: Partial<SyncStep>): void => {
+    job.step = { ...job.step, ...result };
+    onStep?.(job.step);
+  };
+  const freshCrds = new Set<string>();
+  for (const job of jobs.filter((one) => isPlanned(one) && !one.keeper)) {
+    const { step, resource } = job;
+    const failed = jobs.filter((other) => other.step.outcome === "failed");
+    // What replaces an object must be there before that one goes.
+    if (
+      signal?.aborted ||
+      failed.some((other) => isFoundation(other.step)) ||
+      (step.action === "delete" && failed.length > 0)
+    )
+      return;
+    onProgress?.(`Writing ${describeRef(step)}`);
+    finish(job, await carryOut(job, cluster, freshCrds.has(`${resource.plural}.${groupOf(resource.apiVersion)}`)));
+    if (sameKind(step, CRD_KIND)) freshCrds.add(step.name);
+  }
+  for (const group of byKeeper(jobs).filter((one) => one.some(isPlanned))) {
+    if (signal?.aborted || !group[0].keeper) return;
+    const result = await askOwner(group[0].keeper, group, cluster);
+    for (const job of group.filter(isPlanned)) finish(job, result);
+  }
+}

@@ -1,0 +1,274 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { beforeAll, expect, it } from "vitest";
+import { diff, sync, syncExitCode, upgrade } from "../../src/index.js";
+import { CLI, workspace } from "../cli/run.js";
+import { crdWith } from "../differential/random-crd.js";
+import { waitFor } from "../support/control-plane.js";
+import { describeLive } from "../support/live.js";
+import { crdOfSpec, object } from "../upgrade/core/support.js";
+
+const core = (kind, name, more = {}, metadata = {}) => ({
+  apiVersion: "v1",
+  kind,
+  metadata: { name, namespace: "default", ...metadata },
+  ...more,
+});
+const configMap = (name, data = { a: "1" }, metadata = {}) => core("ConfigMap", name, { data }, metadata);
+const deployment = (name, { app = name, image = "web:1", replicas = 1 } = {}) => ({
+  ...core("Deployment", name),
+  apiVersion: "apps/v1",
+  spec: {
+    replicas,
+    selector: { matchLabels: { app } },
+    template: { metadata: { labels: { app } }, spec: { containers: [{ name: "web", image }] } },
+  },
+});
+const outcomes = ({ steps }) => steps.map(({ action, name, outcome }) => `${action} ${name}: ${outcome}`);
+
+describeLive("sync", (plane) => {
+  const run = (objects, options = {}) =>
+    sync({ objects, kubeconfig: plane.kubeconfig, confirm: () => true, ...options });
+  const apply = async (objects, ...flags) => {
+    const { code, stderr } = await plane.kubectl(
+      ["apply", "-f-", ...flags],
+      objects.map((one) => JSON.stringify(one)).join("\n"),
+    );
+    if (code !== 0) throw new Error(stderr);
+  };
+  const get = async (name) => {
+    const { stdout } = await plane.kubectl(["get", name, "-ojson", "--show-managed-fields"]);
+    return stdout ? JSON.parse(stdout) : undefined;
+  };
+  const patch = (name, body, ...flags) =>
+    plane.kubectl(["patch", name, "--type=merge", "-p", JSON.stringify(body), ...flags]);
+
+  beforeAll(async () => {
+    const owners = [
+      ["argoproj.io", "Application", "v1alpha1"],
+      ["kustomize.toolkit.fluxcd.io", "Kustomization", "v1"],
+    ].map(([group, kind, name]) => {
+      const crd = crdWith(group, { type: "object", "x-kubernetes-preserve-unknown-fields": true }, { name });
+      const plural = `${kind.toLowerCase()}s`;
+      return { ...crd, metadata: { name: `${plural}.${group}` }, spec: { ...crd.spec, names: { kind, plural } } };
+    });
+    await apply(owners);
+  });
+
+  it.each([true, false])(
+    "makes a namespace, a CRD and their objects in one run, server-side: %s",
+    async (serverSide) => {
+      const [namespace, group] = [`new-${serverSide}`, `${serverSide}.example.com`];
+      const widget = { apiVersion: `${group}/v1`, kind: "Widget", metadata: { name: "w", namespace }, spec: {} };
+      const service = core("Service", "s", { spec: { ports: [{ port: 80 }] } }, { namespace });
+      const objects = [
+        widget,
+        service,
+        crdOfSpec(object({ size: { type: "integer", default: 3 } }), {}, group),
+        { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } },
+      ];
+
+      const report = await run(objects, { serverSide });
+      expect(outcomes(report)).toEqual([
+        `create widgets.${group}: done`,
+        `create ${namespace}: done`,
+        "create w: done",
+        "create s: done",
+      ]);
+      expect(syncExitCode(report)).toBe(0);
+      expect((await run(objects, { confirm: () => expect.unreachable() })).steps).toEqual([]);
+      expect(
+        (
+          await plane.kubectl(
+            ["diff", `--server-side=${serverSide}`, "-f-"],
+            objects.map((one) => JSON.stringify(one)).join("\n"),
+          )
+        ).code,
+      ).toBe(0);
+    },
+  );
+
+  it.each([
+    ["--server-side", "kubectl"],
+    ["--server-side=false", "kubectl-client-side-apply"],
+  ])("writes only what differs, as the applier, and takes a field back only when forced: %s", async (mode, manager) => {
+    const [name, still] = [`edited-${manager}`, `still-${manager}`];
+    await apply([configMap(name, { a: "1", gone: "1" }), configMap(still)], mode);
+    const before = await get(`cm/${still}`);
+    await patch(`cm/${name}`, { data: { a: "by hand" } });
+    const objects = [configMap(name), configMap(still)];
+
+    expect((await run(objects)).blockers).toEqual([
+      expect.stringContaining("kubectl-patch set, which only --force-conflicts"),
+    ]);
+    expect(outcomes(await run(objects, { forceConflicts: true, confirm: () => false }))).toEqual([
+      `update ${name}: planned`,
+    ]);
+    expect((await get(`cm/${name}`)).data.a).toBe("by hand");
+    expect(syncExitCode(await run(objects, { forceConflicts: true }))).toBe(0);
+    const { data, metadata } = await get(`cm/${name}`);
+    expect([data, metadata.managedFields.map((entry) => entry.manager)]).toEqual([{ a: "1" }, [manager]]);
+    expect(await get(`cm/${still}`)).toEqual(before);
+  });
+
+  it("leaves an object that changed after the plan, but minds no write to its status", async () => {
+    await apply([deployment("raced"), deployment("busy")]);
+    const confirm = async () => {
+      await patch("deploy/raced", { spec: { minReadySeconds: 5 } });
+      await patch("deploy/busy", { status: { replicas: 1 } }, "--subresource=status");
+      return true;
+    };
+    const report = await run([deployment("raced", { image: "web:2" }), deployment("busy", { image: "web:2" })], {
+      confirm,
+    });
+    expect(outcomes(report)).toEqual(["update raced: failed", "update busy: done"]);
+    expect(JSON.stringify((await get("deploy/raced")).spec)).toContain("web:1");
+  });
+
+  it("keeps a field that a rule ignores", async () => {
+    await apply([deployment("scaled")], "--server-side");
+    await plane.kubectl(["scale", "deploy/scaled", "--replicas=7"]);
+    const config = `${plane.folder}/kubedelta.yaml`;
+    writeFileSync(config, "version: 1\nignore: [{path: spec.replicas, reason: autoscaled}]\n");
+    expect(syncExitCode(await run([deployment("scaled", { image: "web:2" })], { config }))).toBe(0);
+    expect((await get("deploy/scaled")).spec).toMatchObject({
+      replicas: 7,
+      template: { spec: { containers: [{ image: "web:2" }] } },
+    });
+  });
+
+  it("writes nothing beside a rejected object or an unapproved break", async () => {
+    expect((await run([configMap("innocent"), configMap("bad", { a: 1 })])).blockers).toEqual([
+      "ConfigMap default/bad is rejected.",
+    ]);
+    const crd = (properties) => crdOfSpec(object(properties), {}, "breaks.example.com");
+    await apply([crd({ a: { type: "string" }, b: { type: "string" } })]);
+    const objects = [configMap("innocent"), crd({ a: { type: "string" } })];
+    const [blocker] = (await run(objects)).blockers;
+    expect(await get("cm/innocent")).toBeUndefined();
+
+    const approvals = `${plane.folder}/approvals.yaml`;
+    await upgrade({
+      new: objects,
+      kubeconfig: plane.kubeconfig,
+      approvals,
+      approve: [/--approve (\w+)/.exec(blocker)[1]],
+      reason: "Unused",
+    });
+    expect(syncExitCode(await run(objects, { approvals }))).toBe(0);
+  });
+
+  it("recreates and deletes only when told to, and never what holds data", async () => {
+    const labelled = (one) => ({ ...one, metadata: { ...one.metadata, labels: { set: "one" } } });
+    const claim = core("PersistentVolumeClaim", "data", {
+      spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } },
+    });
+    await apply([deployment("moved"), configMap("left"), claim].map(labelled));
+    const objects = [labelled(deployment("moved", { app: "other" }))];
+
+    expect(outcomes(await run(objects, { selector: "set=one" }))).toEqual(["recreate moved: left"]);
+    const report = await run(objects, { selector: "set=one", prune: true, recreate: true });
+    expect(outcomes(report)).toEqual(["recreate moved: done", "delete left: done", "delete data: left"]);
+    expect(report.steps[2].command).toContain("kubectl delete persistentvolumeclaim/data -n default");
+    expect([await get("cm/left"), (await get("pvc/data")).metadata.deletionTimestamp]).toEqual([undefined, undefined]);
+    expect((await diff({ objects, kubeconfig: plane.kubeconfig })).summary.unchanged).toBe(1);
+  });
+
+  it("does not delete an object that could not be created again", async () => {
+    await apply([deployment("kept")]);
+    const invalid = deployment("kept", { app: "other" });
+    invalid.spec.template.spec.preemptionPolicy = "";
+    expect(outcomes(await run([invalid], { recreate: true }))).toEqual(["recreate kept: failed"]);
+    expect(await get("deploy/kept")).toBeDefined();
+  });
+
+  it("asks Argo CD and Flux, refuses Helm's objects, and writes none of them, whatever the flags", async () => {
+    const application = {
+      apiVersion: "argoproj.io/v1alpha1",
+      kind: "Application",
+      metadata: { name: "shop", namespace: "default" },
+      spec: { syncPolicy: { syncOptions: ["ServerSideApply=true"] } },
+    };
+    const kustomization = {
+      apiVersion: "kustomize.toolkit.fluxcd.io/v1",
+      kind: "Kustomization",
+      metadata: { name: "apps", namespace: "default" },
+      spec: {},
+    };
+    await waitFor("the CRDs", () =>
+      apply([application, kustomization]).then(
+        () => true,
+        () => false,
+      ),
+    );
+    const marks = {
+      argo: { annotations: { "argocd.argoproj.io/tracking-id": "shop:/ConfigMap:default/argo" } },
+      flux: {
+        labels: { "kustomize.toolkit.fluxcd.io/name": "apps", "kustomize.toolkit.fluxcd.io/namespace": "default" },
+      },
+      helm: { annotations: { "meta.helm.sh/release-name": "web", "meta.helm.sh/release-namespace": "default" } },
+    };
+    await apply(
+      Object.entries(marks).map(([name, metadata]) => configMap(name, { a: "1" }, metadata)),
+      "--server-side",
+      "--field-manager=other",
+    );
+    const objects = Object.keys(marks).map((name) => configMap(name, { a: "2" }));
+    const flags = { serverSide: true, forceConflicts: true };
+
+    const report = await run(objects, flags);
+    expect(outcomes(report)).toEqual(["update argo: requested", "update flux: requested", "update helm: left"]);
+    expect(report.steps[2].command).toContain("helm upgrade --install web CHART -n default");
+    for (const name of Object.keys(marks)) expect((await get(`cm/${name}`)).data).toEqual({ a: "1" });
+    const resources = [{ group: "", kind: "ConfigMap", namespace: "default", name: "argo" }];
+    expect((await get("application/shop")).operation.sync).toEqual({
+      resources,
+      prune: false,
+      syncOptions: ["ServerSideApply=true"],
+    });
+    expect((await get("kustomization/apps")).metadata.annotations).toHaveProperty(["reconcile.fluxcd.io/requestedAt"]);
+
+    await patch("kustomization/apps", { spec: { suspend: true } });
+    expect((await run(objects, flags)).steps.slice(0, 2).map(({ reason }) => reason)).toEqual([
+      "its Application has an operation running",
+      "its Kustomization is suspended",
+    ]);
+  });
+
+  it("reports what was stored otherwise than predicted", async () => {
+    const confirm = async () => {
+      await apply([core("LimitRange", "late", { spec: { limits: [{ type: "Container", default: { cpu: "1" } }] } })]);
+      const probe = () => plane.request("POST", "/api/v1/namespaces/default/pods?dryRun=All", pod);
+      await waitFor("the limits", async () => (await probe()).body.spec.containers[0].resources.limits);
+      return true;
+    };
+    const pod = core("Pod", "surprised", { spec: { containers: [{ name: "a", image: "a:1" }] } });
+    const report = await run([pod], { confirm });
+    expect([syncExitCode(report), report.steps[0].departures]).toEqual([
+      1,
+      expect.arrayContaining([expect.stringContaining("resources")]),
+    ]);
+  });
+
+  it("says what was done when it is interrupted, and finishes the next time", async () => {
+    const many = Array.from({ length: 150 }, (_, index) => JSON.stringify(configMap(`many-${index}`))).join("\n");
+    const { cwd, run: cli } = workspace({ "many.json": many });
+    const args = `sync many.json --kubeconfig ${plane.kubeconfig}`;
+    expect(await cli(args, "n\n")).toMatchObject({ code: 1, stdout: expect.stringContaining("150 not begun.") });
+
+    const child = spawn(process.execPath, [CLI, ...args.split(" "), "--yes"], { cwd });
+    let output = "";
+    child.stdout.on("data", (text) => {
+      if (!output.includes("✓") && String(text).includes("✓")) child.kill("SIGINT");
+      output += text;
+    });
+    const [code] = await once(child, "close");
+    const done = output.match(/✓/g).length;
+    expect([code, output.trimEnd().split("\n").at(-1)]).toEqual([
+      2,
+      expect.stringContaining(`Interrupted. ${done} done, ${150 - done} not begun.`),
+    ]);
+    expect(await cli(args, "y\n")).toMatchObject({ code: 0, stdout: expect.stringContaining(`\n${150 - done} done.`) });
+  });
+});
