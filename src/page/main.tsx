@@ -1,7 +1,6 @@
 import { options, render } from "preact";
-import { parseJson } from "../object/json-text.js";
-import { DATA_ID, type PageData } from "../render/html/page-data.js";
 import { inertLine } from "../render/inert.js";
+import { readData } from "./read-data.js";
 import { App } from "./shell/app.js";
 
 function inertChildren(children: unknown): unknown {
@@ -14,5 +13,4 @@ options.vnode = ({ props }) => {
   if (props.children) Object.assign(props, { children: inertChildren(props.children) });
 };
 
-const data = parseJson(document.getElementById(DATA_ID)?.textContent ?? "") as unknown as PageData;
-render(<App {...data} />, document.body.appendChild(document.createElement("div")));
+render(<App {...readData()} />, document.body.appendChild(document.createElement("div")));

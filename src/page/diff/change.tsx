@@ -39,15 +39,17 @@ export function ChangeRow({ change, file, now, base, brief, ignoredFor }: Change
   ];
   return (
     <Row label={ignoredFor === undefined ? LABELS[op] : "ignored"}>
-      <div class="change">
-        <code>{path}</code>
-        {isShort && (
-          <code>
-            {before !== undefined && <del>{before}</del>}
-            {before !== undefined && after !== undefined && " → "}
-            {after !== undefined && <ins>{after}</ins>}
-          </code>
-        )}
+      <div class="spread">
+        <div class="change">
+          <code>{path}</code>
+          {isShort && (
+            <code>
+              {before !== undefined && <del>{before}</del>}
+              {before !== undefined && after !== undefined && " → "}
+              {after !== undefined && <ins>{after}</ins>}
+            </code>
+          )}
+        </div>
         <span class="muted aside">{placeOf(change, file).trim().slice(1, -1)}</span>
       </div>
       {drift && (

@@ -35,12 +35,13 @@ export function ResourceBody({ resource, report, showErased }: ResourceProps) {
   const remarks = remarksOf(resource);
   const erased = remarks.filter(({ label }) => label === "normalized");
   const hasContext = live && predicted && changes.length > 0 && (action === "update" || action === "recreate");
+  const driftFirst = changes.toSorted((a, b) => Number(Boolean(b.drift)) - Number(Boolean(a.drift)));
   const shared = { file, now: report.generatedAt, base: report.base };
   return (
     <>
       {upgrade && <UpgradeRow {...upgrade} />}
       <Remarks remarks={remarks.filter(({ label }) => label !== "normalized")} />
-      <Capped items={changes} first={hasContext ? 8 : 20}>
+      <Capped items={driftFirst} first={hasContext ? 8 : 20}>
         {(change) => <ChangeRow key={change.path} change={change} brief={Boolean(hasContext)} {...shared} />}
       </Capped>
       {showErased && <Remarks remarks={erased} />}
@@ -49,8 +50,11 @@ export function ResourceBody({ resource, report, showErased }: ResourceProps) {
           {(change) => <ChangeRow key={change.path} change={change} ignoredFor={change.reason} {...shared} />}
         </Capped>
       )}
-      {hasContext && <WhenNear>{() => <ObjectSides live={live} predicted={predicted} />}</WhenNear>}
+      {hasContext && (
+        <WhenNear>{() => <ObjectSides live={live} predicted={predicted} against={report.against} />}</WhenNear>
+      )}
       {action === "create" && predicted && <WhenNear>{() => <Yaml value={predicted} />}</WhenNear>}
+      {action === "create" && !predicted && <Row label="object">The report was saved without --include-objects.</Row>}
       {action === "delete" && live && (
         <Row label="object">
           <Fold label="As it is now">{() => <Yaml value={withoutBookkeeping(live)} />}</Fold>
@@ -60,10 +64,23 @@ export function ResourceBody({ resource, report, showErased }: ResourceProps) {
   );
 }
 
-function ObjectSides({ live, predicted }: { readonly live: JsonObject; readonly predicted: JsonObject }) {
+interface SidesProps {
+  readonly live: JsonObject;
+  readonly predicted: JsonObject;
+  readonly against: DiffReport["against"];
+}
+
+function ObjectSides({ live, predicted, against }: SidesProps) {
   const before = useMemo(() => yamlLines(withoutBookkeeping(live)), [live]);
   const after = useMemo(() => yamlLines(withoutBookkeeping(predicted)), [predicted]);
-  return <SideBySide before={before} after={after} headings={["Live", "After the apply"]} isYaml />;
+  return (
+    <SideBySide
+      before={before}
+      after={after}
+      headings={[against.type === "revision" ? `At ${against.name}` : "Live", "After the apply"]}
+      isYaml
+    />
+  );
 }
 
 function Remarks({ remarks }: { readonly remarks: readonly Remark[] }) {

@@ -115,7 +115,7 @@ function resourceItem(
   const applier = resource.applier && describeApplier(resource.applier);
   const hasRemarks = remarksOf(resource).some(({ label }) => showErased || label !== "normalized");
   const hasDetails = hasRemarks || upgrade || changes.length > 0 || (showErased && ignored.length > 0);
-  const hasBody = hasDetails || (action === "create" && resource.predicted);
+  const hasBody = hasDetails || action === "create";
   return {
     id: objectKey(resource),
     states,

@@ -90,9 +90,17 @@ function Cell({ line, sign, edits }: CellProps) {
     <div class={{ "-": "cell removed", "+": "cell added", " ": "cell" }[sign]}>
       <span class="number">{line.number}</span>
       <span class="sign">{sign === "-" ? "−" : sign}</span>
-      <span class="text">{marked ?? line.text}</span>
+      <span class="text" style={hangingIndent(line.text)}>
+        {marked ?? line.text}
+      </span>
     </div>
   );
+}
+
+/** A line that wraps goes on below its own start, so that the nesting stays readable. */
+function hangingIndent(text: string) {
+  const indent = `min(${Math.max(text.search(/[^ ]/), 0) + 2}ch, 20vw)`;
+  return { paddingLeft: indent, textIndent: `calc(-1 * ${indent})` };
 }
 
 /** Text that one can select and paste into a file. */

@@ -39,7 +39,7 @@ export function findingItem(group: FindingGroup, impacts: Impacts): Item {
     title: () => (
       <>
         <code class="strong">{field ? (field === path ? field : `…${field}`) : group[0].crd}</code>
-        {!isText && <span class="message">{message}</span>}
+        {!isText && <span class="message"> {message}</span>}
       </>
     ),
     tags: [
@@ -169,7 +169,8 @@ function ObjectsRow({ group, impacts }: { readonly group: FindingGroup; readonly
     <Row label="objects">
       {crds.map((crd) => {
         const impact = impacts.get(crd);
-        if (!impact) return <p key={crd}>The objects of {crd} were not checked.</p>;
+        if (!impact || (impact.checked === 0 && impact.unchecked.length > 0))
+          return <p key={crd}>The objects of {crd} were not checked.</p>;
         const { affectedCount, checked, affected, unchecked } = impact;
         const counted = `${groupDigits(affectedCount)} of ${countOf(checked, "checked object")} of ${crd} affected`;
         const names = affected.slice(0, NAMED_OBJECTS).map(describeRef).join(", ");

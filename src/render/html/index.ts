@@ -1,7 +1,6 @@
-import { stringifyJson } from "../../object/json-text.js";
 import type { Review } from "../../report/report.js";
 import { pageAssets } from "./assets.js";
-import { DATA_ID, type PageData } from "./page-data.js";
+import { embedData } from "./embed.js";
 
 export interface HtmlOptions {
   /** A relative URL that answers with a `Review` as JSON. The page polls it, and may then ask its own origin. */
@@ -34,7 +33,6 @@ export function* renderHtml(review: Review, { refreshFrom }: HtmlOptions = {}): 
 <body>
 <noscript>This report is drawn by a script, which is not allowed to run here. Save the file and open it in a browser.</noscript>
 `;
-  const data: PageData = { review, refreshFrom };
-  yield `<script type="application/json" id="${DATA_ID}">${stringifyJson(data).replaceAll("<", "\\u003c")}</script>\n`;
+  yield* embedData({ review, refreshFrom });
   yield `<script>${script}</script>\n</body>\n</html>\n`;
 }
