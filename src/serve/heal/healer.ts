@@ -1,0 +1,145 @@
+import type { Registry } from "prom-client";
+import { isFoundation } from "../../diff/select.js";
+import { groupBy } from "../../object/collections.js";
+import { messageOf } from "../../object/errors.js";
+import { describeRef, objectKey } from "../../object/identity.js";
+import type { JsonObject } from "../../object/json.js";
+import type { ResourceDiff } from "../../report/diff-report.js";
+import type { Log } from "../log.js";
+import { attempt, type Result, type SourceForSync } from "./attempt.js";
+import { History } from "./history.js";
+import type { Lease } from "./lease.js";
+import { healMetrics } from "./metrics.js";
+import { rateLimit } from "./rate-limit.js";
+
+export interface HealSource {
+  readonly name: string;
+  /** Its latest revision cannot be read, or a watch behind it is down. */
+  readonly stale: boolean;
+  readonly resources: readonly ResourceDiff[];
+  readonly options: SourceForSync;
+}
+
+export interface HealerSetting {
+  readonly sources: () => readonly HealSource[];
+  readonly perMinute: number;
+  readonly compete: (onAcquired: () => void) => Lease;
+  readonly registry: Registry;
+  readonly log: Log;
+}
+
+export interface Healer {
+  /** To be called when the diff, or its staleness, may have changed. */
+  wake(): void;
+  /** Lets the write that is under way end, and releases the lease. */
+  close(): Promise<void>;
+}
+
+/** Each run reads its whole source, so drift that comes in a burst is gathered. */
+const BETWEEN_RUNS_MS = 1000;
+const LOGGED_PATHS = 10;
+
+export function startHealer({ sources, perMinute, compete, registry, log }: HealerSetting): Healer {
+  const history = new History();
+  const limit = rateLimit(perMinute);
+  const lease = compete(() => wakeAt(0));
+  const metrics = healMetrics(registry, {
+    leads: () => lease.term() !== undefined,
+    holds() {
+      const full = limit.room(performance.now()) <= 0;
+      const entries = lease.term() ? sources().flatMap(driftOf) : [];
+      return entries.map((entry) => history.holdOf(entry) ?? (full ? "rate-limit" : undefined));
+    },
+  });
+  let timer: NodeJS.Timeout | undefined;
+  let running: Promise<void> | undefined;
+  let restUntil = 0;
+
+  function wakeAt(time: number): void {
+    clearTimeout(timer);
+    if (running || time === Number.POSITIVE_INFINITY) return;
+    timer = setTimeout(look, Math.max(Math.max(time, restUntil) - performance.now(), 0)).unref();
+  }
+
+  function look(): void {
+    const term = lease.term();
+    if (!term) return;
+    const now = performance.now();
+    const all = sources();
+    for (const { entry, writes, pauseMs } of history.observe(all.flatMap(driftOf), now)) {
+      const fields = { ...describe(entry), writes, pauseSeconds: pauseMs / 1000 };
+      log("warn", "healing backs off, because its writes keep being undone", fields);
+    }
+    const drift = freshDrift(all);
+    for (const { source, entry } of drift.filter(({ shared, entry }) => shared && !history.holdOf(entry)))
+      record({ entry, outcome: "blocked", reason: "it belongs to more than one source" }, source.name);
+    const waiting = drift
+      .filter(({ shared }) => !shared)
+      .sort((a, b) => history.dueAt(a.entry) - history.dueAt(b.entry));
+    const [first] = waiting;
+    const dueAt = first ? Math.max(history.dueAt(first.entry), limit.opensAt(now)) : Number.POSITIVE_INFINITY;
+    if (!first || dueAt > now) return void wakeAt(dueAt);
+
+    // One object can block a whole run, so the objects of a blocked run are then tried one by one.
+    const goesAlone = (entry: ResourceDiff): boolean => history.holdOf(entry) === "blocked";
+    const batch = waiting
+      .filter(({ source, entry }) => source === first.source && history.dueAt(entry) <= now && !goesAlone(entry))
+      .map(({ entry }) => entry)
+      .sort((a, b) => Number(isFoundation(b)) - Number(isFoundation(a)));
+    running = heal(first.source, goesAlone(first.entry) ? [first.entry] : batch.slice(0, limit.room(now)), term)
+      .catch((error) => log("error", "healing failed", { reason: messageOf(error) }))
+      .then(() => {
+        running = undefined;
+        restUntil = performance.now() + BETWEEN_RUNS_MS;
+        wakeAt(0);
+      });
+  }
+
+  async function heal({ name, options }: HealSource, entries: ResourceDiff[], term: AbortSignal): Promise<void> {
+    const mayWrite = (): boolean => lease.term() === term && sources().some((one) => one.name === name && !one.stale);
+    for (const result of await attempt(options, entries, term, mayWrite)) record(result, name);
+  }
+
+  function record({ entry, outcome, reason }: Result, source: string): void {
+    const now = performance.now();
+    history.record(entry, outcome, now);
+    if (!outcome) return;
+    if (outcome !== "left" && outcome !== "blocked") limit.spend(now);
+    metrics.attempts.inc({ outcome });
+    const message = outcome === "done" ? "healed" : outcome === "requested" ? "asked the owner to heal" : "not healed";
+    log(reason ? "warn" : "info", message, { source, ...describe(entry), outcome, ...(reason && { reason }) });
+  }
+
+  return {
+    wake: () => wakeAt(0),
+    close: () => lease.release(running ?? Promise.resolve()),
+  };
+}
+
+/** Never what would delete something. */
+function driftOf({ resources }: HealSource): ResourceDiff[] {
+  return resources.filter(({ action }) => action === "create" || action === "update");
+}
+
+/** The drift of the sources that are not stale. `shared`: another source holds the object too, and would undo a write. */
+function freshDrift(sources: readonly HealSource[]): { source: HealSource; entry: ResourceDiff; shared: boolean }[] {
+  const drifted = sources.flatMap((source) =>
+    source.stale ? [] : driftOf(source).map((entry) => ({ source, entry })),
+  );
+  if (drifted.length === 0) return [];
+  const claims = groupBy(
+    sources.flatMap(({ resources }) => resources.filter(({ action }) => action !== "delete")),
+    objectKey,
+  );
+  return drifted.map((drift) => ({ ...drift, shared: claims.get(objectKey(drift.entry))?.length !== 1 }));
+}
+
+/** Paths and managers, and never a value. */
+function describe(entry: ResourceDiff): JsonObject {
+  return {
+    object: describeRef(entry),
+    action: entry.action,
+    paths: entry.changes.slice(0, LOGGED_PATHS).map(({ path }) => path),
+    writers: [...new Set(entry.changes.flatMap(({ drift }) => drift?.manager ?? []))],
+  };
+}

@@ -1,0 +1,43 @@
+import { readConfig } from "../../commands/config.js";
+import { DEFAULT_APPROVALS, type PolicyOptions } from "../../commands/upgrade-policy.js";
+import { messageOf } from "../../object/errors.js";
+import { Setting } from "../../object/settings.js";
+import type { CrdUpgrade } from "../../report/upgrade-report.js";
+import { readSettingsFile } from "../../sources/settings-file.js";
+import { readApprovals, withApprovals } from "../../upgrade/policy/approvals.js";
+import { configuredVerdicts } from "../../upgrade/policy/config.js";
+import { type VerdictPolicy, withVerdicts } from "../../upgrade/policy/verdicts.js";
+
+export type PolicyFiles = Pick<PolicyOptions, "config" | "approvals">;
+
+export interface CurrentPolicy {
+  apply(crd: CrdUpgrade): CrdUpgrade;
+  /** Why the files as they are now cannot be used. */
+  readonly problem?: string;
+}
+
+/**
+ * Gives a function that reads the verdicts and approvals anew. While a file is broken the last good ones stay in force,
+ * so that a typo neither switches the guard off nor withdraws every approval.
+ * @throws KubedeltaError when a file is broken from the start.
+ */
+export function followPolicy(files: PolicyFiles): () => CurrentPolicy {
+  let apply = readPolicy(files);
+  return () => {
+    try {
+      apply = readPolicy(files);
+      return { apply };
+    } catch (error) {
+      return { apply, problem: messageOf(error) };
+    }
+  };
+}
+
+function readPolicy({ config, approvals }: PolicyFiles): CurrentPolicy["apply"] {
+  const section = readConfig(config, "upgrade");
+  const verdicts: VerdictPolicy[] = section ? [configuredVerdicts(section)] : [];
+  const file = readSettingsFile(approvals ?? DEFAULT_APPROVALS, approvals !== undefined);
+  const entries = file && file.value !== null ? readApprovals(new Setting(file)) : [];
+  const reasons = new Map(entries.map(({ fingerprint, reason }) => [fingerprint, reason]));
+  return (crd) => withApprovals(withVerdicts(crd, verdicts), reasons);
+}
