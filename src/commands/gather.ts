@@ -1,13 +1,12 @@
 import { admissionNeeds } from "../apiserver/admission/index.js";
 import type { Need } from "../apiserver/request.js";
 import { type KindState, type LiveState, needKey, type Subject } from "../diff/live-state.js";
-import { differsFromFacts } from "../diff/types.js";
 import { groupBy, uniqueBy } from "../object/collections.js";
 import { CRD_KIND, groupOf, inNamespace, type KindRef, NAMESPACE_KIND, refOf, sameKind } from "../object/identity.js";
 import { digList, digString, type JsonObject } from "../object/json.js";
 import { ABSENT, type ApiResource, type LiveSource, type Lookup } from "../object/live-source.js";
 import type { Manifest } from "../object/manifest.js";
-import { builtinResource } from "../schema/builtin/index.js";
+import { builtinResource, differsFromFacts } from "../schema/builtin/index.js";
 import { crdDefines } from "../schema/from-crd.js";
 
 /** Makes every lookup that a diff of these manifests needs. `namespace` is for those that state none. */

@@ -1,11 +1,10 @@
 import type { ClusterSource } from "../cluster/cluster-source.js";
 import { discoverAll, type ServedResource } from "../cluster/discovery.js";
 import { createLimiter } from "../cluster/limiter.js";
-import { differsFromFacts } from "../diff/types.js";
 import { groupBy } from "../object/collections.js";
 import { CRD_KIND, groupOf, kindKey, NAMESPACE_KIND, refOf, sameKind } from "../object/identity.js";
 import { type ApiResource, found } from "../object/live-source.js";
-import { builtinResource } from "../schema/builtin/index.js";
+import { builtinResource, differsFromFacts } from "../schema/builtin/index.js";
 import { recordingSource, type SnapshotWriter } from "../sources/live/snapshot-writer.js";
 import { gatherInventory } from "./status-gather.js";
 

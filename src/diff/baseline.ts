@@ -5,9 +5,10 @@ import type { LiveSourceInfo } from "../object/live-source.js";
 import { isSensitive } from "../report/mask-secrets.js";
 import { WITHHELD } from "../report/withhold-secrets.js";
 import { builtinTypeCovering } from "../schema/builtin/covering.js";
+import { differsFromFacts } from "../schema/builtin/index.js";
 import type { ResourceType } from "../schema/schema.js";
 import { sentence } from "./comparison.js";
-import { differsFromFacts, type Obstacle } from "./types.js";
+import type { Obstacle } from "./types.js";
 
 /** A live object made ready for the model. Both objects lack managedFields. */
 export interface Baseline {

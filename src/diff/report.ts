@@ -2,13 +2,13 @@ import type { ObjectRef } from "../object/identity.js";
 import type { LiveSourceInfo } from "../object/live-source.js";
 import type { InputProblem } from "../object/manifest.js";
 import type { Action, DiffReport, Origin, ResourceDiff } from "../report/diff-report.js";
-import { FACTS_VERSION } from "../schema/builtin/index.js";
+import { RELEASES } from "../schema/builtin/facts.js";
+import { differsFromFacts, FACTS_VERSION } from "../schema/builtin/index.js";
 import { type Leaver, leaverEntry } from "./deletions.js";
 import type { Deployments } from "./deployment.js";
 import type { Entry } from "./entry.js";
 import type { LiveState, Subject } from "./live-state.js";
 import type { Selection } from "./select.js";
-import { differsFromFacts } from "./types.js";
 
 /** All that was found out about one input. */
 export interface Findings {
@@ -97,7 +97,7 @@ function warningsOf({ state: { info }, selection, deployments, warnings: own }: 
   const warnings: string[] = [];
   if (differsFromFacts(info.serverVersion)) {
     warnings.push(
-      `The server is ${info.serverVersion}, and the facts about built-in kinds are from ${FACTS_VERSION}: defaults and validation may differ.`,
+      `The server is ${info.serverVersion}, and the facts about built-in kinds are from ${RELEASES[0]} to ${FACTS_VERSION}: defaults and validation may differ.`,
     );
   }
   if (info.managedFieldsStripped) {

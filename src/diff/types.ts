@@ -3,7 +3,7 @@ import type { JsonObject } from "../object/json.js";
 import type { LiveSourceInfo } from "../object/live-source.js";
 import type { Reason } from "../report/diff-report.js";
 import { builtinTypeFromOpenApi } from "../schema/builtin/from-openapi.js";
-import { builtinKinds, builtinType, FACTS_VERSION } from "../schema/builtin/index.js";
+import { builtinKinds, builtinType } from "../schema/builtin/index.js";
 import { servedApiVersions, typeFromCrd } from "../schema/from-crd.js";
 import { customTypeFromOpenApi } from "../schema/from-openapi.js";
 import type { ResourceType } from "../schema/schema.js";
@@ -11,12 +11,6 @@ import type { KindState } from "./live-state.js";
 
 /** Why an object gets no prediction at all. */
 export type Obstacle = Pick<Reason, "cause" | "message">;
-
-/** True for a server that is known to be of another minor release than the built-in facts. */
-export function differsFromFacts(serverVersion: string | undefined): boolean {
-  const release = /\d+\.\d+/.exec(serverVersion ?? "")?.[0];
-  return release !== undefined && release !== FACTS_VERSION;
-}
 
 /** The type of a kind: from the input's CRD, the built-in facts, the live CRD or OpenAPI, in that order. */
 export function resolveType(
@@ -40,7 +34,7 @@ export function resolveType(
       : undefined;
   const why = crd.state === "unreadable" ? crd.reason : `${info.name} holds no CRD for it`;
   const message = `the schema of ${kind.kind} is not known: ${why}. Add the CRD to the input${info.type === "list" ? ` or to ${info.name}` : ""}`;
-  return published ?? builtinType(kind) ?? { cause: "unchecked", message };
+  return published ?? builtinType(kind, info.serverVersion) ?? { cause: "unchecked", message };
 }
 
 function describeUnserved({ apiVersion, kind }: KindRef, info: LiveSourceInfo): string {

@@ -79,6 +79,8 @@ export interface ResourceType extends ApiResource {
   readonly origin: "built-in" | "custom";
   /** The root schema. A custom kind's is as its CRD states it, so it may leave out `apiVersion`, `kind` and `metadata`. */
   readonly schema: Schema;
+  /** For a built-in kind: the Kubernetes release whose facts it has, such as `1.33`. */
+  readonly release?: string | undefined;
   readonly hasStatusSubresource: boolean;
   readonly scale?: ScalePaths | undefined;
   /** Known for a custom kind whose CRD was read. */

@@ -10,7 +10,7 @@ export async function* appliesOfSeed(plane, seed: number, { builtin = true, crds
   const first = seed * 1000;
   await plane.request("POST", "/api/v1/namespaces", { metadata: { name: namespace } });
   const stories = [
-    ...(builtin ? builtinStories(first, namespace) : []),
+    ...(builtin ? await builtinStories(plane, first, namespace) : []),
     ...(crds > 0 ? await customStories(plane, random, { first, namespace, crds, perCrd: 5 }) : []),
   ];
   yield* tell(plane, stories, random, rounds);

@@ -30,11 +30,17 @@ const RIVALS = [
 ];
 
 /** One story for each sample of a built-in kind. `first` numbers them apart from earlier ones. */
-export function builtinStories(first, namespace) {
-  return loadSamples().map((sample, index) => ({
-    type: builtinType(refOf(sample)),
+export async function builtinStories(plane, first, namespace) {
+  const { gitVersion } = (await plane.request("GET", "/version")).body;
+  const stories = loadSamples().map((sample, index) => ({
+    type: builtinType(refOf(sample), gitVersion),
     manifest: instantiate(sample, first + index, namespace),
   }));
+  // An earlier release lacks some kinds.
+  const lists = await Promise.all(
+    stories.map((story) => plane.request("GET", `${urlOf(story).replace(/[^/]+$/, "")}?limit=1`)),
+  );
+  return stories.filter((_, index) => lists[index].status === 200);
 }
 
 /** Installs random CRDs, and returns a few stories for each one that the server accepts. */

@@ -8,6 +8,7 @@ export class Draft {
   object: JsonObject;
   /** Absent for a create. */
   readonly live: Field | undefined;
+  readonly type: WriteRequest["type"];
   readonly surroundings: Surroundings;
   readonly effects: Effect[] = [];
   readonly refusals: Refusal[] = [];
@@ -18,6 +19,7 @@ export class Draft {
   ) {
     this.object = request.object;
     this.live = request.live && new Field(request.live, { schema: request.type.schema, refusals: [] });
+    this.type = request.type;
     this.surroundings = request.surroundings;
   }
 

@@ -49,14 +49,14 @@ const NO_FACTS: KindFacts = {};
 /** What a built-in kind does to a decoded, defaulted and admitted object: its strategy, then its validation. */
 export function prepareBuiltin(request: WriteRequest): Outcome {
   const { type } = request;
-  const known = factsOf(type.apiVersion, type.kind);
+  const known = factsOf(type);
   const facts = known ?? NO_FACTS;
   // Another version of a kind may have another shape, which its rules would misread.
   const rules = (known && RULES.get(kindKey(type))) ?? {};
   const draft = new Draft(request, "strategy");
   if (type.hasStatusSubresource) resetStatus(draft, known ? facts.initialStatus : {});
   const podSpec = facts.podSpec === undefined ? undefined : draft.at(...facts.podSpec.split("."));
-  (rules.dropGated ?? dropGated)(draft, treeOf(facts));
+  (rules.dropGated ?? dropGated)(draft, treeOf(type));
   if (podSpec) dropPodRemainders(draft, podSpec);
   rules.prepare?.(draft);
 
@@ -90,7 +90,7 @@ export function prepareBuiltin(request: WriteRequest): Outcome {
 function validate(draft: Draft, facts: KindFacts, rules: KindRules): void {
   const object = draft.at();
   const doubt = (field: Field, reason: string): void => draft.note("unknown", field, reason);
-  checkTabled(object, treeOf(facts), isNewerServer(draft.surroundings.serverVersion) ? doubt : undefined);
+  checkTabled(object, treeOf(draft.type), isNewerServer(draft.surroundings.serverVersion) ? doubt : undefined);
   for (const finalizer of facts.qualifiesFinalizers ? object.at("metadata", "finalizers").children : []) {
     if (!STANDARD_OR_QUALIFIED.test(finalizer.text))
       finalizer.refuse("must have a domain prefix, as in example.com/name");

@@ -1,12 +1,16 @@
 import { isNumber, isObject } from "../../object/json.js";
+import { byRelease } from "../../schema/builtin/facts.js";
+import type { ResourceType } from "../../schema/schema.js";
 import { checkOneOf, checkSyntax, listOf } from "./checks.js";
 import type { Draft } from "./draft.js";
+import earlier from "./earlier.generated.json" with { type: "json" };
 import type { Field } from "./field.js";
 import { SYNTAXES } from "./syntax.js";
 import type { FieldRule, FieldTable, KindFacts, WriteFacts } from "./table.js";
 import generated from "./write-facts.generated.json" with { type: "json" };
 
 const FACTS = generated as unknown as WriteFacts;
+const factsOfRelease = byRelease(FACTS, earlier);
 
 /** A kind's facts as a tree, so that checking an object costs only as much as the object is large. */
 export interface FactTree {
@@ -17,19 +21,21 @@ export interface FactTree {
   holdsGated?: boolean;
 }
 
-const trees = new Map<KindFacts, FactTree>();
+const trees = new Map<string, FactTree>();
 
-export function factsOf(apiVersion: string, kind: string): KindFacts | undefined {
-  return FACTS.kinds[`${apiVersion}/${kind}`];
+export function factsOf({ apiVersion, kind, release }: ResourceType): KindFacts | undefined {
+  return factsOfRelease(release).kinds[`${apiVersion}/${kind}`];
 }
 
-export function treeOf(facts: KindFacts): FactTree {
-  let root = trees.get(facts);
+export function treeOf(type: ResourceType): FactTree {
+  const key = `${type.release} ${type.apiVersion}/${type.kind}`;
+  let root = trees.get(key);
   if (!root) {
+    const facts = factsOf(type) ?? {};
     root = { children: new Map(), required: [] };
     plant(root, facts, "");
-    if (facts.podSpec) plant(root, FACTS.podSpec, `${facts.podSpec}.`);
-    trees.set(facts, root);
+    if (facts.podSpec) plant(root, factsOfRelease(type.release).podSpec, `${facts.podSpec}.`);
+    trees.set(key, root);
   }
   return root;
 }
@@ -95,7 +101,7 @@ export function dropGated(draft: Draft, tree: FactTree): void {
 }
 
 export function dropUnlessNewer(draft: Draft, field: Field): void {
-  const gate = `is behind a feature gate that is off by default in ${FACTS.kubernetes}`;
+  const gate = `is behind a feature gate that is off by default in ${draft.type.release ?? FACTS.kubernetes}`;
   if (isNewerServer(draft.surroundings.serverVersion)) {
     draft.note("unknown", field, `${gate}; this newer server drops it if the gate is still off`);
   } else {

@@ -1,14 +1,14 @@
 import type { KindRef } from "../../object/identity.js";
 import type { ApiResource } from "../../object/live-source.js";
 import type { ResourceType, Schema } from "../schema.js";
-import { buildType, schemaBuilder } from "./build.js";
-import { FACTS } from "./facts.js";
+import { buildType, type SchemaBuilder, schemaBuilder } from "./build.js";
+import { FACTS, factsOfRelease, RELEASES, releaseOf } from "./facts.js";
 import { kindOfKey, OBJECT_META, rowOf } from "./table.js";
 
-/** The Kubernetes release that the facts were taken from, such as `1.34`. */
+/** The latest Kubernetes release that there are facts about, such as `1.34`. */
 export const FACTS_VERSION: string = FACTS.kubernetes;
 
-const build = schemaBuilder((name) => rowOf(FACTS.types, name));
+const builders = new Map<string, SchemaBuilder>();
 const types = new Map<string, ResourceType>();
 let objectMeta: Schema | undefined;
 
@@ -18,12 +18,25 @@ export function builtinResource({ apiVersion, kind }: KindRef): ApiResource | un
   return row && { apiVersion, kind, plural: row.plural, namespaced: row.namespaced };
 }
 
-/** Built on first use; every later call returns the same object. */
-export function builtinType(kind: KindRef): ResourceType | undefined {
-  const key = `${kind.apiVersion}/${kind.kind}`;
-  const row = rowOf(FACTS.kinds, key);
-  if (row && !types.has(key)) types.set(key, buildType(kind, row, build));
+/** True for a server that is known to be of a release that there are no facts about. */
+export function differsFromFacts(serverVersion: string | undefined): boolean {
+  const release = releaseOf(serverVersion);
+  return release !== undefined && !RELEASES.includes(release);
+}
+
+/** As the server's release has it, or else the latest. Built on first use; every later call returns the same object. */
+export function builtinType(kind: KindRef, serverVersion?: string): ResourceType | undefined {
+  const { kinds, kubernetes: release } = factsOfRelease(releaseOf(serverVersion));
+  const row = rowOf(kinds, `${kind.apiVersion}/${kind.kind}`);
+  const key = `${release} ${kind.apiVersion}/${kind.kind}`;
+  if (row && !types.has(key)) types.set(key, { ...buildType(kind, row, builderOf(release)), release });
   return types.get(key);
+}
+
+function builderOf(release: string): SchemaBuilder {
+  const builder = builders.get(release) ?? schemaBuilder((name) => rowOf(factsOfRelease(release).types, name));
+  builders.set(release, builder);
+  return builder;
 }
 
 /** Every kind and version in the table. */
@@ -32,6 +45,6 @@ export function builtinKinds(): KindRef[] {
 }
 
 export function objectMetaSchema(): Schema {
-  objectMeta ??= build({ ref: OBJECT_META, default: {} });
+  objectMeta ??= builderOf(FACTS_VERSION)({ ref: OBJECT_META, default: {} });
   return objectMeta;
 }
