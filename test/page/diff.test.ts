@@ -100,7 +100,7 @@ describeInBrowser("the page of a diff", () => {
     );
     const { page } = await openReport(report);
     await textOf(page).toMatch(/Application shop holds it.*3 Pods.*reports Synced.*It is overlooked/s);
-    await textsOf(page, ".removed .text, .added .text").toEqual(["  b", "  c"]);
+    await textsOf(page, ".removed .text, .added .text").toEqual(["b", "c"]);
     expect(await page.locator("main").innerText()).not.toContain("Not ours");
     await page.getByLabel("Erased and ignored").check();
     await textOf(page).toContain("ignored: Not ours");

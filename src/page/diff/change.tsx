@@ -81,5 +81,10 @@ function sidesOf({ op, before, after }: Change): [string[], string[]] {
     if (value === undefined) return [];
     return op === "reorder" && isList(value) ? value.map(String) : yamlLines(value);
   };
-  return [linesOf(before), linesOf(after)];
+  const [left, right] = [linesOf(before), linesOf(after)];
+  // YAML's `|` above a text says something only where the two differ in how they end.
+  const openers = new Set([left[0], right[0]].filter((line) => line !== undefined));
+  const isText = op !== "reorder" && openers.size === 1 && [...openers].every((line) => line.startsWith("|"));
+  const textOf = (lines: string[]): string[] => (isText ? lines.slice(1).map((line) => line.slice(2)) : lines);
+  return [textOf(left), textOf(right)];
 }

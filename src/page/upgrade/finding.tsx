@@ -38,7 +38,7 @@ export function findingItem(group: FindingGroup, impacts: Impacts): Item {
     text: () => group.map(searchText).join(" "),
     title: () => (
       <>
-        <code class="strong">{field ? (field === path ? field : `…${field}`) : group[0].crd}</code>
+        <code class="strong">{field ? (field === path ? field : `…${field}`) : crdsText(group)}</code>
         {!isText && <span class="message"> {message}</span>}
       </>
     ),
@@ -55,6 +55,11 @@ export function findingItem(group: FindingGroup, impacts: Impacts): Item {
   };
 }
 
+function crdsText(group: FindingGroup): string {
+  const { size } = new Set(group.map(({ crd }) => crd));
+  return size > 1 ? `${size} CRDs` : group[0].crd;
+}
+
 function searchText({ message, fingerprint, places, before, after, approval, file }: CrdFinding): string {
   const values = [before, after].map((value) => (typeof value === "string" ? value : stringifyJson(value)));
   return [message, fingerprint, file, approval?.reason, ...describePlaces(places), ...values].join(" ");
@@ -68,8 +73,7 @@ function FindingBody({ group, impacts }: { readonly group: FindingGroup; readonl
   if (isDescription(first)) {
     const [, ...wordings] = uniqueBy(group, ({ before, after }) => stringifyJson([before, after]));
     const count = group.reduce((sum, finding) => sum + finding.places.length, 0);
-    const crds = new Set(group.map(({ crd }) => crd));
-    const where = `${countOf(count, "place")} in ${crds.size > 1 ? `${crds.size} CRDs` : first.crd}`;
+    const where = `${countOf(count, "place")} in ${crdsText(group)}`;
     return (
       <>
         <Row label="edit">
