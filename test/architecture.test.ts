@@ -11,7 +11,7 @@ const ROWS = [
   ["diff", "lint", "render"],
   ["sources", "cluster", "page"],
   ["commands"],
-  ["index.ts"],
+  ["serve", "index.ts"],
   ["cli"],
 ];
 const PURE_ROWS = 5;

@@ -8,6 +8,7 @@ import { addExplainCommand } from "./explain.js";
 import { optionTerm, withKubectlSpelling } from "./flags.js";
 import { addLintCommand } from "./lint.js";
 import { addRenderCommand } from "./render.js";
+import { addServeCommand } from "./serve.js";
 import { addSnapshotCommand } from "./snapshot.js";
 import { addStatusCommand } from "./status.js";
 import { addSyncCommand } from "./sync.js";
@@ -33,6 +34,7 @@ function createProgram(): Command {
   addStatusCommand(program);
   addLintCommand(program);
   addSyncCommand(program);
+  addServeCommand(program);
   addSnapshotCommand(program);
   addRenderCommand(program);
   addExplainCommand(program);

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { KubedeltaError } from "../object/errors.js";
 import { isObject, type JsonObject } from "../object/json.js";
@@ -19,6 +20,8 @@ export interface ApiClient {
   get(path: string, accept?: string): Promise<Answer>;
   /** A write. It is repeated only where the server says that it did not act on it. */
   send(path: string, call: Call): Promise<Answer>;
+  /** One attempt at a GET whose answer goes on. It does not count among the requests in flight. @throws as `get` does. */
+  open(path: string, accept: string | undefined, signal: AbortSignal): Promise<AsyncIterable<string>>;
   close(): void;
 }
 
@@ -83,7 +86,21 @@ export function createApiClient(
     }
   }
 
+  async function open(path: string, accept: string | undefined, signal: AbortSignal): Promise<AsyncIterable<string>> {
+    const credential = await credentials.current();
+    const response = await transport.open(path, credential, { accept }, signal).catch((error) => {
+      throw error instanceof KubedeltaError ? error : networkFailure(error);
+    });
+    const { statusCode = 0 } = response;
+    if (statusCode !== 401) credentials.accept(credential);
+    if (statusCode === 200) return response.setEncoding("utf8");
+    const body = await buffer(response).then(parseObject, () => undefined);
+    if (statusCode === 401) credentials.reject(credential);
+    throw httpFailure(statusCode, body);
+  }
+
   return {
+    open,
     get: (path, accept) => limit(() => persist(path, { accept })),
     send: (path, call) => limit(() => persist(path, call)),
     close() {

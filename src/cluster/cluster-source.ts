@@ -22,6 +22,8 @@ export interface ClusterOptions extends TargetOptions {
 
 export interface ClusterSource extends LiveSource {
   readonly discovery: Discovery;
+  /** For a watcher, which must ask again what `discovery` asks once. */
+  readonly client: ApiClient;
   /** The only way to change the cluster. Gives the server's answer. @throws RequestFailure */
   write(resource: ApiResource, name: ObjectName, request: WriteCall): Promise<JsonObject>;
 }
@@ -68,6 +70,7 @@ export async function openCluster(options: ClusterOptions, env: Environment = pr
       managedFieldsStripped: false,
     },
     discovery,
+    client,
     stream,
     resource: discovery.resource,
     async kinds() {

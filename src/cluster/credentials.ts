@@ -19,24 +19,35 @@ export interface Credentials {
   reject(credential: Credential): boolean;
 }
 
+/** A process that runs for long outlives a plugin's outage, or a token file that is rotated late. */
+const NEW_CHANCE_MS = 15_000;
+
 /** Requests share one credential, so that a plugin runs once however many of them wait for it. */
 export function credentialsFor(target: Target, env: Environment): Credentials {
   let latest: Credential | undefined;
   let pending: Promise<Credential> | undefined;
   // One renewal for each success: a plugin whose tokens are all refused must not run for every request.
   let mayRenew = true;
+  let settledAt = Infinity;
+  const isOld = (): boolean => Date.now() - settledAt > NEW_CHANCE_MS;
 
   function forget(): void {
     latest = undefined;
     pending = undefined;
+    settledAt = Infinity;
   }
   return {
     current() {
       if (latest?.expiresAt !== undefined && latest.expiresAt <= Date.now()) forget();
-      pending ??= obtain(target, env).then((credential) => {
-        latest = credential;
-        return credential;
-      });
+      if (!latest && isOld()) forget();
+      pending ??= obtain(target, env)
+        .then((credential) => {
+          latest = credential;
+          return credential;
+        })
+        .finally(() => {
+          settledAt = Date.now();
+        });
       return pending;
     },
     accept(credential) {
@@ -44,7 +55,7 @@ export function credentialsFor(target: Target, env: Environment): Credentials {
     },
     reject(credential) {
       if (credential !== latest) return true;
-      if (!mayRenew) return false;
+      if (!mayRenew && !isOld()) return false;
       mayRenew = false;
       forget();
       return true;

@@ -9,6 +9,8 @@ export interface Page {
   readonly objects: readonly JsonObject[];
   /** How many objects follow: 0 after the last page, and undefined where the server does not say. */
   readonly remaining: number | undefined;
+  /** A watch from that of the first page misses nothing. */
+  readonly resourceVersion: string;
 }
 
 export interface ListQuery {
@@ -64,7 +66,12 @@ export async function* listPages(client: ApiClient, resource: ApiResource, query
     const objects = items
       .map((item) => (query.metadataOnly ? { ...item, apiVersion, kind } : { apiVersion, kind, ...item }))
       .filter(isNew);
-    yield { objects, remaining: !token ? 0 : typeof count === "number" && count > 0 ? count : undefined };
+    const resourceVersion = digString(body, "metadata", "resourceVersion") ?? "";
+    yield {
+      objects,
+      resourceVersion,
+      remaining: !token ? 0 : typeof count === "number" && count > 0 ? count : undefined,
+    };
     if (!token) return;
     if (items.length > 0) limit = Math.min(Math.ceil((PAGE_BYTES * items.length) / bytes), MAX_PAGE_OBJECTS);
   }

@@ -4,7 +4,12 @@ import type { ApiResource } from "../object/live-source.js";
 import { failedWith, refusedUser } from "./request-failure.js";
 
 /** Why a read failed, as a clause. For a refusal it names the permission as an RBAC rule spells it. */
-export function whyUnread(error: unknown, verb: "get" | "list", resource: ApiResource, namespace?: string): string {
+export function whyUnread(
+  error: unknown,
+  verb: "get" | "list" | "watch",
+  resource: ApiResource,
+  namespace?: string,
+): string {
   const group = groupOf(resource.apiVersion);
   const clusterWide = resource.namespaced ? " in all namespaces" : " at the cluster scope";
   const scope = namespace === undefined ? clusterWide : ` in namespace ${namespace}`;

@@ -1,4 +1,4 @@
-import { Agent, type IncomingHttpHeaders, type IncomingMessage, request } from "node:http";
+import { Agent, type ClientRequest, type IncomingHttpHeaders, type IncomingMessage, request } from "node:http";
 import { connect, isIP, type Socket } from "node:net";
 import { checkServerIdentity, connect as connectTls, createSecureContext } from "node:tls";
 import { promisify } from "node:util";
@@ -26,6 +26,8 @@ export interface Call {
 export interface Transport {
   /** Rejects with the error of the socket. A time-out has the code `ETIMEDOUT`. */
   send(path: string, credential: Credential, call: Call): Promise<Reply>;
+  /** A GET whose answer goes on. It is given as soon as the headers are in, and only `signal` limits its time. */
+  open(path: string, credential: Credential, call: Call, signal: AbortSignal): Promise<IncomingMessage>;
   close(): void;
 }
 
@@ -43,12 +45,12 @@ export function createTransport(target: Target, timeoutMs: number | undefined): 
     socket.on("error", () => {}).once("close", () => sockets.delete(socket));
   }
 
-  function send(path: string, credential: Credential, call: Call, resolve: (reply: Reply) => void, reject: Fail): void {
+  function start(path: string, credential: Credential, call: Call, compress: boolean): ClientRequest {
     // A connection keeps the certificate that it was opened with.
     if (!pool || pool.cert !== credential.cert) {
       pool = { cert: credential.cert, agent: createAgent(target, credential, track) };
     }
-    const sent = request({
+    return request({
       ...addressOf(target.server),
       path: target.server.pathname.replace(/\/+$/, "") + path,
       method: call.method ?? "GET",
@@ -61,11 +63,15 @@ export function createTransport(target: Target, timeoutMs: number | undefined): 
           "content-length": Buffer.byteLength(call.body),
         }),
         "user-agent": "kubedelta",
-        ...(target.compress && { "accept-encoding": "gzip" }),
+        ...(compress && { "accept-encoding": "gzip" }),
         ...(credential.authorization && { authorization: credential.authorization }),
         ...target.impersonation,
       },
     });
+  }
+
+  function send(path: string, credential: Credential, call: Call, resolve: (reply: Reply) => void, reject: Fail): void {
+    const sent = start(path, credential, call, target.compress);
     const limitMs = Math.min((timeoutMs ?? SILENCE_LIMIT_MS) || LONGEST_TIMER_MS, LONGEST_TIMER_MS);
     const timer = setTimeout(() => {
       fail(Object.assign(new Error(`timed out after ${limitMs / 1000} s`), { code: "ETIMEDOUT" }));
@@ -91,6 +97,18 @@ export function createTransport(target: Target, timeoutMs: number | undefined): 
 
   return {
     send: (path, credential, call) => new Promise((resolve, reject) => send(path, credential, call, resolve, reject)),
+    open: (path, credential, call, signal) =>
+      new Promise((resolve, reject) => {
+        signal.throwIfAborted();
+        const sent = start(path, credential, call, false);
+        const abort = (): void => {
+          sent.destroy();
+          reject(signal.reason);
+        };
+        signal.addEventListener("abort", abort);
+        sent.on("close", () => signal.removeEventListener("abort", abort));
+        sent.on("error", reject).on("response", resolve).end();
+      }),
     close() {
       for (const socket of sockets) socket.destroy();
     },

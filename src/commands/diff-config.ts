@@ -1,10 +1,11 @@
-import { dirname, isAbsolute, join } from "node:path";
+import { dirname, isAbsolute, join, posix, resolve } from "node:path";
 import type { IgnoreRule } from "../appliers/rollout.js";
 import { ignoreRuleOf } from "../diff/ignore.js";
 import { KubedeltaError, messageOf } from "../object/errors.js";
 import { type Path, parsePath } from "../object/path.js";
 import { hint, type Setting } from "../object/settings.js";
 import { TOOL_NAMES } from "../report/diff-report.js";
+import type { Repository } from "../sources/repository.js";
 import { readConfig } from "./config.js";
 import { hasSource } from "./input.js";
 import type { SurveyOptions } from "./survey.js";
@@ -32,6 +33,7 @@ export const SOURCE_KEYS = {
   ],
   switches: ["recursive", "serverSide", "forceConflicts", "prune", "validate"],
   choices: ["applier"],
+  mappings: ["repository"],
 } as const;
 
 export function configuredIgnoreRules(path: string | undefined): IgnoreRule[] {
@@ -81,10 +83,16 @@ function sourceOf(source: Setting): NamedSource {
     Object.fromEntries(keys.map((key) => [key, source.at(key).optional(value)]));
   const texts = (setting: Setting): string[] =>
     (typeof setting.value === "string" ? [setting] : setting.items()).map((item) => item.text());
+  const repository = source.at("repository").optional(repositoryOf);
   // A path is relative to the file, wherever the command runs.
-  const located = (path: string): string =>
-    isAbsolute(path) || path.includes("://") ? path : join(dirname(source.file.name), path);
+  const located = (path: string): string => {
+    if (!repository) return isAbsolute(path) || path.includes("://") ? path : join(dirname(source.file.name), path);
+    if (isAbsolute(path) || /:\/\/|\\/.test(path) || posix.normalize(path).split("/")[0] === "..")
+      throw source.error(`${path} is not a path inside the repository`);
+    return posix.normalize(path);
+  };
   const options: SurveyOptions = {
+    ...(repository && { repository }),
     ...read(SOURCE_KEYS.paths, (setting) => texts(setting).map(located)),
     ...read(SOURCE_KEYS.lists, texts),
     ...read(SOURCE_KEYS.texts, (setting) => setting.text()),
@@ -93,11 +101,23 @@ function sourceOf(source: Setting): NamedSource {
   };
   if (!hasSource(options)) throw source.error("a source needs files, kustomize, chart or release");
   const { chart } = options;
+  if (repository && !hasSource({ ...options, release: undefined }))
+    throw source.error("a source with a repository needs files, kustomize or chart");
   // As for Helm, only a chart that starts with a dot or a slash is surely a folder.
-  const local = chart?.startsWith(".") ? located(chart) : undefined;
+  const local = chart?.startsWith(".") || (repository && chart?.startsWith("/")) ? located(chart) : undefined;
   return {
     ...options,
     name: source.at("name").text(),
     chart: local === undefined ? chart : isAbsolute(local) ? local : `./${local}`,
   };
+}
+
+function repositoryOf(repository: Setting): Repository {
+  repository.keys(["url", "ref"]);
+  const [url, ref] = [repository.at("url").text(), repository.at("ref").optional((setting) => setting.text())];
+  if (url.startsWith("-")) throw repository.at("url").error("a URL cannot start with -");
+  if (ref !== undefined && /^[-+]|[\s:*^~?[\\]/.test(ref))
+    throw repository.at("ref").error("this is not the name of a branch or tag, or the whole id of a commit");
+  // As for git, whatever has no colon before its first slash is a folder.
+  return { url: /^[^/]+:/.test(url) ? url : resolve(dirname(repository.file.name), url), ref };
 }

@@ -37,6 +37,12 @@ export async function diffSource(
   const { surveyed, entries } = await predict(input, source, settings);
   for (const subject of entries.keys()) if (surveyed.selection.hidden.has(subject.manifest)) entries.delete(subject);
   if (settings.dryRun) await (await import("./diff-dry-run.js")).dryRunAll(entries, source as ClusterSource, settings);
+  const warnings = await completeEntries(entries, source);
+  return { ...surveyed, entries, warnings: [...(input.warnings ?? []), ...warnings] };
+}
+
+/** Adds the notes on webhooks and the verdicts on CRDs. Gives warnings. */
+export async function completeEntries(entries: Map<Subject, Entry>, source: LiveSource): Promise<string[]> {
   const warnings = await noteWebhooks(entries, source);
   for (const [subject, entry] of entries) {
     const { apiVersion, kind, action } = entry.resource;
@@ -53,5 +59,5 @@ export async function diffSource(
       resource: await (await import("./upgrade-in-diff.js")).withUpgrade(entry.resource, subject),
     });
   }
-  return { ...surveyed, entries, warnings: [...(input.warnings ?? []), ...warnings] };
+  return warnings;
 }

@@ -4,6 +4,7 @@ import type { LiveSource } from "../object/live-source.js";
 import type { ManifestInput } from "../object/manifest.js";
 import { joinInputs, manifestsOf } from "../sources/manifests/parse.js";
 import { readManifests } from "../sources/manifests/read.js";
+import type { Repository } from "../sources/repository.js";
 
 /** Where manifests come from. */
 export interface InputOptions {
@@ -26,6 +27,8 @@ export interface InputOptions {
   readonly values?: readonly string[] | undefined;
   readonly set?: readonly string[] | undefined;
   readonly setString?: readonly string[] | undefined;
+  /** A git repository to fetch. The paths then start at its root. */
+  readonly repository?: Repository | undefined;
 }
 
 export interface InputSetting {
@@ -64,7 +67,9 @@ const RELEASE_NAME = /^(?=.{1,53}$)[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](
  */
 export async function readInput(options: InputOptions, { open, revision }: InputSetting = {}): Promise<ManifestInput> {
   checkOptions(options);
-  const { release } = options;
+  const { release, repository } = options;
+  if (repository)
+    return (await import("./input-repository.js")).readRepository(repository, options, { open, revision });
   if (release !== undefined && !hasSource({ ...options, release: undefined }))
     return (await import("./input-helm.js")).readInstalled(release, options, await open?.());
   if (revision === undefined) return readSources(options, AS_GIVEN, open);

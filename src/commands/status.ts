@@ -40,9 +40,9 @@ export interface RepairOptions {
   readonly timeoutMs?: number | undefined;
 }
 
-const DEFAULT_GRACE_MS = 300_000;
+export const DEFAULT_GRACE_MS = 300_000;
 /** Long enough for a working controller to catch up with a change that left no time in managedFields. */
-const SECOND_LOOK_MS = 3000;
+export const SECOND_LOOK_MS = 3000;
 
 /**
  * Holds each object's status against the objects behind it. It only reads, unless `repair` is given.
@@ -161,7 +161,7 @@ function namespaceOf(
   return options.namespace || fallback;
 }
 
-function unreadKinds(
+export function unreadKinds(
   inventory: Inventory,
   resources: readonly ApiResource[],
   namespace: string | undefined,

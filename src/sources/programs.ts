@@ -10,6 +10,8 @@ export interface Run {
   readonly cwd?: string | undefined;
   /** Texts that the program's complaint must not repeat. */
   readonly secrets?: readonly string[] | undefined;
+  /** Ends the program. */
+  readonly signal?: AbortSignal | undefined;
 }
 
 const LONGEST_COMPLAINT = 2000;
@@ -22,7 +24,7 @@ export function runProgram(program: string, args: readonly string[], run: Run): 
   const failure = (why: string): KubedeltaError => new KubedeltaError(`cannot ${run.task}: ${program} ${why}`);
   if (args.some((arg) => arg.includes("\0"))) return Promise.reject(failure("cannot be given a NUL character"));
   return new Promise((resolve, reject) => {
-    const child = spawn(program, args, { cwd: run.cwd, env: { ...process.env, ...run.env } });
+    const child = spawn(program, args, { cwd: run.cwd, signal: run.signal, env: { ...process.env, ...run.env } });
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout.on("data", (chunk) => stdout.push(chunk));
@@ -30,7 +32,9 @@ export function runProgram(program: string, args: readonly string[], run: Run): 
     // A program may end before it has read its input. Its exit code tells the rest.
     child.stdin.on("error", () => {}).end(run.input);
     child.on("error", ({ code, message }: NodeJS.ErrnoException) =>
-      code === "ENOENT" ? resolve(undefined) : reject(failure(`did not start (${code ?? message})`)),
+      code === "ENOENT"
+        ? resolve(undefined)
+        : reject(failure(run.signal?.aborted ? "was given up on" : `did not start (${code ?? message})`)),
     );
     child.on("close", (code, signal) => {
       if (code === 0) return resolve(Buffer.concat(stdout).toString());

@@ -10,13 +10,15 @@ export interface Clock {
   /** Both in milliseconds. */
   readonly now: number;
   readonly grace: number;
+  /** From a watcher, which has timed each suspicion itself. */
+  readonly isDue?: (suspicion: Suspicion) => boolean;
 }
 
 export type Verdicts = Pick<StatusReport, "summary" | "findings" | "diagnoses" | "settling" | "unchecked">;
 type Suspicion = Examination["suspicions"][number];
 
-export function overdue({ suspicions }: Examination, { now, grace }: Clock): Suspicion[] {
-  return suspicions.filter(({ since }) => now - since > grace);
+export function overdue({ suspicions }: Examination, { now, grace, isDue }: Clock): Suspicion[] {
+  return suspicions.filter(isDue ?? (({ since }) => now - since > grace));
 }
 
 /** Turns each suspicion that has outlasted the grace into a finding, and those about one object into a diagnosis. */

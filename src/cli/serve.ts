@@ -1,0 +1,80 @@
+import type { Command } from "commander";
+import { addConnectionFlags, append, type ConnectionFlags, connectionOptions, parseDuration } from "./flags.js";
+import { VERSION } from "./version.js";
+
+interface ServeFlags extends ConnectionFlags {
+  readonly config?: string;
+  readonly source?: readonly string[];
+  readonly namespace?: readonly string[];
+  readonly clusterScoped?: boolean;
+  readonly grace?: number;
+  readonly poll?: number;
+  readonly listen?: string;
+  readonly tokenFile?: string;
+  readonly allowHost?: readonly string[];
+}
+
+const MORE_HELP = `
+Examples:
+  kubedelta serve
+  kubedelta serve -n shop -n billing --source shop
+  kubedelta serve --listen :8080 --token-file token --allow-host kubedelta.example.com
+
+Exit codes:
+  0  it was stopped by SIGTERM or SIGINT
+  2  it could not start`;
+
+/** A renderer or a credential plugin that hangs must not keep the process alive. */
+const SHUTDOWN_MS = 10_000;
+
+export function addServeCommand(program: Command): void {
+  const command = program
+    .command("serve")
+    .summary("keep diff and status current, with a live page and metrics")
+    .description("Watches the cluster and the sources of kubedelta.yaml, and serves what diff and status would say.")
+    .addHelpText("after", MORE_HELP)
+    .action(runServe)
+    .optionsGroup("Scope:")
+    .option("--config <FILE>", "the sources and ignore rules (default: kubedelta.yaml)")
+    .option("--source <NAME>", "only this source of the configuration; repeatable", append)
+    .option("-n, --namespace <NAME>", "only this namespace; repeatable (default: the whole cluster)", append)
+    .option("--cluster-scoped", "with -n, also the objects that are in no namespace")
+    .option("--grace <TIME>", "how long a status may disagree (default: 5m)", parseDuration)
+    .option("--poll <TIME>", "how often to look at the sources (default: 30s)", parseDuration)
+    .optionsGroup("HTTP:")
+    .option("--listen <ADDRESS>", "PORT, IP:PORT, or :PORT for every interface (default: 127.0.0.1:8080)")
+    .option("--token-file <FILE>", "the token to demand; needed beyond loopback (default: $KUBEDELTA_TOKEN)")
+    .option("--allow-host <NAME>", "a name that the Host header may hold; repeatable", append);
+  addConnectionFlags(command);
+}
+
+async function runServe(flags: ServeFlags): Promise<void> {
+  const [{ serve }, { jsonLog }] = await Promise.all([import("../serve/serve.js"), import("../serve/log.js")]);
+  const log = jsonLog((line) => process.stderr.write(line));
+  const token = process.env.KUBEDELTA_TOKEN;
+  // git, helm and credential plugins have no business with it.
+  delete process.env.KUBEDELTA_TOKEN;
+  const signalled = new Promise<string>((resolve) => {
+    for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => resolve(signal));
+  }).then((signal) => {
+    log("info", "stopping", { signal });
+    setTimeout(() => process.exit(), SHUTDOWN_MS).unref();
+  });
+  const serving = await serve({
+    ...connectionOptions(flags),
+    config: flags.config,
+    sources: flags.source,
+    namespaces: flags.namespace,
+    clusterScoped: flags.clusterScoped,
+    graceMs: flags.grace,
+    pollMs: flags.poll,
+    listen: flags.listen,
+    tokenFile: flags.tokenFile,
+    token,
+    allowedHosts: flags.allowHost,
+    version: VERSION,
+    log,
+  });
+  await signalled;
+  await serving.close();
+}

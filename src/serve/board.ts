@@ -1,0 +1,88 @@
+import type { SourceOptions } from "../commands/diff.js";
+import { buildDiffReport } from "../diff/report.js";
+import { groupBy } from "../object/collections.js";
+import type { DiffReport, ResourceDiff } from "../report/diff-report.js";
+import { findingKey, type Review } from "../report/report.js";
+import type { StatusReport } from "../report/status-report.js";
+import { timeText } from "../status/diagnose.js";
+import type { SourceResult } from "./diff-tracker.js";
+import type { StatusResult } from "./status-tracker.js";
+
+/** One source, after a recomputation. */
+export interface SourceState {
+  readonly name: string;
+  /** As `diff` and `sync` take them. A repository's paths are in a checkout, which outlasts one more commit. */
+  readonly options: SourceOptions;
+  readonly commit: string | undefined;
+  readonly resources: readonly ResourceDiff[];
+  /** Why the source as it is now could not be read or compared. */
+  readonly fault: string | undefined;
+  /** The source was read whole, every watch is current, and no change waits to be compared. */
+  readonly fresh: boolean;
+}
+
+/** All that is known at one moment. Its reports are already masked. */
+export interface Board {
+  /** Absent without sources. */
+  readonly diff: DiffReport | undefined;
+  readonly status: StatusReport | undefined;
+  readonly sources: readonly SourceState[];
+  readonly clusterIsStale: boolean;
+  readonly review: Required<Review>;
+}
+
+export interface Results {
+  readonly sources: readonly (SourceResult & { readonly options: SourceOptions; readonly isCaughtUp: boolean })[];
+  readonly status: StatusResult;
+  readonly against: DiffReport["against"];
+  readonly outage: { readonly since: number; readonly reason: string } | undefined;
+}
+
+export function drawBoard(
+  { sources, status, against, outage }: Results,
+  before: Board | undefined,
+  now: number,
+): Board {
+  const compared = buildDiffReport(
+    sources.flatMap(({ findings }) => findings ?? []),
+    { against, now: new Date(now).toISOString() },
+  );
+  const unread = sources.flatMap(({ options, findings, fault }) =>
+    findings ? [] : { file: `source ${options.name}`, message: fault ?? "" },
+  );
+  const diff = sources.length > 0 ? { ...compared, errors: [...compared.errors, ...unread] } : undefined;
+  const bySource = groupBy(compared.resources, ({ source }) => source);
+
+  const firstSeen: Record<string, string> = {};
+  for (const key of compared.resources.filter(({ action }) => action !== "unchanged").map(findingKey))
+    firstSeen[key] = before?.review.firstSeen[key] ?? timeText(now);
+  for (const finding of [...(status.report?.findings ?? []), ...(status.report?.settling ?? [])])
+    if (finding.since) firstSeen[findingKey(finding)] = finding.since;
+
+  const stale = [
+    ...(outage ? [`What is shown of the cluster may be as old as ${timeText(outage.since)}: ${outage.reason}.`] : []),
+    ...sources.flatMap(staleSource),
+    ...(status.fault === undefined ? [] : [`The statuses could not be examined: ${status.fault}.`]),
+  ];
+  return {
+    diff,
+    status: status.report,
+    sources: sources.map(({ options, edition, fault, isCaughtUp }) => ({
+      name: options.name ?? "",
+      options: edition?.options ?? options,
+      commit: edition?.checkout?.commit,
+      resources: bySource.get(options.name) ?? [],
+      fault,
+      fresh: !outage && fault === undefined && isCaughtUp,
+    })),
+    clusterIsStale: outage !== undefined || status.fault !== undefined,
+    review: { reports: [diff, status.report].flatMap((report) => report ?? []), firstSeen, stale },
+  };
+}
+
+function staleSource({ options, edition, fault }: Results["sources"][number]): string[] {
+  if (fault === undefined) return [];
+  const good = edition?.checkout ? `commit, ${edition.checkout.commit.slice(0, 12)},` : "state";
+  const shown = edition?.input.problems.length === 0 ? ` Its last good ${good} is shown.` : "";
+  return [`The source ${options.name} cannot be used: ${fault.replace(/\.$/, "")}.${shown}`];
+}

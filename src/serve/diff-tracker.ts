@@ -1,0 +1,109 @@
+import type { SourceOptions } from "../commands/diff.js";
+import { diffSource } from "../commands/diff-source.js";
+import type { Findings } from "../diff/report.js";
+import { messageOf } from "../object/errors.js";
+import { objectKey } from "../object/identity.js";
+import type { View } from "./mirror/view.js";
+import { Rediff } from "./rediff.js";
+import { shareOf, withinShare } from "./share.js";
+import { createSourceReader, type Edition, type Reading } from "./source-reader.js";
+import type { Tracker, Tracking } from "./tracking.js";
+import { createWorker } from "./worker.js";
+
+export interface SourceResult {
+  /** What `findings` are about. Both are absent until some of the source could be read and compared. */
+  readonly edition: Edition | undefined;
+  readonly findings: Findings | undefined;
+  /** Why they are not about what the source holds now, as a clause. */
+  readonly fault: string | undefined;
+}
+
+/** Edits come in bursts. */
+const GATHER_MS = 25;
+const LONGEST_REST_MS = 500;
+
+/** Keeps the diff of one source current. */
+export function trackSource(options: SourceOptions, tracking: Tracking): Tracker<SourceResult> {
+  const { mirror, share, pollMs, log } = tracking;
+  const ending = new AbortController();
+  const reader = createSourceReader(options, mirror, () => polling.wake(GATHER_MS), ending.signal);
+  let reading: Reading = { edition: undefined, fault: undefined };
+  let result: SourceResult | undefined;
+  let rediff: Rediff | undefined;
+  let view: View | undefined;
+  /** The keys of the objects that were edited since the last comparison, unless more than that has changed. */
+  let edited: Set<string> | undefined;
+
+  async function compareAll({ input, options: located }: Edition): Promise<Rediff> {
+    const before = view;
+    view = mirror.view({
+      listsWhole: true,
+      onChange(named) {
+        if (named) edited?.add(objectKey(named));
+        else edited = undefined;
+        comparing.wake(GATHER_MS);
+      },
+    });
+    try {
+      const source = withinShare(share, view.source, input);
+      const findings = shareOf(share, await diffSource(input, source, located));
+      return new Rediff({ ...findings, name: options.name }, source, located, new Set(view.askedTwice));
+    } finally {
+      before?.source.close();
+    }
+  }
+
+  function publish(next: SourceResult): void {
+    const source = options.name ?? "";
+    if (next.fault !== undefined && next.fault !== result?.fault)
+      log("error", "a source is out of date", { source, reason: next.fault });
+    const commit = next.edition?.checkout?.commit;
+    if (next.fault === undefined && (next.edition !== result?.edition || result?.fault !== undefined))
+      log("info", "read a source", { source, ...(commit && { commit }) });
+    result = next;
+    tracking.onResult();
+  }
+
+  const comparing = createWorker({
+    async run() {
+      const { edition, fault } = reading;
+      const keys = edition === result?.edition ? edited : undefined;
+      edited = new Set();
+      if (edition && keys?.size !== 0) {
+        const done = tracking.timed("diff");
+        if (!(keys && (await rediff?.follow(keys)))) rediff = await compareAll(edition);
+        done();
+      }
+      publish({ edition, findings: rediff?.findings, fault });
+    },
+    onError(error) {
+      edited = undefined;
+      publish({ edition: result?.edition, findings: result?.findings, fault: messageOf(error) });
+      comparing.wake(pollMs);
+    },
+    restMs: (tookMs) => Math.min(tookMs * 4, LONGEST_REST_MS),
+  });
+
+  // Apart from the comparing, so that a slow remote or chart does not hold up the news of an edit.
+  const polling = createWorker({
+    async run() {
+      const before = reading;
+      reading = await reader.read();
+      if (reading.edition !== before.edition || reading.fault !== before.fault) comparing.wake();
+      polling.wake(pollMs);
+    },
+    onError: (error) => log("error", "a source could not be polled", { reason: messageOf(error) }),
+  });
+  polling.wake();
+
+  return {
+    result: () => result,
+    isCaughtUp: () => edited?.size === 0 && reading.edition === result?.edition,
+    async stop() {
+      const stopped = [polling.stop(), comparing.stop()];
+      ending.abort();
+      reader.close();
+      await Promise.all(stopped);
+    },
+  };
+}

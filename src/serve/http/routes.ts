@@ -1,0 +1,74 @@
+import { randomUUID } from "node:crypto";
+import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import type { Registry } from "prom-client";
+import { stringifyJson } from "../../object/json-text.js";
+import { renderHtml } from "../../render/html/index.js";
+import type { Board } from "../board.js";
+import type { Guards } from "./guards.js";
+
+export interface Reply {
+  readonly status: number;
+  readonly headers?: OutgoingHttpHeaders;
+  readonly body?: string;
+}
+
+export interface Site {
+  readonly guards: Guards;
+  readonly registry: Registry;
+  /** Undefined until every report has been computed once. */
+  board(): Board | undefined;
+}
+
+const JSON_TYPE = "application/json";
+const REVIEW_PATH = "api/v1/review";
+
+/** A body is undefined where there is no such report. */
+const DOCUMENTS = new Map<string, { readonly type: string; body(board: Board): string | undefined }>([
+  [
+    "/",
+    {
+      type: "text/html; charset=utf-8",
+      body: ({ review }) => [...renderHtml(review, { refreshFrom: REVIEW_PATH })].join(""),
+    },
+  ],
+  [`/${REVIEW_PATH}`, { type: JSON_TYPE, body: ({ review }) => stringifyJson(review) }],
+  ["/api/v1/diff", { type: JSON_TYPE, body: (board) => reportOf(board, "diff") }],
+  ["/api/v1/status", { type: JSON_TYPE, body: (board) => reportOf(board, "status") }],
+]);
+
+const tags = new WeakMap<Board, string>();
+
+export async function answer({ method, url = "", headers }: IncomingMessage, site: Site): Promise<Reply> {
+  const [path = ""] = url.split("?");
+  const board = site.board();
+  if (method !== "GET" && method !== "HEAD") return text(405, "only GET is allowed", { allow: "GET, HEAD" });
+  if (path === "/healthz") return text(200, "ok");
+  // Stale data leaves it ready: the page that says so must stay within reach.
+  if (path === "/readyz") return board ? text(200, "ok") : text(503, "starting");
+  if (!site.guards.allowsHost(headers.host)) return text(403, "this host name is not allowed: see --allow-host");
+  if (!site.guards.allowsUser(headers.authorization)) {
+    const challenge = { "www-authenticate": 'Basic realm="kubedelta", charset="UTF-8"' };
+    return text(401, "send the token as a bearer token, or as the password of any user", challenge);
+  }
+  if (path === "/metrics")
+    return { status: 200, headers: { "content-type": site.registry.contentType }, body: await site.registry.metrics() };
+  const document = DOCUMENTS.get(path);
+  if (!document) return text(404, "not found");
+  if (!board) return text(503, "the cluster is being read for the first time", { "retry-after": "1", refresh: "1" });
+  const etag = tags.get(board) ?? `"${randomUUID()}"`;
+  tags.set(board, etag);
+  if (headers["if-none-match"]?.includes(etag)) return { status: 304, headers: { etag } };
+  const body = document.body(board);
+  if (body === undefined) return text(404, path.endsWith("diff") ? "the configuration has no sources" : "no report");
+  return { status: 200, headers: { "content-type": document.type, etag }, body };
+}
+
+export function text(status: number, line: string, headers: OutgoingHttpHeaders = {}): Reply {
+  return { status, headers: { "content-type": "text/plain; charset=utf-8", ...headers }, body: `${line}\n` };
+}
+
+/** On its own, a report must say that it is stale. */
+function reportOf(board: Board, command: "diff" | "status"): string | undefined {
+  const report = board[command];
+  return report && stringifyJson({ ...report, warnings: [...board.review.stale, ...report.warnings] });
+}

@@ -1,0 +1,104 @@
+import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import type { Action } from "../report/diff-report.js";
+import { STATUS_RULES } from "../status/rules/index.js";
+import type { Board } from "./board.js";
+import type { Collection } from "./mirror/collection.js";
+import type { Tracking } from "./tracking.js";
+
+interface Observed {
+  board(): Board | undefined;
+  collections(): readonly Collection[];
+}
+
+type Sample = readonly [labels: Readonly<Record<string, string>>, value: number];
+
+const ACTIONS: readonly Action[] = ["unchanged", "create", "update", "recreate", "delete", "rejected", "unchecked"];
+/** At its default of 10 ms, the probe of the event loop would be all that an idle process does. */
+const LOOP_PROBE_MS = 1000;
+
+/** Every label takes its values from a fixed list or from the configuration, and never from the cluster. */
+export function createMetrics(
+  version: string,
+  { board, collections }: Observed,
+): { registry: Registry; timed: Tracking["timed"] } {
+  const registry = new Registry();
+  collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: LOOP_PROBE_MS });
+
+  function gauge(name: string, help: string, labelNames: string[], samples: (known: Board) => Sample[]): void {
+    new Gauge({
+      name,
+      help,
+      labelNames,
+      registers: [registry],
+      collect() {
+        const known = board();
+        this.reset();
+        for (const [labels, value] of known ? samples(known) : []) this.set(labels, value);
+      },
+    });
+  }
+  const count = <T>(items: readonly T[] | undefined, fits: (item: T) => boolean): number =>
+    items?.filter(fits).length ?? 0;
+
+  new Gauge({ name: "kubedelta_build_info", help: "Always 1.", labelNames: ["version"], registers: [registry] }).set(
+    { version },
+    1,
+  );
+  gauge(
+    "kubedelta_diff_objects",
+    "Objects of a source, by what an apply would do.",
+    ["source", "action"],
+    ({ sources }) =>
+      sources.flatMap(({ name: source, resources }) =>
+        ACTIONS.map((action): Sample => [{ source, action }, count(resources, (one) => one.action === action)]),
+      ),
+  );
+  gauge("kubedelta_source_stale", "1 while a source cannot be fetched, read or compared.", ["source"], ({ sources }) =>
+    sources.map(({ name: source, fault }) => [{ source }, Number(fault !== undefined)]),
+  );
+  gauge(
+    "kubedelta_status_findings",
+    "Disagreements that have outlasted the grace.",
+    ["rule", "severity"],
+    ({ status }) =>
+      STATUS_RULES.flatMap(({ id: rule }) =>
+        ["error", "warning"].map(
+          (severity): Sample => [
+            { rule, severity },
+            count(status?.findings, (one) => one.rule === rule && one.severity === severity),
+          ],
+        ),
+      ),
+  );
+  gauge("kubedelta_status_objects", "Objects whose status is checked.", [], ({ status }) => [
+    [{}, status?.summary.checked ?? 0],
+  ]);
+  gauge("kubedelta_status_unchecked", "Kinds and questions that status could not check.", [], ({ status }) => [
+    [{}, status?.unchecked.length ?? 0],
+  ]);
+  gauge("kubedelta_watches", "Watches, by their state.", ["state"], () =>
+    ["starting", "current", "stale", "unreadable"].map((state) => [
+      { state },
+      count(collections(), (one) => one.state === state),
+    ]),
+  );
+  gauge("kubedelta_watched_objects", "Objects that the watches hold.", [], () => [
+    [{}, collections().reduce((total, { size }) => total + size, 0)],
+  ]);
+  new Gauge({
+    name: "kubedelta_cluster_stale",
+    help: "1 while what is known of the cluster may be out of date, and before the first report.",
+    registers: [registry],
+    collect() {
+      this.set(Number(board()?.clusterIsStale ?? true));
+    },
+  });
+  const durations = new Histogram({
+    name: "kubedelta_recompute_duration_seconds",
+    help: "How long each recomputation took.",
+    labelNames: ["report"],
+    buckets: [0.01, 0.05, 0.25, 1, 5, 30],
+    registers: [registry],
+  });
+  return { registry, timed: (report) => durations.startTimer({ report }) };
+}

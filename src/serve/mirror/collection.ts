@@ -1,0 +1,184 @@
+import type { ClusterSource } from "../../cluster/cluster-source.js";
+import { slimmed } from "../../commands/status-reader.js";
+import { type ObjectName, type ObjectRef, refOf } from "../../object/identity.js";
+import { digString, type JsonObject } from "../../object/json.js";
+import { ABSENT, found, type Lookup, unreadable } from "../../object/live-source.js";
+import { follow, type Pace, type Scope, type Trouble } from "./follow.js";
+
+/** What one reader has read of a collection. */
+export interface Interest {
+  /** By `nameKey`. */
+  readonly names: Set<string>;
+  /** The namespaces that it listed, with undefined for all. */
+  readonly listed: Set<string | undefined>;
+  /** Its lists need whole objects, and not only what `status` keeps of them. */
+  readonly listsWhole: boolean;
+  /** `named` is the object, where the reader knows it by name alone. */
+  onChange(named: ObjectRef | undefined): void;
+}
+
+export interface Surroundings {
+  readonly cluster: ClusterSource;
+  readonly pace: Pace;
+  /** `trouble` is undefined once the collection is current. */
+  onState(collection: Collection, trouble: Trouble | undefined): void;
+}
+
+/** A server that has just started refuses for a moment, which must not cost the objects. */
+const REFUSALS_TO_GIVE_UP = 5;
+
+export function nameKey({ namespace, name }: ObjectName): string {
+  return `${namespace ?? ""}/${name}`;
+}
+
+/** The objects of one kind, kept current. Those that nobody needs whole are cut down to their names. */
+export class Collection {
+  readonly interests = new Set<Interest>();
+  /** `stale`: the objects are the last that were seen. `unreadable`: the server refuses them. */
+  state: "starting" | "current" | "stale" | "unreadable" = "starting";
+  reason = "";
+  private objects: Map<string, JsonObject> | undefined;
+  private readonly cutDown = new WeakSet<JsonObject>();
+  private following = new AbortController();
+  /** Settles when the list under way has succeeded or failed. */
+  private listed: Promise<void> = Promise.resolve();
+  private settle: (() => void) | undefined;
+
+  constructor(
+    readonly scope: Scope,
+    private readonly surroundings: Surroundings,
+  ) {
+    this.restart();
+  }
+
+  get size(): number {
+    return this.objects?.size ?? 0;
+  }
+
+  async get(names: readonly ObjectName[]): Promise<Lookup<JsonObject>[]> {
+    await this.listed;
+    const lacking = names.filter((name) => this.isCutDown(this.objects?.get(nameKey(name))));
+    const fetched = await this.surroundings.cluster.get(this.scope.resource, lacking);
+    const answers = new Map(lacking.map((name, index) => [nameKey(name), fetched[index]]));
+    return names.map(nameKey).map((key) => {
+      if (!this.objects) return unreadable(this.reason);
+      const held = this.objects.get(key);
+      if (!this.isCutDown(held)) return held ? found(held) : ABSENT;
+      const answer = answers.get(key) ?? unreadable("it changed while it was being read");
+      if (answer.state === "found") this.objects.set(key, answer.value);
+      // The new list keeps it whole, and tells the readers.
+      else if (answer.state === "unreadable" && !this.settle) this.restart();
+      return answer;
+    });
+  }
+
+  async list(namespace: string | undefined, whole: boolean): Promise<Lookup<readonly JsonObject[]>> {
+    const held = (): JsonObject[] =>
+      [...(this.objects?.values() ?? [])].filter(
+        (object) => namespace === undefined || digString(object, "metadata", "namespace") === namespace,
+      );
+    const lacks = (): boolean => whole && held().some((object) => this.isCutDown(object));
+    await this.listed;
+    if (lacks()) {
+      if (!this.settle) this.restart();
+      await this.listed;
+    }
+    return this.objects && !lacks() ? found(held()) : unreadable(this.reason || "it changed while it was being read");
+  }
+
+  /** Drops the connection, and lists again. */
+  restart(): void {
+    this.following.abort();
+    this.following = new AbortController();
+    if (!this.settle) {
+      this.listed = new Promise((resolve) => {
+        this.settle = resolve;
+      });
+    }
+    const follower = {
+      onList: () => {
+        const next = new Map<string, JsonObject>();
+        return { add: (object: JsonObject) => this.put(next, object), finish: () => this.replace(next) };
+      },
+      onEvent: (object: JsonObject, deleted: boolean) => this.apply(object, deleted),
+      onTrouble: (trouble: Trouble) => this.fail(trouble),
+    };
+    void follow(this.surroundings.cluster.client, this.scope, follower, this.surroundings.pace, this.following.signal);
+  }
+
+  close(): void {
+    this.following.abort();
+    this.reason ||= "the watch has ended";
+    this.settle?.();
+  }
+
+  private isCutDown(object: JsonObject | undefined): boolean {
+    return object !== undefined && this.cutDown.has(object);
+  }
+
+  /** An object that is the same as the one that is held keeps its identity, so that nothing is recomputed for it. */
+  private put(objects: Map<string, JsonObject>, object: JsonObject): void {
+    const ref = refOf(object);
+    const key = nameKey(ref);
+    const isNeeded = [...this.interests].some((one) => one.names.has(key) || (one.listsWhole && lists(one, ref)));
+    const kept = isNeeded ? object : slimmed(object);
+    if (kept !== object) this.cutDown.add(kept);
+    const held = this.objects?.get(key);
+    objects.set(key, held && versionOf(held) === versionOf(kept) ? held : kept);
+  }
+
+  private apply(object: JsonObject, deleted: boolean): void {
+    if (!this.objects) return;
+    const ref = refOf(object);
+    const before = this.objects.get(nameKey(ref));
+    if (deleted) this.objects.delete(nameKey(ref));
+    else this.put(this.objects, object);
+    if (this.objects.get(nameKey(ref)) !== before) this.tell(ref);
+  }
+
+  private replace(next: Map<string, JsonObject>): void {
+    const before = this.objects;
+    this.objects = next;
+    for (const [key, object] of before ? next : []) if (before?.get(key) !== object) this.tell(refOf(object));
+    for (const [key, object] of before ?? []) if (!next.has(key)) this.tell(refOf(object));
+    if (!before && this.state !== "starting") this.tell(undefined);
+    this.enter("current", undefined);
+  }
+
+  private fail(trouble: Trouble): void {
+    const givesUp = trouble.refused && (!this.objects || trouble.refusals >= REFUSALS_TO_GIVE_UP);
+    if (givesUp && this.objects) {
+      this.objects = undefined;
+      this.tell(undefined);
+    }
+    // That a kind was refused is still the best that is known of it.
+    if (!givesUp && this.state === "unreadable") this.enter("unreadable", { ...trouble, reason: this.reason });
+    else this.enter(givesUp ? "unreadable" : "stale", trouble);
+  }
+
+  private enter(state: Collection["state"], trouble: Trouble | undefined): void {
+    const isNews = state !== this.state || trouble?.code === 404;
+    this.state = state;
+    this.reason = trouble?.reason ?? "";
+    this.settle?.();
+    this.settle = undefined;
+    if (isNews) this.surroundings.onState(this, trouble);
+  }
+
+  /** Without `ref`, everything may have changed. */
+  private tell(ref: ObjectRef | undefined): void {
+    for (const interest of this.interests) {
+      if (!ref || lists(interest, ref)) interest.onChange(undefined);
+      else if (interest.names.has(nameKey(ref))) interest.onChange(ref);
+    }
+  }
+}
+
+function lists({ listed }: Interest, { namespace }: ObjectName): boolean {
+  return listed.has(undefined) || listed.has(namespace);
+}
+
+/** An object that is cut down has neither. */
+function versionOf(object: JsonObject): string {
+  return `${digString(object, "metadata", "uid")} ${digString(object, "metadata", "resourceVersion")}`;
+}

@@ -1,0 +1,137 @@
+import type { ClusterSource } from "../../cluster/cluster-source.js";
+import { messageOf } from "../../object/errors.js";
+import { CRD_KIND, kindKey } from "../../object/identity.js";
+import type { ApiResource } from "../../object/live-source.js";
+import { builtinResource } from "../../schema/builtin/index.js";
+import type { Log } from "../log.js";
+import { createWorker } from "../worker.js";
+import { type Catalog, readCatalog } from "./catalog.js";
+import { Collection } from "./collection.js";
+import type { Pace, Trouble } from "./follow.js";
+import { openView, type View, type ViewOptions } from "./view.js";
+
+/** The part of the cluster that its views have read, kept current. */
+export interface Mirror {
+  view(options: ViewOptions): View;
+  catalog(): Catalog;
+  /** Why the objects may be out of date, as a clause. */
+  whyStale(): string | undefined;
+  collections(): Collection[];
+  close(): void;
+}
+
+export interface MirrorOptions {
+  /** Without any, each kind has one watch for all namespaces. */
+  readonly namespaces: readonly string[];
+  readonly pace?: Partial<Pace> | undefined;
+  readonly log: Log;
+  /** `whyStale` may have changed. */
+  onFreshness(): void;
+}
+
+const PACE: Pace = { watchSeconds: 60, heartbeatMs: 10_000, refusedMs: 60_000 };
+const REDISCOVERY_MS = 60_000;
+/** Discovery follows a CRD after a moment, so it is read twice. */
+const [SOON_MS, AGAIN_MS] = [200, 2000];
+
+export async function openMirror(cluster: ClusterSource, options: MirrorOptions): Promise<Mirror> {
+  const { namespaces, log, onFreshness } = options;
+  const pace = { ...PACE, ...options.pace };
+  const collections = new Map<string, Collection>();
+  const views = new Set<ViewOptions>();
+  let catalog = await readCatalog(cluster);
+  let silence: string | undefined;
+  let [looksAgain, closed] = [false, false];
+
+  const rediscovery = createWorker({
+    async run() {
+      rediscovery.wake(looksAgain ? AGAIN_MS : REDISCOVERY_MS);
+      looksAgain = false;
+      const before = catalog;
+      catalog = await readCatalog(cluster);
+      if (catalog.signature === before.signature) return;
+      log("info", "the served kinds have changed", { kinds: catalog.kinds.resources.length });
+      for (const view of [...views]) view.onChange(undefined);
+    },
+    onError: () => rediscovery.wake(AGAIN_MS),
+    restMs: (tookMs) => tookMs * 2,
+  });
+  function rediscover(): void {
+    looksAgain = true;
+    rediscovery.wake(SOON_MS);
+  }
+
+  // A watch on a quiet kind looks the same whether or not the server is still there.
+  const heartbeat = createWorker({
+    async run() {
+      const timer = setTimeout(() => hear("the API server does not answer"), pace.heartbeatMs);
+      await cluster.client.get("/version").finally(() => clearTimeout(timer));
+      hear(undefined);
+      heartbeat.wake(pace.heartbeatMs);
+    },
+    onError(error) {
+      hear(`the API server cannot be reached: ${messageOf(error)}`);
+      heartbeat.wake(Math.min(pace.heartbeatMs, AGAIN_MS));
+    },
+  });
+  function hear(why: string | undefined): void {
+    const changed = (why === undefined) !== (silence === undefined);
+    silence = why;
+    if (!changed || closed) return;
+    if (why !== undefined) for (const collection of collections.values()) collection.restart();
+    else rediscover();
+    onFreshness();
+  }
+
+  function onState({ state, scope }: Collection, trouble: Trouble | undefined): void {
+    if (trouble?.code === 404) rediscovery.wake(SOON_MS);
+    else if (state === "unreadable")
+      log("warn", "a kind is not checked", { kind: kindKey(scope.resource), reason: trouble?.reason ?? "" });
+    onFreshness();
+  }
+
+  function collectionOf(resource: ApiResource, wanted: string | undefined, metadataOnly: boolean): Collection {
+    const namespace = resource.namespaced && namespaces.length > 0 ? wanted : undefined;
+    const key = `${resource.apiVersion} ${resource.kind} ${resource.plural} ${namespace ?? ""} ${metadataOnly}`;
+    const collection =
+      collections.get(key) ?? new Collection({ resource, namespace, metadataOnly }, { cluster, pace, onState });
+    if (closed) collection.close();
+    else collections.set(key, collection);
+    return collection;
+  }
+
+  function view(viewOptions: ViewOptions): View {
+    views.add(viewOptions);
+    return openView(catalog, collectionOf, viewOptions, () => {
+      views.delete(viewOptions);
+      for (const [key, collection] of collections) {
+        if (collection.interests.size > 0) continue;
+        collection.close();
+        collections.delete(key);
+        if (collection.state === "stale") onFreshness();
+      }
+    });
+  }
+
+  const crds = view({ listsWhole: false, onChange: rediscover });
+  await crds.source.stream(builtinResource(CRD_KIND) as ApiResource, undefined, () => {}, { metadataOnly: true });
+  rediscovery.wake(AGAIN_MS);
+  heartbeat.wake(pace.heartbeatMs);
+
+  return {
+    view,
+    catalog: () => catalog,
+    collections: () => [...collections.values()],
+    whyStale() {
+      const [first, ...others] = [...collections.values()].filter(({ state }) => state === "stale");
+      const more = others.length > 0 ? ` (and ${others.length} more ${others.length > 1 ? "watches" : "watch"})` : "";
+      return silence ?? (first && first.reason + more);
+    },
+    close() {
+      closed = true;
+      void rediscovery.stop();
+      void heartbeat.stop();
+      for (const collection of collections.values()) collection.close();
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import type { JsonObject } from "../object/json.js";
+import { findingKey } from "../report/report.js";
+import type { Board } from "./board.js";
+import type { Log } from "./log.js";
+
+const MOST_LINES = 100;
+
+/** Logs each finding that has come, changed or gone. A line names the object, and holds none of its values. */
+export function logNews(before: Board | undefined, after: Board, log: Log): void {
+  const [old, now] = [findingsOf(before), findingsOf(after)];
+  const lines = [
+    ...[...now]
+      .filter(([key, { action }]) => !old.has(key) || old.get(key)?.action !== action)
+      .map(([, fields]) => ["warn", "found", fields] as const),
+    ...[...old].filter(([key]) => !now.has(key)).map(([, fields]) => ["info", "resolved", fields] as const),
+  ];
+  for (const [level, message, fields] of lines.slice(0, MOST_LINES)) log(level, message, fields);
+  if (lines.length > MOST_LINES) log("warn", "more findings came or went", { count: lines.length - MOST_LINES });
+}
+
+function findingsOf(board: Board | undefined): Map<string, JsonObject> {
+  const found = new Map<string, JsonObject>();
+  for (const resource of board?.diff?.resources ?? []) {
+    const { source = "", action, apiVersion, kind, namespace, name } = resource;
+    if (action === "unchanged") continue;
+    const fields = { source, action, apiVersion, kind, ...(namespace && { namespace }), name };
+    found.set(`${findingKey(resource)} ${source}`, fields);
+  }
+  for (const finding of board?.status?.findings ?? []) {
+    const { rule, severity, apiVersion, kind, namespace, name } = finding;
+    found.set(findingKey(finding), { rule, severity, apiVersion, kind, ...(namespace && { namespace }), name });
+  }
+  return found;
+}

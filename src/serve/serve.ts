@@ -1,0 +1,111 @@
+import type { Registry } from "prom-client";
+import { openCluster } from "../cluster/cluster-source.js";
+import { sourcesOf } from "../commands/diff.js";
+import { configuredSources } from "../commands/diff-config.js";
+import type { ConnectionOptions } from "../commands/live-source.js";
+import { DEFAULT_GRACE_MS } from "../commands/status.js";
+import { KubedeltaError, messageOf } from "../object/errors.js";
+import { commandsFor } from "../status/commands.js";
+import type { Board, SourceState } from "./board.js";
+import { parseAddress } from "./http/address.js";
+import { createGuards, type GuardOptions } from "./http/guards.js";
+import { listen } from "./http/server.js";
+import type { Log } from "./log.js";
+import { createMetrics } from "./metrics.js";
+import type { Pace } from "./mirror/follow.js";
+import { startWatcher, type Watcher } from "./watcher.js";
+
+/** The flags of `kubedelta serve`. */
+export interface ServeOptions extends ConnectionOptions, GuardOptions {
+  readonly config?: string | undefined;
+  /** Picks some of the configuration's sources by name. */
+  readonly sources?: readonly string[] | undefined;
+  /** Without any, the whole cluster. */
+  readonly namespaces?: readonly string[] | undefined;
+  readonly clusterScoped?: boolean | undefined;
+  readonly graceMs?: number | undefined;
+  readonly pollMs?: number | undefined;
+  readonly listen?: string | undefined;
+  readonly pace?: Partial<Pace> | undefined;
+  readonly version: string;
+  readonly log: Log;
+}
+
+export interface Serving {
+  readonly url: string;
+  readonly registry: Registry;
+  /** `hook` is called after each recomputation, and when the data turns stale or fresh. It is not waited for. */
+  onRecomputed(hook: (sources: readonly SourceState[]) => unknown): void;
+  close(): Promise<void>;
+}
+
+const DEFAULT_ADDRESS = "127.0.0.1:8080";
+const DEFAULT_POLL_MS = 30_000;
+const SHORTEST_POLL_MS = 100;
+
+/**
+ * Keeps `diff` and `status` current, and serves them. It resolves before the first reports are there.
+ * @throws KubedeltaError when the options make no sense, the address cannot be had, or the cluster cannot be reached.
+ */
+export async function serve(options: ServeOptions): Promise<Serving> {
+  const { config, log, graceMs = DEFAULT_GRACE_MS, pollMs = DEFAULT_POLL_MS, clusterScoped = false } = options;
+  checkOptions(options);
+  const address = parseAddress(options.listen ?? DEFAULT_ADDRESS, "--listen");
+  const guards = createGuards(address, options);
+  const hasSources = configuredSources(config, options.sources).length > 0;
+  const sources = hasSources ? sourcesOf({ config, sources: options.sources }) : [];
+  if (!hasSources) log("warn", "the configuration has no sources, so only statuses are checked");
+
+  const hooks: Parameters<Serving["onRecomputed"]>[0][] = [];
+  let board: Board | undefined;
+  let watcher: Watcher | undefined;
+  const { registry, timed } = createMetrics(options.version, {
+    board: () => board,
+    collections: () => watcher?.mirror.collections() ?? [],
+  });
+
+  /** What has been started. It is ended in reverse. */
+  const closers: (() => unknown)[] = [];
+  async function close(): Promise<void> {
+    for (const closer of closers.splice(0).reverse()) await closer();
+  }
+
+  try {
+    const server = await listen(address, { guards, registry, board: () => board }, log);
+    closers.push(server.close);
+    const cluster = await openCluster(options);
+    closers.push(cluster.close);
+    watcher = await startWatcher(cluster, {
+      sources,
+      share: { namespaces: [...new Set(options.namespaces)], clusterScoped },
+      commands: commandsFor(options),
+      pace: options.pace,
+      graceMs,
+      pollMs,
+      log,
+      timed,
+      onBoard(next) {
+        board = next;
+        for (const hook of hooks) {
+          (async () => hook(next.sources))().catch((error) =>
+            log("error", "acting on the reports failed", { reason: messageOf(error) }),
+          );
+        }
+      },
+    });
+    closers.push(watcher.stop);
+    log("info", "listening", { url: server.url, cluster: cluster.info.name, version: options.version });
+    return { url: server.url, registry, onRecomputed: (hook) => hooks.push(hook), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+function checkOptions({ namespaces = [], clusterScoped, pollMs = DEFAULT_POLL_MS }: ServeOptions): void {
+  const mistaken = namespaces.find((name) => !/^[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?$/.test(name));
+  if (mistaken !== undefined) throw new KubedeltaError(`${JSON.stringify(mistaken)} is not the name of a namespace`);
+  if (clusterScoped && namespaces.length === 0)
+    throw new KubedeltaError("--cluster-scoped only works with -n: without it, everything is watched");
+  if (!(pollMs >= SHORTEST_POLL_MS)) throw new KubedeltaError(`--poll must be at least ${SHORTEST_POLL_MS}ms`);
+}

@@ -1,0 +1,146 @@
+import { statSync } from "node:fs";
+import type { SourceOptions } from "../commands/diff.js";
+import { readInput } from "../commands/input.js";
+import { inCheckout, readCheckout } from "../commands/input-repository.js";
+import { KubedeltaError, messageOf } from "../object/errors.js";
+import { jsonEqual } from "../object/json.js";
+import type { ManifestInput } from "../object/manifest.js";
+import { filesOf } from "../sources/manifests/read.js";
+import { type Checkout, checkOut, positionOf } from "../sources/repository.js";
+import type { Mirror } from "./mirror/mirror.js";
+import type { View } from "./mirror/view.js";
+
+/** A source at one moment. */
+export interface Edition {
+  readonly input: ManifestInput;
+  /** With the paths in its checkout, if it has one. */
+  readonly options: SourceOptions;
+  readonly checkout: Checkout | undefined;
+}
+
+export interface Reading {
+  /** The last that was whole. Before there is one, whatever could be read. */
+  readonly edition: Edition | undefined;
+  /** Why that is not what the source holds now, as a clause. */
+  readonly fault: string | undefined;
+}
+
+export interface SourceReader {
+  /** Gives the same `edition` for as long as the source is the same. */
+  read(): Promise<Reading>;
+  close(): void;
+}
+
+/** `onChange` is called when something changes that a chart or a release was read from in the cluster. */
+export function createSourceReader(
+  options: SourceOptions,
+  mirror: Mirror,
+  onChange: () => void,
+  signal: AbortSignal,
+): SourceReader {
+  const { repository, name } = options;
+  let edition: Edition | undefined;
+  /** The commit that was fetched last, and the edition before this one, which a sync may still be reading. */
+  let fetched: { readonly position: string; readonly checkout: Checkout } | undefined;
+  let retired: Checkout | undefined;
+  let view: View | undefined;
+  /** What the source looked like when it was last read with success. */
+  let stamp: string | undefined;
+  let outdated = false;
+
+  async function fetchCommit(): Promise<Checkout | undefined> {
+    if (!repository) return undefined;
+    const position = await positionOf(repository, signal);
+    if (position === fetched?.position) return fetched.checkout;
+    const checkout = await checkOut(repository, signal);
+    if (fetched?.checkout !== edition?.checkout) fetched?.checkout.remove();
+    fetched = { position, checkout };
+    return checkout;
+  }
+
+  async function render(checkout: Checkout | undefined): Promise<ManifestInput> {
+    const before = view;
+    outdated = false;
+    view = mirror.view({
+      listsWhole: true,
+      onChange() {
+        outdated = true;
+        if (options.release !== undefined) onChange();
+      },
+    });
+    const { source } = view;
+    const open = async () => source;
+    try {
+      return await (checkout ? readCheckout(checkout, options, open) : readInput(options, { open }));
+    } catch (error) {
+      // Helm and Kustomize quote the text that they choke on.
+      const advice = ` failed. Its words may quote a Secret: see them with kubedelta diff --source ${name}`;
+      throw new KubedeltaError(messageOf(error).replace(/(?<=: (?:helm|kustomize|kubectl)) says: .*/s, () => advice));
+    } finally {
+      before?.source.close();
+    }
+  }
+
+  async function refresh(checkout: Checkout | undefined): Promise<void> {
+    const now = checkout ? checkout.folder : await stampOf(options);
+    if (now !== undefined && now === stamp && !(outdated && options.release !== undefined)) return;
+    stamp = undefined;
+    const input = await render(checkout);
+    const [problem] = input.problems;
+    if (!problem && input.manifests.length === 0) throw new KubedeltaError("it holds no objects");
+    const isBetter = !problem || !edition || edition.input.problems.length > 0;
+    if (isBetter && !(now === undefined && edition && isSame(edition.input, input))) {
+      if (checkout !== edition?.checkout) {
+        retired?.remove();
+        retired = edition?.checkout;
+      }
+      edition = { input, checkout, options: checkout ? inCheckout(checkout, options) : options };
+    }
+    if (problem)
+      throw new KubedeltaError(`${problem.file}${problem.line ? `:${problem.line}` : ""}: ${problem.message}`);
+    stamp = now;
+  }
+
+  return {
+    async read() {
+      let checkout: Checkout | undefined;
+      try {
+        checkout = await fetchCommit();
+        await refresh(checkout);
+        return { edition, fault: undefined };
+      } catch (error) {
+        return {
+          edition,
+          fault: `${checkout ? `at commit ${checkout.commit.slice(0, 12)}, ` : ""}${messageOf(error)}`,
+        };
+      }
+    },
+    close() {
+      for (const checkout of [retired, edition?.checkout, fetched?.checkout]) checkout?.remove();
+    },
+  };
+}
+
+/** Changes with the source's files. Undefined where they are not known: a program may read any. */
+async function stampOf({
+  files = [],
+  kustomize = [],
+  chart,
+  recursive = false,
+}: SourceOptions): Promise<string | undefined> {
+  if (kustomize.length > 0 || chart !== undefined || files.some((file) => file.startsWith("git://"))) return undefined;
+  const stamps: string[] = [];
+  for (const path of files) {
+    for (const file of await filesOf(path, recursive)) {
+      const stats = "fault" in file ? undefined : statSync(file.name, { throwIfNoEntry: false });
+      stamps.push(`${file.name} ${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`);
+    }
+  }
+  return stamps.join("\n");
+}
+
+function isSame(a: ManifestInput, b: ManifestInput): boolean {
+  const rest = ({ manifests, problems, warnings }: ManifestInput): string =>
+    JSON.stringify([problems, warnings, manifests.map(({ location }) => location)]);
+  return rest(a) === rest(b) && a.manifests.every(({ object }, index) => jsonEqual(object, b.manifests[index]?.object));
+}

@@ -1,0 +1,125 @@
+import { unreadKinds } from "../commands/status.js";
+import { gatherInventory } from "../commands/status-gather.js";
+import { resolveTarget } from "../commands/status-target.js";
+import { describeLiveSource } from "../diff/report.js";
+import { uniqueBy } from "../object/collections.js";
+import { messageOf } from "../object/errors.js";
+import { kindKey, NAMESPACE_KIND } from "../object/identity.js";
+import type { LiveSource } from "../object/live-source.js";
+import type { StatusReport, Unchecked } from "../report/status-report.js";
+import { diagnose, timeText } from "../status/diagnose.js";
+import { type Examination, examine } from "../status/examine.js";
+import type { Commands } from "../status/rule.js";
+import type { View } from "./mirror/view.js";
+import { Stopwatch } from "./stopwatch.js";
+import type { Tracker, Tracking } from "./tracking.js";
+import { createWorker } from "./worker.js";
+
+export interface StatusResult {
+  readonly report: StatusReport | undefined;
+  /** Why the last recomputation failed. */
+  readonly fault: string | undefined;
+}
+
+export interface StatusTracker extends Tracker<StatusResult> {
+  setStale(isStale: boolean): void;
+}
+
+const GATHER_MS = 100;
+/** A busy cluster may cost a tenth of a core, unless that makes the report this late. */
+const [REST_FACTOR, LONGEST_REST_MS] = [9, 5000];
+
+/** Keeps the status report current. Objects are held against each other, so any that a rule reads has all examined. */
+export function trackStatus(graceMs: number, commands: Commands, tracking: Tracking): StatusTracker {
+  const { mirror, share, pollMs, log } = tracking;
+  const stopwatch = new Stopwatch(graceMs);
+  let result: StatusResult | undefined;
+  let view: View | undefined;
+  let isCaughtUp = false;
+  let tookMs = 0;
+
+  async function examineShare(source: LiveSource): Promise<{ examinations: Examination[]; unread: Unchecked[] }> {
+    const served = await source.kinds();
+    const all = resolveTarget(undefined, served, source.info).resources;
+    const isSplit = share.namespaces.length > 0;
+    const scopes = [
+      ...share.namespaces.map((namespace) => ({ namespace, resources: all.filter(({ namespaced }) => namespaced) })),
+      ...(isSplit && !share.clusterScoped
+        ? []
+        : [{ namespace: undefined, resources: all.filter(({ namespaced }) => !isSplit || !namespaced) }]),
+    ];
+    const parts = scopes.map(async ({ namespace, resources }) => {
+      const withNamespace = namespace !== undefined && !share.clusterScoped;
+      const inventory = await gatherInventory(source, served, { resources, namespace, withNamespace });
+      const keys = new Set(resources.map(kindKey));
+      const subjects = inventory.items.filter((item) =>
+        withNamespace && item.kindKey === kindKey(NAMESPACE_KIND)
+          ? item.name === namespace
+          : keys.has(item.kindKey) && (namespace ?? item.namespace) === item.namespace,
+      );
+      const unread = unreadKinds(inventory, resources, namespace, served);
+      // A mistyped namespace must not pass for a healthy one.
+      if (namespace !== undefined && subjects.length === 0)
+        unread.push({ what: `namespace ${namespace}`, reason: "it does not exist, or nothing in it can be read" });
+      return { examinations: subjects.map((item) => examine(item, inventory, commands)), unread };
+    });
+    const done = await Promise.all(parts);
+    return { examinations: done.flatMap((part) => part.examinations), unread: done.flatMap((part) => part.unread) };
+  }
+
+  const worker = createWorker({
+    async run() {
+      const [before, done, began] = [view, tracking.timed("status"), performance.now()];
+      isCaughtUp = true;
+      view = mirror.view({
+        listsWhole: false,
+        onChange() {
+          isCaughtUp = false;
+          worker.wake(GATHER_MS);
+        },
+      });
+      const { source } = view;
+      const { examinations, unread } = await examineShare(source).finally(() => before?.source.close());
+      const now = Date.now();
+      const { timed, due, nextDueAt } = stopwatch.time(examinations, now);
+      const verdicts = diagnose(timed, { now, grace: graceMs, isDue: (suspicion) => due.has(suspicion) });
+      const [namespace, another] = share.namespaces;
+      const report: StatusReport = {
+        schemaVersion: 1,
+        command: "status",
+        generatedAt: new Date(now).toISOString(),
+        against: describeLiveSource(source.info) as StatusReport["against"],
+        ...(namespace !== undefined && another === undefined && { namespace }),
+        now: timeText(now),
+        graceSeconds: graceMs / 1000,
+        ...verdicts,
+        unchecked: uniqueBy([...unread, ...verdicts.unchecked], ({ what, reason }) => `${what} ${reason}`),
+        warnings: another === undefined ? [] : [`Only these namespaces are checked: ${share.namespaces.join(", ")}.`],
+      };
+      done();
+      // The first pass waits for every list, which says nothing about the cost of the next.
+      tookMs = result ? performance.now() - began : 0;
+      result = { report, fault: undefined };
+      worker.wake(nextDueAt - now + 1);
+      tracking.onResult();
+    },
+    onError(error) {
+      log("error", "the statuses could not be examined", { reason: messageOf(error) });
+      result = { report: result?.report, fault: messageOf(error) };
+      worker.wake(pollMs);
+      tracking.onResult();
+    },
+    restMs: () => Math.min(tookMs * REST_FACTOR, LONGEST_REST_MS),
+  });
+  worker.wake();
+
+  return {
+    result: () => result,
+    isCaughtUp: () => isCaughtUp,
+    setStale(isStale) {
+      stopwatch.setBlind(isStale, Date.now());
+      if (!isStale) worker.wake(GATHER_MS);
+    },
+    stop: worker.stop,
+  };
+}

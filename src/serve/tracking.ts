@@ -1,0 +1,23 @@
+import type { Log } from "./log.js";
+import type { Mirror } from "./mirror/mirror.js";
+import type { Share } from "./share.js";
+
+/** What every tracker works with. */
+export interface Tracking {
+  readonly mirror: Mirror;
+  readonly share: Share;
+  readonly pollMs: number;
+  readonly log: Log;
+  /** Starts timing one recomputation, until the function that it gives is called. */
+  timed(report: "diff" | "status"): () => void;
+  onResult(): void;
+}
+
+/** Keeps one result current. */
+export interface Tracker<Result> {
+  /** Undefined until the first is there. */
+  result(): Result | undefined;
+  /** Whether the result takes in every change that has been heard of. */
+  isCaughtUp(): boolean;
+  stop(): Promise<void>;
+}

@@ -1,0 +1,79 @@
+import type { ClusterSource } from "../cluster/cluster-source.js";
+import type { SourceOptions } from "../commands/diff.js";
+import { describeLiveSource } from "../diff/report.js";
+import { messageOf } from "../object/errors.js";
+import type { Commands } from "../status/rule.js";
+import { type Board, drawBoard, type Results } from "./board.js";
+import { trackSource } from "./diff-tracker.js";
+import type { Pace } from "./mirror/follow.js";
+import { type Mirror, openMirror } from "./mirror/mirror.js";
+import { logNews } from "./news.js";
+import { trackStatus } from "./status-tracker.js";
+import type { Tracking } from "./tracking.js";
+import { createWorker } from "./worker.js";
+
+export interface WatcherOptions extends Pick<Tracking, "share" | "pollMs" | "log" | "timed"> {
+  readonly sources: readonly SourceOptions[];
+  readonly graceMs: number;
+  readonly commands: Commands;
+  readonly pace?: Partial<Pace> | undefined;
+  onBoard(board: Board): void;
+}
+
+export interface Watcher {
+  readonly mirror: Mirror;
+  stop(): Promise<void>;
+}
+
+const LONGEST_REST_MS = 250;
+
+/** Keeps every report current, and draws a new board whenever one of them, or their freshness, changes. */
+export async function startWatcher(cluster: ClusterSource, options: WatcherOptions): Promise<Watcher> {
+  const { share, log } = options;
+  let board: Board | undefined;
+  let outage: Results["outage"];
+  let onFreshness = (): void => {};
+  const mirror = await openMirror(cluster, { ...options, ...share, onFreshness: () => onFreshness() });
+  const tracking = { ...options, mirror, onResult: () => drawing.wake() };
+  const sources = options.sources.map((source) => ({ options: source, tracker: trackSource(source, tracking) }));
+  const status = trackStatus(options.graceMs, options.commands, tracking);
+
+  onFreshness = () => {
+    const reason = mirror.whyStale();
+    if (reason === outage?.reason) return;
+    if (reason === undefined) log("info", "the watches are current again");
+    else if (!outage) log("warn", "the watches are out of date", { reason });
+    outage = reason === undefined ? undefined : { since: outage?.since ?? Date.now(), reason };
+    status.setStale(outage !== undefined);
+    drawing.wake();
+  };
+
+  const drawing = createWorker({
+    async run() {
+      const results = sources.flatMap(({ options, tracker }) => {
+        const result = tracker.result();
+        return result ? { ...result, options, isCaughtUp: tracker.isCaughtUp() } : [];
+      });
+      const statusResult = status.result();
+      if (!statusResult || results.length < sources.length) return;
+      const before = board;
+      const against = describeLiveSource(mirror.catalog().info);
+      board = drawBoard({ sources: results, status: statusResult, against, outage }, before, Date.now());
+      if (!before) log("info", "ready", { sources: sources.length, watches: mirror.collections().length });
+      logNews(before, board, log);
+      options.onBoard(board);
+    },
+    onError: (error) => log("error", "the reports could not be put together", { reason: messageOf(error) }),
+    restMs: (tookMs) => Math.min(tookMs * 9, LONGEST_REST_MS),
+  });
+
+  return {
+    mirror,
+    async stop() {
+      const stopped = [drawing, status, ...sources.map(({ tracker }) => tracker)].map((one) => one.stop());
+      mirror.close();
+      cluster.close();
+      await Promise.all(stopped);
+    },
+  };
+}

@@ -1,0 +1,58 @@
+/** Runs one job whenever it is woken, and never twice at once. */
+export interface Worker {
+  /** Has the job run within about this long. Wakes that come before it starts are merged. */
+  wake(withinMs?: number): void;
+  /** Waits for a run that is under way. */
+  stop(): Promise<void>;
+}
+
+interface Job {
+  run(): Promise<void>;
+  onError(error: unknown): void;
+  /** How long to rest after a run that took this long. */
+  restMs?(tookMs: number): number;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export function createWorker(job: Job): Worker {
+  let dueAt = Infinity;
+  let restsUntil = 0;
+  let timer: NodeJS.Timeout | undefined;
+  let running: Promise<void> | undefined;
+  let stopped = false;
+
+  function schedule(): void {
+    clearTimeout(timer);
+    if (running || stopped || dueAt === Infinity) return;
+    const waitMs = Math.max(dueAt, restsUntil) - performance.now();
+    timer = setTimeout(start, Math.min(Math.max(waitMs, 0), LONGEST_TIMER_MS));
+  }
+
+  function start(): void {
+    const began = performance.now();
+    dueAt = Infinity;
+    running = Promise.resolve()
+      .then(job.run)
+      .catch((error) => stopped || job.onError(error))
+      .then(() => {
+        restsUntil = performance.now() + (job.restMs?.(performance.now() - began) ?? 0);
+        running = undefined;
+        schedule();
+      });
+  }
+
+  return {
+    wake(withinMs = 0) {
+      const wanted = performance.now() + withinMs;
+      if (wanted >= dueAt) return;
+      dueAt = wanted;
+      schedule();
+    },
+    async stop() {
+      stopped = true;
+      clearTimeout(timer);
+      await running;
+    },
+  };
+}

@@ -1,0 +1,80 @@
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { KubedeltaError } from "../object/errors.js";
+import { runProgram } from "./programs.js";
+
+export interface Repository {
+  /** Whatever `git fetch` takes. */
+  readonly url: string;
+  /** A branch, a tag or the whole id of a commit. Without it, the default branch. */
+  readonly ref?: string | undefined;
+}
+
+/** The files of one commit, in a temporary folder. */
+export interface Checkout {
+  readonly commit: string;
+  readonly folder: string;
+  remove(): void;
+}
+
+const PATIENCE_MS = 120_000;
+
+/** A text that changes whenever the ref moves. It costs the remote far less than a fetch. */
+export function positionOf(repository: Repository, signal?: AbortSignal): Promise<string> {
+  return git(repository, ["ls-remote", "--", repository.url, repository.ref ?? "HEAD"], signal);
+}
+
+/** @throws KubedeltaError when git is missing or fails. */
+export async function checkOut(repository: Repository, signal?: AbortSignal): Promise<Checkout> {
+  const home = realpathSync(mkdtempSync(join(tmpdir(), "kubedelta-checkout-")));
+  const remove = (): void => rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+  const [store, folder] = [join(home, "git"), join(home, "tree")];
+  // A link would let whoever can commit have any file of this machine read. It becomes a file that holds its target.
+  const plain = ["core.symlinks=false", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"];
+  const inStore = (...args: string[]): Promise<string> =>
+    git(repository, [`--git-dir=${store}`, ...plain.flatMap((setting) => ["-c", setting]), ...args], signal, {
+      GIT_INDEX_FILE: join(store, "index"),
+    });
+  try {
+    await inStore("init", "--quiet", "--bare", "--template=");
+    await inStore("fetch", "--quiet", "--depth=1", "--no-tags", "--", repository.url, repository.ref ?? "HEAD");
+    const commit = (await inStore("rev-parse", "--verify", "FETCH_HEAD^{commit}")).trim();
+    await inStore("read-tree", commit);
+    await inStore(`--work-tree=${home}`, "checkout-index", "--all", `--prefix=${folder}/`);
+    await rm(store, { recursive: true, force: true });
+    return { commit, folder, remove };
+  } catch (error) {
+    remove();
+    throw error;
+  }
+}
+
+async function git(
+  { url }: Repository,
+  args: readonly string[],
+  signal: AbortSignal | undefined,
+  env: Readonly<Record<string, string>> = {},
+): Promise<string> {
+  const login = /^[a-z][a-z0-9+.-]*:\/\/([^/]+)@/i.exec(url)?.[1];
+  const task = `fetch ${login ? url.replace(`${login}@`, "") : url}`;
+  const ending = new AbortController();
+  const end = (): void => ending.abort();
+  const timer = setTimeout(end, PATIENCE_MS);
+  signal?.addEventListener("abort", end);
+  if (signal?.aborted) end();
+  try {
+    const output = await runProgram("git", args, {
+      task,
+      signal: ending.signal,
+      env: { GIT_TERMINAL_PROMPT: "0", ...env },
+      secrets: login ? [`${login}@`, ...login.split(":").slice(1).filter(Boolean)] : [],
+    });
+    if (output === undefined) throw new KubedeltaError(`cannot ${task}: git is not on PATH`);
+    return output;
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", end);
+  }
+}
