@@ -35,6 +35,8 @@ export interface Prediction extends Omit<Outcome, "object"> {
   readonly object: JsonObject | undefined;
   /** What a client-side applier asks the server to store. */
   readonly sent?: JsonObject;
+  /** The input as the tool has altered it before it applies. */
+  readonly request?: Pick<ApplyInput, "manifest" | "owners" | "strict">;
   /** Fields that the apply takes from other managers, or would have to. */
   readonly conflicts: readonly Conflict[];
 }

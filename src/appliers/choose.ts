@@ -6,6 +6,7 @@ import { dig, type Json, type JsonObject } from "../object/json.js";
 import { deployToolNamed, isByHand, mayDeploy } from "../object/managers.js";
 import type { ApplierReport } from "../report/diff-report.js";
 import { type Applier, CLIENT_SIDE_MANAGER, SERVER_SIDE_MANAGER } from "./applier.js";
+import { isArgocdManager } from "./argocd/tracking.js";
 import { clientSideManagers } from "./server-side.js";
 
 /** kubectl's flags. Undefined means not given. */
@@ -33,6 +34,10 @@ export function deployerOf(live: JsonObject, manifest: JsonObject, only?: string
       ? !isByHand(manager)
       : manager !== SERVER_SIDE_MANAGER && deployToolNamed(manager);
   });
+  // Argo CD owns little of an object that it adopted from kubectl, as an update owns only the values that it changes.
+  const heir = candidates.find(({ manager }) => clientSide.includes(manager) && isArgocdManager(manager));
+  if (heir && candidates.every(({ operation }) => operation === "Update"))
+    return { mode: "client-side", manager: heir.manager };
   const [sole] = candidates;
   const certain = candidates.length === 1 && sole && (only !== undefined || deployToolNamed(sole.manager));
   const best = certain ? sole : closestTo(candidates, manifest);

@@ -10,10 +10,12 @@ import type { ApplyInput, Prediction } from "./applier.js";
 import { lastAppliedOf, lastAppliedText } from "./last-applied.js";
 
 /** `kubectl apply`: a create, or a patch made from the last-applied annotation, the manifest and the live object. */
-export function applyClientSide({ type, manifest, live, surroundings, strict }: ApplyInput): Prediction {
+export function applyClientSide(input: ApplyInput): Prediction {
+  const { type, manifest, live, surroundings, strict } = input;
   const send = (object: JsonObject): Prediction => ({
     ...write({ type, object, live, surroundings }, { merged: false, strict }),
     sent: object,
+    request: input,
     conflicts: [],
   });
   const desired = annotated(manifest);

@@ -72,6 +72,8 @@ export interface Judged {
 /** How one tool would deploy the input. */
 export interface Rollout {
   plan(candidate: Candidate): Plan;
+  /** Why the tool does not deploy this as part of the desired state. It is asked even where no plan can be made. */
+  whyHook?(manifest: JsonObject): string | undefined;
   /** Only when the flags name the owner: part of an input must not read as the deletion of the rest. */
   readonly inventory?: Inventory | undefined;
   readonly ignoreRules?: readonly IgnoreRule[] | undefined;

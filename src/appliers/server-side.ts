@@ -19,6 +19,10 @@ const LAST_APPLIED_TOKENS = LAST_APPLIED_PATH.map(fieldToken);
 
 /** `kubectl apply --server-side`. After client-side applies it takes over their fields and applies a second time. */
 export function applyServerSide(input: ApplyInput): Prediction {
+  return { ...applyAndMigrate(input), request: input };
+}
+
+function applyAndMigrate(input: ApplyInput): Prediction {
   const first = applyOnce(input);
   // Without managedFields, the first apply gives the annotation to `before-first-apply`, which kubectl then takes over.
   const untracked = input.owners.length === 0 && digString(input.live, ...LAST_APPLIED_PATH) !== undefined;

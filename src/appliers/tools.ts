@@ -10,7 +10,10 @@ const BY_MANAGER: readonly (readonly [RegExp, ToolName])[] = [
 ];
 
 /** The tool that deploys an object: by its deploying manager, or where it has none, by the marks that tools leave. */
-export function toolOf(deployer: Deployer | undefined, live: JsonObject | undefined): ToolName | undefined {
+export function toolOf(
+  deployer: Pick<Deployer, "manager"> | undefined,
+  live: JsonObject | undefined,
+): ToolName | undefined {
   if (deployer) return BY_MANAGER.find(([name]) => name.test(deployer.manager))?.[1] ?? "kubectl";
   const has = (field: string, key: string): boolean => digString(live, "metadata", field, key) !== undefined;
   if (has("labels", "kustomize.toolkit.fluxcd.io/name") || has("labels", "helm.toolkit.fluxcd.io/name")) return "flux";

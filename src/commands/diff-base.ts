@@ -1,3 +1,5 @@
+import { whyNotSynced } from "../appliers/argocd/application.js";
+import { whyHook, whyKept } from "../appliers/helm/release.js";
 import type { Leaver } from "../diff/deletions.js";
 import { imaginedObjects, standInCrds } from "../diff/imagined.js";
 import { withOrigins } from "../diff/origin.js";
@@ -9,6 +11,7 @@ import type { ManifestInput } from "../object/manifest.js";
 import { objectsSource } from "../sources/live/list-source.js";
 import { diffSource, predict, type SourceSettings } from "./diff-source.js";
 import { findLeavers } from "./leavers.js";
+import { namedTool } from "./survey.js";
 
 export interface Revisions {
   readonly name: string;
@@ -24,7 +27,8 @@ export async function diffSinceBase(
 ): Promise<Findings> {
   const findings = await diffSource(head, source, settings);
   const earlier = await predict(base, source, { ...settings, maySelectNothing: true });
-  const before = new Map([...earlier.entries].map(([{ ref }, entry]) => [objectKey(ref), entry]));
+  const lasting = [...earlier.entries].filter(([, { skipped }]) => skipped === undefined);
+  const before = new Map(lasting.map(([{ ref }, entry]) => [objectKey(ref), entry]));
   const entries = new Map(
     [...findings.entries].map(([subject, entry]) => [
       subject,
@@ -33,9 +37,9 @@ export async function diffSinceBase(
   );
 
   const hasInventory = [...findings.deployments.rollouts.values()].some(({ inventory }) => inventory);
-  const dropped = [...earlier.entries.keys()].filter(
-    ({ ref, live }) => live.state === "found" && !findings.inputKeys.has(objectKey(ref)),
-  );
+  const dropped = lasting
+    .map(([subject]) => subject)
+    .filter(({ ref, live }) => live.state === "found" && !findings.inputKeys.has(objectKey(ref)));
   const reason =
     "kubectl apply leaves it. To learn whether it is deleted, name its owner with --release, --argocd-app, --flux, --applyset or --prune";
   const unowned =
@@ -56,9 +60,12 @@ export async function diffRevisions({ name, base, head }: Revisions, given: Sour
   const { namespace, selector, exclude, validate, explain, includeObjects, showSecrets, ignoreRules, onProgress } =
     given;
   const serverSide = given.serverSide ?? true;
+  const byHelm = isByHelm(given);
+  const whyNotApplied = byHelm ? whyHook : namedTool(given) === "argocd" ? whyNotSynced : undefined;
   const settings = {
     ...{ namespace, selector, exclude, validate, explain, includeObjects, showSecrets, ignoreRules, onProgress },
-    ...{ serverSide, fieldManager: given.fieldManager, forceConflicts: serverSide },
+    ...{ serverSide, fieldManager: given.fieldManager, forceConflicts: serverSide, whyHook: whyNotApplied },
+    anyNamespace: (namedTool(given) ?? "kubectl") !== "kubectl",
   };
   const standIns = standInCrds(base.manifests, base.manifests);
   const clusterOf = (objects: readonly JsonObject[]): LiveSource => {
@@ -70,7 +77,7 @@ export async function diffRevisions({ name, base, head }: Revisions, given: Sour
   };
   const earlier = await predict(base, clusterOf(standIns), { ...settings, maySelectNothing: true });
   const objects = imaginedObjects(earlier.entries);
-  const all = [...base.manifests, ...head.manifests];
+  const all = [...base.manifests, ...head.manifests].filter(({ object }) => !whyNotApplied?.(object));
   const undefinedKinds = standInCrds(all, all);
   const cluster = clusterOf([...undefinedKinds, ...objects]);
   const findings = await diffSource(head, cluster, settings);
@@ -81,11 +88,16 @@ export async function diffRevisions({ name, base, head }: Revisions, given: Sour
       (ref) =>
         ![...earlier.surveyed.selection.hidden].some(({ object }) => objectKey(refOf(object)) === objectKey(ref)),
     );
-  const inventory = { owner: name, objects: found(shown), spares: () => undefined };
+  const inventory = { owner: name, objects: found(shown), spares: byHelm ? whyKept : () => undefined };
   const complete = base.problems.length + head.problems.length === 0;
   const leavers = complete ? await findLeavers(inventory, shown, findings.inputKeys, cluster) : [];
   const kinds = undefinedKinds.map((crd) => digString(crd, "spec", "names", "kind"));
   const warning = `The input has no CRD for ${kinds.join(", ")}, so their objects are compared as they are written, with no defaults or validation.`;
+  const staleCrds = [...findings.entries].flatMap(([{ manifest, ref }, { resource }]) =>
+    namedTool(given) === "helm" && manifest.helmRole === "crd" && resource.action !== "unchanged"
+      ? `Helm never upgrades crds/, so an installed release does not get the change to ${ref.name}.`
+      : [],
+  );
   return {
     ...findings,
     // What a deletion takes along is in the real cluster, which was not read.
@@ -93,8 +105,13 @@ export async function diffRevisions({ name, base, head }: Revisions, given: Sour
       leaver.fate === "deleted" ? { ...leaver, takesAlong: unseenLosses(leaver.ref.kind) } : leaver,
     ),
     problems: [...findings.problems, ...base.problems],
-    warnings: [...findings.warnings, ...(kinds.length > 0 ? [warning] : [])],
+    warnings: [...findings.warnings, ...(kinds.length > 0 ? [warning] : []), ...staleCrds],
   };
+}
+
+/** A Kustomization applies a chart's hooks as it does any object. */
+function isByHelm(settings: SourceSettings): boolean {
+  return namedTool(settings) === "helm" || /^(?:hr|helmreleases?)\//i.test(settings.flux ?? "");
 }
 
 function unseenLosses(kind: string): string[] {

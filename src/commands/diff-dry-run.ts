@@ -1,3 +1,4 @@
+import { isApplyOf } from "../apiserver/merge/owners.js";
 import { clientSideManagers } from "../appliers/server-side.js";
 import type { ClusterSource } from "../cluster/cluster-source.js";
 import { RequestFailure } from "../cluster/request-failure.js";
@@ -26,6 +27,8 @@ export async function dryRunAll(
       const { comparison } = entry;
       if (!comparison) return;
       const { type, applier, owners, prediction } = comparison;
+      const { request = { manifest: comparison.manifest, owners, strict: settings.validate !== false } } = prediction;
+      const taken = owners.filter((owner) => !isApplyOf(owner, applier.manager) && !request.owners.includes(owner));
       let answer: Answer;
       if (changedCrds.has(`${type.plural}.${groupOf(type.apiVersion)}`))
         answer = { unasked: "its CRD would change first" };
@@ -33,8 +36,12 @@ export async function dryRunAll(
         answer = { unasked: "the client fails before it sends anything" };
       else if (applier.mode === "server-side" && applier.migrates && clientSideManagers(owners).length > 0) {
         answer = { unasked: "the move from client-side apply takes several writes, which a dry run cannot show" };
+      } else if (applier.mode === "server-side" && taken.length > 0) {
+        const managers = [...new Set(taken.map(({ manager }) => manager))].join(" and ");
+        answer = { unasked: `its tool first takes over the fields of ${managers}, which a dry run cannot show` };
       } else {
-        const sent = sendApply(cluster, subject.ref, comparison, { dryRun: true, strict: settings.validate !== false });
+        const { manifest, strict } = request;
+        const sent = sendApply(cluster, subject.ref, { ...comparison, manifest }, { dryRun: true, strict });
         answer = await sent.then(
           (object) => ({ object }),
           (error) => answerOf(error, comparison.sensitive),

@@ -6,6 +6,8 @@ import type { ObjectName } from "../object/identity.js";
 import { digList, digString, type JsonObject, withValue } from "../object/json.js";
 
 const RESOURCE_VERSION = ["metadata", "resourceVersion"];
+/** The server's complaint about a patch starts with the whole patched object. */
+const QUOTED_OBJECT = /^.*? is invalid: patch: Invalid value: "(?:[^"\\]|\\.)*": /;
 
 export interface Sending {
   readonly dryRun: boolean;
@@ -49,7 +51,7 @@ export function sendApply(
 
 /** The server's complaint may quote a Secret's value, so for a Secret only the fields are named. */
 export function refusalText(error: RequestFailure, sensitive: boolean): string {
-  if (!sensitive) return digString(error.status, "message") ?? error.message;
+  if (!sensitive) return (digString(error.status, "message") ?? error.message).replace(QUOTED_OBJECT, "");
   const fields = digList(error.status, "details", "causes").flatMap((cause) => digString(cause, "field") ?? []);
   return `HTTP ${error.code}${fields.length > 0 ? ` for ${fields.join(", ")}` : ""}, in words that may quote a value`;
 }

@@ -10,6 +10,7 @@ import { type DiffOptions, diffInput, sourcesOf } from "./diff.js";
 import { askOwner, readOwner, whyNotAsk } from "./sync/ask-owner.js";
 import { unapprovedBreaks } from "./sync/guard-crds.js";
 import { inOrder, type Job, planJobs } from "./sync/plan.js";
+import { guardUnseenDeletions } from "./sync/unseen-deletions.js";
 import { carryOut } from "./sync/write.js";
 
 /** The flags of `kubedelta sync`. */
@@ -66,6 +67,8 @@ export async function sync(options: SyncOptions): Promise<SyncReport> {
     const planned = inputs.map((findings, index) =>
       planJobs(findings, sources[index] ?? { ignoreRules: [] }, permissions),
     );
+    for (const [index, findings] of inputs.entries())
+      await guardUnseenDeletions(findings, planned[index]?.jobs ?? [], cluster);
     const jobs = inOrder(planned.flatMap((one) => one.jobs));
     await consultOwners(jobs, cluster);
     const steps = (): SyncStep[] => jobs.map(({ step }) => step);
@@ -97,7 +100,10 @@ function isPlanned({ step }: Job): boolean {
 /** Two sources that hold one object would undo each other, and one could prune what the other has taken over. */
 function repeats(inputs: readonly Findings[]): string[] {
   const refs = inputs.flatMap(({ entries, leavers }) =>
-    [...entries.keys(), ...leavers.filter(({ fate }) => fate === "deleted")].map(({ ref }) => ref),
+    [
+      ...[...entries].flatMap(([subject, { skipped }]) => (skipped === undefined ? subject : [])),
+      ...leavers.filter(({ fate }) => fate === "deleted"),
+    ].map(({ ref }) => ref),
   );
   return [...groupBy(refs, objectKey).values()].flatMap(([ref, other]) =>
     other ? `${describeRef(ref)} belongs to more than one source.` : [],

@@ -16,8 +16,12 @@ import { type Obstacle, resolveType } from "./types.js";
 export interface DiffSettings extends ApplyFlags, EntryOptions {
   /** The namespace that was asked for, which no manifest may contradict. */
   readonly namespace?: string | undefined;
+  /** The manifests may contradict it all the same, as the tool is not kubectl. */
+  readonly anyNamespace?: boolean | undefined;
   readonly validate?: boolean | undefined;
   readonly showSecrets?: boolean | undefined;
+  /** Tells the hooks where the tool itself is not predicted. */
+  readonly whyHook?: ((manifest: JsonObject) => string | undefined) | undefined;
 }
 
 /** A CRD of the input, as its resources will find it. */
@@ -47,9 +51,18 @@ export function diffSubjects(
     return known;
   }
 
+  function whyHook(subject: Subject): string | undefined {
+    const { tool } = bySubject.get(subject) as Deployment;
+    return (settings.whyHook ?? rollouts.get(tool)?.whyHook)?.(subject.manifest.object);
+  }
+
   function diffOne(subject: Subject): { entry: Entry; stored?: JsonObject | undefined } {
     const { type, crdChanges } = kindOf(subject);
     const deployment = bySubject.get(subject) as Deployment;
+    const hook = whyHook(subject);
+    // A hook's kind may come from an earlier hook, and its live object plays no part.
+    if (hook && ("cause" in type || subject.live.state !== "found" || settings.whyHook))
+      return { entry: skippedEntry(subject, hook) };
     if ("cause" in type) return { entry: obstructedEntry(subject, type) };
     const [strict, showSecrets] = [settings.validate !== false, settings.showSecrets === true];
     const compared = compare(subject, {
@@ -72,13 +85,17 @@ export function diffSubjects(
 
   const entries = new Map<Subject, Entry>();
   const groups = [...groupBy(subjects, ({ ref }) => objectKey(ref)).values()];
-  for (const [subject, ...repeats] of groups.sort(
-    ([a], [b]) => Number(isFoundation(b.ref)) - Number(isFoundation(a.ref)),
-  )) {
+  for (const group of groups.sort(([a], [b]) => Number(isFoundation(b.ref)) - Number(isFoundation(a.ref)))) {
+    // Hooks run at different times, so they may share a name with each other and with a lasting object.
+    const [subject = group[0], ...repeats] = group.filter((one) => !whyHook(one));
+    for (const other of group) {
+      const hook = other !== subject && whyHook(other);
+      if (hook) entries.set(other, skippedEntry(other, hook));
+    }
     const obstacle = inputObstacle(
       subject,
       repeats,
-      bySubject.get(subject)?.tool === "kubectl" ? settings.namespace : undefined,
+      bySubject.get(subject)?.tool === "kubectl" && !settings.anyNamespace ? settings.namespace : undefined,
     );
     let result: ReturnType<typeof diffOne>;
     try {
@@ -111,9 +128,8 @@ function inputObstacle(
   namespace: string | undefined,
 ): Obstacle | undefined {
   if (repeats.length > 0) {
-    const places = [subject, ...repeats].flatMap(({ manifest: { location } }) =>
-      location ? `${location.file}:${location.line}` : [],
-    );
+    const located = [subject, ...repeats].flatMap(({ manifest: { location } }) => location ?? []);
+    const places = [...new Set(located.map(({ file, line }) => (line === undefined ? file : `${file}:${line}`)))];
     const times = repeats.length === 1 ? "twice" : `${repeats.length + 1} times`;
     return {
       cause: "unchecked",

@@ -70,6 +70,13 @@ export interface LiveSourceInfo {
   readonly managedFieldsStripped: boolean;
 }
 
+/** The objects of a list that the caller is after. A source may hand over others too, but a snapshot keeps no others. */
+export interface ListPart {
+  /** The same for the same objects in every run. */
+  readonly name: string;
+  holds(object: JsonObject): boolean;
+}
+
 /**
  * The state of a cluster, from the cluster or from a file. A lookup that fails is `unreadable`; none throws.
  * Every object has its `apiVersion` and `kind`. A file may hold it at another version than the one asked for.
@@ -91,7 +98,7 @@ export interface LiveSource {
     resource: ApiResource,
     namespace: string | undefined,
     onPage: (objects: readonly JsonObject[]) => unknown,
-    options?: { readonly metadataOnly?: boolean },
+    options?: { readonly metadataOnly?: boolean; readonly part?: ListPart },
   ): Promise<Lookup<number>>;
   /** The OpenAPI v3 document of a group version. */
   openApi(apiVersion: string): Promise<Lookup<JsonObject>>;

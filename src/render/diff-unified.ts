@@ -3,13 +3,18 @@ import { describeRef, kindKey } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
 import type { DiffReport, ResourceDiff } from "../report/diff-report.js";
 import { describeWriter } from "./change-text.js";
+import { type Remark, remarksOf } from "./diff-outline.js";
 import { type Hunk, hunksBetween } from "./hunks.js";
 import { inert } from "./inert.js";
+import { secondOpinionLines } from "./second-opinion.js";
 import { type Colors, type RenderOptions, styleOf } from "./style.js";
 import { basisLines, describeLocation, describeProblem, tally } from "./summary-text.js";
+import { upgradeLines } from "./upgrade-summary.js";
 import { yamlLines } from "./yaml-text.js";
 
 const CONTEXT_LINES = 3;
+const AS_BASE = "not from this change";
+const PLAIN = styleOf({});
 
 /**
  * A unified diff from each live object to its prediction, for a report made with `includeObjects`.
@@ -18,9 +23,10 @@ const CONTEXT_LINES = 3;
 export function* renderDiffUnified(report: DiffReport, options: RenderOptions = {}): Generator<string> {
   const { colors } = styleOf(options);
   const comment = (text: string): string => colors.dim(`# ${text}`);
-  let silent = report.errors.length + report.warnings.length === 0;
+  const opinions = report.secondOpinions.filter(({ disagreements }) => disagreements.length > 0);
+  let silent = report.errors.length + report.warnings.length + opinions.length === 0;
   for (const resource of report.resources) {
-    if (resource.action === "unchanged" && resource.notes.length === 0) continue;
+    if (resource.action === "unchanged" && remarksOf(resource).length === 0) continue;
     const patch = patchLines(resource, colors);
     const comments = commentsOn(resource, patch.length > 0, report.generatedAt).map(comment);
     yield `${comments.concat(patch).join("\n")}\n`;
@@ -28,25 +34,33 @@ export function* renderDiffUnified(report: DiffReport, options: RenderOptions = 
   }
   if (silent) return;
   const closing = [
+    ...opinions.flatMap((opinion) => secondOpinionLines(opinion, PLAIN)),
     ...report.errors.map((problem) => `error: ${describeProblem(problem)}`),
     ...basisLines(report),
     ...report.warnings.map((warning) => `Warning: ${inert(warning)}`),
-    tally(report, styleOf({}).colors),
+    tally(report, PLAIN.colors),
   ];
   yield `${closing.map(comment).join("\n")}\n`;
 }
 
 function commentsOn(resource: ResourceDiff, hasPatch: boolean, now: string): string[] {
-  const { action, reasons, notes, changes } = resource;
+  const { action, changes, ignored = [], origin, upgrade } = resource;
   const location = describeLocation(resource);
+  const remarks = remarksOf(resource);
+  const describe = ({ label, message }: Remark): string => `${label}: ${message}`;
   const details = [
-    ...reasons.map(({ message }) => `${action}: ${message}`),
+    ...remarks.filter(({ label }) => label === action).map(describe),
     ...(hasPatch ? [] : changes.map(({ op, path }) => `${op}: ${path}`)),
     ...changes.flatMap(({ path, drift }) => (drift ? [`drift: ${path} was ${describeWriter(drift, now)}`] : [])),
-    ...notes.map(({ kind, message }) => `${kind}: ${message}`),
+    ...changes.flatMap((change) =>
+      change.origin === "drift" && origin !== "drift" ? `${AS_BASE}: ${change.path}` : [],
+    ),
+    ...ignored.map(({ path, reason }) => `ignored: ${path}: ${reason}`),
+    ...remarks.filter(({ label }) => label !== action).map(describe),
   ];
-  const title = `${describeRef(resource)}${location && ` (${location})`}: ${action}`;
-  return [title, ...details.map((detail) => `  ${detail}`)].map(inert);
+  const title = `${describeRef(resource)}${location && ` (${location})`}: ${action}${origin === "drift" ? ` (${AS_BASE})` : ""}`;
+  const verdict = upgrade ? upgradeLines(upgrade, PLAIN).map((line) => line.slice(2)) : [];
+  return [inert(title), ...verdict, ...details.map((detail) => inert(`  ${detail}`))];
 }
 
 function patchLines(resource: ResourceDiff, colors: Colors): string[] {

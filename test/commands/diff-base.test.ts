@@ -54,6 +54,21 @@ it("sees without a cluster that an edit needs a recreate, and that no edit is no
   );
 });
 
+it("goes by the tool's hooks, namespaces and policy without a cluster", async () => {
+  const marked = (name, more) => configMap(`${name}, ${more}`);
+  const hook = marked("hook", "annotations: {helm.sh/hook: test}");
+  const { shell } = workspace({
+    "app/hooks.yaml": `${hook}---\n${hook}`,
+    "app/kept.yaml": marked("kept", "annotations: {helm.sh/resource-policy: keep}"),
+    "app/far.yaml": marked("far", "namespace: kube-system"),
+  });
+  const edit = "sed -i 's/a: b/a: c/' app/*.yaml && rm app/kept.yaml";
+  const { stdout } = await shell(`${COMMIT} && ${edit} && "$CLI" diff app --release web -n shop --base HEAD -o json`);
+  const { resources, skipped } = JSON.parse(stdout);
+  expect(resources.map(({ name, action }) => `${name} ${action}`)).toEqual(["far update", "kept unchanged"]);
+  expect(skipped).toHaveLength(2);
+});
+
 it("tells what a change does from the drift that was there", async () => {
   const { live, desired } = scenario("drift--image-edited");
   const { shell } = workspace({

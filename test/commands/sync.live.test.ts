@@ -3,8 +3,10 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { beforeAll, expect, it } from "vitest";
 import { diff, sync, syncExitCode, upgrade } from "../../src/index.js";
+import { refOf } from "../../src/object/identity.js";
 import { CLI, workspace } from "../cli/run.js";
 import { crdWith } from "../differential/random-crd.js";
+import { kustomization, owned } from "../gitops/objects.js";
 import { waitFor } from "../support/control-plane.js";
 import { describeLive } from "../support/live.js";
 import { crdOfSpec, object } from "../upgrade/core/support.js";
@@ -233,6 +235,39 @@ describeLive("sync", (plane) => {
     expect((await run(objects, flags)).steps.slice(0, 2).map(({ reason }) => reason)).toEqual([
       "its Application has an operation running",
       "its Kustomization is suspended",
+    ]);
+  });
+
+  it("takes an object for Argo CD's although kubectl set most of its fields", async () => {
+    const adopted = configMap("adopted", { a: "1", b: "1" }, { labels: { "app.kubernetes.io/instance": "nowhere" } });
+    const edited = configMap("adopted", { a: "2", b: "1" });
+    await apply([configMap("adopted", adopted.data)]);
+    await apply([adopted], "--field-manager=argocd-controller");
+    const { plan, steps } = await run([edited]);
+    expect([plan.resources[0].applier.tool, steps[0].outcome]).toEqual(["argocd", "left"]);
+
+    await apply([{ ...adopted, data: { a: "3", b: "1" } }]);
+    expect(outcomes(await run([edited]))).toEqual(["update adopted: left"]);
+    expect((await get("cm/adopted")).data.a).toBe("3");
+  });
+
+  it("does not ask Flux for a deletion that the plan leaves out", async () => {
+    const [kept, secret] = [configMap("kept"), core("Secret", "dropped")];
+    await apply([{ apiVersion: "v1", kind: "Namespace", metadata: { name: "flux-system" } }]);
+    await apply([kustomization("pruner", [kept, secret])]);
+    await apply(
+      [owned(kept, "pruner"), owned(secret, "pruner")],
+      "--server-side",
+      "--field-manager=kustomize-controller",
+    );
+    const edited = configMap("kept", { a: "2" });
+    for (const narrowed of [{ exclude: ["Secret"] }, { only: [refOf(kept)] }]) {
+      const { steps } = await run([edited], { flux: "ks/pruner", ...narrowed });
+      expect(steps).toMatchObject([{ outcome: "left", reason: expect.stringContaining("Secret default/dropped") }]);
+    }
+    expect(outcomes(await run([edited], { flux: "ks/pruner", prune: true }))).toEqual([
+      "update kept: requested",
+      "delete dropped: requested",
     ]);
   });
 

@@ -97,6 +97,33 @@ describeLive("Argo CD, Flux and Pulumi on a real server", (plane) => {
     await expectStored(report.resources[1], configMap("shop", "new"));
   });
 
+  it("sends in a dry run what the tool would send, and none where the tool first takes over fields", async () => {
+    const [web, typo] = [deployment("dry"), deployment("dry", { imagePulPolicy: "Never" })];
+    const map = configMap("dry", "map");
+    await addNamespace("dry");
+    await applyAsArgocd("dry", web);
+    await apply("kustomize-controller", owned(map, "dry"));
+    const lenient = await run([typo, { ...map, dta: {} }], { dryRun: "server" });
+    expect(lenient.resources).toMatchObject(Array(2).fill({ action: "unchanged", dryRun: { disagreements: [] } }));
+
+    await edit(map, { data: { added: "1" } });
+    expect((await run([map], { dryRun: "server" })).resources).toMatchObject([
+      { action: "update", notes: [{ message: expect.stringContaining("takes over the fields of kubectl-edit") }] },
+    ]);
+  });
+
+  it("skips hooks of an unserved kind, and those that share a name", async () => {
+    const hook = (object, when) => annotated(object, { "helm.sh/hook": when });
+    const [map, twice] = [configMap("default", "shared"), configMap("default", "twice")];
+    const probe = { apiVersion: "example.com/v1", kind: "Probe", metadata: { name: "probe" } };
+    const hooks = [hook(map, "pre-install"), hook(twice, "pre-install"), hook(twice, "test"), hook(probe, "test")];
+    for (const applier of ["helm", "argocd"]) {
+      const report = await run([...hooks, map], { applier });
+      expect([actionsOf(report), report.skipped.length]).toEqual([{ shared: "create" }, 4]);
+    }
+    expect(actionsOf(await run(hooks))).toEqual({ shared: "create", twice: "unchecked", probe: "rejected" });
+  });
+
   it("blames the respelt fields for an OutOfSync that no sync cures, and honours ignore rules", async () => {
     const web = deployment("phantom", { resources: { limits: { cpu: "1000m" } } });
     await addNamespace("phantom");

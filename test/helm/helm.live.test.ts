@@ -197,9 +197,13 @@ describeLive("Helm", (plane) => {
     const { chart, where, kubectl, predict, mustUpgrade } = await shop("helm3");
     mustUpgrade(`--set=password=${PASSWORD}`);
     const set = [`debug=false,password=${PASSWORD}`];
+    await kubectl("create secret generic unrelated --from-literal=key=value");
     await snapshot({ ...chart, set, outputFile: "withheld" });
     await snapshot({ ...chart, set, outputFile: "whole", includeSecrets: true });
     expect(readFileSync("withheld", "utf8")).not.toMatch(new RegExp(`${PASSWORD}|${btoa(PASSWORD)}|SDRzSU|H4sI`));
+    expect(readFileSync("whole", "utf8")).not.toContain("unrelated");
+    const unrelated = { apiVersion: "v1", kind: "Secret", metadata: { name: "unrelated" } };
+    expect((await diff({ objects: [unrelated], live: "whole" })).resources[0].action).toBe("unchecked");
     await kubectl("create role view --verb=get,list --resource=deployments,configmaps");
     await kubectl("create rolebinding view --role=view --user=viewer");
 

@@ -9,6 +9,24 @@ import { reportOf, resource } from "./reports.js";
 const render = (resources, rest = {}) => [...renderDiffUnified(reportOf(resources, rest))].join("");
 const object = (spec, metadata = {}) => ({ kind: "Deployment", metadata: { name: "web", ...metadata }, spec });
 
+it("says in comments what a deletion takes along, a CRD's verdict, and a tool's other opinion", () => {
+  const deletion = { owner: "Helm release shop/web", takesAlong: ["the data on its volume"] };
+  const breaking = [{ places: [{ version: "v1", path: "spec.size" }], message: "the field is removed" }];
+  const upgrade = { verdict: "breaking", counts: { breaking: 1, caution: 0, safe: 0 }, breaking };
+  const text = render([
+    resource("old", "delete", { deletion, origin: "drift" }),
+    resource("crd", "update", { upgrade }),
+    resource("same", "unchanged", { dryRun: { disagreements: [{ path: "", message: "the model refuses it" }] } }),
+  ]);
+  for (const said of ["goes with it: the data", "(not from this change)", "spec.size: the field", "the model refuses"])
+    expect(text).toContain(said);
+  expect(text).toMatch(/^(?:#.*\n)+$/);
+
+  const disagreements = [{ ...resource("web", "unchanged"), type: "phantom", message: "No sync cures it.", paths: [] }];
+  const secondOpinions = [{ owner: "Application argocd/shop", status: "OutOfSync", disagreements }];
+  expect(render([resource("web", "unchanged")], { secondOpinions })).toMatch(/^# +No sync cures it\.$/m);
+});
+
 it("has hunks for what changes and comments for the rest", () => {
   const live = object({ replicas: 1 }, { resourceVersion: "7", uid: "u" });
   const changes = [{ path: "spec.replicas", op: "change", before: 1, after: -1, drift: { manager: "kubectl-edit" } }];

@@ -24,6 +24,7 @@ import { carriedMarks, isTracked, type Tracking, trackingMarks, trackingOf } fro
 export function detectedArgocdRollout(flags: ApplyFlags): Rollout {
   return {
     plan: (candidate) => planOf(candidate, [carriedMarks(candidate.manifest, candidate.live)], undefined, flags),
+    whyHook: whyNotSynced,
     warnings: ["Argo CD's ignore rules, sync options and deletions are in its Application: name it with --argocd-app."],
   };
 }
@@ -61,6 +62,7 @@ export function argocdRollout(application: Application, input: ArgocdInput, flag
         ? { ...plan, apply: keepingLive(plan.apply, kept(ref)) }
         : plan;
     },
+    whyHook: whyNotSynced,
     inventory: inventoryOf(application, tracking),
     ignoreRules: rules,
     secondOpinion: (results) => argocdOpinion(application, results),

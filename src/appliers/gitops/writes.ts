@@ -28,8 +28,10 @@ export function isKubectls({ manager, operation }: Owner): boolean {
 }
 
 /** `kubectl replace`, or a create: the manifest is the whole new object. */
-export function replace({ type, manifest, live, surroundings, strict }: ApplyInput): Prediction {
-  return { ...write({ type, object: manifest, live, surroundings }, { merged: false, strict }), conflicts: [] };
+export function replace(input: ApplyInput): Prediction {
+  const { type, manifest, live, surroundings, strict } = input;
+  const written = write({ type, object: manifest, live, surroundings }, { merged: false, strict });
+  return { ...written, request: input, conflicts: [] };
 }
 
 /** Says of each immutable field what the tool does about it. */

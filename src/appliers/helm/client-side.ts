@@ -31,6 +31,7 @@ export function applyHelmClientSide(input: ApplyInput, previous: JsonObject | un
     ...write({ type, object, live, surroundings }, { merged: false, strict: false }),
     conflicts: [],
     sent: object,
+    request: { ...input, strict: false },
   });
   if (!live) return send(withValue(manifest, ["metadata", "resourceVersion"], undefined));
 

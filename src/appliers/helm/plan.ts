@@ -7,9 +7,9 @@ import type { Candidate, Plan } from "../rollout.js";
 import { applyHelmClientSide, mergesThreeWays } from "./client-side.js";
 import {
   describeRelease,
-  isHook,
   previousManifest,
   type Release,
+  whyHook,
   whyKept,
   whyNotAdopted,
   withOwnership,
@@ -41,12 +41,13 @@ export function planHelm(candidate: Candidate, upgrade: HelmUpgrade): Plan {
   const { release } = upgrade;
   const previous = release && previousManifest(release, refOf(manifest));
   const isCrd = upgrade.crds.includes(source.object);
-  if (isCrd || isHook(manifest)) {
+  const hook = whyHook(manifest);
+  if (isCrd || hook) {
     if (previous && live && !whyKept(live)) {
       const move = isCrd ? "moved from templates/ to crds/" : "become a hook";
       return { does: "unchecked", reason: `it has ${move}, so Helm will delete it as an object that left the release` };
     }
-    return isCrd ? planCrd(candidate, upgrade) : { does: "skip", reason: "Helm runs it as a hook" };
+    return hook && !isCrd ? { does: "skip", reason: hook } : planCrd(candidate, upgrade);
   }
 
   const state = release?.installed;

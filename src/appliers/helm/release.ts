@@ -87,6 +87,10 @@ export function isHook(manifest: JsonObject): boolean {
   return dig(manifest, "metadata", "annotations", "helm.sh/hook") !== undefined;
 }
 
+export function whyHook(manifest: JsonObject): string | undefined {
+  return isHook(manifest) ? "Helm runs it as a hook" : undefined;
+}
+
 /** Why Helm leaves an object that left the chart. An upgrade reads the policy from the live object. */
 export function whyKept(live: JsonObject): string | undefined {
   const policy = dig(live, "metadata", "annotations", "helm.sh/resource-policy");

@@ -1,3 +1,4 @@
+import { ownersOf } from "../../apiserver/merge/owners.js";
 import { deployerOf } from "../../appliers/choose.js";
 import { HELM_GROUP, KUSTOMIZE_GROUP, labelledOwner } from "../../appliers/flux/owner.js";
 import { releaseOf } from "../../appliers/helm/release.js";
@@ -31,7 +32,11 @@ export function keeperOf(live: JsonObject, manifest: JsonObject): Keeper | undef
   if (application) return { tool: "argocd", name: application };
   const release = releaseOf(live);
   if (release) return { tool: "helm", name: `${release.namespace}/${release.name}` };
-  const tool = toolOf(deployerOf(live, manifest), undefined);
+  // A kubectl apply on top makes kubectl the deployer, but the controller has not let go of the object for that.
+  const controller = ownersOf(live)
+    .map(({ manager, subresource }) => !subresource && toolOf({ manager }, undefined))
+    .find((tool) => tool === "argocd" || tool === "flux");
+  const tool = controller ?? toolOf(deployerOf(live, manifest), undefined);
   if (!tool || tool === "kubectl") return undefined;
   const label = tool === "argocd" ? digString(live, "metadata", "labels", "app.kubernetes.io/instance") : undefined;
   return { tool, name: label?.replace("_", "/") };

@@ -1,7 +1,7 @@
 import { driftIgnoreRules, HELM_MANAGER, type HelmRelease, planHelmRelease } from "../../appliers/flux/helm-release.js";
 import { detectedKustomizationRollout } from "../../appliers/flux/kustomization.js";
 import { HELM_GROUP, KUSTOMIZE_GROUP, labelledOwner } from "../../appliers/flux/owner.js";
-import { releaseOf } from "../../appliers/helm/release.js";
+import { releaseOf, whyHook } from "../../appliers/helm/release.js";
 import type { Rollout } from "../../appliers/rollout.js";
 import type { Subject } from "../../diff/live-state.js";
 import { groupBy } from "../../object/collections.js";
@@ -49,6 +49,7 @@ export async function detectedFluxRollout(
       if (release) return planHelmRelease(candidate, release);
       return { does: "unchecked", reason: "its HelmRelease is not known: name it with --flux" };
     },
+    ...(all.length > 0 && labels.size === 0 && { whyHook }),
     ignoreRules: [...(kustomize.ignoreRules ?? []), ...all.flatMap(({ object }) => driftIgnoreRules(object))],
     warnings: [...warnings, ...all.flatMap(helmReleaseWarnings)],
   };

@@ -6,7 +6,7 @@ import {
   planHelmRelease,
 } from "../../appliers/flux/helm-release.js";
 import { HELM_GROUP, inventoryObjects, suspensionWarnings, titleOf } from "../../appliers/flux/owner.js";
-import { type ReleaseName, releaseOf, whyKept } from "../../appliers/helm/release.js";
+import { type ReleaseName, releaseOf, whyHook, whyKept } from "../../appliers/helm/release.js";
 import type { Inventory } from "../../appliers/rollout.js";
 import type { Subject } from "../../diff/live-state.js";
 import { KubedeltaError } from "../../object/errors.js";
@@ -37,6 +37,7 @@ export function openHelmRelease(owner: JsonObject, { source, options }: ToolCont
       const helmRelease = await readHelmRelease(owner, subjects, source);
       return {
         plan: (candidate) => planHelmRelease(candidate, helmRelease),
+        whyHook,
         inventory: await inventoryFor(helmRelease, source),
         ignoreRules: driftIgnoreRules(owner),
         secondOpinion: (results) => helmReleaseOpinion(owner, results),

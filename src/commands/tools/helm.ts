@@ -6,6 +6,7 @@ import {
   type Release,
   type ReleaseName,
   releaseOf,
+  whyHook,
   whyKept,
 } from "../../appliers/helm/release.js";
 import type { Inventory, Rollout } from "../../appliers/rollout.js";
@@ -72,6 +73,7 @@ async function rolloutOf(
       const own = releaseOf(candidate.live);
       return planHelm(candidate, { ...upgrade, release: (own && releases.get(describeRelease(own))) ?? main });
     },
+    whyHook,
     inventory: named && main && (await inventoryOf(main, source)),
     warnings: [
       ...[...releases.values()].flatMap(warningsOf),

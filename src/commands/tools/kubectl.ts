@@ -109,6 +109,7 @@ async function inventoryOf(
       (resource.namespaced ? [...new Set(namespaces)] : [undefined]).map((namespace) =>
         source.stream(resource, namespace, (page) => members.push(...page.filter(isMember).map(refOf)), {
           metadataOnly: true,
+          part: { name: `members of ${owner}`, holds: isMember },
         }),
       ),
     ),

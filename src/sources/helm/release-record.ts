@@ -22,6 +22,7 @@ interface RecordName {
 
 const SECRETS: ApiResource = { apiVersion: "v1", kind: "Secret", plural: "secrets", namespaced: true };
 const CONFIG_MAPS: ApiResource = { apiVersion: "v1", kind: "ConfigMap", plural: "configmaps", namespaced: true };
+const RECORD_NAME = /^sh\.helm\.release\.v1\.(.+)\.v(\d+)$/;
 const LARGEST_RECORD = 256 << 20;
 
 const known = new WeakMap<LiveSource, Map<string, Promise<Lookup<StoredRelease>>>>();
@@ -56,19 +57,17 @@ async function listRecords(
   release: ReleaseName,
 ): Promise<Lookup<RecordName[]>> {
   const records: RecordName[] = [];
+  const holds = (object: JsonObject): boolean =>
+    RECORD_NAME.exec(refOf(object).name)?.[1] === release.name && dig(object, "metadata", "labels", "owner") === "helm";
   const collect = (objects: readonly JsonObject[]): void => {
-    for (const object of objects) {
+    for (const object of objects.filter(holds)) {
       const { name } = refOf(object);
-      const [, owner, revision] = /^sh\.helm\.release\.v1\.(.+)\.v(\d+)$/.exec(name) ?? [];
-      if (owner === release.name && dig(object, "metadata", "labels", "owner") === "helm")
-        records.push({
-          name,
-          revision: Number(revision),
-          status: digString(object, "metadata", "labels", "status") ?? "",
-        });
+      const status = digString(object, "metadata", "labels", "status") ?? "";
+      records.push({ name, revision: Number(RECORD_NAME.exec(name)?.[2]), status });
     }
   };
-  const outcome = await source.stream(driver, release.namespace, collect, { metadataOnly: true });
+  const part = { name: `records of Helm release ${release.name}`, holds };
+  const outcome = await source.stream(driver, release.namespace, collect, { metadataOnly: true, part });
   if (outcome.state === "unreadable") return unreadable(`the release's record cannot be read (${outcome.reason})`);
   return records.length > 0 ? found(records.sort((a, b) => b.revision - a.revision)) : ABSENT;
 }

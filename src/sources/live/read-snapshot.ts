@@ -23,12 +23,18 @@ export interface Snapshot {
   readonly gets: Map<string, Missing>;
   /** By `listKey`. */
   readonly lists: Map<string, ListOutcome>;
+  /** By `partKey`. */
+  readonly parts: Map<string, ListOutcome>;
   /** By `resourceKey`. */
   readonly resources: Map<string, Lookup<ApiResource>>;
   /** By group version. */
   readonly openApi: Map<string, Lookup<KeptLine>>;
   /** Present when `resources` has all that is served. It gives the reason for each group version that failed. */
   undiscovered?: JsonObject;
+}
+
+export function partKey(kind: KindRef, namespace: string | undefined, name: string): string {
+  return `${listKey(kind, namespace)}/${name}`;
 }
 
 export function listKey(kind: KindRef, namespace: string | undefined): string {
@@ -90,7 +96,15 @@ function readHeader(value: Json, refusal: (clause: string) => Error): SnapshotHe
 
 function emptySnapshot(header: SnapshotHeader): Snapshot {
   const objects = createObjectIndex<KeptLine>();
-  return { header, objects, gets: new Map(), lists: new Map(), resources: new Map(), openApi: new Map() };
+  return {
+    header,
+    objects,
+    gets: new Map(),
+    lists: new Map(),
+    parts: new Map(),
+    resources: new Map(),
+    openApi: new Map(),
+  };
 }
 
 function addRecord(snapshot: Snapshot, record: SnapshotRecord, line: KeptLine): void {
@@ -107,6 +121,9 @@ function addRecord(snapshot: Snapshot, record: SnapshotRecord, line: KeptLine): 
       if (snapshot.lists.get(key)?.state !== "found") snapshot.lists.set(key, record);
       break;
     }
+    case "part":
+      snapshot.parts.set(partKey(record, record.namespace, record.name), record);
+      break;
     case "resource": {
       if (record.state !== "found") snapshot.resources.set(resourceKey(record), record);
       else {

@@ -25,6 +25,7 @@ export type SnapshotRecord =
   | { readonly type: "object"; readonly object: JsonObject }
   | ({ readonly type: "get"; readonly name: string } & InScope & Missing)
   | ({ readonly type: "list" } & InScope & Answer<unknown>)
+  | ({ readonly type: "part"; readonly name: string } & InScope & Answer<unknown>)
   | ({ readonly type: "resource" } & OfKind & Answer<{ readonly plural: string; readonly namespaced: boolean }>)
   | ({ readonly type: "openapi"; readonly apiVersion: string } & Answer<{ readonly document: JsonObject }>)
   | { readonly type: "discovery"; readonly unreadable: JsonObject }
@@ -65,6 +66,8 @@ export function isRecord(value: Json): value is JsonObject & SnapshotRecord {
       return areStrings(apiVersion, kind, namespace, value.name) && missing;
     case "list":
       return areStrings(apiVersion, kind, namespace) && answers(true);
+    case "part":
+      return areStrings(apiVersion, kind, namespace, value.name) && answers(true);
     case "resource":
       return areStrings(apiVersion, kind) && answers(areStrings(value.plural) && typeof value.namespaced === "boolean");
     case "openapi":

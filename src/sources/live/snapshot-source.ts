@@ -11,7 +11,7 @@ import {
   unreadable,
 } from "../../object/live-source.js";
 import type { KeptLine, LineStore } from "./line-store.js";
-import { type ListOutcome, listKey, resourceKey, type Snapshot } from "./read-snapshot.js";
+import { type ListOutcome, listKey, partKey, resourceKey, type Snapshot } from "./read-snapshot.js";
 import type { Missing } from "./snapshot-format.js";
 
 const PAGE_OBJECTS = 100;
@@ -43,12 +43,13 @@ export function snapshotSource(snapshot: Snapshot, file: string, store: LineStor
     return replay(record ?? list, `this ${resource.kind}`);
   }
 
-  const stream: LiveSource["stream"] = async (resource, anyNamespace, onPage) => {
+  const stream: LiveSource["stream"] = async (resource, anyNamespace, onPage, { part } = {}) => {
     const namespace = resource.namespaced ? anyNamespace : undefined;
     const lines = objects.list(resource, namespace);
     for (let start = 0; start < lines.length; start += PAGE_OBJECTS)
       await onPage(lines.slice(start, start + PAGE_OBJECTS).map((line) => fieldOf(line, "object")));
-    const list = covering(resource, namespace);
+    const ofPart = part && snapshot.parts.get(partKey(resource, namespace, part.name));
+    const list = ofPart?.state === "found" ? ofPart : (covering(resource, namespace) ?? ofPart);
     if (list?.state === "found") return found(lines.length);
     return replay(list, `all ${resource.plural}${namespace ? ` in namespace ${namespace}` : ""}`);
   };

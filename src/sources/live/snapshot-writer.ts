@@ -8,8 +8,8 @@ import { formatLine, SNAPSHOT_FORMAT, SNAPSHOT_VERSION, type SnapshotRecord } fr
 export interface SnapshotWriter {
   objects(objects: readonly JsonObject[]): Promise<void>;
   gets(resource: ApiResource, names: readonly ObjectName[], answers: readonly Lookup<JsonObject>[]): Promise<void>;
-  /** Follows the objects of the list. */
-  list(resource: ApiResource, namespace: string | undefined, outcome: Lookup<unknown>): Promise<void>;
+  /** Follows the objects of the list, or of the part of it with that name. */
+  list(resource: ApiResource, namespace: string | undefined, outcome: Lookup<unknown>, part?: string): Promise<void>;
   resource(kind: KindRef, answer: Lookup<ApiResource>): Promise<void>;
   openApi(apiVersion: string, answer: Lookup<JsonObject>): Promise<void>;
   /** Declares that every served kind has been written, apart from those of the group versions with a reason. */
@@ -68,9 +68,10 @@ export function createSnapshotWriter(
           await (answer.state === "found" ? addObject(answer.value) : add({ type: "get", ...ref, ...answer }));
       }
     },
-    list({ apiVersion, kind, namespaced }, namespace, outcome) {
+    list({ apiVersion, kind, namespaced }, namespace, outcome, part) {
       const state = outcome.state === "found" ? { state: outcome.state } : outcome;
-      return add({ type: "list", apiVersion, kind, namespace: namespaced ? namespace : undefined, ...state });
+      const what = part === undefined ? ({ type: "list" } as const) : ({ type: "part", name: part } as const);
+      return add({ ...what, apiVersion, kind, namespace: namespaced ? namespace : undefined, ...state });
     },
     resource({ apiVersion, kind }, answer) {
       const state = answer.state === "found" ? { state: answer.state, ...answer.value } : answer;
@@ -118,12 +119,12 @@ export function recordingSource(source: LiveSource, writer: SnapshotWriter): Liv
       return answer;
     },
     // It asks for whole objects even where metadata would do, since a later reader may want more.
-    async stream(resource, namespace, onPage) {
+    async stream(resource, namespace, onPage, { part } = {}) {
       const outcome = await source.stream(resource, namespace, async (objects) => {
-        await writer.objects(objects);
+        await writer.objects(part ? objects.filter(part.holds) : objects);
         await onPage(objects);
       });
-      await writer.list(resource, namespace, outcome);
+      await writer.list(resource, namespace, outcome, part?.name);
       return outcome;
     },
     async openApi(apiVersion) {
