@@ -98,6 +98,16 @@ for (const tool of ["helm3", "helm4"] as const) {
       await expect(readInput(CHART, setting)).rejects.toThrow(
         /^cannot render chart: helm says: .*fail\.yaml.*bad size \*\*\*$/,
       );
+      writeFiles({ "secret.yaml": `size: ${PASSWORD}` });
+      for (const given of [
+        { values: ["secret.yaml"] },
+        { set: [`size=${PASSWORD}`] },
+        { set: [`size=a,${PASSWORD}`] },
+      ]) {
+        const message = await readInput({ ...CHART, ...given }).catch(String);
+        expect(message).toContain("***");
+        expect(message).not.toContain(PASSWORD);
+      }
     });
   });
 }

@@ -38,6 +38,7 @@ export async function valueArguments(
   const input = await pipes.get(values);
   const located = await Promise.all(values.map((file) => (file === pipe ? "-" : locate(file))));
   const files = located.filter((file) => file !== undefined);
+  const contents = files.map((file) => valuesIn(file, input));
   return {
     args: [
       // Helm reads this flag as a line of CSV.
@@ -46,14 +47,19 @@ export async function valueArguments(
       ...setString.map((setting) => `--set-string=${setting}`),
     ],
     input,
-    empty: set.length + setString.length === 0 && files.every((file) => setsNothing(file, input)),
+    secrets: secretsAmong([
+      ...contents.flatMap((content) => textsIn(content ?? null)),
+      ...[...set, ...setString].flatMap(textsSet),
+    ]),
+    empty:
+      set.length + setString.length === 0 &&
+      contents.every((content) => content?.every((value) => value === null || isEmptyObject(value))),
   };
 }
 
 /** The values of a release's record go through a pipe, as they may be secret. */
 export function reusedValues(values: JsonObject): ValueArguments {
-  const secrets = textsIn(values).filter(({ length }) => length >= SHORTEST_SECRET);
-  secrets.sort((a, b) => b.length - a.length);
+  const secrets = secretsAmong(textsIn(values));
   return { args: ["--values=-"], input: stringifyJson(values), secrets, empty: false };
 }
 
@@ -66,14 +72,24 @@ function isPipe(file: string): boolean {
   }
 }
 
-function setsNothing(file: string, input: Uint8Array | undefined): boolean {
+/** Nothing says which values end up in a Secret, so Helm's messages may quote none. The longest is masked first. */
+function secretsAmong(texts: readonly string[]): string[] {
+  return [...new Set(texts)].filter(({ length }) => length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length);
+}
+
+/** Helm takes what follows a comma in a password for another key, and complains of it by name. */
+function textsSet(setting: string): string[] {
+  return setting.split(/(?<!\\),/).map((pair) => pair.slice(pair.indexOf("=") + 1).replace(/\\(.)/g, "$1"));
+}
+
+/** The documents of a values file. Undefined where they cannot be read, which Helm will report. */
+function valuesIn(file: string, input: Uint8Array | undefined): Json[] | undefined {
   try {
     const documents = [...documentsOf(new TextDecoder().decode(file === "-" ? input : readFileSync(file)))];
-    return documents.every(
-      (document) => "value" in document && (document.value === null || isEmptyObject(document.value)),
-    );
+    const values = documents.flatMap((document) => ("value" in document ? [document.value] : []));
+    return values.length === documents.length ? values : undefined;
   } catch {
-    return false;
+    return undefined;
   }
 }
 
