@@ -70,7 +70,10 @@ describe("without flags", () => {
 
   it("takes drift for a refusal where the applier is known to fail on it", async () => {
     const owners = [["helm", "Apply", "a"], EDIT];
-    expect(await entryWith(owners)).toMatchObject({ action: "rejected", changes: [{ path: "data.b" }] });
+    expect(await entryWith(owners)).toMatchObject({
+      action: "rejected",
+      reasons: [{ cause: "conflict", path: "data.b" }],
+    });
     expect((await entryWith(owners, { forceConflicts: true })).action).toBe("update");
   });
 });
