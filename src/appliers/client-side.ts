@@ -6,6 +6,7 @@ import { withKeyedPaths, write } from "../apiserver/write.js";
 import { LAST_APPLIED_PATH } from "../object/identity.js";
 import { dig, isEmptyObject, isObject, type JsonObject, withValue } from "../object/json.js";
 import { mapValues, withoutNullKeys } from "../object/transform.js";
+import { isBefore } from "../schema/builtin/facts.js";
 import type { ApplyInput, Prediction } from "./applier.js";
 import { lastAppliedOf, lastAppliedText } from "./last-applied.js";
 
@@ -18,7 +19,7 @@ export function applyClientSide(input: ApplyInput): Prediction {
     request: input,
     conflicts: [],
   });
-  const desired = annotated(manifest);
+  const desired = annotated(manifest, surroundings.serverVersion);
   if (!live) return send(withoutNullKeys(desired));
 
   const previous = lastAppliedOf(live);
@@ -40,14 +41,19 @@ export function applyClientSide(input: ApplyInput): Prediction {
   return send(isEmptyObject(patch) ? live : applyMergePatch(live, patch));
 }
 
-/** kubectl reads a null annotation as an empty one, and always sends the annotations. */
-function annotated(manifest: JsonObject): JsonObject {
+/**
+ * kubectl reads a null annotation as an empty one, and always sends the annotations. Before 1.33, one null lost it all
+ * of them. Its release is taken to be the server's.
+ */
+function annotated(manifest: JsonObject, serverVersion: string | undefined): JsonObject {
   const stated = dig(manifest, "metadata", "annotations") ?? {};
   if (!isObject(stated)) return manifest;
   const base = withValue(
     manifest,
     ["metadata", "annotations"],
-    mapValues(stated, (value) => value ?? ""),
+    isBefore("1.33", serverVersion) && Object.values(stated).includes(null)
+      ? {}
+      : mapValues(stated, (value) => value ?? ""),
   );
   return withValue(base, LAST_APPLIED_PATH, lastAppliedText(base));
 }

@@ -10,7 +10,10 @@ const METRIC_SOURCES = new Map(
 
 export const AUTOSCALING_RULES: RulesByKind = {
   "HorizontalPodAutoscaler.autoscaling": {
-    prepare: keepStatusAnnotations,
+    prepare(draft) {
+      keepStatusAnnotations(draft);
+      if (!draft.isBefore("1.34")) checkTargetGroup(draft);
+    },
     validate(autoscaler) {
       const spec = autoscaler.at("spec");
       const max = spec.at("maxReplicas");
@@ -40,6 +43,15 @@ function keepStatusAnnotations(draft: Draft): void {
     const annotation = draft.at("metadata", "annotations", key);
     draft.set(annotation, draft.live?.at(...annotation.path).value);
   }
+}
+
+/** A target that was stored without its group may stay so. */
+function checkTargetGroup(draft: Draft): void {
+  const [target, stored] = [draft.at("spec", "scaleTargetRef"), draft.live?.at("spec", "scaleTargetRef")];
+  const hasGroup = (ref: Field): boolean => /^[^/]+\//.test(ref.at("apiVersion").text);
+  const isKept = stored && ["apiVersion", "kind"].every((key) => stored.at(key).text === target.at(key).text);
+  if (hasGroup(target) || isKept || target.at("kind").text === "ReplicationController") return;
+  target.at("apiVersion").refuse("must name the target's API group, as apps/v1 does");
 }
 
 function checkAtMost(field: Field, max: number): void {

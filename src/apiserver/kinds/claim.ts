@@ -13,6 +13,9 @@ export const CLAIM: KindRules = {
   dropGated(draft) {
     const reference = draft.at("spec", "dataSourceRef");
     if (reference.at("namespace").text && !draft.live?.at(...reference.path).exists) dropUnlessNewer(draft, reference);
+    const attributes = draft.at("spec", "volumeAttributesClassName");
+    if (draft.isBefore("1.34") && attributes.exists && !draft.live?.at(...attributes.path).exists)
+      dropUnlessNewer(draft, attributes);
   },
   prepare: mirrorDataSources,
   validate: (claim) => checkClaimSpec(claim.at("spec")),

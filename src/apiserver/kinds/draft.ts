@@ -1,4 +1,5 @@
 import { isList, isObject, type Json, type JsonObject, withValue } from "../../object/json.js";
+import { isBefore } from "../../schema/builtin/facts.js";
 import type { Effect, Outcome, Refusal } from "../outcome.js";
 import type { Surroundings, WriteRequest } from "../request.js";
 import { Field } from "./field.js";
@@ -25,6 +26,11 @@ export class Draft {
 
   at(...steps: readonly (string | number)[]): Field {
     return new Field(this.object, { schema: this.request.type.schema, refusals: this.refusals }).at(...steps);
+  }
+
+  /** Whether the server is of an earlier release than this one, such as `1.34`. */
+  isBefore(release: string): boolean {
+    return isBefore(release, this.surroundings.serverVersion);
   }
 
   /** Undefined removes the field. */

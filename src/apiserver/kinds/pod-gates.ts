@@ -6,7 +6,8 @@ import { dropUnlessNewer } from "./tabled.js";
 /** What closed feature gates take from a pod spec beyond the fields in the table, given the spec as it was stated. */
 export function dropPodRemainders(draft: Draft, stated: Field): void {
   const live = draft.live?.at(...stated.path);
-  if (!live || gatedRestartPolicies(live).length === 0) {
+  // Before the gate existed, such a policy was refused.
+  if (!draft.isBefore("1.34") && (!live || gatedRestartPolicies(live).length === 0)) {
     for (const policy of gatedRestartPolicies(draft.at(...stated.path))) {
       if (policy.path.includes("initContainers")) dropUnlessNewer(draft, policy);
     }

@@ -41,7 +41,8 @@ export const POD_RULES: RulesByKind = {
 function mergeLabelKeys(draft: Draft): void {
   const spec = draft.at("spec");
   const labels = draft.at("metadata", "labels");
-  for (const term of [...affinityTermsOf(spec), ...spec.at("topologySpreadConstraints").children]) {
+  const constraints = draft.isBefore("1.34") ? [] : spec.at("topologySpreadConstraints").children;
+  for (const term of [...affinityTermsOf(spec), ...constraints]) {
     if (!term.at("labelSelector").exists) continue;
     for (const [list, operator] of Object.entries({ matchLabelKeys: "In", mismatchLabelKeys: "NotIn" })) {
       const present = term.at(list).children.filter(({ text }) => labels.at(text).exists);

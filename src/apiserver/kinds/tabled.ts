@@ -1,5 +1,5 @@
 import { isNumber, isObject } from "../../object/json.js";
-import { byRelease } from "../../schema/builtin/facts.js";
+import { byRelease, isAfter } from "../../schema/builtin/facts.js";
 import type { ResourceType } from "../../schema/schema.js";
 import { checkOneOf, checkSyntax, listOf } from "./checks.js";
 import type { Draft } from "./draft.js";
@@ -77,11 +77,7 @@ function visit(field: Field, node: FactTree, onChild: (child: Field, node: FactT
 
 /** Whether the server is of a later release than the facts. One that does not say is taken not to be. */
 export function isNewerServer(serverVersion: string | undefined): boolean {
-  const rank = (version: string): number => {
-    const [, major, minor] = /(\d+)\.(\d+)/.exec(version) ?? [];
-    return Number(major) * 1000 + Number(minor);
-  };
-  return serverVersion !== undefined && rank(serverVersion) > rank(FACTS.kubernetes);
+  return isAfter(FACTS.kubernetes, serverVersion);
 }
 
 function gatedFields(field: Field, tree: FactTree, found: Field[] = []): Field[] {

@@ -15,6 +15,21 @@ export function releaseOf(serverVersion: string | undefined): string | undefined
   return /\d+\.\d+/.exec(serverVersion ?? "")?.[0];
 }
 
+/** False for a server that does not say, which is taken to be of the latest release. */
+export function isBefore(release: string, serverVersion: string | undefined): boolean {
+  const own = releaseOf(serverVersion);
+  return own !== undefined && rank(own) < rank(release);
+}
+
+export function isAfter(release: string, serverVersion: string | undefined): boolean {
+  const own = releaseOf(serverVersion);
+  return own !== undefined && rank(own) > rank(release);
+}
+
+function rank(release: string): number {
+  return release.split(".").reduce((sum, part) => sum * 1000 + Number(part), 0);
+}
+
 /** Gives a table as it was in a release. It is the latest table for a release that `edits` lacks. */
 export function byRelease<T>(latest: T, edits: object): (release: string | undefined) => T {
   const editsOf = new Map<string | undefined, readonly Edit[]>(Object.entries(edits));
