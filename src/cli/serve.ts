@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { addConnectionFlags, append, type ConnectionFlags, connectionOptions, parseDuration } from "./flags.js";
+import { type ActingFlags, addActingFlags, healOptions, webhookOptions } from "./serve-flags.js";
 import { VERSION } from "./version.js";
 
-interface ServeFlags extends ConnectionFlags {
+interface ServeFlags extends ConnectionFlags, ActingFlags {
   readonly config?: string;
   readonly source?: readonly string[];
   readonly namespace?: readonly string[];
@@ -45,7 +46,7 @@ export function addServeCommand(program: Command): void {
     .option("--listen <ADDRESS>", "PORT, IP:PORT, or :PORT for every interface (default: 127.0.0.1:8080)")
     .option("--token-file <FILE>", "the token to demand; needed beyond loopback (default: $KUBEDELTA_TOKEN)")
     .option("--allow-host <NAME>", "a name that the Host header may hold; repeatable", append);
-  addConnectionFlags(command);
+  addConnectionFlags(addActingFlags(command));
 }
 
 async function runServe(flags: ServeFlags): Promise<void> {
@@ -72,6 +73,9 @@ async function runServe(flags: ServeFlags): Promise<void> {
     tokenFile: flags.tokenFile,
     token,
     allowedHosts: flags.allowHost,
+    heal: healOptions(flags),
+    webhook: webhookOptions(flags),
+    webhookOnly: flags.webhookOnly,
     version: VERSION,
     log,
   });

@@ -7,6 +7,7 @@ import { DEFAULT_GRACE_MS } from "../commands/status.js";
 import { KubedeltaError, messageOf } from "../object/errors.js";
 import { commandsFor } from "../status/commands.js";
 import type { Board, SourceState } from "./board.js";
+import { type HealOptions, startHealing } from "./heal/heal.js";
 import { parseAddress } from "./http/address.js";
 import { createGuards, type GuardOptions } from "./http/guards.js";
 import { listen } from "./http/server.js";
@@ -14,6 +15,7 @@ import type { Log } from "./log.js";
 import { createMetrics } from "./metrics.js";
 import type { Pace } from "./mirror/follow.js";
 import { startWatcher, type Watcher } from "./watcher.js";
+import { startWebhook, type WebhookOptions } from "./webhook/webhook.js";
 
 /** The flags of `kubedelta serve`. */
 export interface ServeOptions extends ConnectionOptions, GuardOptions {
@@ -27,6 +29,10 @@ export interface ServeOptions extends ConnectionOptions, GuardOptions {
   readonly pollMs?: number | undefined;
   readonly listen?: string | undefined;
   readonly pace?: Partial<Pace> | undefined;
+  readonly heal?: HealOptions | undefined;
+  readonly webhook?: WebhookOptions | undefined;
+  /** Watches nothing, and reads no kubeconfig. */
+  readonly webhookOnly?: boolean | undefined;
   readonly version: string;
   readonly log: Log;
 }
@@ -49,12 +55,14 @@ const SHORTEST_POLL_MS = 100;
  */
 export async function serve(options: ServeOptions): Promise<Serving> {
   const { config, log, graceMs = DEFAULT_GRACE_MS, pollMs = DEFAULT_POLL_MS, clusterScoped = false } = options;
+  const { webhookOnly = false } = options;
   checkOptions(options);
   const address = parseAddress(options.listen ?? DEFAULT_ADDRESS, "--listen");
   const guards = createGuards(address, options);
   const hasSources = configuredSources(config, options.sources).length > 0;
   const sources = hasSources ? sourcesOf({ config, sources: options.sources }) : [];
-  if (!hasSources) log("warn", "the configuration has no sources, so only statuses are checked");
+  if (!hasSources && options.heal) throw new KubedeltaError("--heal needs sources, and the configuration has none");
+  if (!hasSources && !webhookOnly) log("warn", "the configuration has no sources, so only statuses are checked");
 
   const hooks: Parameters<Serving["onRecomputed"]>[0][] = [];
   let board: Board | undefined;
@@ -71,8 +79,14 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   }
 
   try {
-    const server = await listen(address, { guards, registry, board: () => board }, log);
+    if (options.webhook) closers.push((await startWebhook(options.webhook, registry, log)).close);
+    const server = await listen(address, { guards, registry, board: () => board, webhookOnly }, log);
     closers.push(server.close);
+    if (webhookOnly) {
+      registry.removeSingleMetric("kubedelta_cluster_stale");
+      log("info", "listening", { url: server.url, version: options.version });
+      return { url: server.url, registry, onRecomputed() {}, close };
+    }
     const cluster = await openCluster(options);
     closers.push(cluster.close);
     watcher = await startWatcher(cluster, {
@@ -94,6 +108,11 @@ export async function serve(options: ServeOptions): Promise<Serving> {
       },
     });
     closers.push(watcher.stop);
+    if (options.heal) {
+      const healer = startHealing(options.heal, options, registry, () => board);
+      hooks.push(healer.wake);
+      closers.push(healer.close);
+    }
     log("info", "listening", { url: server.url, cluster: cluster.info.name, version: options.version });
     return { url: server.url, registry, onRecomputed: (hook) => hooks.push(hook), close };
   } catch (error) {

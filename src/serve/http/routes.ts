@@ -17,6 +17,8 @@ export interface Site {
   readonly registry: Registry;
   /** Undefined until every report has been computed once. */
   board(): Board | undefined;
+  /** There will never be a board. */
+  readonly webhookOnly?: boolean;
 }
 
 const JSON_TYPE = "application/json";
@@ -44,7 +46,7 @@ export async function answer({ method, url = "", headers }: IncomingMessage, sit
   if (method !== "GET" && method !== "HEAD") return text(405, "only GET is allowed", { allow: "GET, HEAD" });
   if (path === "/healthz") return text(200, "ok");
   // Stale data leaves it ready: the page that says so must stay within reach.
-  if (path === "/readyz") return board ? text(200, "ok") : text(503, "starting");
+  if (path === "/readyz") return board || site.webhookOnly ? text(200, "ok") : text(503, "starting");
   if (!site.guards.allowsHost(headers.host)) return text(403, "this host name is not allowed: see --allow-host");
   if (!site.guards.allowsUser(headers.authorization)) {
     const challenge = { "www-authenticate": 'Basic realm="kubedelta", charset="UTF-8"' };
@@ -53,7 +55,7 @@ export async function answer({ method, url = "", headers }: IncomingMessage, sit
   if (path === "/metrics")
     return { status: 200, headers: { "content-type": site.registry.contentType }, body: await site.registry.metrics() };
   const document = DOCUMENTS.get(path);
-  if (!document) return text(404, "not found");
+  if (!document || site.webhookOnly) return text(404, "not found");
   if (!board) return text(503, "the cluster is being read for the first time", { "retry-after": "1", refresh: "1" });
   const etag = tags.get(board) ?? `"${randomUUID()}"`;
   tags.set(board, etag);

@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Registry } from "prom-client";
 import { KubedeltaError, messageOf } from "../../object/errors.js";
+import { parseAddress } from "../http/address.js";
 import type { Log } from "../log.js";
 import { type KeyPair, readKeyPair } from "./certificate.js";
 import { type Decision, decide, notChecked, warning } from "./decision.js";
@@ -14,8 +15,7 @@ import { followPolicy, type PolicyFiles } from "./policy.js";
 import { answerTo, type Review, readReview } from "./review.js";
 
 export interface WebhookOptions extends PolicyFiles {
-  readonly host: string;
-  readonly port: number;
+  readonly listen?: string | undefined;
   readonly certFile: string;
   readonly keyFile: string;
   /** Denies an update that has an unapproved breaking finding. */
@@ -23,11 +23,11 @@ export interface WebhookOptions extends PolicyFiles {
 }
 
 export interface Webhook {
-  readonly port: number;
   /** Answers the reviews that are under way as not checked. */
   close(): Promise<void>;
 }
 
+const DEFAULT_ADDRESS = "127.0.0.1:8443";
 const MAX_CONNECTIONS = 256;
 const RECEIVE_MS = 30_000;
 /** Longer than the 90 s for which the API server keeps an idle connection, so that it never uses one that is closing. */
@@ -37,7 +37,8 @@ const LOGGED_FINGERPRINTS = 200;
 
 /** @throws KubedeltaError when the certificate, the configuration or the approvals are unusable, or the port is taken. */
 export async function startWebhook(options: WebhookOptions, registry: Registry, log: Log): Promise<Webhook> {
-  const { host, enforce = false } = options;
+  const { listen = DEFAULT_ADDRESS, enforce = false } = options;
+  const address = parseAddress(listen, "--webhook-listen");
   const currentPolicy = followPolicy(options);
   const { server, keyPair } = tlsServer(options, log);
   const metrics = webhookMetrics(registry, {
@@ -85,16 +86,15 @@ export async function startWebhook(options: WebhookOptions, registry: Registry, 
     listenerFor(reviewer, (reason) => metrics.refusals.inc({ reason })),
   );
   try {
-    await once(server.listen(options.port, host), "listening");
+    await once(server.listen(address), "listening");
   } catch (error) {
     await judges.close();
-    throw new KubedeltaError(`the webhook cannot listen on ${host}:${options.port}: ${messageOf(error)}`);
+    throw new KubedeltaError(`the webhook cannot listen on ${listen}: ${messageOf(error)}`);
   }
   server.on("error", (error) => log("error", "the webhook cannot take a connection", { reason: messageOf(error) }));
-  const { port } = server.address() as AddressInfo;
+  const { address: host, port } = server.address() as AddressInfo;
   log("info", "the webhook is listening", { host, port, enforce });
   return {
-    port,
     async close() {
       const closed = once(server.close(), "close");
       await judges.close();

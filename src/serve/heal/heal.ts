@@ -1,0 +1,74 @@
+import { createHash, randomUUID } from "node:crypto";
+import { hostname } from "node:os";
+import type { Registry } from "prom-client";
+import type { ConnectionOptions } from "../../commands/live-source.js";
+import { loadPolicy } from "../../commands/upgrade-policy.js";
+import { KubedeltaError } from "../../object/errors.js";
+import type { Board } from "../board.js";
+import type { Log } from "../log.js";
+import { type Healer, type HealSource, startHealer } from "./healer.js";
+import { competeFor } from "./lease.js";
+import { leaseStore } from "./lease-store.js";
+
+export interface HealOptions {
+  readonly perMinute?: number | undefined;
+  /** `NAME` or `NAMESPACE/NAME`. */
+  readonly lease?: string | undefined;
+  readonly config?: string | undefined;
+  readonly approvals?: string | undefined;
+}
+
+/** The part of the work that a replica takes. */
+export interface Scope {
+  readonly namespaces?: readonly string[] | undefined;
+  readonly clusterScoped?: boolean | undefined;
+  readonly sources?: readonly string[] | undefined;
+}
+
+const DEFAULT_PER_MINUTE = 30;
+const LABEL = "[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?";
+const LEASE = new RegExp(`^(?:(${LABEL})/)?(?=.{1,253}$)(${LABEL}(?:\\.${LABEL})*)$`);
+
+/** @throws KubedeltaError when the Lease's name or the approvals are unusable. */
+export function startHealing(
+  { perMinute = DEFAULT_PER_MINUTE, lease, config, approvals }: HealOptions,
+  setting: ConnectionOptions & Scope & { readonly log: Log },
+  registry: Registry,
+  board: () => Board | undefined,
+): Healer {
+  const { kubeconfig, context, as, asGroups, requestTimeoutMs, log } = setting;
+  const connection = { kubeconfig, context, as, asGroups, requestTimeoutMs };
+  const [, namespace, name] = LEASE.exec(lease ?? leaseNameFor(setting)) ?? [];
+  if (name === undefined)
+    throw new KubedeltaError(`--lease must be NAME or NAMESPACE/NAME, not ${JSON.stringify(lease)}`);
+  loadPolicy({ config, approvals });
+  // A restarted container has the same host name, and knows nothing of its earlier term.
+  const identity = `${hostname()}_${randomUUID()}`;
+  const leaseLog: Log = (level, message, fields) => log(level, message, { lease: name, ...fields });
+
+  function sources(): HealSource[] {
+    const { sources = [], clusterIsStale = true } = board() ?? {};
+    // Edits that wait to be compared do not count: sync reads the objects anew, and a busy source always has some.
+    return sources.map(({ name, resources, options, fault }) => ({
+      name,
+      resources,
+      stale: clusterIsStale || fault !== undefined,
+      options: { ...options, ...connection, config, approvals, sources: undefined },
+    }));
+  }
+  return startHealer({
+    sources,
+    perMinute,
+    compete: (onAcquired) => competeFor(leaseStore(connection, name, namespace), identity, leaseLog, onAcquired),
+    registry,
+    log,
+  });
+}
+
+/** Replicas with the same scope compete, and replicas that split the work do not. */
+export function leaseNameFor({ namespaces = [], clusterScoped = false, sources = [] }: Scope): string {
+  if (namespaces.length + sources.length === 0) return "kubedelta";
+  const scope = [namespaces, sources].map((names) => [...new Set(names)].sort());
+  const hash = createHash("sha256").update(JSON.stringify([...scope, clusterScoped]));
+  return `kubedelta-${hash.digest("hex").slice(0, 10)}`;
+}
