@@ -22,7 +22,7 @@ export function addActingFlags(command: Command): Command {
     .optionsGroup("Healing:")
     .option("--heal", "run sync on what differs, taking back the fields that the source states")
     .option("--heal-rate <COUNT>", "the most objects to write in a minute (default: 30)", parseCount)
-    .option("--lease <[NAMESPACE/]NAME>", "the Lease that lets one replica write (default: one for each scope)")
+    .option("--lease <NAME>", "the Lease that lets one replica write, or NAMESPACE/NAME (default: one per scope)")
     .optionsGroup("CRD webhook:")
     .option("--webhook-cert <FILE>", "serve the webhook, with this certificate in PEM")
     .option("--webhook-key <FILE>", "the certificate's key")

@@ -73,9 +73,7 @@ export function createSourceReader(
     try {
       return await (checkout ? readCheckout(checkout, options, open) : readInput(options, { open }));
     } catch (error) {
-      // Helm and Kustomize quote the text that they choke on.
-      const advice = ` failed. Its words may quote a Secret: see them with kubedelta diff --source ${name}`;
-      throw new KubedeltaError(messageOf(error).replace(/(?<=: (?:helm|kustomize|kubectl)) says: .*/s, () => advice));
+      throw new KubedeltaError(withoutQuotes(error, name));
     } finally {
       before?.source.close();
     }
@@ -119,6 +117,12 @@ export function createSourceReader(
       for (const checkout of [retired, edition?.checkout, fetched?.checkout]) checkout?.remove();
     },
   };
+}
+
+/** The error's message, less the words of Helm or Kustomize, which quote the text that they choke on. */
+export function withoutQuotes(error: unknown, source: string | undefined): string {
+  const advice = ` failed. Its words may quote a Secret: see them with kubedelta diff --source ${source}`;
+  return messageOf(error).replace(/(?<=: (?:helm|kustomize|kubectl)) says: .*/s, () => advice);
 }
 
 /** Changes with the source's files. Undefined where they are not known: a program may read any. */

@@ -1,12 +1,12 @@
 import { type SyncOptions, sync } from "../../commands/sync.js";
-import { messageOf } from "../../object/errors.js";
 import { objectKey } from "../../object/identity.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
 import type { SyncReport } from "../../report/sync-report.js";
+import { withoutQuotes } from "../source-reader.js";
 import type { Outcome } from "./history.js";
 
 /** What makes `sync` read one source as the watcher did. */
-export type SourceForSync = Omit<SyncOptions, "confirm">;
+export type SourceForSync = Omit<SyncOptions, "confirm"> & { readonly name?: string };
 
 export interface Result {
   readonly entry: ResourceDiff;
@@ -35,7 +35,7 @@ export async function attempt(
       confirm: mayWrite,
     });
   } catch (error) {
-    return entries.map((entry) => ({ entry, outcome: "failed", reason: messageOf(error) }));
+    return entries.map((entry) => ({ entry, outcome: "failed", reason: withoutQuotes(error, source.name) }));
   }
   const { blockers } = report;
   if (blockers.length > 0) return entries.map((entry) => ({ entry, outcome: "blocked", reason: blockers.join(" ") }));
