@@ -128,7 +128,21 @@ export async function startControlPlane({ flags = [] as string[], serviceAccount
     rmSync(folder, { recursive: true, force: true });
   }
 
-  try {
+  /** Ends the API server without warning. etcd goes on. */
+  async function killApiServer() {
+    const exit = once(children[1], "exit");
+    children[1].kill("SIGKILL");
+    await exit;
+  }
+
+  /** Starts it again, on the same port and with the same data. */
+  async function restartApiServer() {
+    const [program, ...args] = children[1].spawnargs;
+    children[1] = spawn(program, args, { stdio: ["ignore", log, log] });
+    await untilReady();
+  }
+
+  async function untilReady() {
     await waitFor("the API server to be ready", async () => {
       if (running().length < children.length) throw new Error(readFileSync(file("log"), "utf8").slice(-2000));
       try {
@@ -141,11 +155,29 @@ export async function startControlPlane({ flags = [] as string[], serviceAccount
         return false;
       }
     });
+  }
+
+  try {
+    await untilReady();
   } catch (error) {
     await stop();
     throw error;
   }
-  return { url, folder, caFile, tokens, binaries, kubeconfig, kubeconfigFor, request, kubectl, startControllers, stop };
+  return {
+    url,
+    folder,
+    caFile,
+    tokens,
+    binaries,
+    kubeconfig,
+    kubeconfigFor,
+    request,
+    kubectl,
+    startControllers,
+    killApiServer,
+    restartApiServer,
+    stop,
+  };
 }
 
 export async function waitFor(what: string, condition: () => Promise<boolean> | boolean, seconds = 120) {
