@@ -1,0 +1,123 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { loadAll } from "js-yaml";
+import { expect, it } from "vitest";
+import { workspace } from "../cli/run.js";
+import { kubeconfig } from "../cluster/loopback.js";
+import { describeLive } from "../support/live.js";
+import { widgetCrd } from "../support/widgets.js";
+import { mountCertificate, startReplica } from "./deploy-process.js";
+
+const TOKEN = "a-token-for-this-test";
+const AUTHORIZED = { authorization: `Bearer ${TOKEN}` };
+const ACCOUNT = "system:serviceaccount:kubedelta:kubedelta";
+const MANIFESTS = `
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, namespace: default}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: web, image: "web:1"}]}
+---
+{apiVersion: v1, kind: Service, metadata: {name: web, namespace: default}, spec: {ports: [{port: 80}]}}
+`;
+
+describeLive("deploy/", (plane) => {
+  const apply = (objects: object[], ...flags: string[]) =>
+    plane.kubectl(["apply", "-f", "-", ...flags], JSON.stringify({ apiVersion: "v1", kind: "List", items: objects }));
+  const may = async (request: string) =>
+    (await plane.kubectl(["auth", "can-i", ...request.split(" "), `--as=${ACCOUNT}`])).code === 0;
+
+  async function build(folder: string) {
+    const built = await plane.kubectl(["kustomize", fileURLToPath(new URL(`../../deploy/${folder}`, import.meta.url))]);
+    expect(built).toMatchObject({ code: 0, stderr: "" });
+    return loadAll(built.stdout);
+  }
+
+  /** Does the kubelet's part: fills the volumes under a folder, and runs the container's arguments on loopback. */
+  async function runPod(objects, name: string, config?: string) {
+    const named = (kind: string, name: string) =>
+      objects.find((one) => one.kind === kind && one.metadata.name === name);
+    const { metadata, spec } = named("Deployment", name).spec.template;
+    // The namespace enforces the restricted Pod Security Standard.
+    const pod = { apiVersion: "v1", kind: "Pod", metadata: { ...metadata, name, namespace: "kubedelta" }, spec };
+    expect(await apply([pod], "--dry-run=server")).toMatchObject({ code: 0, stderr: "" });
+
+    const { cwd } = workspace({ "manifests.yaml": MANIFESTS });
+    const [{ args, volumeMounts }] = spec.containers;
+    for (const mount of volumeMounts) {
+      const folder = join(cwd, mount.mountPath);
+      const { configMap, secret } = spec.volumes.find((volume) => volume.name === mount.name);
+      mkdirSync(folder, { recursive: true });
+      if (secret?.secretName === "kubedelta-token") writeFileSync(join(folder, "token"), TOKEN);
+      if (secret?.secretName === "kubedelta-webhook-tls") mountCertificate(folder, "first");
+      const files = configMap && {
+        ...named("ConfigMap", configMap.name).data,
+        ...(config && { "kubedelta.yaml": config }),
+      };
+      for (const [file, text] of Object.entries(files ?? {})) writeFileSync(join(folder, file), text);
+    }
+    const flags = args.slice(1).map((arg) => arg.replace("=/", `=${cwd}/`).replace(/=:\d+$/, "=127.0.0.1:0"));
+    if (spec.automountServiceAccountToken === false) return { cwd, ...(await startReplica(cwd, flags)) };
+
+    const token = (await plane.kubectl(["create", "token", spec.serviceAccountName, "-n", "kubedelta"])).stdout.trim();
+    const cluster = { server: plane.url, "certificate-authority": plane.caFile };
+    writeFileSync(join(cwd, "account"), JSON.stringify(kubeconfig(cluster, { token }, { namespace: "kubedelta" })));
+    return { cwd, ...(await startReplica(cwd, flags, { KUBECONFIG: join(cwd, "account") })) };
+  }
+  const SOURCES = "version: 1\nsources: [{name: shop, files: [../../manifests.yaml]}]";
+
+  it("has a base that sees an edit and every built-in kind but Secrets, and writes nothing", async () => {
+    const objects = await build("base");
+    expect(await apply(objects)).toMatchObject({ code: 0, stderr: "" });
+    await apply(loadAll(MANIFESTS));
+    const pod = await runPod(objects, "kubedelta", SOURCES);
+    const report = async (name: string) => (await pod.get(`/api/v1/${name}`, AUTHORIZED)).json();
+    const actions = async () => (await report("diff")).resources.map(({ action }) => action).join();
+    await pod.logged(/^ready/);
+    expect(await actions()).toBe("unchanged,unchanged");
+    await plane.kubectl(["set", "image", "deployment/web", "web=web:debug"]);
+    await pod.until("the edit", async () => (await actions()) === "update,unchanged");
+    expect((await report("status")).unchecked.map(({ what }) => what)).toEqual([expect.stringMatching(/secret/i)]);
+    expect(pod.lines.filter((line) => line.includes('"level":"error"'))).toEqual([]);
+    const requests = ["watch deployments", "list secrets", "get pods --subresource=exec", "patch deployments"];
+    expect(await Promise.all(requests.map(may))).toEqual([true, false, false, false]);
+  });
+
+  it("has an overlay that heals, in the namespaces that it names", async () => {
+    const objects = await build("overlays/heal");
+    expect(await apply(objects)).toMatchObject({ code: 0, stderr: "" });
+    await apply(loadAll(MANIFESTS));
+    await plane.kubectl(["set", "image", "deployment/web", "web=web:debug"]);
+    await plane.kubectl(["delete", "service", "web"]);
+    const pod = await runPod(objects, "kubedelta", SOURCES);
+    await pod.until("both to be healed", () => pod.logs(/^healed/).length === 2);
+    expect((await plane.kubectl(["diff", "-f", "-"], MANIFESTS)).code).toBe(0);
+    expect(await pod.stop()).toBe(0);
+    expect(pod.logs(/released the lease/)).toHaveLength(1);
+    const requests = ["delete deployments", "patch deployments -n kube-system", "update leases -n kube-system"];
+    expect(await Promise.all(requests.map(may))).toEqual([false, false, false]);
+  });
+
+  it("has an overlay whose webhook warns, and fails open", async () => {
+    const objects = await build("overlays/webhook");
+    const registration = objects.find(({ kind }) => kind === "ValidatingWebhookConfiguration");
+    expect(await apply(objects.filter((one) => one !== registration))).toMatchObject({ code: 0, stderr: "" });
+    expect(await apply([registration], "--dry-run=server")).toMatchObject({ code: 0, stderr: "" });
+    const pod = await runPod(objects, "kubedelta-webhook");
+    // No Service is routed here, so the server is given the address.
+    const { port } = await pod.logged(/webhook is listening/);
+    const [webhook] = registration.webhooks;
+    const url = `https://127.0.0.1:${port}${webhook.clientConfig.service.path}`;
+    webhook.clientConfig = { url, caBundle: readFileSync(join(pod.cwd, "run/kubedelta/tls/tls.crt"), "base64") };
+    await apply([widgetCrd({ size: { type: "integer" } }), registration]);
+    const shrink = () => apply([widgetCrd({ name: { type: "string" } })], "--dry-run=server");
+    await pod.until("a warning", async () => (await shrink()).stderr.includes("kubedelta: breaking"));
+    expect((await shrink()).code).toBe(0);
+    await pod.stop();
+    expect(await shrink()).toMatchObject({ code: 0, stderr: "" });
+  });
+});
