@@ -20,7 +20,7 @@ export interface ApiClient {
   get(path: string, accept?: string): Promise<Answer>;
   /** A write. It is repeated only where the server says that it did not act on it. */
   send(path: string, call: Call): Promise<Answer>;
-  /** One attempt at a GET whose answer goes on. It does not count among the requests in flight. @throws as `get` does. */
+  /** A GET whose answer goes on. It does not queue, and is repeated only for a new credential. @throws as `get` does. */
   open(path: string, accept: string | undefined, signal: AbortSignal): Promise<AsyncIterable<string>>;
   close(): void;
 }
@@ -86,7 +86,12 @@ export function createApiClient(
     }
   }
 
-  async function open(path: string, accept: string | undefined, signal: AbortSignal): Promise<AsyncIterable<string>> {
+  async function open(
+    path: string,
+    accept: string | undefined,
+    signal: AbortSignal,
+    mayRenew = true,
+  ): Promise<AsyncIterable<string>> {
     const credential = await credentials.current();
     const response = await transport.open(path, credential, { accept }, signal).catch((error) => {
       throw error instanceof KubedeltaError ? error : networkFailure(error);
@@ -95,7 +100,7 @@ export function createApiClient(
     if (statusCode !== 401) credentials.accept(credential);
     if (statusCode === 200) return response.setEncoding("utf8");
     const body = await buffer(response).then(parseObject, () => undefined);
-    if (statusCode === 401) credentials.reject(credential);
+    if (statusCode === 401 && credentials.reject(credential) && mayRenew) return open(path, accept, signal, false);
     throw httpFailure(statusCode, body);
   }
 

@@ -17,7 +17,7 @@ export interface SourceState {
   readonly resources: readonly ResourceDiff[];
   /** Why the source as it is now could not be read or compared. */
   readonly fault: string | undefined;
-  /** The source was read whole, every watch is current, and no change waits to be compared. */
+  /** The newest state of the source was read whole and compared, and every watch is current. */
   readonly fresh: boolean;
 }
 

@@ -18,12 +18,19 @@ export interface SourceResult {
   readonly fault: string | undefined;
 }
 
+export interface SourceTracker extends Tracker<SourceResult> {
+  /** False while a newer state of the source waits to be compared. */
+  isCaughtUp(): boolean;
+}
+
 /** Edits come in bursts. */
 const GATHER_MS = 25;
 const LONGEST_REST_MS = 500;
+/** A renderer that hangs must not leave the source looking current. */
+const PATIENCE_MINUTES = 5;
 
 /** Keeps the diff of one source current. */
-export function trackSource(options: SourceOptions, tracking: Tracking): Tracker<SourceResult> {
+export function trackSource(options: SourceOptions, tracking: Tracking): SourceTracker {
   const { mirror, share, pollMs, log } = tracking;
   const ending = new AbortController();
   const reader = createSourceReader(options, mirror, () => polling.wake(GATHER_MS), ending.signal);
@@ -84,12 +91,17 @@ export function trackSource(options: SourceOptions, tracking: Tracking): Tracker
     restMs: (tookMs) => Math.min(tookMs * 4, LONGEST_REST_MS),
   });
 
+  function take(next: Reading): void {
+    if (next.edition !== reading.edition || next.fault !== reading.fault) comparing.wake();
+    reading = next;
+  }
+
   // Apart from the comparing, so that a slow remote or chart does not hold up the news of an edit.
   const polling = createWorker({
     async run() {
-      const before = reading;
-      reading = await reader.read();
-      if (reading.edition !== before.edition || reading.fault !== before.fault) comparing.wake();
+      const fault = `reading it has taken more than ${PATIENCE_MINUTES} minutes`;
+      const timer = setTimeout(() => take({ ...reading, fault }), PATIENCE_MINUTES * 60_000);
+      take(await reader.read().finally(() => clearTimeout(timer)));
       polling.wake(pollMs);
     },
     onError: (error) => log("error", "a source could not be polled", { reason: messageOf(error) }),
@@ -98,12 +110,13 @@ export function trackSource(options: SourceOptions, tracking: Tracking): Tracker
 
   return {
     result: () => result,
-    isCaughtUp: () => edited?.size === 0 && reading.edition === result?.edition,
+    isCaughtUp: () => reading.edition === result?.edition && reading.fault === result?.fault,
     async stop() {
       const stopped = [polling.stop(), comparing.stop()];
       ending.abort();
       reader.close();
-      await Promise.all(stopped);
+      // A fetch that was under way may have finished meanwhile.
+      await Promise.all(stopped).then(reader.close);
     },
   };
 }

@@ -3,7 +3,7 @@ import type { SourceOptions } from "../commands/diff.js";
 import { completeEntries } from "../commands/diff-source.js";
 import { loadRulesForDiff } from "../commands/load-rules.js";
 import { namedTool } from "../commands/survey.js";
-import { detectDeployments } from "../diff/deployment.js";
+import { type Deployment, detectDeployments } from "../diff/deployment.js";
 import { diffSubjects } from "../diff/entries.js";
 import type { Entry } from "../diff/entry.js";
 import { needKey, type Subject } from "../diff/live-state.js";
@@ -11,12 +11,12 @@ import type { Findings } from "../diff/report.js";
 import { isFoundation } from "../diff/select.js";
 import { groupBy } from "../object/collections.js";
 import { CRD_KIND, inNamespace, kindKey, objectKey, sameKind } from "../object/identity.js";
-import { dig, digString, jsonEqual } from "../object/json.js";
+import { digObject, digString, type JsonObject, jsonEqual } from "../object/json.js";
 import type { LiveSource } from "../object/live-source.js";
 import { crdDefines } from "../schema/from-crd.js";
 
 /** Comparisons hold Secret values, and most of the memory. */
-export function withoutComparisons(entries: ReadonlyMap<Subject, Entry>): Map<Subject, Entry> {
+function withoutComparisons(entries: ReadonlyMap<Subject, Entry>): Map<Subject, Entry> {
   return new Map([...entries].map(([subject, { comparison: _, ...entry }]) => [subject, entry]));
 }
 
@@ -25,7 +25,7 @@ export class Rediff {
   private readonly subjects: Subject[];
   private readonly positions: Map<string, number[]>;
   private readonly entries: Map<Subject, Entry>;
-  private readonly deployments: Map<Subject, NonNullable<ReturnType<Findings["deployments"]["bySubject"]["get"]>>>;
+  private readonly deployments: Map<Subject, Deployment>;
   /** What an apply leaves for the objects after it to stand on. */
   private readonly foundations: Subject[];
   findings: Findings;
@@ -98,16 +98,19 @@ export class Rediff {
     const [old, now] = [before.live.value, after.live.value];
     const deployer = (subject: Subject): string =>
       JSON.stringify(detectDeployments([subject], this.options, namedTool(this.options)).get(subject));
-    // Tools find their objects by labels and annotations.
-    const isMarked = this.findings.deployments.rollouts.size > 0;
     return (
       digString(old, "metadata", "uid") === digString(now, "metadata", "uid") &&
       deployer(before) === deployer(after) &&
-      (!isMarked ||
-        ["labels", "annotations"].every((key) => jsonEqual(dig(old, "metadata", key), dig(now, "metadata", key)))) &&
+      (this.findings.deployments.rollouts.size === 0 || jsonEqual(marksOf(old), marksOf(now))) &&
       admissionNeeds(inNamespace(after.manifest.object, after.ref.namespace), now).every((need) =>
         this.findings.state.lists.has(needKey(need)),
       )
     );
   }
+}
+
+/** Tools find their objects by labels and annotations. The revision moves with each edit of a pod template. */
+function marksOf(object: JsonObject): JsonObject {
+  const { "deployment.kubernetes.io/revision": _, ...annotations } = digObject(object, "metadata", "annotations") ?? {};
+  return { annotations, labels: digObject(object, "metadata", "labels") ?? {} };
 }

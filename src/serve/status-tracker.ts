@@ -35,7 +35,6 @@ export function trackStatus(graceMs: number, commands: Commands, tracking: Track
   const stopwatch = new Stopwatch(graceMs);
   let result: StatusResult | undefined;
   let view: View | undefined;
-  let isCaughtUp = false;
   let tookMs = 0;
 
   async function examineShare(source: LiveSource): Promise<{ examinations: Examination[]; unread: Unchecked[] }> {
@@ -70,13 +69,9 @@ export function trackStatus(graceMs: number, commands: Commands, tracking: Track
   const worker = createWorker({
     async run() {
       const [before, done, began] = [view, tracking.timed("status"), performance.now()];
-      isCaughtUp = true;
       view = mirror.view({
         listsWhole: false,
-        onChange() {
-          isCaughtUp = false;
-          worker.wake(GATHER_MS);
-        },
+        onChange: () => worker.wake(GATHER_MS),
       });
       const { source } = view;
       const { examinations, unread } = await examineShare(source).finally(() => before?.source.close());
@@ -115,7 +110,6 @@ export function trackStatus(graceMs: number, commands: Commands, tracking: Track
 
   return {
     result: () => result,
-    isCaughtUp: () => isCaughtUp,
     setStale(isStale) {
       stopwatch.setBlind(isStale, Date.now());
       if (!isStale) worker.wake(GATHER_MS);

@@ -17,7 +17,5 @@ export interface Tracking {
 export interface Tracker<Result> {
   /** Undefined until the first is there. */
   result(): Result | undefined;
-  /** Whether the result takes in every change that has been heard of. */
-  isCaughtUp(): boolean;
   stop(): Promise<void>;
 }

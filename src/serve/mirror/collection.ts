@@ -86,15 +86,26 @@ export class Collection {
     return this.objects && !lacks() ? found(held()) : unreadable(this.reason || "it changed while it was being read");
   }
 
-  /** Drops the connection, and lists again. */
-  restart(): void {
-    this.following.abort();
-    this.following = new AbortController();
+  /** Gives up a connection that may be dead. The objects are stale until a new one is open. */
+  reconnect(reason: string): void {
+    this.fail({ reason, refused: false, code: undefined, refusals: 0 });
+    this.listAgain();
+  }
+
+  /** Has readers wait for a new list. */
+  private restart(): void {
+    if (this.following.signal.aborted) return;
     if (!this.settle) {
       this.listed = new Promise((resolve) => {
         this.settle = resolve;
       });
     }
+    this.listAgain();
+  }
+
+  private listAgain(): void {
+    this.following.abort();
+    this.following = new AbortController();
     const follower = {
       onList: () => {
         const next = new Map<string, JsonObject>();

@@ -1,5 +1,4 @@
 import type { ClusterSource } from "../../cluster/cluster-source.js";
-import { messageOf } from "../../object/errors.js";
 import { CRD_KIND, kindKey } from "../../object/identity.js";
 import type { ApiResource } from "../../object/live-source.js";
 import { builtinResource } from "../../schema/builtin/index.js";
@@ -8,6 +7,7 @@ import { createWorker } from "../worker.js";
 import { type Catalog, readCatalog } from "./catalog.js";
 import { Collection } from "./collection.js";
 import type { Pace, Trouble } from "./follow.js";
+import { startHeartbeat } from "./heartbeat.js";
 import { openView, type View, type ViewOptions } from "./view.js";
 
 /** The part of the cluster that its views have read, kept current. */
@@ -61,25 +61,13 @@ export async function openMirror(cluster: ClusterSource, options: MirrorOptions)
     rediscovery.wake(SOON_MS);
   }
 
-  // A watch on a quiet kind looks the same whether or not the server is still there.
-  const heartbeat = createWorker({
-    async run() {
-      const timer = setTimeout(() => hear("the API server does not answer"), pace.heartbeatMs);
-      await cluster.client.get("/version").finally(() => clearTimeout(timer));
-      hear(undefined);
-      heartbeat.wake(pace.heartbeatMs);
-    },
-    onError(error) {
-      hear(`the API server cannot be reached: ${messageOf(error)}`);
-      heartbeat.wake(Math.min(pace.heartbeatMs, AGAIN_MS));
-    },
-  });
   function hear(why: string | undefined): void {
-    const changed = (why === undefined) !== (silence === undefined);
+    if (closed) return;
     silence = why;
-    if (!changed || closed) return;
-    if (why !== undefined) for (const collection of collections.values()) collection.restart();
-    else rediscover();
+    // What was asked in the silence may never be answered, so its end is a reason to start afresh too.
+    for (const collection of collections.values())
+      if (why !== undefined || collection.state === "stale") collection.reconnect(why ?? collection.reason);
+    if (why === undefined) rediscover();
     onFreshness();
   }
 
@@ -116,7 +104,7 @@ export async function openMirror(cluster: ClusterSource, options: MirrorOptions)
   const crds = view({ listsWhole: false, onChange: rediscover });
   await crds.source.stream(builtinResource(CRD_KIND) as ApiResource, undefined, () => {}, { metadataOnly: true });
   rediscovery.wake(AGAIN_MS);
-  heartbeat.wake(pace.heartbeatMs);
+  const heartbeat = startHeartbeat(cluster.client, pace.heartbeatMs, hear);
 
   return {
     view,

@@ -1,0 +1,52 @@
+import { text } from "node:stream/consumers";
+import type { ApiClient } from "../../cluster/api-client.js";
+import { RequestFailure } from "../../cluster/request-failure.js";
+import { messageOf } from "../../object/errors.js";
+import { createWorker, type Worker } from "../worker.js";
+
+const RETRY_MS = 2000;
+/** Patience is counted in ticks, so that a long computation here is not taken for silence there. */
+const TICKS = 5;
+
+/**
+ * A watch on a quiet kind looks the same whether or not the server is still there, so this keeps asking.
+ * `onChange` is given the reason when the server goes away, and undefined when it is back.
+ */
+export function startHeartbeat(
+  client: ApiClient,
+  everyMs: number,
+  onChange: (why: string | undefined) => void,
+): Worker {
+  let isAway = false;
+
+  /** It does not queue behind lists, as `client.get` would. */
+  async function ask(): Promise<string | undefined> {
+    const ending = new AbortController();
+    let ticks = 0;
+    const timer = setInterval(() => ++ticks === TICKS && ending.abort(), everyMs / 2 / TICKS);
+    try {
+      await text(await client.open("/version", undefined, ending.signal));
+      return undefined;
+    } catch (error) {
+      if (ending.signal.aborted) return "the API server does not answer";
+      const hasAnswered = error instanceof RequestFailure && error.code !== undefined && error.code < 500;
+      return hasAnswered ? undefined : `the API server cannot be reached: ${messageOf(error)}`;
+    } finally {
+      clearInterval(timer);
+    }
+  }
+
+  const worker = createWorker({
+    async run() {
+      // One dead connection in the pool says nothing about the server.
+      const why = (await ask()) && (await ask());
+      worker.wake(why ? Math.min(everyMs, RETRY_MS) : everyMs);
+      if (isAway === (why !== undefined)) return;
+      isAway = !isAway;
+      onChange(why);
+    },
+    onError: () => worker.wake(everyMs),
+  });
+  worker.wake(everyMs);
+  return worker;
+}

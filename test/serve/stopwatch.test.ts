@@ -1,0 +1,49 @@
+import { expect, it } from "vitest";
+import { Stopwatch } from "../../src/serve/stopwatch.js";
+
+/** Each call is one pass at that second, with a suspicion that managedFields date at `recorded`, or with none. */
+function start() {
+  const stopwatch = new Stopwatch(300_000);
+  function pass(second: number, recorded?: number, uid = "one") {
+    const suspicions = recorded === undefined ? [] : [{ rule: "generation-lag", since: recorded * 1000 }];
+    const subject = { item: { key: "Widget/shop/a", object: { metadata: { uid } } } };
+    return stopwatch.time([{ subject, suspicions }], second * 1000).due.size === 1;
+  }
+  return { pass, blind: (isBlind: boolean, second: number) => stopwatch.setBlind(isBlind, second * 1000) };
+}
+
+it("outlasts a recorded time that keeps moving, or is unknown", () => {
+  const [moving, unknown] = [start(), start()];
+  expect([0, 200, 300, 301].map((second) => moving.pass(second, second))).toEqual([false, false, false, true]);
+  expect([0, 301].map((second) => unknown.pass(second, Infinity))).toEqual([false, true]);
+});
+
+it("believes an old recorded time at the start, after a second look, and never later", () => {
+  const { pass } = start();
+  expect([pass(0, -999), pass(4, -999), pass(5), pass(6, -999), pass(300, -999), pass(307, -999)]).toEqual([
+    false,
+    true,
+    false,
+    false,
+    false,
+    true,
+  ]);
+});
+
+it("starts again for a new object of the same name", () => {
+  const { pass } = start();
+  expect([pass(0, 0), pass(301, 0, "two")]).toEqual([false, false]);
+});
+
+it("does not count an outage, and keeps a finding through one", () => {
+  const { pass, blind } = start();
+  pass(0, 0);
+  blind(true, 100);
+  expect(pass(900, 0)).toBe(false);
+  blind(false, 1000);
+  expect([pass(1199, 0), pass(1201, 0)]).toEqual([false, true]);
+  blind(true, 1300);
+  expect(pass(1400, 0)).toBe(true);
+  blind(false, 2000);
+  expect(pass(2000, 0)).toBe(true);
+});
