@@ -12,6 +12,7 @@ import { mountCertificate, startReplica } from "./deploy-process.js";
 const TOKEN = "a-token-for-this-test";
 const AUTHORIZED = { authorization: `Bearer ${TOKEN}` };
 const ACCOUNT = "system:serviceaccount:kubedelta:kubedelta";
+const SOURCES = "version: 1\nsources: [{name: shop, files: [../../manifests.yaml]}]";
 const MANIFESTS = `
 apiVersion: apps/v1
 kind: Deployment
@@ -38,7 +39,7 @@ describeLive("deploy/", (plane) => {
   }
 
   /** Does the kubelet's part: fills the volumes under a folder, and runs the container's arguments on loopback. */
-  async function runPod(objects, name: string, config?: string) {
+  async function runPod(objects, name: string, manifests?: string, ...more: string[]) {
     const named = (kind: string, name: string) =>
       objects.find((one) => one.kind === kind && one.metadata.name === name);
     const { metadata, spec } = named("Deployment", name).spec.template;
@@ -46,7 +47,7 @@ describeLive("deploy/", (plane) => {
     const pod = { apiVersion: "v1", kind: "Pod", metadata: { ...metadata, name, namespace: "kubedelta" }, spec };
     expect(await apply([pod], "--dry-run=server")).toMatchObject({ code: 0, stderr: "" });
 
-    const { cwd } = workspace({ "manifests.yaml": MANIFESTS });
+    const { cwd } = workspace({ "manifests.yaml": manifests ?? "" });
     const [{ args, volumeMounts }] = spec.containers;
     for (const mount of volumeMounts) {
       const folder = join(cwd, mount.mountPath);
@@ -56,11 +57,13 @@ describeLive("deploy/", (plane) => {
       if (secret?.secretName === "kubedelta-webhook-tls") mountCertificate(folder, "first");
       const files = configMap && {
         ...named("ConfigMap", configMap.name).data,
-        ...(config && { "kubedelta.yaml": config }),
+        ...(manifests && { "kubedelta.yaml": SOURCES }),
       };
       for (const [file, text] of Object.entries(files ?? {})) writeFileSync(join(folder, file), text);
     }
-    const flags = args.slice(1).map((arg) => arg.replace("=/", `=${cwd}/`).replace(/=:\d+$/, "=127.0.0.1:0"));
+    const flags = [...args.slice(1), ...more].map((arg) =>
+      arg.replace("=/", `=${cwd}/`).replace(/=:\d+$/, "=127.0.0.1:0"),
+    );
     if (spec.automountServiceAccountToken === false) return { cwd, ...(await startReplica(cwd, flags)) };
 
     const token = (await plane.kubectl(["create", "token", spec.serviceAccountName, "-n", "kubedelta"])).stdout.trim();
@@ -68,13 +71,12 @@ describeLive("deploy/", (plane) => {
     writeFileSync(join(cwd, "account"), JSON.stringify(kubeconfig(cluster, { token }, { namespace: "kubedelta" })));
     return { cwd, ...(await startReplica(cwd, flags, { KUBECONFIG: join(cwd, "account") })) };
   }
-  const SOURCES = "version: 1\nsources: [{name: shop, files: [../../manifests.yaml]}]";
 
   it("has a base that sees an edit and every built-in kind but Secrets, and writes nothing", async () => {
     const objects = await build("base");
     expect(await apply(objects)).toMatchObject({ code: 0, stderr: "" });
     await apply(loadAll(MANIFESTS));
-    const pod = await runPod(objects, "kubedelta", SOURCES);
+    const pod = await runPod(objects, "kubedelta", MANIFESTS);
     const report = async (name: string) => (await pod.get(`/api/v1/${name}`, AUTHORIZED)).json();
     const actions = async () => (await report("diff")).resources.map(({ action }) => action).join();
     await pod.logged(/^ready/);
@@ -87,13 +89,33 @@ describeLive("deploy/", (plane) => {
     expect(await Promise.all(requests.map(may))).toEqual([true, false, false, false]);
   });
 
+  it("reads the Secrets of a namespace in which the manual's role is bound", async () => {
+    const objects = await build("base");
+    await apply(objects);
+    for (const command of [
+      "create namespace shop",
+      "-n shop create secret generic key --from-literal=key=live",
+      "-n shop create role kubedelta-secrets --verb=get,list,watch --resource=secrets",
+      "-n shop create rolebinding kubedelta-secrets --role=kubedelta-secrets --serviceaccount=kubedelta:kubedelta",
+    ])
+      await plane.kubectl(command.split(" "));
+    const secrets = ["shop", "default"].map(
+      (namespace) =>
+        `{apiVersion: v1, kind: Secret, metadata: {name: key, namespace: ${namespace}}, stringData: {key: a}}`,
+    );
+    const pod = await runPod(objects, "kubedelta", secrets.join("\n---\n"), "-n", "shop", "-n", "default");
+    await pod.logged(/^ready/);
+    const { resources } = await (await pod.get("/api/v1/diff", AUTHORIZED)).json();
+    expect(resources.map(({ action }) => action)).toEqual(["update", "unchecked"]);
+  });
+
   it("has an overlay that heals, in the namespaces that it names", async () => {
     const objects = await build("overlays/heal");
     expect(await apply(objects)).toMatchObject({ code: 0, stderr: "" });
     await apply(loadAll(MANIFESTS));
     await plane.kubectl(["set", "image", "deployment/web", "web=web:debug"]);
     await plane.kubectl(["delete", "service", "web"]);
-    const pod = await runPod(objects, "kubedelta", SOURCES);
+    const pod = await runPod(objects, "kubedelta", MANIFESTS);
     await pod.until("both to be healed", () => pod.logs(/^healed/).length === 2);
     expect((await plane.kubectl(["diff", "-f", "-"], MANIFESTS)).code).toBe(0);
     expect(await pod.stop()).toBe(0);

@@ -10,6 +10,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web, namespace: ${namespace}}
 spec:
+  replicas: 2
   selector: {matchLabels: {app: ${app}}}
   template:
     metadata: {labels: {app: ${app}}}
@@ -18,7 +19,8 @@ spec:
 `;
 const SECRET =
   "{apiVersion: v1, kind: Secret, metadata: {name: key, namespace: west}, stringData: {key: stated-secret}}";
-const CONFIG = "version: 1\nsources: [{name: shop, files: [manifests]}]";
+const CONFIG =
+  "version: 1\nsources: [{name: shop, files: [manifests]}]\nignore: [{path: spec.replicas, reason: Scaled}]";
 
 describeLive("serve --heal", (plane) => {
   const kubectl = async (line: string, input?: string) => (await plane.kubectl(line.split(" "), input)).stdout;
@@ -32,6 +34,7 @@ describeLive("serve --heal", (plane) => {
   it("reverts a nested edit from one replica of two, hands over, and backs off from a fight", async () => {
     await kubectl("apply --server-side -f -", web("default"));
     await kubectl("set env deployment/web EXTRA=foreign --field-manager=injector");
+    await kubectl("scale deployment/web --replicas=5");
     const { cwd } = workspace({ "kubedelta.yaml": CONFIG, "manifests/web.yaml": web("default") });
     const first = await replica(cwd, "-n default");
     await first.logged(/took the lease/);
@@ -45,6 +48,7 @@ describeLive("serve --heal", (plane) => {
       writers: ["rival"],
     });
     expect(await env("default")).toBe("stated foreign");
+    expect(await kubectl("get deployment web -o jsonpath={.spec.replicas}")).toBe("5");
     expect(await Promise.all([first, second].map(({ metric }) => metric("kubedelta_heal_leader")))).toEqual([1, 0]);
     expect(second.logs(/healed/)).toEqual([]);
 
