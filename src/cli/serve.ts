@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { addConnectionFlags, append, type ConnectionFlags, connectionOptions, parseDuration } from "./flags.js";
 import { type ActingFlags, addActingFlags, healOptions, webhookOptions } from "./serve-flags.js";
@@ -51,6 +52,8 @@ export function addServeCommand(program: Command): void {
 
 async function runServe(flags: ServeFlags): Promise<void> {
   const [{ serve }, { jsonLog }] = await Promise.all([import("../serve/serve.js"), import("../serve/log.js")]);
+  // Left alone, V8 lets garbage grow to three times what is in use before it collects.
+  setFlagsFromString("--heap-growing-percent=30");
   const log = jsonLog((line) => process.stderr.write(line));
   const token = process.env.KUBEDELTA_TOKEN;
   // git, helm and credential plugins have no business with it.
