@@ -41,7 +41,10 @@ export function trackSource(options: SourceOptions, tracking: Tracking): SourceT
   /** The keys of the objects that were edited since the last comparison, unless more than that has changed. */
   let edited: Set<string> | undefined;
 
-  async function compareAll({ input, options: located }: Edition): Promise<Rediff> {
+  async function lookUpAgain(
+    { input, options: located }: Edition,
+    keys: ReadonlySet<string> | undefined,
+  ): Promise<Rediff> {
     const before = view;
     view = mirror.view({
       listsWhole: true,
@@ -53,8 +56,9 @@ export function trackSource(options: SourceOptions, tracking: Tracking): SourceT
     });
     try {
       const source = withinShare(share, view.source, input);
-      const findings = shareOf(share, await diffSource(input, source, located));
-      return new Rediff({ ...findings, name: options.name }, source, located, new Set(view.askedTwice));
+      const findings =
+        (keys && (await rediff?.resurvey(keys, input, source))) ?? (await diffSource(input, source, located));
+      return new Rediff({ ...shareOf(share, findings), name: options.name }, source, located, new Set(view.askedTwice));
     } finally {
       before?.source.close();
     }
@@ -78,7 +82,7 @@ export function trackSource(options: SourceOptions, tracking: Tracking): SourceT
       edited = new Set();
       if (edition && keys?.size !== 0) {
         const done = tracking.timed("diff");
-        if (!(keys && (await rediff?.follow(keys)))) rediff = await compareAll(edition);
+        if (!(keys && (await rediff?.follow(keys)))) rediff = await lookUpAgain(edition, keys);
         done();
       }
       publish({ edition, findings: rediff?.findings, fault });

@@ -1,33 +1,24 @@
 import { admissionNeeds } from "../apiserver/admission/index.js";
 import type { SourceOptions } from "../commands/diff.js";
-import { completeEntries } from "../commands/diff-source.js";
-import { loadRulesForDiff } from "../commands/load-rules.js";
-import { namedTool } from "../commands/survey.js";
+import { namedTool, survey } from "../commands/survey.js";
 import { type Deployment, detectDeployments } from "../diff/deployment.js";
-import { diffSubjects } from "../diff/entries.js";
 import type { Entry } from "../diff/entry.js";
 import { needKey, type Subject } from "../diff/live-state.js";
 import type { Findings } from "../diff/report.js";
-import { isFoundation } from "../diff/select.js";
 import { groupBy } from "../object/collections.js";
-import { CRD_KIND, inNamespace, kindKey, objectKey, sameKind } from "../object/identity.js";
+import { inNamespace, objectKey } from "../object/identity.js";
 import { digObject, digString, type JsonObject, jsonEqual } from "../object/json.js";
 import type { LiveSource } from "../object/live-source.js";
-import { crdDefines } from "../schema/from-crd.js";
+import type { ManifestInput } from "../object/manifest.js";
+import { compareSome, foundationsOf, withoutComparisons } from "./compare-some.js";
 
-/** Comparisons hold Secret values, and most of the memory. */
-function withoutComparisons(entries: ReadonlyMap<Subject, Entry>): Map<Subject, Entry> {
-  return new Map([...entries].map(([subject, { comparison: _, ...entry }]) => [subject, entry]));
-}
-
-/** The findings of one input, which can follow the edit of an object without comparing the others again. */
+/** The findings of one input, which can follow a change to an object without comparing the others again. */
 export class Rediff {
   private readonly subjects: Subject[];
   private readonly positions: Map<string, number[]>;
   private readonly entries: Map<Subject, Entry>;
   private readonly deployments: Map<Subject, Deployment>;
-  /** What an apply leaves for the objects after it to stand on. */
-  private readonly foundations: Subject[];
+  private readonly foundations: ReadonlySet<Subject>;
   findings: Findings;
 
   constructor(
@@ -38,12 +29,11 @@ export class Rediff {
     private readonly consulted: ReadonlySet<string>,
   ) {
     const subjects = [...findings.state.subjects];
-    const listed = new Set([...findings.state.lists.keys()].map((key) => key.slice(0, key.indexOf("/"))));
     this.subjects = subjects;
     this.positions = groupBy(subjects.keys(), (index) => objectKey((subjects[index] as Subject).ref));
     this.entries = withoutComparisons(findings.entries);
     this.deployments = new Map(findings.deployments.bySubject);
-    this.foundations = subjects.filter(({ ref }) => isFoundation(ref) || listed.has(kindKey(ref)));
+    this.foundations = foundationsOf(findings.state);
     this.findings = {
       ...findings,
       state: { ...findings.state, subjects },
@@ -52,48 +42,75 @@ export class Rediff {
     };
   }
 
-  /** False, with nothing changed, when the edit of one of these objects may touch another's entry. */
-  async follow(keys: Iterable<string>): Promise<boolean> {
+  /** Follows plain edits. False, with nothing changed, when one of these objects has had more than that. */
+  async follow(keys: ReadonlySet<string>): Promise<boolean> {
     const edits: { position: number; before: Subject; after: Subject }[] = [];
     for (const key of keys) {
-      const [position = -1, repeat] = this.positions.get(key) ?? [];
+      const position = this.positionOf(key);
       const before = this.subjects[position];
-      if (!before || repeat !== undefined || this.consulted.has(key) || this.foundations.includes(before)) return false;
-      if (before.kind.resource.state !== "found") return false;
+      if (before?.kind.resource.state !== "found") return false;
       const [live] = await this.source.get(before.kind.resource.value, [before.ref]);
-      if (!live || !this.standsAlone(before, { ...before, live })) return false;
+      if (!live || !this.isPlainEdit(before, { ...before, live })) return false;
       edits.push({ position, before, after: { ...before, live } });
     }
-    const edited = edits.map(({ after }) => after);
-    const kinds = [...groupBy(edited, ({ kind }) => kind).values()].map(([{ ref }]) => ref);
-    const needed = this.foundations.filter(
-      ({ ref, manifest }) => !sameKind(ref, CRD_KIND) || kinds.some((kind) => crdDefines(manifest.object, kind)),
-    );
-    const bySubject = new Map(
-      [...needed.map((subject) => ({ before: subject, after: subject })), ...edits].flatMap(({ before, after }) => {
-        const deployment = this.deployments.get(before);
-        return deployment ? [[after, deployment] as const] : [];
-      }),
-    );
-    const order = (subject: Subject): number => this.positions.get(objectKey(subject.ref))?.[0] ?? 0;
-    const state = { ...this.findings.state, subjects: [...needed, ...edited].sort((a, b) => order(a) - order(b)) };
-    const rules = await loadRulesForDiff(state);
-    const entries = diffSubjects({ ...state, rules }, { ...this.findings.deployments, bySubject }, this.options);
-    for (const subject of needed) if (sameKind(subject.ref, CRD_KIND)) entries.delete(subject);
-    const warnings = await completeEntries(entries, this.source);
-    const kept = withoutComparisons(entries);
+    const wanted = new Set<Subject>();
     for (const { position, before, after } of edits) {
-      const [entry, deployment] = [kept.get(after), bySubject.get(after)];
+      const [deployment, entry] = [this.deployments.get(before), this.entries.get(before)];
       this.subjects[position] = after;
-      if (this.entries.delete(before) && entry) this.entries.set(after, entry);
-      if (this.deployments.delete(before) && deployment) this.deployments.set(after, deployment);
+      if (deployment && this.deployments.delete(before)) this.deployments.set(after, deployment);
+      if (!entry) continue;
+      // The old entry stands until the new one is there, as a report may be drawn meanwhile.
+      this.entries.set(after, entry).delete(before);
+      wanted.add(after);
     }
+    const whole = { ...this.findings, foundations: this.foundations };
+    const { entries, warnings } = await compareSome(wanted, whole, this.source, this.options);
+    for (const [subject, entry] of entries) this.entries.set(subject, entry);
     this.findings = { ...this.findings, warnings: [...new Set([...this.findings.warnings, ...warnings])] };
     return true;
   }
 
+  /**
+   * Follows objects that came, went or changed hands: all lookups are made again, through a new source, and the
+   * entries of unchanged objects are kept. Undefined when that may not be enough.
+   */
+  async resurvey(keys: ReadonlySet<string>, input: ManifestInput, source: LiveSource): Promise<Findings | undefined> {
+    // A tool that the options do not name is found through the live objects, and may now be another.
+    const isSettled = ({ deployments }: Pick<Findings, "deployments">): boolean =>
+      deployments.rollouts.size === 0 || namedTool(this.options) !== undefined;
+    if (!isSettled(this.findings) || [...keys].some((key) => this.positionOf(key) < 0)) return undefined;
+    const surveyed = await survey(input, source, this.options);
+    const foundations = foundationsOf(surveyed.state);
+    if (!isSettled(surveyed)) return undefined;
+    const kept = new Map<Subject, Entry>();
+    const wanted = new Set<Subject>();
+    for (const [position, subject] of surveyed.state.subjects.entries()) {
+      if (surveyed.selection.hidden.has(subject.manifest)) continue;
+      const before = this.subjects[position];
+      const entry = before && this.entries.get(before);
+      const isSame =
+        before?.live.state === "found" &&
+        subject.live.state === "found" &&
+        before.live.value === subject.live.value &&
+        this.positions.get(objectKey(subject.ref))?.length === 1 &&
+        JSON.stringify(this.deployments.get(before)) === JSON.stringify(surveyed.deployments.bySubject.get(subject));
+      // A new source must hear of the webhooks that a changing entry was held against.
+      if (isSame && entry?.resource.action === "unchanged") kept.set(subject, entry);
+      else wanted.add(subject);
+    }
+    const { entries, warnings } = await compareSome(wanted, { ...surveyed, foundations }, source, this.options);
+    return { ...surveyed, entries: new Map([...kept, ...entries]), warnings: [...(input.warnings ?? []), ...warnings] };
+  }
+
+  /** Negative unless the object is in the input once, and no other entry depends on it. */
+  private positionOf(key: string): number {
+    const [position = -1, repeat] = this.positions.get(key) ?? [];
+    const subject = this.subjects[position];
+    return !subject || repeat !== undefined || this.consulted.has(key) || this.foundations.has(subject) ? -1 : position;
+  }
+
   /** Whether the object still exists, has the same deployer and marks, and needs no list that was not read. */
-  private standsAlone(before: Subject, after: Subject): boolean {
+  private isPlainEdit(before: Subject, after: Subject): boolean {
     if (before.live.state !== "found" || after.live.state !== "found") return false;
     const [old, now] = [before.live.value, after.live.value];
     const deployer = (subject: Subject): string =>

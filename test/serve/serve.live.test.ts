@@ -1,7 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { diff } from "../../src/commands/diff.js";
+import { findTool } from "../support/binaries.js";
 import { describeLive } from "../support/live.js";
 import { widget, widgetCrd } from "../support/widgets.js";
 import { commit, configMap, put, type Running, scratch, startServe } from "./running.js";
@@ -116,6 +118,20 @@ describeLive("serve", (plane) => {
     await actionIs("adopted", "unchanged");
   });
 
+  it("agrees with diff as an object goes, comes back, and gets another deployer", async () => {
+    const map = JSON.stringify(configMap("adopted", "3"));
+    await plane.request("DELETE", `${MAPS}/adopted`);
+    await actionIs("adopted", "create");
+    await expectSameAsDiff();
+    await plane.kubectl(["apply", "--server-side", "--field-manager=other", "-f", "-"], map);
+    await serve.until("the object to be back", async () => (await serve.entry("adopted")).action !== "create");
+    await expectSameAsDiff();
+    await plane.request("DELETE", `${MAPS}/adopted`);
+    await apply(configMap("adopted", "2"));
+    await actionIs("adopted", "unchanged");
+    await expectSameAsDiff();
+  });
+
   it("follows a CRD that comes and goes, and times a lag that managedFields keep making look new", async () => {
     const before = await serve.entry("gadget");
     expect(["rejected", "unchecked"]).toContain(before.action);
@@ -228,6 +244,36 @@ describeLive("serve", (plane) => {
     expect((await limited.json("status")).unchecked.map(({ what }) => what)).toContain("Deployment.apps");
     expect((await limited.json("review")).stale).toEqual([]);
     expect(limited.lines.join()).not.toContain("kube-public");
+  });
+
+  it.skipIf(!findTool("helm3"))("follows a chart, its release's upgrades, and drift from both", async () => {
+    const home = join(folder, "helm");
+    const env = { PATH: findTool("helm3"), HOME: home };
+    const upgrade = (value: string) =>
+      execFileSync(
+        "helm",
+        ["upgrade", "--install", "web", "./chart", `--set=value=${value}`, `--kubeconfig=${plane.kubeconfig}`],
+        { cwd: home, env },
+      );
+    put(home, "chart/Chart.yaml", { apiVersion: "v2", name: "web", version: "1.0.0" });
+    put(home, "chart/templates/map.yaml", configMap("charted", "{{ .Values.value }}"));
+    const sources = [
+      { name: "release", release: "web" },
+      { name: "chart", chart: "./chart", release: "web", set: "value=a" },
+    ];
+    put(home, "kubedelta.yaml", { version: 1, sources });
+    const helm = await startServe(home, [`--kubeconfig=${plane.kubeconfig}`, "--poll=1h"], env);
+    onTestFinished(async () => void (await helm.stop()));
+    const actionsAre = (wanted: string) =>
+      helm.until(wanted, async () => (await helm.json("diff")).resources.map(({ action }) => action).join() === wanted);
+    expect((await helm.json("review")).stale).toEqual([expect.stringContaining("there is no")]);
+    upgrade("a");
+    await actionsAre("unchanged,unchanged");
+    upgrade("b");
+    await actionsAre("unchanged,update");
+    await plane.request("PATCH", `${MAPS}/charted`, { data: { value: "a" } }, MERGE);
+    await actionsAre("update,unchanged");
+    expect((await helm.json("review")).stale).toEqual([]);
   });
 
   it("says that it is stale while the API server is down, and misses nothing that happens before it is back", async () => {

@@ -1,0 +1,50 @@
+import type { SourceOptions } from "../commands/diff.js";
+import { completeEntries } from "../commands/diff-source.js";
+import { loadRulesForDiff } from "../commands/load-rules.js";
+import { diffSubjects } from "../diff/entries.js";
+import type { Entry } from "../diff/entry.js";
+import type { LiveState, Subject } from "../diff/live-state.js";
+import type { Findings } from "../diff/report.js";
+import { isFoundation } from "../diff/select.js";
+import { uniqueBy } from "../object/collections.js";
+import { CRD_KIND, kindKey, sameKind } from "../object/identity.js";
+import type { LiveSource } from "../object/live-source.js";
+import { crdDefines } from "../schema/from-crd.js";
+
+/** The objects that an apply leaves for those after them to stand on. */
+export function foundationsOf({ subjects, lists }: LiveState): Set<Subject> {
+  const listed = new Set([...lists.keys()].map((key) => key.slice(0, key.indexOf("/"))));
+  return new Set(subjects.filter(({ ref }) => isFoundation(ref) || listed.has(kindKey(ref))));
+}
+
+/** The entries that a diff of the whole input would have for `wanted`, and its warnings about them. */
+export async function compareSome(
+  wanted: ReadonlySet<Subject>,
+  {
+    state: whole,
+    deployments,
+    foundations,
+  }: Pick<Findings, "state" | "deployments"> & { foundations: ReadonlySet<Subject> },
+  source: LiveSource,
+  options: SourceOptions,
+): Promise<{ entries: Map<Subject, Entry>; warnings: string[] }> {
+  const kinds = uniqueBy(wanted, ({ kind }) => kind).map(({ ref }) => ref);
+  const isCrd = ({ ref }: Subject): boolean => sameKind(ref, CRD_KIND);
+  const subjects = whole.subjects.filter(
+    (subject) =>
+      wanted.has(subject) ||
+      (foundations.has(subject) &&
+        (!isCrd(subject) || kinds.some((kind) => crdDefines(subject.manifest.object, kind)))),
+  );
+  const state = { ...whole, subjects };
+  const entries = diffSubjects({ ...state, rules: await loadRulesForDiff(state) }, deployments, options);
+  // Judging an upgrade is costly. Namespaces stay, for the selectors of webhooks.
+  for (const subject of subjects) if (isCrd(subject) && !wanted.has(subject)) entries.delete(subject);
+  const warnings = await completeEntries(entries, source);
+  return { entries: withoutComparisons([...entries].filter(([subject]) => wanted.has(subject))), warnings };
+}
+
+/** Comparisons hold Secret values, and most of the memory. */
+export function withoutComparisons(entries: Iterable<[Subject, Entry]>): Map<Subject, Entry> {
+  return new Map(Array.from(entries, ([subject, { comparison: _, ...entry }]) => [subject, entry]));
+}
