@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { diff } from "../../src/commands/diff.js";
+import { findChromium, launchChromium } from "../page/browser.js";
 import { findTool } from "../support/binaries.js";
 import { describeLive } from "../support/live.js";
 import { widget, widgetCrd } from "../support/widgets.js";
@@ -202,6 +203,17 @@ describeLive("serve", (plane) => {
     expect(await statuses(bearer, ["/api/v1/none", "/constructor"])).toEqual([404]);
     expect((await serve.get("/", bearer, "POST")).status).toBe(405);
     expect((await serve.get("/", {})).headers["www-authenticate"]).toMatch(/^Basic /);
+  });
+
+  it.skipIf(!findChromium())("keeps the page current in a browser that was given the token as a password", async () => {
+    const browser = await launchChromium();
+    onTestFinished(() => browser.close());
+    const page = await browser.newPage({ httpCredentials: { username: "anyone", password: TOKEN } });
+    await page.goto(serve.logs("listening")[0].url);
+    await page.getByText("login").first().waitFor();
+    expect(await page.getByText("newcomer").count()).toBe(0);
+    put(folder, "shop/newcomer.json", configMap("newcomer", "1"));
+    await page.getByText("newcomer").first().waitFor();
   });
 
   it("has every metric that the alerts and the manual name, and no other", async () => {
