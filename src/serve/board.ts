@@ -60,7 +60,7 @@ export function drawBoard(
     if (finding.since) firstSeen[findingKey(finding)] = finding.since;
 
   const stale = [
-    ...(outage ? [`What is shown of the cluster may be as old as ${timeText(outage.since)}: ${outage.reason}.`] : []),
+    ...(outage ? [`The watches were found to be out of date at ${timeText(outage.since)}: ${outage.reason}.`] : []),
     ...sources.flatMap(staleSource),
     ...(status.fault === undefined ? [] : [`The statuses could not be examined: ${status.fault}.`]),
   ];

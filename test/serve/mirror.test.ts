@@ -11,7 +11,7 @@ const { write } = scratchFolder();
 const until = (what: string, condition: () => unknown) => waitFor(what, async () => Boolean(await condition()), 20);
 
 /** A mirror of a server that has only ConfigMaps, and whose faults the test decides. */
-async function start(pace = {}) {
+async function start(pace = {}, requestTimeoutMs?: number) {
   const objects = new Map<string, unknown>();
   const watches = new Set<ServerResponse>();
   const server = { version: 0, lists: 0, watchedFrom: [] as string[], isSilent: false, refusal: 0 };
@@ -23,6 +23,7 @@ async function start(pace = {}) {
     if (pathname === "/apis") return send({ groups: [] });
     if (pathname === "/api/v1")
       return send({ kind: "APIResourceList", resources: [{ ...MAPS, name: MAPS.plural, verbs: ["list"] }] });
+    if (pathname === "/api/v1/pods") return;
     if (pathname !== "/api/v1/configmaps") return send({ kind: "Status" }, 403);
     if (server.refusal) return send({ kind: "Status" }, server.refusal);
     if (!searchParams.has("watch")) {
@@ -45,7 +46,7 @@ async function start(pace = {}) {
   for (const name of ["a", "b"]) store(name, "1");
 
   const config = write("config", kubeconfig({ server: `http://127.0.0.1:${http.address().port}` }));
-  const cluster = await openCluster({ kubeconfig: config }, {});
+  const cluster = await openCluster({ kubeconfig: config, requestTimeoutMs }, {});
   const reasons: (string | undefined)[] = [];
   let mirror: Awaited<ReturnType<typeof openMirror>>;
   mirror = await openMirror(cluster, {
@@ -126,6 +127,14 @@ it("gives up the objects of a kind that stays refused, and takes it up again", a
   server.refusal = 0;
   await until("the permission", () => changes.length === 2);
   expect(await read()).toEqual(["1", "1"]);
+});
+
+it("does not let one kind that hangs make the others stale", async () => {
+  const { source, mirror } = await start({ heartbeatMs: 400 }, 700);
+  expect(await source.list({ ...MAPS, kind: "Pod", plural: "pods" })).toMatchObject({
+    reason: expect.stringContaining("timed out"),
+  });
+  expect(mirror.whyStale()).toBeUndefined();
 });
 
 it("does not quote an event that it cannot parse", async () => {

@@ -20,6 +20,7 @@ export interface Interest {
 export interface Surroundings {
   readonly cluster: ClusterSource;
   readonly pace: Pace;
+  isServerHeard(): boolean;
   /** `trouble` is undefined once the collection is current. */
   onState(collection: Collection, trouble: Trouble | undefined): void;
 }
@@ -113,6 +114,7 @@ export class Collection {
       },
       onEvent: (object: JsonObject, deleted: boolean) => this.apply(object, deleted),
       onTrouble: (trouble: Trouble) => this.fail(trouble),
+      isServerHeard: this.surroundings.isServerHeard,
     };
     void follow(this.surroundings.cluster.client, this.scope, follower, this.surroundings.pace, this.following.signal);
   }

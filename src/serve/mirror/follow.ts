@@ -29,6 +29,7 @@ export interface Follower {
   onList(): { add(object: JsonObject): void; finish(): void };
   onEvent(object: JsonObject, deleted: boolean): void;
   onTrouble(trouble: Trouble): void;
+  isServerHeard(): boolean;
 }
 
 export interface Pace {
@@ -55,6 +56,7 @@ export async function follow(
   let [failures, refusals] = [0, 0];
   while (!signal.aborted) {
     let verb: "list" | "watch" = "list";
+    const askedAt = performance.now();
     try {
       let listing: ReturnType<Follower["onList"]> | undefined = follower.onList();
       let resourceVersion: string | undefined;
@@ -87,7 +89,9 @@ export async function follow(
     } catch (error) {
       if (signal.aborted) return;
       const code = error instanceof RequestFailure ? error.code : undefined;
-      const refused = code !== undefined && ![401, 410, 429].includes(code);
+      // An aggregated API that hangs must not leave all else stale for ever. The heartbeat has had time to tell.
+      const hangs = verb === "list" && performance.now() - askedAt > 3 * pace.heartbeatMs && follower.isServerHeard();
+      const refused = code === undefined ? hangs : ![401, 410, 429].includes(code);
       refusals = refused ? refusals + 1 : 0;
       follower.onTrouble({ reason: whyUnread(error, verb, scope.resource, scope.namespace), refused, code, refusals });
       if (failures++ === 0 && failedWith(error, 410)) continue;
