@@ -1,8 +1,11 @@
-// `npm run bench [NAME...] [OLD NEW]`. docs/benchmarks.md describes the method.
+// `npm run bench [NAME...] [OLD NEW] [--churn=TIME]`. docs/benchmarks.md describes the method.
 import { existsSync, statSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
+import { parseArgs } from "node:util";
+import { parseDuration } from "../src/cli/flags.js";
 import { benchDiff } from "./diff.js";
 import { benchImpact } from "./impact.js";
+import { benchServe } from "./serve.js";
 import { benchStatus } from "./status.js";
 import { benchUpgrade } from "./upgrade.js";
 
@@ -12,9 +15,13 @@ const BENCHMARKS = new Map<string, (files: readonly string[]) => Promise<boolean
   ["upgrade", benchUpgrade],
   ["impact", benchImpact],
   ["status", benchStatus],
+  ["serve", () => benchServe(parseDuration(values.churn))],
 ]);
 
-const args = process.argv.slice(2);
+const { values, positionals: args } = parseArgs({
+  allowPositionals: true,
+  options: { churn: { type: "string", default: "10m" } },
+});
 const files = args.filter((arg) => !BENCHMARKS.has(arg) && existsSync(arg) && statSync(arg).isFile());
 const named = args.filter((arg) => !files.includes(arg));
 console.log(`${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`);
