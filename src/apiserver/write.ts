@@ -27,11 +27,7 @@ const restoreMetadata: Pass = ({ object, live }, { merged }) => restoreServerFie
 const checkMetadata: Pass = ({ object }) => checked(object, validateMetadata(object.metadata, ["metadata"]));
 
 const BUILT_IN = {
-  decode: [
-    ({ object, type, live }, { merged }) =>
-      decodeBuiltin(object, type, { wrapsIntegers: merged || live !== undefined, live }),
-    restoreMetadata,
-  ],
+  decode: [({ object, type, live }, { merged }) => decodeBuiltin(object, type, { merged, live }), restoreMetadata],
   store: [admit, prepareBuiltin, checkMetadata, ({ object, type }) => checked(decodeBuiltin(object, type).object)],
   restate: [],
 } satisfies Record<string, Pass[]>;

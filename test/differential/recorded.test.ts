@@ -2,6 +2,9 @@ import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { objectKey, refOf } from "../../src/object/identity.js";
+import { stringifyJson } from "../../src/object/json-text.js";
+import { builtinType } from "../../src/schema/builtin/index.js";
+import { typeFromCrd } from "../../src/schema/from-crd.js";
 import { diffAgainst, parseLines, SCENARIOS } from "../support/offline.js";
 import { judge } from "./judge.js";
 
@@ -12,6 +15,35 @@ const TRACKED = {
   kind: "Namespace",
   metadata: { name: "tracked", managedFields: [{ manager: "kubectl", operation: "Update", apiVersion: "v1" }] },
 };
+
+const recorded = (file: string) => readFileSync(new URL(`../recorded/${file}`, import.meta.url));
+
+/** Unlike a plain list, a snapshot says which release its server is of. */
+function snapshotOf({ serverVersion, manifest, live, crd }) {
+  const { apiVersion, kind } = manifest;
+  const type = crd ? typeFromCrd(crd, apiVersion) : builtinType(refOf(manifest), serverVersion);
+  const served = [
+    { apiVersion, kind, plural: type.plural, namespaced: type.namespaced },
+    { apiVersion: "v1", kind: "Namespace", plural: "namespaces", namespaced: false },
+    ...(crd
+      ? [{ apiVersion: crd.apiVersion, kind: crd.kind, plural: "customresourcedefinitions", namespaced: false }]
+      : []),
+  ];
+  const namespace = { apiVersion: "v1", kind: "Namespace", metadata: { name: manifest.metadata.namespace } };
+  const records = [
+    ...served.map((resource) => ({ type: "resource", state: "found", ...resource })),
+    { type: "list", state: "found", apiVersion, kind },
+    ...[live, crd, type.namespaced && namespace].filter(Boolean).map((object) => ({ type: "object", object })),
+  ];
+  const header = { format: "kubedelta-snapshot", version: 1, capturedAt: "2026-01-01T00:00:00Z", serverVersion };
+  return [
+    { ...header, context: "test", defaultNamespace: "default", secretValues: "included" },
+    ...records,
+    { type: "end", records: records.length },
+  ]
+    .map((line) => `${stringifyJson(line)}\n`)
+    .join("");
+}
 
 describe("applies recorded from a real server", () => {
   it.each(SCENARIOS)("$title", async ({ live, desired, stored, refusal, serverSide, fieldManager, validate }) => {
@@ -27,9 +59,7 @@ describe("applies recorded from a real server", () => {
   });
 
   it("agrees with every generated apply", async () => {
-    const steps = parseLines(
-      gunzipSync(readFileSync(new URL("../recorded/applies.jsonl.gz", import.meta.url))).toString(),
-    );
+    const steps = parseLines(gunzipSync(recorded("applies.jsonl.gz")).toString());
     const misses = [];
     for (const step of steps) {
       const report = await diffAgainst([step.live, step.crd, TRACKED].filter(Boolean), [step.manifest], {
@@ -41,6 +71,11 @@ describe("applies recorded from a real server", () => {
     }
     expect(steps.length).toBeGreaterThan(500);
     expect(misses).toEqual([]);
+  });
+
+  it.each(parseLines(recorded("misses.jsonl").toString()))("once missed on $serverVersion: $detail", async (step) => {
+    const { resources } = await diffAgainst(snapshotOf(step), [step.manifest], { ...step.applier, ...WHOLE });
+    expect(judge(resources[0], step).detail).toBeUndefined();
   });
 
   it("notices a wrong prediction", async () => {

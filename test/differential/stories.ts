@@ -144,6 +144,7 @@ async function* applyBatch(plane, applier, steps) {
     const resource = report.resources.find((entry) => entry.name === name && entry.kind === manifest.kind);
     // An error of a batch need not name its object, so a surprise is applied again alone.
     const step = {
+      serverVersion: report.against.serverVersion,
       applier,
       manifest,
       crd: story.crd,

@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { diff } from "../../src/commands/diff.js";
 import { parseJson, stringifyJson } from "../../src/object/json-text.js";
 
-/** Diffs manifests, as YAML text or as objects, against a plain list of live objects. */
+/** Diffs manifests, as YAML text or as objects, against a plain list of live objects, or the text of a snapshot. */
 export async function diffAgainst(live, manifests, options = {}) {
   const folder = mkdtempSync(join(tmpdir(), "kubedelta-test-"));
   try {
-    writeFileSync(join(folder, "live.json"), stringifyJson({ apiVersion: "v1", kind: "List", items: live }));
+    const text = typeof live === "string" ? live : stringifyJson({ apiVersion: "v1", kind: "List", items: live });
+    writeFileSync(join(folder, "live.json"), text);
     if (typeof manifests === "string") writeFileSync(join(folder, "app.yaml"), manifests);
     const input = typeof manifests === "string" ? { files: [join(folder, "app.yaml")] } : { objects: manifests };
     return await diff({ ...input, live: join(folder, "live.json"), ...options });

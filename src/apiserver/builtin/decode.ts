@@ -14,10 +14,12 @@ import { startWalk, type Walk } from "./walk.js";
 export function decodeBuiltin(
   object: JsonObject,
   type: ResourceType,
-  { wrapsIntegers = false, live }: { readonly wrapsIntegers?: boolean; readonly live?: JsonObject | undefined } = {},
+  { merged = false, live }: { readonly merged?: boolean; readonly live?: JsonObject | undefined } = {},
 ): Outcome {
   const stored = live && sharedParts(object, live, new Set());
-  return decode(object, type.schema, startWalk([], 1, wrapsIntegers, stored));
+  // What server-side apply lets through its own type check is converted, with no field validation.
+  const walk = { ...startWalk([], 1, merged || live !== undefined, stored), lenient: merged };
+  return decode(object, type.schema, walk);
 }
 
 /** The largest parts of `value` that a merge took over from the same place in `live`. */

@@ -55,6 +55,10 @@ export class Draft {
     this.effects.push({ kind, step: this.step, path: field.path, reason });
   }
 
+  forgive(isAllowed: (refusal: Refusal) => boolean): void {
+    this.refusals.splice(0, this.refusals.length, ...this.refusals.filter((refusal) => !isAllowed(refusal)));
+  }
+
   get outcome(): Outcome {
     return { object: this.object, effects: this.effects, refusals: this.refusals };
   }

@@ -66,11 +66,9 @@ export function prepareBuiltin(request: WriteRequest): Outcome {
     const before = new Draft({ ...request, object: request.live }, "strategy");
     validate(before, facts, rules);
     const allowed = new Set(before.refusals.map(fingerprint));
-    draft.refusals.splice(
-      0,
-      Number.POSITIVE_INFINITY,
-      ...draft.refusals.filter((one) => !allowed.has(fingerprint(one))),
-    );
+    draft.forgive((refusal) => allowed.has(fingerprint(refusal)) || !!rules.waives?.(refusal, draft, before.refusals));
+  } else {
+    draft.forgive((refusal) => !!rules.waives?.(refusal, draft, []));
   }
 
   const object = draft.at();

@@ -1,3 +1,4 @@
+import type { Refusal } from "../outcome.js";
 import type { Draft } from "./draft.js";
 import type { Field } from "./field.js";
 
@@ -9,6 +10,8 @@ export interface KindRules {
   readonly prepare?: (draft: Draft) => void;
   /** Checks what holds for a create and an update alike. */
   readonly validate?: (object: Field) => void;
+  /** Whether the server skips the check behind a refusal, given the flaws that the live object already has. */
+  readonly waives?: (refusal: Refusal, draft: Draft, liveFlaws: readonly Refusal[]) => boolean;
   readonly validateCreate?: (object: Field) => void;
   readonly validateUpdate?: (object: Field, live: Field) => void;
 }

@@ -1,3 +1,5 @@
+import { startsWith } from "../../object/path.js";
+import type { Refusal } from "../outcome.js";
 import { checkCountOrPercent, checkLabelSelector, checkOneOf, checkSelects, demand, forbid } from "./checks.js";
 import { checkClaimSpec } from "./claim.js";
 import { isSame } from "./compare.js";
@@ -7,11 +9,12 @@ import { checkPodTemplate } from "./pod-spec.js";
 import type { RulesByKind } from "./rules.js";
 
 const TEMPLATE_GENERATION = ["metadata", "annotations", "deprecated.daemonset.template.generation"];
+const CHECKED_BY_THE_SET: readonly unknown[] = ["restartPolicy", "activeDeadlineSeconds"];
 
 export const WORKLOAD_RULES: RulesByKind = {
   "Deployment.apps": { validate: (object) => checkDeployment(object.at("spec")) },
   "ReplicaSet.apps": { validate: (object) => checkController(object.at("spec")) },
-  "StatefulSet.apps": { validate: (object) => checkStatefulSet(object.at("spec")) },
+  "StatefulSet.apps": { validate: (object) => checkStatefulSet(object.at("spec")), waives: isLeftToPods },
   "DaemonSet.apps": { prepare: countTemplateGeneration, validate: (object) => checkDaemonSet(object.at("spec")) },
   "ControllerRevision.apps": { validate: (object) => object.at("data").exists || demand(object.at("data")) },
   ReplicationController: {
@@ -74,6 +77,14 @@ function checkStatefulSet(spec: Field): void {
   if (spec.at("updateStrategy", "type").text === "OnDelete") {
     forbid(spec.at("updateStrategy", "rollingUpdate"), "when the strategy's type is OnDelete");
   }
+}
+
+/** Before 1.34 a StatefulSet's pods and claims fail only as they are made. Since then, a template that is invalid already may stay so. */
+function isLeftToPods(refusal: Refusal, draft: Draft, liveFlaws: readonly Refusal[]): boolean {
+  const isOfPods = ({ path }: Refusal): boolean =>
+    startsWith(path, ["spec", "template", "spec"]) && !CHECKED_BY_THE_SET.includes(path[3]);
+  if (draft.isBefore("1.34")) return isOfPods(refusal) || startsWith(refusal.path, ["spec", "volumeClaimTemplates"]);
+  return isOfPods(refusal) && liveFlaws.some(isOfPods);
 }
 
 function checkDaemonSet(spec: Field): void {

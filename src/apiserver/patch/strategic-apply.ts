@@ -47,7 +47,9 @@ function applyEdit(target: Json | undefined, edit: Edit, schema: Schema | undefi
 function applyListEdit(target: readonly Json[], edit: ListEdit, schema: Schema | undefined): Json[] {
   const mergeKey = schema?.patch?.mergeKey;
   const keyOf = (item: Json): Json => patchKey(item, mergeKey);
-  const items = target.filter((item) => !edit.removals.has(keyOf(item)));
+  const kept = target.filter((item) => !edit.removals.has(keyOf(item)));
+  // Adding to a list of scalars also removes its duplicates.
+  const items = !mergeKey && edit.upserts.length > 0 ? [...new Set(kept)] : kept;
   const survivors = items.length;
   for (const { key, edit: upsert } of edit.upserts) {
     const index = items.findIndex((item) => keyOf(item) === key);
