@@ -35,7 +35,7 @@ interface ConnectionOptions {
 }
 
 const MILLISECONDS = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
-const DURATION_PART = /(\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h)/g;
+const DURATION_PART = /(?<!\d)(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/g;
 /** Node's timers fire at once when given more. */
 const LONGEST_TIMER = 2 ** 31 - 1;
 

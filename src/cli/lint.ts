@@ -1,10 +1,10 @@
-import { buffer } from "node:stream/consumers";
 import { type Command, Option } from "commander";
 import type { InputOptions } from "../commands/input.js";
 import { messageOf } from "../object/errors.js";
 import { inert } from "../render/inert.js";
 import type { RenderOptions } from "../render/style.js";
 import { type LintReport, lintExitCode } from "../report/lint-report.js";
+import { readStandardInput } from "../sources/read-bytes.js";
 import { addInputFlags, type InputFlags, inputOptions } from "./flags.js";
 import { isReviewFormat, REVIEW_FORMATS, renderAs } from "./formats.js";
 import { type ColorChoice, printProblems, renderOptions, writeOutput } from "./terminal.js";
@@ -67,7 +67,7 @@ async function runLint(paths: string[], flags: LintFlags, command: Command): Pro
 
 /** Standard output carries the manifests, whatever happens, and the report goes to standard error. */
 async function runFilter(input: InputOptions, flags: LintFlags, alone: boolean): Promise<void> {
-  let bytes: Uint8Array = await buffer(process.stdin);
+  let bytes: Uint8Array = await readStandardInput();
   try {
     const { output, report } = await (await import("../commands/lint.js")).lintFilter(bytes, input);
     bytes = output;

@@ -40,6 +40,7 @@ const NETWORK_FAULTS: Readonly<Record<string, string>> = {
   EPIPE: "the connection was cut",
   ENOTFOUND: "the host name was not found",
   ERR_INVALID_CHAR: "the token or the impersonated name holds a character that HTTP does not allow",
+  ERR_BUFFER_TOO_LARGE: "the answer is larger than 500 MiB",
   Z_BUF_ERROR: "the answer was cut off",
 };
 

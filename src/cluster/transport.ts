@@ -32,6 +32,8 @@ export interface Transport {
 }
 
 const SILENCE_LIMIT_MS = 30_000;
+/** Just under the longest string that Node can hold. */
+const LARGEST_ANSWER = 500 << 20;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** `timeoutMs` bounds a whole request, and 0 lifts the bound. Without it, only silence ends a request. */
@@ -83,8 +85,11 @@ export function createTransport(target: Target, timeoutMs: number | undefined): 
     }
     sent.on("error", fail).on("response", (response) => {
       const chunks: Buffer[] = [];
+      let size = 0;
       response.on("error", fail).on("data", (chunk: Buffer) => {
         chunks.push(chunk);
+        size += chunk.length;
+        if (size > LARGEST_ANSWER) return fail(Object.assign(new RangeError(), { code: "ERR_BUFFER_TOO_LARGE" }));
         if (timeoutMs === undefined) timer.refresh();
       });
       response.on("end", () => {
@@ -118,7 +123,8 @@ export function createTransport(target: Target, timeoutMs: number | undefined): 
 type Fail = (error: unknown) => void;
 
 async function decode({ statusCode = 0, headers }: IncomingMessage, raw: Buffer): Promise<Reply> {
-  const body = headers["content-encoding"] === "gzip" ? await promisify(gunzip)(raw, { chunkSize: 1 << 18 }) : raw;
+  const options = { chunkSize: 1 << 18, maxOutputLength: LARGEST_ANSWER };
+  const body = headers["content-encoding"] === "gzip" ? await promisify(gunzip)(raw, options) : raw;
   return { status: statusCode, headers, body };
 }
 

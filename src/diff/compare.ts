@@ -4,6 +4,7 @@ import { applyClientSide } from "../appliers/client-side.js";
 import type { Plan, Rollout } from "../appliers/rollout.js";
 import { applyServerSide } from "../appliers/server-side.js";
 import { inNamespace } from "../object/identity.js";
+import { isTooDeep, tooDeep } from "../object/limits.js";
 import type { LiveSourceInfo } from "../object/live-source.js";
 import { isSensitive } from "../report/mask-secrets.js";
 import type { ResourceType } from "../schema/schema.js";
@@ -35,6 +36,7 @@ export function compare(subject: Subject, setting: Setting): Compared {
   const { deployment, rollout, info, progress, strict } = setting;
   if (subject.live.state === "unreadable") return { cause: "unchecked", message: subject.live.reason };
   const live = subject.live.state === "found" ? subject.live.value : undefined;
+  if (isTooDeep(live)) return { cause: "unchecked", message: tooDeep("the live object") };
   const stated = inNamespace(subject.manifest.object, subject.ref.namespace);
   const { tool, detected } = deployment;
   const plain: Plan = { does: "apply", manifest: stated, applier: detected };

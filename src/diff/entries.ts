@@ -3,6 +3,7 @@ import { groupBy } from "../object/collections.js";
 import { messageOf } from "../object/errors.js";
 import { CRD_KIND, objectKey, sameKind } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
+import { LimitError } from "../object/limits.js";
 import { crdDefines } from "../schema/from-crd.js";
 import type { ResourceType } from "../schema/schema.js";
 import { compare } from "./compare.js";
@@ -101,9 +102,8 @@ export function diffSubjects(
     try {
       result = obstacle ? { entry: obstructedEntry(subject, obstacle) } : diffOne(subject);
     } catch (error) {
-      result = {
-        entry: obstructedEntry(subject, { cause: "unchecked", message: `kubedelta failed on it: ${messageOf(error)}` }),
-      };
+      const message = error instanceof LimitError ? error.message : `kubedelta failed on it: ${messageOf(error)}`;
+      result = { entry: obstructedEntry(subject, { cause: "unchecked", message }) };
     }
     entries.set(subject, result.entry);
     // Others still stand on a CRD or namespace whose own apply fails or was not checked. Its entry tells of that.

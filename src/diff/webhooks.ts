@@ -44,7 +44,7 @@ export function webhookNotes(
 
 function ruleMatches(rule: Json, webhook: Json, { type, baseline }: Comparison): boolean {
   const has = (field: string, ...values: readonly string[]): boolean =>
-    digList(rule, field).some((value) => value === "*" || values.includes(String(value)));
+    digList(rule, field).some((value) => value === "*" || values.some((known) => known === value));
   const scope = digString(rule, "scope") ?? "*";
   return (
     has("operations", baseline ? "UPDATE" : "CREATE") &&

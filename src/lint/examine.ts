@@ -2,6 +2,7 @@ import { mergeTypeOf } from "../apiserver/merge/merge-type.js";
 import { messageOf } from "../object/errors.js";
 import { CRD_KIND, groupOf, type KindRef, refOf, versionOf } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
+import { LimitError } from "../object/limits.js";
 import type { UncheckedObject } from "../report/lint-report.js";
 import { builtinKinds, builtinType, FACTS_VERSION } from "../schema/builtin/index.js";
 import { crdDefines, typeFromCrd } from "../schema/from-crd.js";
@@ -31,7 +32,8 @@ export function examinerOf(input: readonly JsonObject[]): (manifest: JsonObject)
       types.set(key, type);
       return "cause" in type ? type : { type, flaws: flawsOf(manifest, type) };
     } catch (error) {
-      return { cause: "failed", message: `kubedelta failed on it: ${messageOf(error)}` };
+      const message = error instanceof LimitError ? error.message : `kubedelta failed on it: ${messageOf(error)}`;
+      return { cause: "failed", message };
     }
   };
 }

@@ -1,5 +1,6 @@
 import { KubedeltaError } from "./errors.js";
-import { digList, digObject, digString, entriesOf, getKey, type JsonObject } from "./json.js";
+import { digList, digObject, digString, entriesOf, getKey, type Json, type JsonObject } from "./json.js";
+import { canonicalJson } from "./json-text.js";
 
 type Operator = "In" | "NotIn" | "Exists" | "DoesNotExist" | "Gt" | "Lt";
 
@@ -68,7 +69,7 @@ function faultOf({ key, operator, values }: Requirement): string | undefined {
 /** Reads a `LabelSelector`. An expression with an operator that the API does not know matches nothing. */
 export function selectorFromSpec(labelSelector: JsonObject): Selector {
   const labels = entriesOf(digObject(labelSelector, "matchLabels") ?? {}).map(
-    ([key, value]): Requirement => ({ key, operator: "In", values: [String(value ?? "")] }),
+    ([key, value]): Requirement => ({ key, operator: "In", values: [labelText(value)] }),
   );
   const expressions = digList(labelSelector, "matchExpressions").map((expression): Requirement => {
     const key = digString(expression, "key") ?? "";
@@ -82,9 +83,13 @@ export function selectorFromSpec(labelSelector: JsonObject): Selector {
 export function matchesSelector(selector: Selector, labels: JsonObject | undefined): boolean {
   return selector.every((requirement) => {
     const value = labels && getKey(labels, requirement.key);
-    // Go reads a null label as the empty string.
-    return meets(requirement, value === undefined ? undefined : String(value ?? ""));
+    return meets(requirement, value === undefined ? undefined : labelText(value));
   });
+}
+
+/** Go reads a null label as the empty string. */
+function labelText(value: Json): string {
+  return typeof value === "string" ? value : value === null ? "" : canonicalJson(value);
 }
 
 function meets({ operator, values }: Requirement, value: string | undefined): boolean {

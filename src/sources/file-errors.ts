@@ -6,8 +6,7 @@ const SYSTEM_ERRORS: Readonly<Record<string, string>> = {
   EACCES: "permission denied",
   EISDIR: "it is a directory",
   ELOOP: "too many levels of symbolic links",
-  ERR_STRING_TOO_LONG: "the file is larger than 512 MB. Split it",
-  ERR_FS_FILE_TOO_LARGE: "the file is larger than 512 MB. Split it",
+  ERR_STRING_TOO_LONG: "it is larger than 500 MiB",
 };
 
 export function whyUnreadable(error: unknown): string {

@@ -1,15 +1,17 @@
-import { readFileSync } from "node:fs";
-import { buffer } from "node:stream/consumers";
 import { type Schema, Validator } from "@cfworker/json-schema";
 import REPORT_SCHEMA from "../../schemas/report.schema.json" with { type: "json" };
 import { KubedeltaError } from "../object/errors.js";
-import { dig, type Json } from "../object/json.js";
+import { dig, digString, type Json } from "../object/json.js";
 import { parseJson } from "../object/json-text.js";
+import { isTooDeep, MAX_DEPTH, tooDeep } from "../object/limits.js";
 import type { Report } from "../report/report.js";
 import { whyUnreadable } from "./file-errors.js";
+import { readBytes, readStandardInput } from "./read-bytes.js";
 import { decodeText } from "./text-encoding.js";
 
 const SCHEMA_VERSION = 1;
+/** The levels of a report around the objects in it. */
+const OWN_DEPTH = 20;
 const DEFINITIONS = new Map([
   ["diff", "DiffReport"],
   ["upgrade", "UpgradeReport"],
@@ -22,18 +24,19 @@ export async function readSavedReport(file: string): Promise<Report> {
   const name = file === "-" ? "<stdin>" : file;
   let text: string;
   try {
-    text = decodeText(file === "-" ? await buffer(process.stdin) : readFileSync(file));
+    text = decodeText(file === "-" ? await readStandardInput() : readBytes(file));
   } catch (error) {
     throw new KubedeltaError(`cannot read ${name}: ${whyUnreadable(error)}`);
   }
   const value = parse(text, name);
+  if (isTooDeep(value, MAX_DEPTH + OWN_DEPTH)) throw new KubedeltaError(tooDeep(name));
   const version = dig(value, "schemaVersion");
   if (typeof version === "number" && version > SCHEMA_VERSION) {
     throw new KubedeltaError(
       `${name} has schemaVersion ${version}, and this kubedelta reads ${SCHEMA_VERSION}: upgrade it`,
     );
   }
-  const definition = DEFINITIONS.get(String(dig(value, "command")));
+  const definition = DEFINITIONS.get(digString(value, "command") ?? "");
   if (!definition)
     throw new KubedeltaError(`${name} is not a report that diff, upgrade, status or lint wrote with -o json`);
   const schema = { definitions: REPORT_SCHEMA.definitions, $ref: `#/definitions/${definition}` };

@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import { KubedeltaError } from "../object/errors.js";
 import type { SettingsFile } from "../object/settings.js";
 import { whyUnreadable } from "./file-errors.js";
 import { locatorOf } from "./manifests/locate.js";
+import { readBytes } from "./read-bytes.js";
 import { decodeText } from "./text-encoding.js";
 import { parseYaml } from "./yaml.js";
 import { YamlError } from "./yaml-error.js";
@@ -11,11 +11,13 @@ export interface SettingsText extends SettingsFile {
   readonly text: string;
 }
 
+const LARGEST_SETTINGS = 16 << 20;
+
 /** Undefined for a file that does not exist and need not. @throws KubedeltaError when it is unreadable or not YAML. */
 export function readSettingsFile(name: string, mustExist: boolean): SettingsText | undefined {
   let text: string;
   try {
-    text = decodeText(readFileSync(name));
+    text = decodeText(readBytes(name, LARGEST_SETTINGS));
   } catch (error) {
     if (!mustExist && (error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
     throw new KubedeltaError(`cannot read ${name}: ${whyUnreadable(error)}`);

@@ -1,5 +1,6 @@
 import type { YAMLException } from "js-yaml";
 import { KubedeltaError } from "../object/errors.js";
+import { tooDeep } from "../object/limits.js";
 
 /** A fault in one document. Neither `reason` nor the message quotes the document, which may hold a Secret's value. */
 export class YamlError extends KubedeltaError {
@@ -16,8 +17,7 @@ export class YamlError extends KubedeltaError {
 
 export const UNRENDERED_TEMPLATE =
   "unrendered template: {{ }} is not YAML. Render it first, as with `helm template`, or quote it if it is text";
-export const MAX_DEPTH = 500;
-export const TOO_DEEP = `the document is nested more than ${MAX_DEPTH} levels deep`;
+export const TOO_DEEP = tooDeep("the document");
 export const TOO_MANY_ALIASES = "aliases expand the document to an excessive size";
 
 /** Covers each of js-yaml's reasons that quotes the source, as `password: *hunter2` would be, and some obscure ones. */

@@ -1,13 +1,7 @@
 import { type LoadOptions, loadAll, YAMLException } from "js-yaml";
-import type { Json } from "../object/json.js";
-import {
-  controlCharacterError,
-  fromYamlException,
-  MAX_DEPTH,
-  TOO_DEEP,
-  TOO_MANY_ALIASES,
-  YamlError,
-} from "./yaml-error.js";
+import { isList, type Json } from "../object/json.js";
+import { MAX_DEPTH } from "../object/limits.js";
+import { controlCharacterError, fromYamlException, TOO_DEEP, TOO_MANY_ALIASES, YamlError } from "./yaml-error.js";
 import {
   checkNode,
   JSON_ONLY_ESCAPE,
@@ -18,19 +12,28 @@ import {
 } from "./yaml-nodes.js";
 import { KUBECTL_SCHEMA } from "./yaml-schema.js";
 
-/** How many values and characters aliases may add. No object of this size fits in a request. */
+/** How many characters aliases may add to a document. No object of this size fits in a request. */
 const ALIAS_ALLOWANCE = 8_000_000;
+/** What a value counts for besides its text, since an empty one takes memory too. */
+const VALUE_SIZE = 16;
+/** A document restores this many times its own length to the allowance of its file. */
+const ALIAS_REFILL = 100;
 const MAX_MERGED_KEYS = 1_000_000;
 const NOT_PRINTABLE = /[^\t\n\r -~\u0085\u00a0-\ufffd]/;
+
+/** The documents of a file share one allowance, or a small file of many documents could expand without bound. */
+export function aliasAllowance(): { left: number } {
+  return { left: ALIAS_ALLOWANCE };
+}
 
 /**
  * One YAML document, as kubectl reads it. An empty document is null.
  * @throws YamlError, whose message starts with the line and never quotes the text.
  */
-export function parseYaml(text: string): Json {
+export function parseYaml(text: string, allowance = aliasAllowance()): Json {
   const control = text.search(NOT_PRINTABLE);
   if (control >= 0) throw controlCharacterError(text, control);
-  return load(text, () => {
+  return load(text, allowance, () => {
     const listener = text.includes("<<") ? trackNodes(new Map()) : checkNode;
     return JSON_ONLY_ESCAPE.test(text) ? refusingJsonEscapes(listener) : listener;
   });
@@ -39,10 +42,10 @@ export function parseYaml(text: string): Json {
 /** Text that `parseYaml` accepts, or JSON, with the line of every key and item. */
 export function parseYamlWithLines(text: string): { value: Json; lines: LineTable } {
   const lines: LineTable = new Map();
-  return { value: load(text, () => trackNodes(lines)), lines };
+  return { value: load(text, aliasAllowance(), () => trackNodes(lines)), lines };
 }
 
-function load(text: string, listen: () => Listener): Json {
+function load(text: string, allowance: { left: number }, listen: () => Listener): Json {
   const options = {
     schema: KUBECTL_SCHEMA,
     // The last of two equal keys wins.
@@ -60,14 +63,18 @@ function load(text: string, listen: () => Listener): Json {
     const at = error.mark.position;
     // Go accepts \' between double quotes, which the standard does not.
     if (error.reason === "unknown escape sequence" && text[at] === "'")
-      return load(unescapeQuotes(text, at - 1), listen);
+      return load(unescapeQuotes(text, at - 1), allowance, listen);
     throw fromYamlException(error, text);
   }
   const [value = null, ...others] = documents;
   if (others.some((other) => other !== null)) {
     throw new YamlError("a second document follows, which kubectl would ignore. Start it with a line of ---");
   }
-  checkExtent(value, text.length * 2 + ALIAS_ALLOWANCE);
+  const own = text.length * VALUE_SIZE;
+  const budget = own + Math.min(allowance.left + text.length * ALIAS_REFILL, ALIAS_ALLOWANCE);
+  // A document that is refused has used it all.
+  allowance.left = 0;
+  allowance.left = Math.min(budget - checkExtent(value, budget), ALIAS_ALLOWANCE);
   return value;
 }
 
@@ -79,12 +86,12 @@ function unescapeQuotes(text: string, start: number): string {
   return text.slice(0, start) + rest;
 }
 
-/** Refuses a value that later passes could not walk: cyclic, too deep, or larger than `budget` once aliases are expanded. */
-export function checkExtent(root: Json, budget = Number.POSITIVE_INFINITY): void {
+/** The size with aliases expanded. Refuses a value that later passes could not walk: cyclic, too deep, or over `budget`. */
+export function checkExtent(root: Json, budget = Number.POSITIVE_INFINITY): number {
   const ancestors: object[] = [];
   let size = 0;
   const visit = (value: Json): void => {
-    size += typeof value === "string" ? value.length + 1 : 1;
+    size += VALUE_SIZE + (typeof value === "string" ? value.length : 0);
     if (size > budget) throw new YamlError(TOO_MANY_ALIASES);
     if (typeof value !== "object" || value === null) return;
     if (ancestors.push(value) > MAX_DEPTH) {
@@ -92,8 +99,16 @@ export function checkExtent(root: Json, budget = Number.POSITIVE_INFINITY): void
         new Set(ancestors).size < ancestors.length ? "an anchor contains an alias of itself" : TOO_DEEP,
       );
     }
-    for (const child of Array.isArray(value) ? value : Object.values(value)) visit(child);
+    if (isList(value)) {
+      for (const item of value) visit(item);
+    } else {
+      for (const key in value) {
+        size += key.length;
+        visit(value[key] as Json);
+      }
+    }
     ancestors.pop();
   };
   visit(root);
+  return size;
 }

@@ -1,3 +1,4 @@
+import { LimitError } from "../object/limits.js";
 import type { UpgradeFinding, Verdict, Witness } from "../report/upgrade-report.js";
 import { RULES, type RuleId } from "./catalog.js";
 import type { Claim, Pair, Tools } from "./claim.js";
@@ -26,6 +27,15 @@ const CERTAIN: readonly RuleId[] = [
 
 /** Decides claims of the same change. It may be harmless at some of its places and not at others. */
 export function settle(claims: readonly [Claim, ...Claim[]], crds: Pair<Crd> | undefined, tools: Tools): Settled[] {
+  try {
+    return searchAndJudge(claims, crds, tools);
+  } catch (error) {
+    if (!(error instanceof LimitError)) throw error;
+    return [{ rule: claims[0].rule, verdict: "caution", proof: "undecided", claims }];
+  }
+}
+
+function searchAndJudge(claims: readonly [Claim, ...Claim[]], crds: Pair<Crd> | undefined, tools: Tools): Settled[] {
   const [{ rule, test }] = claims;
   if (!test || !crds) return [structural(rule, claims)];
   const searches = claims.map((claim) => ({ claim, search: claim.test?.search() }));

@@ -1,4 +1,7 @@
 import { RE2JS } from "re2js";
+import { LimitError } from "../../object/limits.js";
+
+const MAX_STEPS = 250_000_000;
 
 const compiled = new Map<string, RE2JS | undefined>();
 
@@ -14,7 +17,14 @@ export function compilePattern(pattern: string): RE2JS | undefined {
   return compiled.get(pattern);
 }
 
-/** A pattern matches anywhere in the text unless it is anchored. */
+/** The most steps that matching can take: one for each instruction of the pattern and each character of the text. */
+export function matchingSteps(text: string, pattern: string): number {
+  return (compilePattern(pattern)?.programSize() ?? 0) * text.length;
+}
+
+/** A pattern matches anywhere in the text unless it is anchored. @throws LimitError when finding out is too costly. */
 export function fitsPattern(text: string, pattern: string): boolean {
+  if (matchingSteps(text, pattern) > MAX_STEPS)
+    throw new LimitError(`a pattern of the schema takes too long on a text of ${text.length} characters`);
   return compilePattern(pattern)?.test(text) ?? false;
 }

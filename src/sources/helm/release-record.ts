@@ -23,7 +23,7 @@ interface RecordName {
 const SECRETS: ApiResource = { apiVersion: "v1", kind: "Secret", plural: "secrets", namespaced: true };
 const CONFIG_MAPS: ApiResource = { apiVersion: "v1", kind: "ConfigMap", plural: "configmaps", namespaced: true };
 const RECORD_NAME = /^sh\.helm\.release\.v1\.(.+)\.v(\d+)$/;
-const LARGEST_RECORD = 256 << 20;
+const LARGEST_RECORD = 64 << 20;
 
 const known = new WeakMap<LiveSource, Map<string, Promise<Lookup<StoredRelease>>>>();
 
@@ -92,7 +92,7 @@ async function readRecords(
         `${source.info.name} withholds the release's record, which holds Secret values (see --include-secrets)`,
       );
     const body = decodeRecord(answer.value);
-    if (!body) return unreadable(`the release's record ${refOf(answer.value).name} is damaged`);
+    if (typeof body === "string") return unreadable(`the release's record ${refOf(answer.value).name} ${body}`);
     bodies.push(body);
   }
   const [body, lastBody = body] = bodies;
@@ -108,16 +108,18 @@ async function readRecords(
   });
 }
 
-/** JSON, in gzip unless it is very old, in base64. A Secret adds its own base64. Errors would quote the text. */
-function decodeRecord(record: JsonObject): JsonObject | undefined {
+/** JSON, in gzip unless it is very old, in base64. A Secret adds its own base64. A string is a clause that says what is wrong. */
+function decodeRecord(record: JsonObject): JsonObject | string {
   try {
     const stored = digString(record, "data", "release") ?? "";
     const bytes = Buffer.from(record.kind === "Secret" ? Buffer.from(stored, "base64").toString() : stored, "base64");
     const json =
       bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes, { maxOutputLength: LARGEST_RECORD }) : bytes;
     const body = parseJson(json.toString());
-    return isObject(body) && typeof body.name === "string" ? body : undefined;
-  } catch {
-    return undefined;
+    return isObject(body) && typeof body.name === "string" ? body : "is damaged";
+  } catch (error) {
+    // The error's own message would quote the text.
+    const isTooLarge = (error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE";
+    return isTooLarge ? `unpacks to more than ${LARGEST_RECORD >> 20} MiB` : "is damaged";
   }
 }

@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
-import { buffer } from "node:stream/consumers";
 import { KubedeltaError } from "../../object/errors.js";
 import { isEmptyObject, isList, isObject, type Json, type JsonObject } from "../../object/json.js";
 import { stringifyJson } from "../../object/json-text.js";
 import { documentsOf } from "../manifests/documents.js";
+import { readBytes, readStandardInput } from "../read-bytes.js";
 
 export interface ValueOptions {
   readonly values?: readonly string[] | undefined;
@@ -34,7 +34,7 @@ export async function valueArguments(
   const [pipe, second] = values.filter(isPipe);
   if (second !== undefined) throw new KubedeltaError("only one --values can be a pipe or standard input");
   if (pipe !== undefined && !pipes.has(values))
-    pipes.set(values, pipe === "-" ? buffer(process.stdin) : Promise.resolve(readFileSync(pipe)));
+    pipes.set(values, pipe === "-" ? readStandardInput() : Promise.resolve(readBytes(pipe)));
   const input = await pipes.get(values);
   const located = await Promise.all(values.map((file) => (file === pipe ? "-" : locate(file))));
   const files = located.filter((file) => file !== undefined);

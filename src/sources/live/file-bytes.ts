@@ -3,6 +3,7 @@ import { KubedeltaError, messageOf } from "../../object/errors.js";
 
 const HEAD_BYTES = 256;
 const NEWLINE = 0x0a;
+const LONGEST_LINE = 64 << 20;
 
 export interface OpenFile {
   /** The start of the text, decoded. */
@@ -45,9 +46,10 @@ async function* readChunks(file: string): AsyncGenerator<Buffer> {
 }
 
 /** Each line in UTF-8, without its line feed. */
-export async function* linesOf({ chunks, encoding }: OpenFile): AsyncGenerator<Buffer> {
+export async function* linesOf({ chunks, encoding }: OpenFile, name: string): AsyncGenerator<Buffer> {
   const decoder = encoding === "utf-8" ? undefined : new TextDecoder(encoding);
   let unfinished: Buffer[] = [];
+  let [lineNumber, unfinishedBytes] = [1, 0];
   for await (const raw of chunks) {
     const chunk = decoder ? Buffer.from(decoder.decode(raw, { stream: true })) : raw;
     let from = 0;
@@ -55,9 +57,14 @@ export async function* linesOf({ chunks, encoding }: OpenFile): AsyncGenerator<B
       const part = chunk.subarray(from, end);
       yield unfinished.length > 0 ? Buffer.concat([...unfinished, part]) : part;
       unfinished = [];
+      unfinishedBytes = 0;
+      lineNumber++;
       from = end + 1;
     }
     if (from < chunk.length) unfinished.push(chunk.subarray(from));
+    unfinishedBytes += chunk.length - from;
+    if (unfinishedBytes > LONGEST_LINE)
+      throw new KubedeltaError(`${name}:${lineNumber}: this line is longer than ${LONGEST_LINE >> 20} MiB`);
   }
   if (unfinished.length > 0) yield Buffer.concat(unfinished);
 }

@@ -1,7 +1,7 @@
-import { constants } from "node:buffer";
 import { KubedeltaError } from "../../object/errors.js";
 import type { JsonObject } from "../../object/json.js";
 import type { LiveSource } from "../../object/live-source.js";
+import { LARGEST_INPUT } from "../read-bytes.js";
 import { decodeText } from "../text-encoding.js";
 import { linesOf, openFile } from "./file-bytes.js";
 import { IN_MEMORY, lineStoreFor, parsedStore } from "./line-store.js";
@@ -21,7 +21,7 @@ export async function openLiveFile(path: string, { slim }: LiveFileOptions = {})
   if (startsLikeSnapshot(file.head)) {
     const store = slim ? parsedStore(slim) : file.encoding === "utf-8" ? lineStoreFor(path) : IN_MEMORY;
     try {
-      return snapshotSource(await readSnapshot(linesOf(file), name, store), name, store);
+      return snapshotSource(await readSnapshot(linesOf(file, name), name, store), name, store);
     } catch (error) {
       store.close();
       throw error;
@@ -32,7 +32,7 @@ export async function openLiveFile(path: string, { slim }: LiveFileOptions = {})
   for await (const chunk of file.chunks) {
     chunks.push(chunk);
     size += chunk.length;
-    if (size > constants.MAX_STRING_LENGTH) {
+    if (size > LARGEST_INPUT) {
       throw new KubedeltaError(`${name} is too large for a plain list: use kubedelta snapshot, whose format streams`);
     }
   }

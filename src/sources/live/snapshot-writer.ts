@@ -1,5 +1,6 @@
-import { type KindRef, type ObjectName, objectKey, refOf } from "../../object/identity.js";
+import { describeRef, type KindRef, type ObjectName, objectKey, refOf } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
+import { isTooDeep, LimitError, tooDeep } from "../../object/limits.js";
 import type { ApiResource, LiveSource, LiveSourceInfo, Lookup } from "../../object/live-source.js";
 import { withholdSecretValues } from "../../report/withhold-secrets.js";
 import { formatLine, SNAPSHOT_FORMAT, SNAPSHOT_VERSION, type SnapshotRecord } from "./snapshot-format.js";
@@ -41,7 +42,7 @@ export function createSnapshotWriter(
   async function add(record: SnapshotRecord): Promise<void> {
     if ("reason" in record) reasons.add(record.reason);
     records++;
-    batch += formatLine(record);
+    batch += lineOf(record);
     if (batch.length < BATCH_CHARACTERS) return;
     const full = batch;
     batch = "";
@@ -90,6 +91,16 @@ export function createSnapshotWriter(
       return { objects: versionsWritten.size, notCaptured: [...reasons].sort() };
     },
   };
+}
+
+/** A list that left an object out would call it absent, so one that cannot be written ends the snapshot. */
+function lineOf(record: SnapshotRecord): string {
+  try {
+    return formatLine(record);
+  } catch (error) {
+    if (record.type !== "object" || !isTooDeep(record.object)) throw error;
+    throw new LimitError(tooDeep(describeRef(refOf(record.object))));
+  }
 }
 
 /** Passes each lookup on to `source`, and writes down the answer. */

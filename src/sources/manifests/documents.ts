@@ -1,6 +1,6 @@
 import type { Json } from "../../object/json.js";
 import { parseJson } from "../../object/json-text.js";
-import { checkExtent, parseYaml } from "../yaml.js";
+import { aliasAllowance, checkExtent, parseYaml } from "../yaml.js";
 import { TOO_DEEP, YamlError } from "../yaml-error.js";
 
 interface Span {
@@ -61,11 +61,12 @@ function endOfJsonValue(text: string, start: number): number {
 
 /** kubectl cuts at every line that starts with `---`, before any YAML is parsed. */
 function* yamlDocuments({ text, firstLine }: Span): Generator<Document> {
+  const allowance = aliasAllowance();
   let line = firstLine;
   let start = 0;
   for (const { 0: separator, 1: rest = "", index } of text.matchAll(/(?<![^\n])---([^\n]*)\n?/g)) {
     const body = text.slice(start, index);
-    yield yamlDocument({ text: body, firstLine: line });
+    yield yamlDocument({ text: body, firstLine: line }, allowance);
     line += countLineBreaks(body);
     if (!/^\s*(?:#|$)/.test(rest)) {
       const fault = new YamlError("only a comment may follow --- on its line, or kubectl refuses the file");
@@ -74,12 +75,12 @@ function* yamlDocuments({ text, firstLine }: Span): Generator<Document> {
     line++;
     start = index + separator.length;
   }
-  yield yamlDocument({ text: text.slice(start), firstLine: line });
+  yield yamlDocument({ text: text.slice(start), firstLine: line }, allowance);
 }
 
-function yamlDocument(span: Span): Document {
+function yamlDocument(span: Span, allowance: { left: number }): Document {
   try {
-    return { ...span, value: parseYaml(span.text) };
+    return { ...span, value: parseYaml(span.text, allowance) };
   } catch (error) {
     if (error instanceof YamlError) return { ...span, fault: error };
     throw error;

@@ -1,9 +1,9 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import type { ManifestInput } from "../../object/manifest.js";
 import { whyUnreadable } from "../file-errors.js";
 import { startsLikeSnapshot } from "../live/snapshot-format.js";
+import { readBytes, readStandardInput } from "../read-bytes.js";
 import { decodeText } from "../text-encoding.js";
 import { MANIFEST_FILE, type SourceFile, withoutManifests } from "./files.js";
 import { type Ignores, joinInputs, parseDocuments } from "./parse.js";
@@ -44,7 +44,7 @@ export async function filesOf(source: string, recursive: boolean): Promise<Sourc
   const path = source === "-" ? STDIN : source.replace(/^file:\/\//, "");
   try {
     if (source === "-") {
-      const bytes = await buffer(process.stdin);
+      const bytes = await readStandardInput();
       return [{ name: path, read: () => bytes }];
     }
     if (!statSync(path).isDirectory()) return [fileAt(path)];
@@ -71,7 +71,7 @@ function filesIn(folder: string, recursive: boolean): SourceFile[] {
 }
 
 function fileAt(path: string): SourceFile {
-  return { name: path, read: () => readFileSync(path) };
+  return { name: path, read: () => readBytes(path) };
 }
 
 function parseFile(file: SourceFile, ignores: Ignores | undefined): Iterable<ManifestInput> {

@@ -1,6 +1,7 @@
 import type { RuleEngine } from "../../apiserver/rule-engine.js";
-import { LAST_APPLIED_PATH, refOf, versionOf } from "../../object/identity.js";
+import { describeRef, LAST_APPLIED_PATH, refOf, versionOf } from "../../object/identity.js";
 import { dig, digList, digString, type JsonObject, withValue } from "../../object/json.js";
+import { isTooDeep, LimitError, tooDeep } from "../../object/limits.js";
 import { convertsByWebhook, readableApiVersions } from "../../schema/crd-versions.js";
 import { typeFromCrd } from "../../schema/from-crd.js";
 import type { Harm, Judgement } from "./harm.js";
@@ -32,7 +33,13 @@ export function objectJudge(before: JsonObject, after: JsonObject | undefined, r
     const pair = pairs.get(key);
     if (!pair) return doubt(`objects are held at ${versionOf(from)}, which the old CRD does not have`);
     const bare = withValue({ ...object, apiVersion: to }, ["metadata", "managedFields"], undefined);
-    return judgeAtVersion(bare, origin, pair);
+    if (isTooDeep(bare)) return doubt(tooDeep(describeRef(refOf(object))));
+    try {
+      return judgeAtVersion(bare, origin, pair);
+    } catch (error) {
+      if (error instanceof LimitError) return doubt(`${describeRef(refOf(object))}: ${error.message}`);
+      throw error;
+    }
   }
 
   function goneVersions(object: JsonObject, origin: "stored" | "manifest"): string[] {

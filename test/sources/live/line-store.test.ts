@@ -23,7 +23,7 @@ it("reads the objects of a large snapshot back from its file, unless that has ch
   const path = join(workspace({ snapshot: text }).cwd, "snapshot");
 
   const store = lineStoreFor(path, 0);
-  const source = snapshotSource(await readSnapshot(linesOf(await openFile(path)), path, store), path, store);
+  const source = snapshotSource(await readSnapshot(linesOf(await openFile(path), path), path, store), path, store);
   expect(await source.list(resource)).toEqual({ state: "found", value: objects });
   writeFileSync(path, "");
   await expect(source.list(resource)).rejects.toThrow("changed while it was read");

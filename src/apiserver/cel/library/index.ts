@@ -1,5 +1,6 @@
 import { groupBy } from "../../../object/collections.js";
-import { fail, is, typeOf, type Value } from "../value.js";
+import { matchingSteps } from "../../validation/pattern.js";
+import { as, fail, is, typeOf, type Value } from "../value.js";
 import { CONVERSIONS } from "./conversions.js";
 import { LISTS } from "./lists.js";
 import { NAMED_FORMATS } from "./named-formats.js";
@@ -20,6 +21,8 @@ const OVERLOADS = groupBy(
 
 /** Calls that may compare each item of one argument with each of the other, or of itself. */
 const QUADRATIC = /^sets\.|^\.distinct$/;
+const MATCHING = /^\.?(?:matches|find|findAll)$/;
+const MATCHING_STEPS_PER_STEP = 250;
 
 export function isFunction(name: string, arity: number): boolean {
   return OVERLOADS.get(name)?.some(({ parameters }) => parameters.length === arity) ?? false;
@@ -35,6 +38,8 @@ export function callFunction(name: string, args: readonly Value[], spend: (steps
   if (!match) return fail(`no such overload: ${name.replace(/^[.@]|_/g, "")}(${types.join(", ")})`);
   if (QUADRATIC.test(name)) spend(weight(args[0]) * weight(args.at(-1)));
   else if (!name.endsWith("size")) for (const arg of args) spend(weight(arg));
+  if (MATCHING.test(name))
+    spend(matchingSteps(as(args[0] ?? null, "string"), as(args[1] ?? null, "string")) / MATCHING_STEPS_PER_STEP);
   const result = match.run(...args);
   spend(weight(result));
   return result;
