@@ -18,3 +18,8 @@ export function whyUnread(
   const user = refusedUser(error);
   return `forbidden: ${user ? `user "${user}"` : "the user"} lacks permission to ${what}`;
 }
+
+/** Whether a reason, perhaps as a snapshot repeats it, is the refusal that `whyUnread` words. */
+export function isForbidden(reason: string): boolean {
+  return /\bforbidden: .* lacks permission to /.test(reason);
+}

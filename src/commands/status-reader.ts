@@ -1,4 +1,4 @@
-import { CRD_KIND, type KindRef, kindKey } from "../object/identity.js";
+import { CRD_KIND, type KindRef, kindKey, NAMESPACE_KIND } from "../object/identity.js";
 import { dig, type JsonObject } from "../object/json.js";
 import type { ApiResource, LiveSource, ServedKinds } from "../object/live-source.js";
 import { builtinResource } from "../schema/builtin/index.js";
@@ -12,6 +12,8 @@ const CONTEXT = new Set(
     .map(kindKey)
     .concat("ReplicaSet.apps", "ReplicationController"),
 );
+
+const READ_BY_NAME = new Set([CRD_KIND, NAMESPACE_KIND].map(kindKey));
 
 /** Collects objects, reads nothing twice, and remembers what could not be read. */
 export interface Reader {
@@ -35,14 +37,15 @@ export function createReader(source: LiveSource, served: ServedKinds): Reader {
     const item = itemOf(source.info.type === "cluster" ? slimmed(object) : object);
     if (overwrites || !items.has(item.key)) items.set(item.key, item);
   };
-  let crdFailure: string | undefined;
+  /** By kind: why one of the objects that were asked for by name could not be read. */
+  const failedGets = new Map<string, string>();
 
   const gap: Gaps = (kind, namespace) => {
-    if (kindKey(kind) === kindKey(CRD_KIND) && crdFailure) return crdFailure;
+    if (failedGets.has(kindKey(kind))) return failedGets.get(kindKey(kind));
     if (!resources.has(kindKey(kind))) return served.whyUnknown(kind);
     const keys = [scopeKey(kind, namespace), scopeKey(kind, undefined)].filter((key) => outcomes.has(key));
     const reasons = keys.map((key) => outcomes.get(key));
-    return reasons.includes(undefined) || (kindKey(kind) === kindKey(CRD_KIND) && keys.length === 0)
+    return reasons.includes(undefined) || (READ_BY_NAME.has(kindKey(kind)) && keys.length === 0)
       ? undefined
       : (reasons[0] ?? `${kindKey(kind)} was not read`);
   };
@@ -79,7 +82,7 @@ export function createReader(source: LiveSource, served: ServedKinds): Reader {
         names.map((name) => ({ name })),
       )) {
         if (answer.state === "found") add(answer.value, true);
-        else if (answer.state === "unreadable" && kind === CRD_KIND) crdFailure = answer.reason;
+        else if (answer.state === "unreadable") failedGets.set(kindKey(kind), answer.reason);
       }
     },
   };

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isForbidden } from "../cluster/read-failure.js";
 import { KubedeltaError } from "../object/errors.js";
 import { describeRef, kindKey, NAMESPACE_KIND } from "../object/identity.js";
 import type { ApiResource, LiveSource, ServedKinds } from "../object/live-source.js";
@@ -63,6 +64,10 @@ export async function status(options: StatusOptions = {}): Promise<StatusReport>
     const whole = options.target === undefined;
     const inventory = await gatherInventory(source, served, { resources, namespace, withNamespace: whole });
     const unchecked = unreadKinds(inventory, resources, namespace, whole ? served : undefined);
+    const unreadNamespace = whole && namespace ? inventory.gap(NAMESPACE_KIND, undefined) : undefined;
+    // A role for one namespace seldom may read the Namespace itself, and that must not fail every run.
+    const isNarrowRole = unreadNamespace !== undefined && isForbidden(unreadNamespace);
+    if (unreadNamespace && !isNarrowRole) unchecked.push({ what: `Namespace ${namespace}`, reason: unreadNamespace });
 
     const keys = new Set(resources.map(kindKey));
     const subjects = inventory.items.filter((item) =>
@@ -99,10 +104,12 @@ export async function status(options: StatusOptions = {}): Promise<StatusReport>
       graceSeconds: clock.grace / 1000,
       ...verdicts,
       unchecked: [...unchecked, ...verdicts.unchecked, ...strippedNotice(source, subjects)],
-      warnings:
-        subjects.length === 0 && unchecked.length === 0
+      warnings: [
+        ...(subjects.length === 0 && unchecked.length === 0
           ? [`There is nothing to check${namespace ? ` in namespace ${namespace}` : ""}.`]
-          : [],
+          : []),
+        ...(isNarrowRole ? [`The Namespace itself was not checked: ${unreadNamespace}.`] : []),
+      ],
     };
     if (!options.repair) return report;
     const { repair } = await import("./status-repair.js");
