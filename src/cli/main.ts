@@ -1,50 +1,10 @@
-import { basename } from "node:path";
-import { Command, CommanderError } from "commander";
+import { CommanderError } from "commander";
 import { KubedeltaError, messageOf } from "../object/errors.js";
-import { inert } from "../render/inert.js";
-import { addCompletionCommand } from "./completion.js";
-import { addDiffCommand } from "./diff.js";
-import { addExplainCommand } from "./explain.js";
-import { optionTerm, withKubectlSpelling } from "./flags.js";
-import { addLintCommand } from "./lint.js";
-import { addRenderCommand } from "./render.js";
-import { addServeCommand } from "./serve.js";
-import { addSnapshotCommand } from "./snapshot.js";
-import { addStatusCommand } from "./status.js";
-import { addSyncCommand } from "./sync.js";
-import { addUpgradeCommand } from "./upgrade.js";
-import { VERSION } from "./version.js";
+import { withKubectlSpelling } from "./flags.js";
+import { createProgram, inertLines } from "./program.js";
+import { noticeShortWrites } from "./terminal.js";
 
 const FAILED = 2;
-
-function createProgram(): Command {
-  const program = new Command(basename(process.argv[1] ?? "") === "kubectl-delta" ? "kubectl delta" : "kubedelta")
-    .description(
-      "Says what a Kubernetes apply would change, whether a CRD upgrade hurts, and whether a status is true.",
-    )
-    .version(VERSION, "--version", "print the version")
-    .helpOption("-h, --help", "print this help")
-    .helpCommand("help [COMMAND]", "print the help of a command")
-    .configureHelp({ optionTerm })
-    .configureOutput({ outputError: (message, write) => write(inertLines(message)) })
-    .showHelpAfterError("Run with --help for usage.")
-    .exitOverride();
-  addDiffCommand(program);
-  addUpgradeCommand(program);
-  addStatusCommand(program);
-  addLintCommand(program);
-  addSyncCommand(program);
-  addServeCommand(program);
-  addSnapshotCommand(program);
-  addRenderCommand(program);
-  addExplainCommand(program);
-  addCompletionCommand(program);
-  return program;
-}
-
-function inertLines(text: string): string {
-  return text.split("\n").map(inert).join("\n");
-}
 
 function reportFailure(error: unknown): void {
   const debug = process.env.KUBEDELTA_DEBUG === "1";
@@ -69,6 +29,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 
 try {
+  noticeShortWrites();
   const program = createProgram();
   await program.parseAsync(withKubectlSpelling(process.argv.slice(2), program), { from: "user" });
 } catch (error) {

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { fstatSync, writeFileSync } from "node:fs";
 import type { InputProblem } from "../object/manifest.js";
 import { inert } from "../render/inert.js";
 import type { RenderOptions } from "../render/style.js";
@@ -15,6 +16,20 @@ export function renderOptions(color: ColorChoice): RenderOptions {
   return {
     color: color === "auto" ? automatic : color === "always",
     width: isTTY && columns ? Math.max(columns, NARROWEST) : undefined,
+  };
+}
+
+/** Node takes a short write to a file for a whole one, so a disk that fills up would cut the output off in silence. */
+export function noticeShortWrites(): void {
+  const { fd } = process.stdout;
+  if (!fstatSync(fd).isFile()) return;
+  process.stdout._write = (chunk: Buffer, _encoding, done) => {
+    try {
+      writeFileSync(fd, chunk);
+    } catch (error) {
+      return done(error as Error);
+    }
+    done();
   };
 }
 

@@ -116,7 +116,7 @@ describe("usage", () => {
     ["dif", /Did you mean diff/],
     ["diff", /no manifests given/],
     ["diff same.yaml --nope", /unknown option/],
-    ["diff same.yaml -o yaml", /text, json, unified/],
+    ["diff same.yaml -o yaml", /text, unified, json/],
     ["diff same.yaml --server-side=maybe", /true or false/],
     ["diff same.yaml --request-timeout soon", /30s/],
     ["diff same.yaml --live live.json -l a=b=c", /invalid label selector/],
