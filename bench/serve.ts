@@ -10,7 +10,8 @@ import { application, NAMESPACES, ROUTE_CRD } from "./workload.js";
 
 const APPLICATIONS = 2500;
 const EDITS = 9;
-const IDLE_MS = 60_000;
+/** Long enough that the one collection which V8 makes after a busy spell does not pass for a steady load. */
+const IDLE_MS = 180_000;
 /** Each round of the churn makes four writes. */
 const ROUND_MS = 200;
 const TARGET = { megabytes: 500, latencySeconds: 2, idlePercent: 2, growthPercent: 10 };
