@@ -10,7 +10,7 @@ import { application, NAMESPACES, ROUTE_CRD } from "./workload.js";
 
 const APPLICATIONS = 2500;
 const EDITS = 9;
-/** Long enough that the one collection which V8 makes after a busy spell does not pass for a steady load. */
+/** Long enough that the few collections which V8 makes after a busy spell do not pass for a steady load. */
 const IDLE_MS = 180_000;
 /** Each round of the churn makes four writes. */
 const ROUND_MS = 200;
