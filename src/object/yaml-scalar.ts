@@ -16,6 +16,7 @@ const WORDS = new Map<string, PlainValue>(
 );
 
 const INTEGER = /^([-+]?)(?:(0[xX][\da-fA-F]+|0[oO][0-7]+|0[bB][01]+|[1-9]\d*)|0([0-7]*))$/;
+const SHORT_DECIMAL = /^[1-9]\d{0,8}$/;
 const FLOAT = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?$/;
 const FRACTION = /^\.\d+(?:_\d+)*(?:[eE][-+]?\d+(?:_\d+)*)?$/;
 
@@ -29,6 +30,7 @@ export function resolvePlain(text: string): PlainValue | undefined {
   if (word !== undefined) return word;
   if (first === ".") return FRACTION.test(text) ? readFloat(text.replaceAll("_", "")) : undefined;
   if (!((first >= "0" && first <= "9") || first === "-" || first === "+")) return undefined;
+  if (SHORT_DECIMAL.test(text)) return Number(text);
   const digits = text.replaceAll("_", "");
   const integer = readInteger(digits);
   if (integer !== undefined) return fromBigInt(integer);

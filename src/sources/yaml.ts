@@ -1,6 +1,7 @@
 import { type LoadOptions, loadAll, YAMLException } from "js-yaml";
 import { isList, type Json } from "../object/json.js";
 import { MAX_DEPTH } from "../object/limits.js";
+import { parseBlockYaml } from "./yaml-block.js";
 import { controlCharacterError, fromYamlException, TOO_DEEP, TOO_MANY_ALIASES, YamlError } from "./yaml-error.js";
 import {
   checkNode,
@@ -33,6 +34,14 @@ export function aliasAllowance(): { left: number } {
 export function parseYaml(text: string, allowance = aliasAllowance()): Json {
   const control = text.search(NOT_PRINTABLE);
   if (control >= 0) throw controlCharacterError(text, control);
+  const plain = parseBlockYaml(text);
+  if (plain === undefined) return parseAnyYaml(text, allowance);
+  allowance.left = Math.min(allowance.left + text.length * ALIAS_REFILL, ALIAS_ALLOWANCE);
+  return plain;
+}
+
+/** By js-yaml alone. */
+export function parseAnyYaml(text: string, allowance = aliasAllowance()): Json {
   return load(text, allowance, () => {
     const listener = text.includes("<<") ? trackNodes(new Map()) : checkNode;
     return JSON_ONLY_ESCAPE.test(text) ? refusingJsonEscapes(listener) : listener;
