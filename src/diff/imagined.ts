@@ -1,5 +1,5 @@
 import { fieldsOf } from "../apiserver/merge/fields-of.js";
-import { encodeFields } from "../apiserver/merge/owners.js";
+import { encodeFields } from "../apiserver/merge/fields-v1.js";
 import { groupBy } from "../object/collections.js";
 import { CRD_KIND, groupOf, inNamespace, kindKey, refOf, sameKind, versionOf } from "../object/identity.js";
 import { type JsonObject, withValue } from "../object/json.js";

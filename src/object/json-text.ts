@@ -1,7 +1,8 @@
 import { parse as parseLossless } from "lossless-json";
 import { entriesOf, isList, isObject, type Json, type JsonDraft, setKey } from "./json.js";
 
-const LONG_NUMBER = /(?:^|[:,[])\s*-?\d{16,}/;
+/** Spelled out, this lets the search skip most characters. */
+const LONG_DIGITS = new RegExp("\\d".repeat(16));
 const INT64_MAX = 2n ** 63n - 1n;
 
 /** An integer as the server holds it: exact within 64 bits, and a double beyond. */
@@ -13,7 +14,7 @@ export function fromBigInt(value: bigint): number | bigint {
 /** `JSON.parse` that keeps 64-bit integers exact. Its `SyntaxError` may quote the text, which may be a Secret's. */
 export function parseJson(text: string): Json {
   const value: Json = JSON.parse(text);
-  if (!LONG_NUMBER.test(text) || !holdsRoundedInteger(value)) return value;
+  if (!LONG_DIGITS.test(text) || !holdsRoundedInteger(value)) return value;
   // lossless-json takes `__proto__` for the prototype, so it supplies the numbers and JSON.parse the structure.
   const exact: unknown = parseLossless(text, null, {
     parseNumber: (digits) => (/^-?\d{16,}$/.test(digits) ? fromBigInt(BigInt(digits)) : Number(digits)),

@@ -4,7 +4,9 @@ import { InvalidArgumentError } from "commander";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parseRule } from "../../src/apiserver/cel/parse.js";
-import { encodeFields, ownersOf } from "../../src/apiserver/merge/owners.js";
+import { membersOf, NO_FIELDS, singleton, union } from "../../src/apiserver/merge/field-set.js";
+import { encodeFields } from "../../src/apiserver/merge/fields-v1.js";
+import { ownersOf } from "../../src/apiserver/merge/owners.js";
 import { jqPicker } from "../../src/appliers/argocd/jq-path.js";
 import { parseDuration } from "../../src/cli/flags.js";
 import { configuredIgnoreRules, configuredSources } from "../../src/commands/diff-config.js";
@@ -87,9 +89,11 @@ describe("a parser of short texts returns, or throws its own error", () => {
     const fields = { "f:spec": { ".": {}, 'k:{"a":"\\u003c","b":1.0}': { "f:a": {} }, 'v:"a"': {}, "i:0": {} } };
     const read = (fieldsV1) => ownersOf({ metadata: { managedFields: [{ fieldsV1 }] } })[0].fields;
     const tokens = fc.dictionary(textOf('k: v: f: i: { } "a" : , \\ 1.5 1e999 [ ]'), JSON_VALUE);
-    return fuzz(fc.oneof(damaged(fields), tokens), (value) =>
-      expect(read(encodeFields(read(value)))).toEqual(read(value)),
-    );
+    return fuzz(fc.oneof(damaged(fields), tokens), (value) => {
+      const members = [...membersOf(read(value))];
+      const rebuilt = members.map(singleton).reduce(union, NO_FIELDS);
+      expect(new Set(membersOf(read(encodeFields(rebuilt))))).toEqual(new Set(members));
+    });
   });
 });
 

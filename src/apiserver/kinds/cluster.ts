@@ -72,6 +72,7 @@ export const CLUSTER_RULES: RulesByKind = {
       if (value.number > HIGHEST_USER_PRIORITY) value.refuse(`must be at most ${HIGHEST_USER_PRIORITY}`);
     },
   },
+  Event: { validate: checkEventNamespace },
   "Event.events.k8s.io": {
     validateCreate(event) {
       for (const name of ["eventTime", "type", "action", "reason", "reportingController", "reportingInstance"]) {
@@ -80,6 +81,12 @@ export const CLUSTER_RULES: RulesByKind = {
     },
   },
 };
+
+function checkEventNamespace(event: Field): void {
+  if (event.at("eventTime").text) return;
+  const [own, subject] = [event.at("metadata", "namespace"), event.at("involvedObject", "namespace")];
+  if ((subject.text || "default") !== own.text) subject.refuse("must be the event's own namespace");
+}
 
 function settleFinalizers(draft: Draft): void {
   const finalizers = draft.at("spec", "finalizers");

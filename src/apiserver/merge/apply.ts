@@ -1,6 +1,8 @@
-import { dig, type JsonObject } from "../../object/json.js";
+import { dig, isObject, type JsonObject } from "../../object/json.js";
+import { mapValues } from "../../object/transform.js";
 import { builtinResource } from "../../schema/builtin/index.js";
 import type { ResourceType } from "../../schema/schema.js";
+import { decodeBuiltin } from "../builtin/decode.js";
 import type { Refusal } from "../outcome.js";
 import { dropReleasedFields } from "./drop-released.js";
 import { difference, type FieldSet, intersection, isEmpty, NO_FIELDS, nodeOf, singleton, union } from "./field-set.js";
@@ -96,10 +98,17 @@ export function mergeApply(request: ApplyRequest): Merged {
 function currentOwners({ type, live, owners }: ApplyRequest): readonly Owner[] {
   const mergeType = mergeTypeOf(type);
   if (live && owners.length === 0) {
-    const fields = difference(writable(fieldsWritten({}, live, mergeType), type), NEVER_OWNED);
+    const fields = difference(writable(fieldsWritten(zeroObjectOf(type), live, mergeType), type), NEVER_OWNED);
     return [{ manager: "before-first-apply", operation: "Update", apiVersion: type.apiVersion, fields }];
   }
   return owners.filter(({ apiVersion }) => versionExists(type, apiVersion));
+}
+
+/** What the server takes an object to have grown from: a Go struct with no defaults. */
+function zeroObjectOf(type: ResourceType): JsonObject {
+  const zeros = (object: JsonObject): JsonObject =>
+    mapValues(object, (value) => (isObject(value) ? zeros(value) : value ? undefined : value));
+  return type.origin === "built-in" ? zeros(decodeBuiltin({}, type).object) : {};
 }
 
 /** The server forgets entries at a version that is gone, so their fields are never pruned. */

@@ -1,7 +1,17 @@
-import { isEmptyContainer, isEmptyObject, isList, type Json, jsonEqual } from "../../object/json.js";
+import {
+  getKey,
+  isEmptyContainer,
+  isEmptyObject,
+  isList,
+  isObject,
+  type Json,
+  type JsonObject,
+  jsonEqual,
+} from "../../object/json.js";
 import { type FieldSet, LEAF, NO_FIELDS, nodeOf } from "./field-set.js";
+import { canonicalToken, encodeFields, hasChildren } from "./fields-v1.js";
 import { FREE_FORM, fieldType, type MergeType } from "./merge-type.js";
-import { isLeaf, partsOf, valueUnder } from "./parts.js";
+import { isLeaf, partsOf } from "./parts.js";
 
 /**
  * What applying a value claims: its leaves, its list items and map keys, and whatever is null or `{}`.
@@ -12,16 +22,30 @@ export function fieldsOf(value: Json, type: MergeType, claimed = false): FieldSe
   return nodeOf(claimed, partsOf(value, type), (part) => fieldsOf(part.value, part.type, !part.declared));
 }
 
-/** Whether `fieldsOf` would hold the whole set. It builds nothing, since most applies release nothing. */
-export function claimsAll(set: FieldSet, value: Json | undefined, type: MergeType, claimed = false): boolean {
-  if (value === undefined) return false;
-  if (value === null || isLeaf(value, type) || isEmptyObject(value)) return set.children.size === 0;
-  if (set.member && !claimed) return false;
+/** Whether `fieldsOf` would hold the whole set. It builds and decodes nothing, since most applies release nothing. */
+export function claimsAll(set: FieldSet, object: JsonObject, type: MergeType): boolean {
+  return claimsBelow(encodeFields(set), object, type);
+}
+
+function claimsBelow(node: JsonObject, value: Json, type: MergeType): boolean {
+  if (value === null || isLeaf(value, type)) return false;
   const items = isList(value) ? partsOf(value, type) : undefined;
-  for (const [token, child] of set.children) {
-    const inner = items ? items.get(token)?.value : valueUnder(value, token);
-    const declared = !items && type.map?.fields.has(token.slice(2));
-    if (!claimsAll(child, inner, typeUnder(type, token) ?? FREE_FORM, !declared)) return false;
+  for (const token in node) {
+    if (token === ".") continue;
+    const part = items && (items.get(token) ?? items.get(canonicalToken(token)));
+    const key = token.slice(2);
+    const inner = isObject(value) && token.startsWith("f:") ? getKey(value, key) : part?.value;
+    if (inner === undefined) return false;
+    const child = node[token];
+    const mayHoldOthers = typeof inner === "object" && inner !== null;
+    if (!mayHoldOthers && !hasChildren(child)) continue;
+    const declared = items ? undefined : type.map?.fields.get(key)?.();
+    const innerType = declared ?? (items ? type.list?.item() : type.map?.other?.()) ?? FREE_FORM;
+    if (!hasChildren(child)) {
+      if (declared && !isLeaf(inner, innerType) && !isEmptyObject(inner)) return false;
+    } else if ((declared && "." in child) || !claimsBelow(child, inner, innerType)) {
+      return false;
+    }
   }
   return true;
 }

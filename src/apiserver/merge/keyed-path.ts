@@ -1,7 +1,7 @@
 import { getKey, isEmptyObject, isList, isObject, type Json } from "../../object/json.js";
 import type { Path, Step } from "../../object/path.js";
 import { FREE_FORM, fieldType, type ListType, type MergeType } from "./merge-type.js";
-import { fieldToken, itemKey, itemToken, keyOfToken, keyToken } from "./parts.js";
+import { fieldToken, itemKey, itemToken, keyOfToken, keyToken, sameKey } from "./parts.js";
 
 /** How each item of a list is named in a path: by its key when that is unique, else by its index. */
 export function itemSteps(items: readonly Json[], list: ListType | undefined): Step[] {
@@ -11,6 +11,15 @@ export function itemSteps(items: readonly Json[], list: ListType | undefined): S
   const counts = new Map<string, number>();
   for (const token of tokens) counts.set(token, (counts.get(token) ?? 0) + 1);
   return keys.map((key, index) => (counts.get(tokens[index] as string) === 1 && isPrintable(key) ? key : index));
+}
+
+/** The same for one item. */
+export function itemStep(items: readonly Json[], index: number, list: ListType | undefined): Step | undefined {
+  const item = items[index];
+  if (item === undefined) return undefined;
+  if (!list || list.keys.length === 0) return index;
+  const key = itemKey(item, list);
+  return isPrintable(key) && !items.some((other, at) => at !== index && sameKey(item, other, list)) ? key : index;
 }
 
 function isPrintable(key: Json): boolean {
@@ -36,7 +45,7 @@ export function keyedPath(root: Json, path: Path, rootType: MergeType): Path {
     const index =
       typeof step === "number" ? step : parent.findIndex((item) => list && itemToken(item, list) === keyToken(step));
     value = parent[index];
-    return itemSteps(parent, list)[index] ?? step;
+    return itemStep(parent, index, list) ?? step;
   });
 }
 
@@ -55,7 +64,7 @@ export function pathOfTokens(root: Json, tokens: readonly string[], rootType: Me
     const { list } = type;
     const items: readonly Json[] = isList(value) ? value : [];
     const index = items.findIndex((item) => list && itemToken(item, list) === token);
-    const step = index < 0 ? keyOfToken(token) : itemSteps(items, list)[index];
+    const step = index < 0 ? keyOfToken(token) : itemStep(items, index, list);
     if (step === undefined) break;
     path.push(step);
     value = items[index];

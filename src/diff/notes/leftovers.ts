@@ -1,5 +1,5 @@
 import { below, difference, isEmpty, membersOf } from "../../apiserver/merge/field-set.js";
-import { fieldsOf } from "../../apiserver/merge/fields-of.js";
+import { claimsAll, fieldsOf } from "../../apiserver/merge/fields-of.js";
 import { pathOfTokens } from "../../apiserver/merge/keyed-path.js";
 import { isApplyOf } from "../../apiserver/merge/owners.js";
 import { fieldToken } from "../../apiserver/merge/parts.js";
@@ -17,7 +17,7 @@ export function leftovers(comparison: Comparison, predicted: JsonObject): Remark
 function heldByOthers({ owners, applier, manifest, mergeType }: Comparison, predicted: JsonObject): Remark[] {
   const own = applier.mode === "server-side" ? owners.find((owner) => isApplyOf(owner, applier.manager)) : undefined;
   const others = owners.filter((owner) => owner !== own && owner.subresource !== "status");
-  if (!own || others.length === 0) return [];
+  if (!own || others.length === 0 || claimsAll(own.fields, manifest, mergeType)) return [];
   const remarks: Remark[] = [];
   for (const tokens of membersOf(difference(own.fields, fieldsOf(manifest, mergeType)))) {
     const holder = others.find(({ fields }) => below(fields, ...tokens).member);

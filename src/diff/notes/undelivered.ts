@@ -1,4 +1,4 @@
-import { itemSteps } from "../../apiserver/merge/keyed-path.js";
+import { itemStep } from "../../apiserver/merge/keyed-path.js";
 import { FREE_FORM, fieldType, type MergeType } from "../../apiserver/merge/merge-type.js";
 import { itemToken, sameKey } from "../../apiserver/merge/parts.js";
 import { BOOKKEEPING_FIELDS } from "../../object/bookkeeping.js";
@@ -37,7 +37,6 @@ function findGaps(stated: Json, stored: Json | undefined, type: MergeType, path:
     const { list } = type;
     const aligned = !list || list.atomic || stated.every((item, index) => sameKey(item, stored[index], list));
     const pool = aligned ? undefined : stored.map((item) => itemToken(item, list));
-    let steps: Step[] | undefined;
     stated.forEach((item, index) => {
       const at = list && pool ? pool.indexOf(itemToken(item, list)) : index;
       if (pool && at >= 0) pool[at] = "";
@@ -46,10 +45,9 @@ function findGaps(stated: Json, stored: Json | undefined, type: MergeType, path:
       findGaps(item, stored[at], list?.item() ?? FREE_FORM, path, gaps);
       path.pop();
       // Few items have a gap, so only those are named by their key.
-      for (const gap of gaps.slice(known)) {
-        steps ??= itemSteps(stated, list);
-        gap.path[path.length] = steps[index] ?? index;
-      }
+      if (gaps.length === known) return;
+      const step = itemStep(stated, index, list) ?? index;
+      for (const gap of gaps.slice(known)) gap.path[path.length] = step;
     });
   } else if (!jsonEqual(stated, stored)) {
     gaps.push({ path: [...path], stated, stored });
