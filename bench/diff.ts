@@ -1,88 +1,87 @@
-import { deepStrictEqual } from "node:assert";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { deepStrictEqual, ok } from "node:assert";
 import { join } from "node:path";
-import { dump } from "js-yaml";
+import { fileURLToPath } from "node:url";
+import { buildSync } from "esbuild";
 import { refOf } from "../src/object/identity.js";
 import type { DiffReport } from "../src/report/diff-report.js";
 import { type ControlPlane, startControlPlane } from "../test/support/control-plane.js";
-import { describeRuns, medianSeconds, type Run, timeKubedelta, timeProcess } from "./measure.js";
-import { application, NAMESPACES, ROUTE_CRD } from "./workload.js";
+import { deploy, writeManifests } from "./deploy.js";
+import { benchSnapshots } from "./diff-snapshot.js";
+import { describeRuns, inTurns, medianSeconds, peakOf, type Run, timeKubedelta, timeProcess } from "./measure.js";
 
-const APPLICATIONS = 250;
-const ROUNDS = 5;
-const TARGET = { speedUp: 4, megabytes: 300 };
+interface Size {
+  readonly applications: number;
+  /** kubectl takes minutes for a run of the larger size. */
+  readonly kubectlRounds: number;
+  readonly target: { readonly speedUp: number; readonly overFloor?: number; readonly megabytes: number };
+}
 
-/** `kubedelta diff` beside `kubectl diff --server-side`, on 1,000 objects of which 5% changed. */
+const SMALL: Size = { applications: 250, kubectlRounds: 5, target: { speedUp: 8, megabytes: 300 } };
+const LARGE: Size = { applications: 2500, kubectlRounds: 1, target: { speedUp: 25, overFloor: 2, megabytes: 600 } };
+
+/** `kubedelta diff` beside `kubectl diff --server-side` and the floor, with 5% of the objects changed. */
 export async function benchDiff(): Promise<boolean> {
   const plane = await startControlPlane();
   try {
     const folder = join(plane.folder, "manifests");
-    await deploy(plane, folder);
-    const edited = writeManifests(folder, (index) => (index % 5 === 0 ? index % 4 : undefined));
-    const common = ["diff", "--server-side", `--kubeconfig=${plane.kubeconfig}`, "-f", folder];
-    const kubectlArgs = [...common, "--concurrency=8", `--cache-dir=${join(plane.folder, "cache")}`];
-    const kubectl = (): Promise<Run> => timeProcess(plane.binaries.kubectl, kubectlArgs, 1);
-
-    // These two runs are not timed. They also warm the server, and kubectl's cache of discovery and OpenAPI.
-    const report: DiffReport = JSON.parse((await timeKubedelta([...common, "-o", "json"], 1)).stdout);
-    deepStrictEqual(changedInReport(report), edited, "kubedelta does not report exactly the edited objects");
-    deepStrictEqual(
-      changedInKubectlDiff((await kubectl()).stdout),
-      edited,
-      "kubectl does not report exactly the edited objects",
-    );
-
-    const [ours, theirs]: [Run[], Run[]] = [[], []];
-    for (let round = 0; round < ROUNDS; round++) {
-      ours.push(await timeKubedelta(common, 1));
-      theirs.push(await kubectl());
-    }
-    const speedUp = medianSeconds(theirs) / medianSeconds(ours);
-    const megabytes = Math.max(...ours.map(({ peakMegabytes }) => peakMegabytes));
-    console.log(`diff: ${report.resources.length} objects on Kubernetes ${report.against.serverVersion}; both tools find the same ${edited.length} changed
-  kubectl diff     ${describeRuns(theirs)}
-  kubedelta diff   ${describeRuns(ours)}
-  speed-up         ${speedUp.toFixed(1)} times (target: at least ${TARGET.speedUp})
-  peak memory      ${megabytes.toFixed(0)} MB (target: under ${TARGET.megabytes})`);
-    return speedUp >= TARGET.speedUp && megabytes < TARGET.megabytes;
+    await deploy(plane, SMALL.applications);
+    const small = await benchSize(plane, folder, SMALL);
+    await deploy(plane, LARGE.applications, SMALL.applications);
+    const large = await benchSize(plane, folder, LARGE);
+    return (await benchSnapshots(plane, folder)) && small && large;
   } finally {
     await plane.stop();
   }
 }
 
-async function deploy(plane: ControlPlane, folder: string): Promise<void> {
-  async function kubectl(args: string[], input?: string): Promise<void> {
-    const { code, stderr } = await plane.kubectl(args, input);
-    if (code !== 0) throw new Error(`kubectl ${args.join(" ")} failed: ${stderr}`);
-  }
-  const namespaces = NAMESPACES.map((name) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name } }));
-  await kubectl(
-    ["create", "-f-"],
-    JSON.stringify({ apiVersion: "v1", kind: "List", items: [ROUTE_CRD, ...namespaces] }),
+async function benchSize(plane: ControlPlane, folder: string, size: Size): Promise<boolean> {
+  const { applications, kubectlRounds, target } = size;
+  const edited = writeManifests(folder, applications, (index) => (index % 5 === 0 ? index % 4 : undefined))
+    .map((object) => nameOf(refOf(object)))
+    .sort();
+  const common = ["diff", "--server-side", `--kubeconfig=${plane.kubeconfig}`, "-f", folder];
+  const kubectlArgs = [...common, "--concurrency=8", `--cache-dir=${join(plane.folder, "cache")}`];
+  const kubectl = async (): Promise<Run> => {
+    const run = await timeProcess(plane.binaries.kubectl, kubectlArgs, 1);
+    deepStrictEqual(changedInKubectlDiff(run.stdout), edited, "kubectl does not report exactly the edited objects");
+    return run;
+  };
+  const floorArgs = [buildFloor(plane.folder), folder, plane.url, plane.caFile, plane.tokens.admin ?? ""];
+  const floor = (): Promise<Run> => timeProcess(process.execPath, floorArgs, 0);
+
+  // These runs are not timed. They also warm the server, and kubectl's cache of discovery and OpenAPI.
+  const report: DiffReport = JSON.parse((await timeKubedelta([...common, "-o", "json"], 1)).stdout);
+  deepStrictEqual(changedInReport(report), edited, "kubedelta does not report exactly the edited objects");
+  const flagged = new Set((await floor()).stdout.split("\n"));
+  ok(
+    edited.every((name) => flagged.has(name)),
+    "the floor misses an edited object",
   );
-  await kubectl(["wait", "--for=condition=Established", "crd", "--all"]);
-  mkdirSync(folder);
-  writeManifests(folder, () => undefined);
-  await kubectl(["apply", "--server-side", "-f", folder]);
+  if (kubectlRounds > 1) await kubectl();
+
+  const [ours = [], floors = [], theirs = []] = await inTurns([
+    () => timeKubedelta(common, 1),
+    floor,
+    (round) => (round < kubectlRounds ? kubectl() : undefined),
+  ]);
+  const speedUp = medianSeconds(theirs) / medianSeconds(ours);
+  const overFloor = medianSeconds(ours) / medianSeconds(floors);
+  console.log(`diff: ${report.resources.length} objects on Kubernetes ${report.against.serverVersion}; both tools find the same ${edited.length} changed
+  kubectl diff     ${describeRuns(theirs)}
+  the floor        ${describeRuns(floors)}
+  kubedelta diff   ${describeRuns(ours)}
+  speed-up         ${speedUp.toFixed(1)} times (target: at least ${target.speedUp}); the floor's is ${(speedUp * overFloor).toFixed(1)}
+  over the floor   ${overFloor.toFixed(2)} times${target.overFloor ? ` (target: at most ${target.overFloor})` : ""}
+  peak memory      ${peakOf(ours).toFixed(0)} MB (target: under ${target.megabytes})`);
+  return speedUp >= target.speedUp && overFloor <= (target.overFloor ?? overFloor) && peakOf(ours) < target.megabytes;
 }
 
-/** Writes a file for each application, and gives the names of the edited objects. */
-function writeManifests(folder: string, editedIn: (index: number) => number | undefined): string[] {
-  const edited: string[] = [];
-  for (let index = 0; index < APPLICATIONS; index++) {
-    const objects = application(index, editedIn(index));
-    writeFileSync(
-      join(folder, `app-${index}.yaml`),
-      objects.map((object) => dump(object, { noRefs: true })).join("---\n"),
-    );
-    edited.push(
-      ...objects
-        .filter((_, position) => position === editedIn(index))
-        .map(refOf)
-        .map(nameOf),
-    );
-  }
-  return edited.sort();
+/** Bundled as kubedelta is, so that neither pays for loading TypeScript. */
+function buildFloor(folder: string): string {
+  const outfile = join(folder, "floor.mjs");
+  const entryPoints = [fileURLToPath(new URL("./floor.ts", import.meta.url))];
+  buildSync({ entryPoints, outfile, bundle: true, minify: true, format: "esm", platform: "node" });
+  return outfile;
 }
 
 function nameOf({ kind, namespace, name }: { kind: string; namespace?: string | undefined; name: string }): string {

@@ -11,12 +11,13 @@ export interface Run {
   readonly peakMegabytes: number;
 }
 
-const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+const CLI = fileURLToPath(new URL("../dist/cli.cjs", import.meta.url));
 const PEAK_MEMORY = fileURLToPath(new URL("./peak-memory.cjs", import.meta.url));
 
 /** Times a process from its start to its exit. @throws when it exits with another code than `expectedCode`. */
 export async function timeProcess(program: string, args: readonly string[], expectedCode: number): Promise<Run> {
-  const { KUBECTL_EXTERNAL_DIFF: _, ...env } = process.env;
+  // Node parses extra certificates at every start, used or not.
+  const env = { ...process.env, KUBECTL_EXTERNAL_DIFF: undefined, NODE_EXTRA_CA_CERTS: undefined };
   const start = performance.now();
   const child = spawn(program, args, { env, stdio: ["ignore", "pipe", "pipe", "pipe"] });
   const outputs = Promise.all(child.stdio.slice(1).map((stream) => text(stream as Readable)));
@@ -39,4 +40,23 @@ export function medianSeconds(runs: readonly Run[]): number {
 
 export function describeRuns(runs: readonly Run[]): string {
   return `${medianSeconds(runs).toFixed(2)} s (runs: ${runs.map(({ seconds }) => seconds.toFixed(2)).join(", ")})`;
+}
+
+export function peakOf(runs: readonly Run[]): number {
+  return Math.max(...runs.map(({ peakMegabytes }) => peakMegabytes));
+}
+
+/** The runs of each contender. They take turns, so that a busy moment of the machine hits them alike. */
+export async function inTurns(
+  contenders: readonly ((round: number) => Promise<Run> | undefined)[],
+  rounds = 5,
+): Promise<Run[][]> {
+  const runs = contenders.map((): Run[] => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [index, contender] of contenders.entries()) {
+      const run = await contender(round);
+      if (run) runs[index]?.push(run);
+    }
+  }
+  return runs;
 }

@@ -15,7 +15,7 @@ ARG TOOLS="git helm kustomize"
 RUN apk add --no-cache tini ${TOOLS}
 COPY --from=build /build/package.json /build/LICENSE /opt/kubedelta/
 COPY --from=build /build/dist /opt/kubedelta/dist
-RUN ln -s /opt/kubedelta/dist/cli.js /usr/local/bin/kubedelta
+RUN ln -s /opt/kubedelta/dist/cli.cjs /usr/local/bin/kubedelta
 # The only folder that is written to.
 ENV HOME=/tmp
 USER 1000:1000

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The step behind action.yml. It computes the report once, and renders each format from it.
 set -euo pipefail
-kubedelta=(node "$(dirname "$0")/../dist/cli.js")
+kubedelta=(node "$(dirname "$0")/../dist/cli.cjs")
 if [[ $KUBEDELTA_FAIL_ON != [12] ]]; then
   echo "::error::fail-on must be 1 or 2"
   exit 2

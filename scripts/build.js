@@ -3,51 +3,77 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const CHUNKS = "dist/chunks";
 const DAY_MS = 86_400_000;
+const WARM_UP = ["diff", "examples/manifests", "--live=examples/cluster.snapshot", "--exit-zero"];
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const packing = process.env.npm_lifecycle_event === "prepare";
 
 const page = await buildPage();
-const { outputFiles, metafile } = await build({
-  absWorkingDir: process.cwd(),
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
-  outdir: "dist",
-  chunkNames: "chunks/[name]-[hash]",
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  platform: "node",
-  target: "node20",
-  // Every run parses the bundle. Names stay, for stack traces.
-  minifyWhitespace: true,
-  minifySyntax: true,
+const command = await bundle({
+  entryPoints: { command: "src/cli/main.ts" },
+  entryNames: "chunks/[name]-[hash]",
+  outExtension: { ".js": ".cjs" },
+  format: "cjs",
+  // src/cli/launch.ts runs the bundle as a script, which has no import().
+  supported: { "dynamic-import": false },
+  banner: { js: '(function (require, launcherUrl) { "use strict";' },
+  footer: { js: "})" },
   define: {
     KUBEDELTA_VERSION: JSON.stringify(readJson("package.json").version),
     KUBEDELTA_PAGE: JSON.stringify(JSON.stringify(page.assets)),
+    "import.meta.url": "launcherUrl",
   },
+});
+const launcher = await bundle({
+  entryPoints: { cli: "src/cli/launch.ts" },
+  outExtension: { ".js": ".cjs" },
+  format: "cjs",
+  banner: { js: "#!/usr/bin/env node" },
+  define: { KUBEDELTA_BUNDLE: JSON.stringify(`chunks/${basename(command.outputFiles[0].path)}`) },
+});
+const library = await bundle({
+  entryPoints: { index: "src/index.ts", "judge-thread": "src/serve/webhook/judge-thread.ts" },
+  chunkNames: "chunks/[name]-[hash]",
+  splitting: true,
+  format: "esm",
   // Bundled CommonJS packages require Node's built-in modules.
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module";\nconst require = __createRequire(import.meta.url);',
   },
-  metafile: true,
-  write: false,
-}).catch(() => process.exit(1));
+});
+const outputFiles = [command, library, launcher].flatMap((result) => result.outputFiles);
 
 // Chunks go first and each file is swapped in whole, so that a command that is running or starting never misses one.
 const isChunk = ({ path }) => dirname(path) === resolve(CHUNKS);
-for (const { path, text } of outputFiles.toSorted((a, b) => isChunk(b) - isChunk(a))) {
-  if (path === resolve("dist/cli.js")) replaceFile(path, `#!/usr/bin/env node\n${text}`, 0o755);
-  else replaceFile(path, text);
-}
+for (const { path, text } of outputFiles.toSorted((a, b) => isChunk(b) - isChunk(a)))
+  replaceFile(path, text, text.startsWith("#!") ? 0o755 : 0o644);
 replaceFile("dist/THIRD-PARTY-NOTICES.txt", notices());
 removeStaleFiles();
+for (const mode of ["--server-side=false", "--server-side --force-conflicts"])
+  runNode(["scripts/save-bytecode.cjs", ...WARM_UP, ...mode.split(" ")], "ignore");
 emitDeclarations();
+
+function bundle(options) {
+  return build({
+    absWorkingDir: process.cwd(),
+    outdir: "dist",
+    bundle: true,
+    platform: "node",
+    target: "node20",
+    // Names stay, for stack traces.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    metafile: true,
+    write: false,
+    ...options,
+  }).catch(() => process.exit(1));
+}
 
 /** The review page's script and style, which src/render/html/assets.ts hands out, and the hashes that allow them. */
 async function buildPage() {
@@ -82,8 +108,8 @@ function replaceFile(path, text, mode = 0o644) {
 }
 
 function notices() {
-  const bundled = [metafile, page.metafile]
-    .flatMap(({ outputs }) => Object.values(outputs))
+  const bundled = [command, library, page]
+    .flatMap(({ metafile }) => Object.values(metafile.outputs))
     .flatMap((output) => Object.keys(output.inputs));
   const folders = new Set(bundled.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
   const sections = [...folders].sort().map((folder) => {
@@ -97,10 +123,9 @@ function notices() {
 
 /** A command that is still running may yet load a chunk of an earlier build, so those stay for a day, but are never packed. */
 function removeStaleFiles() {
-  const current = new Set(outputFiles.map(({ path }) => path));
   for (const path of readdirSync(CHUNKS).map((name) => resolve(CHUNKS, name))) {
     const expired = statSync(path, { throwIfNoEntry: false })?.mtimeMs < Date.now() - DAY_MS;
-    if (!current.has(path) && (packing || expired)) rmSync(path, { force: true });
+    if (!outputFiles.some((file) => path.startsWith(file.path)) && (packing || expired)) rmSync(path, { force: true });
   }
   if (packing) rmSync("dist/types", { recursive: true, force: true });
 }
@@ -108,6 +133,12 @@ function removeStaleFiles() {
 function emitDeclarations() {
   const manifest = createRequire(import.meta.url).resolve("typescript/package.json");
   const tsc = join(dirname(manifest), readJson(manifest).bin.tsc);
-  const { status } = spawnSync(process.execPath, [tsc, "--project", "tsconfig.build.json"], { stdio: "inherit" });
-  if (status !== 0) process.exit(1);
+  runNode([tsc, "--project", "tsconfig.build.json"], "inherit");
+}
+
+function runNode(args, stdout) {
+  const { status } = spawnSync(process.execPath, args, { stdio: ["ignore", stdout, "inherit"] });
+  if (status === 0) return;
+  console.error(`node ${args.join(" ")} failed`);
+  process.exit(1);
 }

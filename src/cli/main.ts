@@ -28,11 +28,13 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
-try {
+async function main(): Promise<void> {
   noticeShortWrites();
   const program = createProgram();
   await program.parseAsync(withKubectlSpelling(process.argv.slice(2), program), { from: "user" });
-} catch (error) {
+}
+
+main().catch((error) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : FAILED;
   else reportFailure(error);
-}
+});

@@ -4,7 +4,7 @@ import { launchChromium } from "../../test/page/browser.js";
 
 const DIFF = ["diff", "examples/manifests", "--live", "examples/cluster.snapshot", "--exit-zero", "-o", "html"];
 
-const html = execFileSync(process.execPath, ["dist/cli.js", ...DIFF], { encoding: "utf8" });
+const html = execFileSync(process.execPath, ["dist/cli.cjs", ...DIFF], { encoding: "utf8" });
 const browser = await launchChromium();
 try {
   const page = await browser.newPage({ viewport: { width: 1100, height: 1200 } });

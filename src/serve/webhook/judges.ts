@@ -18,14 +18,12 @@ const THREADS = 2;
 const HEAP_MB = 384;
 
 /** Threads that judge CRDs. A search cannot be interrupted from inside, so an overdue thread is ended and replaced. */
-export async function startJudges(): Promise<Judges> {
-  const { THREAD_URL, THREAD_ROLE } = await import("./judge-thread.js");
+export function startJudges(): Judges {
   const threads = new Map<Worker, Job | undefined>();
   const waiting = new Set<Job>();
 
   function spawn(): Worker {
-    const thread = new Worker(new URL(THREAD_URL), {
-      workerData: THREAD_ROLE,
+    const thread = new Worker(new URL("./judge-thread.js", import.meta.url), {
       resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
     });
     threads.set(thread, undefined);

@@ -45,7 +45,7 @@ export async function startWebhook(options: WebhookOptions, registry: Registry, 
     certificateExpires: () => keyPair().expires,
     policyIsCurrent: () => currentPolicy().problem === undefined,
   });
-  const judges = await startJudges();
+  const judges = startJudges();
 
   async function check(review: Review, text: string, signal: AbortSignal): Promise<Decision> {
     if (review.misdirected) return notChecked(review.name, review.misdirected);

@@ -1,0 +1,24 @@
+// Starts the bundled command from the bytecode that the build saved, which halves the time of a small run.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Script } from "node:vm";
+
+/** Defined by the build. It holds a hash of the content, since V8 checks only the length of the source. */
+declare const KUBEDELTA_BUNDLE: string;
+
+const bundle = join(__dirname, KUBEDELTA_BUNDLE);
+
+/** Bytecode fits only the Node that made it. */
+export const bytecodeFile = `${bundle}.${process.version}-${process.platform}-${process.arch}.bytecode`;
+
+function savedBytecode(): Buffer | undefined {
+  try {
+    return readFileSync(bytecodeFile);
+  } catch {
+    return undefined;
+  }
+}
+
+export const script = new Script(readFileSync(bundle, "utf8"), { filename: bundle, cachedData: savedBytecode() });
+script.runInThisContext()(require, pathToFileURL(__filename).href);
