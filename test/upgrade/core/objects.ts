@@ -19,14 +19,15 @@ function withOddValues(value, random) {
   return isObject(value) ? mapValues(value, (child) => withOddValues(child, random)) : value;
 }
 
-/** Random objects that a CRD accepts at v1. They owe nothing to the search under test. */
-export function acceptedObjects(crd, random, tries) {
-  const type = typeFromCrd(crd, `${crd.spec.group}/v1`);
+/** Random objects that a CRD accepts. They owe nothing to the search under test. */
+export function acceptedObjects(crd, random, tries, version = "v1") {
+  const type = typeFromCrd(crd, `${crd.spec.group}/${version}`);
+  const spec = type.schema.properties?.get("spec");
   const objects = Array.from({ length: tries }, (_, index) => ({
     apiVersion: type.apiVersion,
     kind: type.kind,
     metadata: { name: `object-${index}` },
-    spec: withOddValues(randomValue(type.schema.properties.get("spec"), random), random),
+    ...(spec && { spec: withOddValues(randomValue(spec, random), random) }),
   }));
   return objects.filter((object) => stored(type, object));
 }
