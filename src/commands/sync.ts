@@ -2,14 +2,16 @@ import type { ClusterSource } from "../cluster/cluster-source.js";
 import { buildDiffReport, describeLiveSource, type Findings } from "../diff/report.js";
 import { isFoundation } from "../diff/select.js";
 import { groupBy } from "../object/collections.js";
-import { KubedeltaError, messageOf } from "../object/errors.js";
-import { CRD_KIND, describeRef, groupOf, type ObjectRef, objectKey, refOf, sameKind } from "../object/identity.js";
+import { KubedeltaError } from "../object/errors.js";
+import { CRD_KIND, describeRef, groupOf, type ObjectRef, objectKey, sameKind } from "../object/identity.js";
 import type { SyncReport, SyncStep } from "../report/sync-report.js";
 import { commandsFor } from "../status/commands.js";
 import { type DiffOptions, diffInput, sourcesOf } from "./diff.js";
-import { askOwner, readOwner, whyNotAsk } from "./sync/ask-owner.js";
+import { askOwner, byOwner, consultOwners } from "./sync/ask-owner.js";
 import { unapprovedBreaks } from "./sync/guard-crds.js";
-import { inOrder, type Job, planJobs } from "./sync/plan.js";
+import { guardOwnedData } from "./sync/guard-data.js";
+import { isPlanned, type Job } from "./sync/job.js";
+import { inOrder, planJobs } from "./sync/plan.js";
 import { guardUnseenDeletions } from "./sync/unseen-deletions.js";
 import { carryOut } from "./sync/write.js";
 
@@ -70,6 +72,7 @@ export async function sync(options: SyncOptions): Promise<SyncReport> {
     for (const [index, findings] of inputs.entries())
       await guardUnseenDeletions(findings, planned[index]?.jobs ?? [], cluster);
     const jobs = inOrder(planned.flatMap((one) => one.jobs));
+    await guardOwnedData(jobs, cluster, permissions.commands);
     await consultOwners(jobs, cluster);
     const steps = (): SyncStep[] => jobs.map(({ step }) => step);
     const blockers = [
@@ -85,16 +88,15 @@ export async function sync(options: SyncOptions): Promise<SyncReport> {
       steps: steps(),
       interrupted: options.signal?.aborted === true && jobs.some(isPlanned),
     });
-    if (blockers.length === 0 && jobs.some(isPlanned) && (await options.confirm(report())))
+    if (blockers.length === 0 && jobs.some(isPlanned) && (await options.confirm(report()))) {
+      // The answer may have taken long, and a new ownerReference does not change the owner's resourceVersion.
+      for (const { step } of await guardOwnedData(jobs, cluster, permissions.commands)) options.onStep?.(step);
       await run(jobs, cluster, options);
+    }
     return report();
   } finally {
     cluster.close();
   }
-}
-
-function isPlanned({ step }: Job): boolean {
-  return step.outcome === "planned";
 }
 
 /** Two sources that hold one object would undo each other, and one could prune what the other has taken over. */
@@ -110,40 +112,6 @@ function repeats(inputs: readonly Findings[]): string[] {
   );
 }
 
-function byKeeper(jobs: readonly Job[]): [Job, ...Job[]][] {
-  const kept = jobs.filter(
-    ({ keeper }) => keeper?.name !== undefined && (keeper.tool === "argocd" || keeper.tool === "flux"),
-  );
-  return [
-    ...groupBy(kept, ({ keeper, step }) =>
-      step.owner ? objectKey(step.owner) : `${keeper?.tool} ${keeper?.name}`,
-    ).values(),
-  ];
-}
-
-/** Names each owner in the plan, and leaves the steps of one that cannot be asked. */
-async function consultOwners(jobs: readonly Job[], cluster: ClusterSource): Promise<void> {
-  const reasons = new Map<Job, string | undefined>();
-  const owners = new Map<Job, Awaited<ReturnType<typeof readOwner>>>();
-  for (const group of byKeeper(jobs)) {
-    const owner = group[0].keeper && (await readOwner(group[0].keeper, cluster).catch(messageOf));
-    for (const job of group) {
-      if (typeof owner !== "object") reasons.set(job, owner);
-      else {
-        owners.set(job, owner);
-        job.step = { ...job.step, owner: refOf(owner) };
-      }
-    }
-  }
-  // Flags and labels may name one owner in two ways, so the groups are made again.
-  for (const group of byKeeper(jobs)) {
-    const owner = owners.get(group[0]);
-    const reason = owner ? whyNotAsk(owner, group) : reasons.get(group[0]);
-    for (const job of reason === undefined ? [] : group.filter(isPlanned))
-      job.step = { ...job.step, outcome: "left", ...(reason && { reason }) };
-  }
-}
-
 async function run(
   jobs: readonly Job[],
   cluster: ClusterSource,
@@ -154,23 +122,21 @@ async function run(
     onStep?.(job.step);
   };
   const freshCrds = new Set<string>();
+  let hasFailed = false;
   for (const job of jobs.filter((one) => isPlanned(one) && !one.keeper)) {
     const { step, resource } = job;
-    const failed = jobs.filter((other) => other.step.outcome === "failed");
     // What replaces an object must be there before that one goes.
-    if (
-      signal?.aborted ||
-      failed.some((other) => isFoundation(other.step)) ||
-      (step.action === "delete" && failed.length > 0)
-    )
-      return;
+    if (signal?.aborted || (hasFailed && step.action === "delete")) return;
     onProgress?.(`Writing ${describeRef(step)}`);
     finish(job, await carryOut(job, cluster, freshCrds.has(`${resource.plural}.${groupOf(resource.apiVersion)}`)));
+    if (job.step.outcome === "failed" && isFoundation(step)) return;
+    hasFailed ||= job.step.outcome === "failed";
     if (sameKind(step, CRD_KIND)) freshCrds.add(step.name);
   }
-  for (const group of byKeeper(jobs).filter((one) => one.some(isPlanned))) {
-    if (signal?.aborted || !group[0].keeper) return;
-    const result = await askOwner(group[0].keeper, group, cluster);
-    for (const job of group.filter(isPlanned)) finish(job, result);
+  for (const { keeper, jobs: own } of byOwner(jobs).filter((group) => group.jobs.some(isPlanned))) {
+    if (signal?.aborted) return;
+    if (hasFailed && own.some((job) => isPlanned(job) && job.step.action === "delete")) continue;
+    const result = await askOwner(keeper, own, cluster);
+    for (const job of own.filter(isPlanned)) finish(job, result);
   }
 }

@@ -177,6 +177,70 @@ describeLive("sync", (plane) => {
     expect((await diff({ objects, kubeconfig: plane.kubeconfig })).summary.unchanged).toBe(1);
   });
 
+  it("never deletes what owns data, directly or through others", async () => {
+    const labels = { set: "owners" };
+    const ownedBy = async (name) => {
+      const { apiVersion, kind, metadata } = await get(name);
+      return { ownerReferences: [{ apiVersion, kind, name: metadata.name, uid: metadata.uid }] };
+    };
+    const claim = async (name, owner) =>
+      core(
+        "PersistentVolumeClaim",
+        name,
+        { spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } } },
+        await ownedBy(owner),
+      );
+    const store = { ...deployment("store"), kind: "StatefulSet", metadata: { name: "store", labels } };
+    Object.assign(store.spec, { persistentVolumeClaimRetentionPolicy: { whenDeleted: "Delete" } });
+    await apply([
+      store,
+      deployment("direct"),
+      ...["top", "late", "free"].map((name) => configMap(name, {}, { labels })),
+    ]);
+    await apply([configMap("middle", {}, await ownedBy("cm/top"))]);
+    await apply([await claim("near", "deploy/direct"), await claim("far", "cm/middle")]);
+    const confirm = async () => {
+      await apply([await claim("newest", "cm/late")]);
+      return true;
+    };
+    const moved = deployment("direct", { app: "other" });
+    Object.assign(moved.metadata, { labels });
+
+    const { steps } = await run([moved], { selector: "set=owners", prune: true, recreate: true, confirm });
+    expect(
+      Object.fromEntries(steps.map(({ name, outcome, reason }) => [name, reason?.split(",")[0] ?? outcome])),
+    ).toEqual({
+      direct: "PersistentVolumeClaim default/near goes with it",
+      top: "PersistentVolumeClaim default/far goes with it",
+      late: "PersistentVolumeClaim default/newest goes with it",
+      store: "data goes with it",
+      free: "done",
+    });
+    expect(steps[0].command).toContain("kubectl delete deployment.apps/direct -n default");
+    expect(await Promise.all(["cm/top", "cm/late", "sts/store"].map(get))).not.toContain(undefined);
+    expect((await get("deploy/direct")).spec.selector.matchLabels.app).toBe("direct");
+
+    const priority = (value) => ({
+      apiVersion: "scheduling.k8s.io/v1",
+      kind: "PriorityClass",
+      metadata: { name: "tenant" },
+      value,
+    });
+    await apply([priority(1)]);
+    await apply([{ apiVersion: "v1", kind: "Namespace", metadata: { name: "home", ...(await ownedBy("pc/tenant")) } }]);
+    expect((await run([priority(2)], { recreate: true })).steps[0].reason).toContain("Namespace home goes with it");
+  });
+
+  it("deletes nothing where it may not list the claims", async () => {
+    await apply([deployment("blind")]);
+    await plane.kubectl("create role deployer --verb=* --resource=deployments".split(" "));
+    await plane.kubectl("create rolebinding deployer --role=deployer --user=limited".split(" "));
+    const options = { recreate: true, kubeconfig: plane.kubeconfigFor("limited") };
+    expect((await run([deployment("blind", { app: "other" })], options)).steps).toMatchObject([
+      { outcome: "left", reason: expect.stringMatching(/not known whether data.*list persistentvolumeclaims/) },
+    ]);
+  });
+
   it("does not delete an object that could not be created again", async () => {
     await apply([deployment("kept")]);
     const invalid = deployment("kept", { app: "other" });
@@ -251,7 +315,7 @@ describeLive("sync", (plane) => {
     expect((await get("cm/adopted")).data.a).toBe("3");
   });
 
-  it("does not ask Flux for a deletion that the plan leaves out", async () => {
+  it("does not ask Flux for a deletion that the plan leaves out, or after a step has failed", async () => {
     const [kept, secret] = [configMap("kept"), core("Secret", "dropped")];
     await apply([{ apiVersion: "v1", kind: "Namespace", metadata: { name: "flux-system" } }]);
     await apply([kustomization("pruner", [kept, secret])]);
@@ -268,6 +332,22 @@ describeLive("sync", (plane) => {
     expect(outcomes(await run([edited], { flux: "ks/pruner", prune: true }))).toEqual([
       "update kept: requested",
       "delete dropped: requested",
+    ]);
+
+    await apply([configMap("heir")]);
+    const sources = [
+      { name: "flux", files: "kept.json", flux: "ks/pruner" },
+      { name: "own", files: "heir.json" },
+    ];
+    const { cwd } = workspace({
+      "kubedelta.yaml": JSON.stringify({ version: 1, sources }),
+      "kept.json": JSON.stringify(kept),
+      "heir.json": JSON.stringify(configMap("heir", { a: "2" })),
+    });
+    const confirm = async () => (await patch("cm/heir", { data: { b: "1" } })).code === 0;
+    expect(outcomes(await run(undefined, { config: `${cwd}/kubedelta.yaml`, prune: true, confirm }))).toEqual([
+      "update heir: failed",
+      "delete dropped: planned",
     ]);
   });
 

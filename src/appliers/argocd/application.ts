@@ -46,7 +46,7 @@ export function syncOptionsOf(application: Application | undefined): readonly Js
 }
 
 /** The values of an annotation that holds a list with commas. */
-export function annotationValues(object: JsonObject | undefined, key: string): string[] {
+function annotationValues(object: JsonObject | undefined, key: string): string[] {
   return (annotationOf(object, key) ?? "").split(",").flatMap((value) => value.trim() || []);
 }
 

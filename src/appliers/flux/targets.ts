@@ -6,7 +6,7 @@ import { hides, type Picker, pointerPicker } from "../gitops/places.js";
 import type { IgnoreRule } from "../rollout.js";
 
 /** Whether Kustomize's `target` picks an object. Undefined when the target is malformed. */
-export function isTargeted(object: JsonObject, target: Json | undefined): boolean | undefined {
+function isTargeted(object: JsonObject, target: Json | undefined): boolean | undefined {
   const { apiVersion, kind, namespace = "", name } = refOf(object);
   const identity = { group: groupOf(apiVersion), version: versionOf(apiVersion), kind, namespace, name };
   const verdicts = Object.entries(identity).map(([field, value]) => {

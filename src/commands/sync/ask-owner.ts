@@ -1,43 +1,72 @@
+import { isSuspended } from "../../appliers/flux/owner.js";
 import type { ClusterSource } from "../../cluster/cluster-source.js";
 import { failedWith } from "../../cluster/request-failure.js";
+import { groupBy } from "../../object/collections.js";
 import { messageOf } from "../../object/errors.js";
-import { groupOf, refOf } from "../../object/identity.js";
-import { dig, digList, digString, type JsonObject } from "../../object/json.js";
+import { groupOf, objectKey, refOf } from "../../object/identity.js";
+import { digList, digString, type JsonObject } from "../../object/json.js";
 import type { SyncStep } from "../../report/sync-report.js";
+import { APPLICATION, ARGOCD_NAMESPACES } from "../tools/argocd.js";
 import { findOwner, type OwnerKind, ownerResource, parseOwnerName } from "../tools/find-owner.js";
+import { FLUX_NAMESPACE, parseFluxOwner } from "../tools/flux.js";
 import { HELM_RELEASE } from "../tools/flux-helm-release.js";
-import { KUSTOMIZATION } from "../tools/flux-kustomization.js";
+import { isDestructive, isPlanned, type Job, leave } from "./job.js";
 import type { Keeper } from "./keeper.js";
-import type { Job } from "./plan.js";
 
-const APPLICATION: OwnerKind = { group: "argoproj.io", kind: "Application", versions: ["v1alpha1"] };
 const ATTEMPTS = 3;
 
 function kindOf({ tool, name = "" }: Keeper): OwnerKind {
-  if (tool === "argocd") return APPLICATION;
-  return /^(?:hr|helmreleases?)\//i.test(name) ? HELM_RELEASE : KUSTOMIZATION;
+  return tool === "argocd" ? APPLICATION : parseFluxOwner(name).kind;
 }
 
 /** @throws KubedeltaError when it does not exist or cannot be read. */
-export function readOwner(keeper: Keeper, cluster: ClusterSource): Promise<JsonObject> {
+async function readOwner(keeper: Keeper, cluster: ClusterSource): Promise<JsonObject> {
   const { tool, name = "" } = keeper;
-  const parsed = parseOwnerName(tool === "flux" ? name.slice(name.indexOf("/") + 1) : name) ?? { name };
-  return findOwner(cluster, kindOf(keeper), parsed, tool === "flux" ? ["flux-system"] : ["argocd", "openshift-gitops"]);
+  return tool === "argocd"
+    ? findOwner(cluster, APPLICATION, parseOwnerName(name) ?? { name }, ARGOCD_NAMESPACES)
+    : findOwner(cluster, kindOf(keeper), parseFluxOwner(name).name, [FLUX_NAMESPACE]);
+}
+
+/** The jobs that Argo CD or Flux must do, by their owner. */
+export function byOwner(jobs: readonly Job[]): { keeper: Keeper; jobs: Job[] }[] {
+  const groups = groupBy(jobs, ({ keeper, step }) =>
+    step.owner ? objectKey(step.owner) : `${keeper?.tool} ${keeper?.name}`,
+  );
+  return [...groups.values()].flatMap((group) => {
+    const [{ keeper }] = group;
+    const canBeAsked = keeper?.name !== undefined && (keeper.tool === "argocd" || keeper.tool === "flux");
+    return canBeAsked ? { keeper, jobs: group } : [];
+  });
+}
+
+/** Names each owner in the plan, and leaves the steps of one that cannot be asked. */
+export async function consultOwners(all: readonly Job[], cluster: ClusterSource): Promise<void> {
+  /** An owner, or why it cannot be read. */
+  const owners = new Map<Keeper, JsonObject | string>();
+  for (const { keeper, jobs } of byOwner(all)) {
+    const owner = await readOwner(keeper, cluster).catch(messageOf);
+    owners.set(keeper, owner);
+    if (typeof owner === "object") for (const job of jobs) job.step = { ...job.step, owner: refOf(owner) };
+  }
+  // Flags and labels may name one owner in two ways, so the groups are made again.
+  for (const { keeper, jobs } of byOwner(all)) {
+    const owner = owners.get(keeper);
+    const reason = typeof owner === "object" ? whyNotAsk(owner, jobs) : owner;
+    if (reason) for (const job of jobs.filter(isPlanned)) leave(job, { reason });
+  }
 }
 
 /** Why the owner cannot be asked now. `jobs` are all of its jobs, those that are left too. */
-export function whyNotAsk(owner: JsonObject, jobs: readonly Job[]): string | undefined {
+function whyNotAsk(owner: JsonObject, jobs: readonly Job[]): string | undefined {
   if (owner.kind === APPLICATION.kind) {
     const isBusy =
       owner.operation ||
       ["Running", "Terminating"].includes(digString(owner, "status", "operationState", "phase") ?? "");
     return isBusy ? "its Application has an operation running" : undefined;
   }
-  if (dig(owner, "spec", "suspend") === true) return `its ${owner.kind} is suspended`;
+  if (isSuspended(owner)) return `its ${owner.kind} is suspended`;
   // Flux cannot be asked for only some objects.
-  const withheld = jobs.some(
-    ({ step }) => step.outcome === "left" && (step.action === "delete" || step.action === "recreate"),
-  );
+  const withheld = jobs.some((job) => job.step.outcome === "left" && isDestructive(job));
   return withheld ? `its ${owner.kind} would also delete what sync may not` : undefined;
 }
 
@@ -53,7 +82,7 @@ export async function askOwner(
       const reason = whyNotAsk(owner, jobs);
       if (reason || resource.state !== "found")
         return { outcome: "left", reason: reason ?? "its owner's kind is gone" };
-      const steps = jobs.map(({ step }) => step).filter(({ outcome }) => outcome === "planned");
+      const steps = jobs.filter(isPlanned).map(({ step }) => step);
       const body =
         keeper.tool === "argocd"
           ? syncOperation(owner, steps)

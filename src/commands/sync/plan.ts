@@ -1,40 +1,16 @@
-import { clientSideManagers } from "../../appliers/server-side.js";
 import type { Comparison } from "../../diff/comparison.js";
 import type { Leaver } from "../../diff/deletions.js";
 import type { Findings } from "../../diff/report.js";
 import { isFoundation } from "../../diff/select.js";
 import { uniqueBy } from "../../object/collections.js";
-import { CRD_KIND, describeRef, kindKey, type ObjectRef, objectKey } from "../../object/identity.js";
-import { digString, type JsonObject } from "../../object/json.js";
-import type { ApiResource } from "../../object/live-source.js";
+import { describeRef, type ObjectRef, objectKey } from "../../object/identity.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
 import type { SyncStep } from "../../report/sync-report.js";
-import type { Commands } from "../../status/rule.js";
 import type { SourceOptions } from "../diff.js";
+import { isPlanned, type Job, leave } from "./job.js";
 import { type Keeper, keeperInFlags, keeperOf } from "./keeper.js";
 import { sparingIgnored } from "./spare-ignored.js";
-
-/** One step, with what it takes to carry it out. */
-export interface Job {
-  step: SyncStep;
-  readonly resource: ApiResource;
-  readonly live: JsonObject | undefined;
-  readonly keeper: Keeper | undefined;
-  /** Absent for a delete. */
-  readonly comparison?: Comparison;
-  readonly entry?: ResourceDiff;
-  readonly strict: boolean;
-}
-
-export interface Permissions {
-  readonly forceConflicts?: boolean | undefined;
-  readonly prune?: boolean | undefined;
-  readonly recreate?: boolean | undefined;
-  readonly only?: readonly ObjectRef[] | undefined;
-  readonly commands: Commands;
-}
-
-const HOLDS_DATA = new Set([kindKey(CRD_KIND), "Namespace", "PersistentVolume", "PersistentVolumeClaim"]);
+import { type Permissions, whyLeft } from "./why-left.js";
 
 /** The jobs for one input, and the reasons for which nothing may be written. */
 export function planJobs(
@@ -81,18 +57,14 @@ export function planJobs(
       live,
       keeper,
       comparison: spared ?? comparison,
-      entry,
       strict,
     };
-    const planned = leaving(
-      job,
-      spared
-        ? whyLeft(job, options, permissions)
-        : { reason: "the apply would also change a field that a rule ignores" },
-    );
-    jobs.push(planned);
-    const rivals =
-      planned.step.outcome === "planned" && !keeper && !permissions.forceConflicts ? rivalsOf(comparison, entry) : [];
+    const excuse = spared
+      ? whyLeft(job, options, permissions)
+      : { reason: "the apply would also change a field that a rule ignores" };
+    if (excuse) leave(job, excuse);
+    jobs.push(job);
+    const rivals = isPlanned(job) && !keeper && !permissions.forceConflicts ? rivalsOf(comparison, entry) : [];
     if (rivals.length > 0)
       blockers.push(
         `${describeRef(entry)} has fields that ${rivals.join(" and ")} set, which only --force-conflicts takes back.`,
@@ -119,12 +91,6 @@ function stepOf({ apiVersion, kind, namespace, name }: ObjectRef, action: SyncSt
   return { apiVersion, kind, ...(namespace && { namespace }), name, action, outcome: "planned" };
 }
 
-type Excuse = Pick<SyncStep, "reason" | "command">;
-
-function leaving(job: Job, excuse: Excuse | undefined): Job {
-  return excuse ? { ...job, step: { ...job.step, outcome: "left", ...excuse } } : job;
-}
-
 function deletionJob(
   { ref, live, resource }: Leaver & { fate: "deleted" },
   options: SourceOptions,
@@ -132,57 +98,9 @@ function deletionJob(
 ): Job {
   const keeper = mostTelling(keeperOf(live, live), keeperInFlags(options));
   const job = { step: stepOf(ref, "delete"), resource, live, keeper, strict: true };
-  return leaving(job, whyLeft(job, options, permissions));
-}
-
-function whyLeft(
-  { step, live, keeper, comparison }: Job,
-  options: SourceOptions,
-  { prune, recreate, commands }: Permissions,
-): Excuse | undefined {
-  if (keeper?.tool === "helm") {
-    const [namespace = "", name = "RELEASE"] = keeper.name?.split("/") ?? [];
-    const flags = [
-      ["-n", namespace ? [namespace] : []],
-      ["--version", options.chartVersion ? [options.chartVersion] : []],
-      ["--values", options.values],
-      ["--set", options.set && ["…"]],
-      ["--set-string", options.setString && ["…"]],
-    ] as const;
-    const words = flags.flatMap(([flag, values = []]) => values.flatMap((value) => [flag, value]));
-    return {
-      reason: "Helm keeps it, and its release record would not know of the write",
-      command: commands.helm("upgrade", "--install", name, options.chart ?? "CHART", ...words),
-    };
-  }
-  if (keeper?.tool === "pulumi") return { reason: "Pulumi keeps it", command: "pulumi up --refresh" };
-  if (keeper && keeper.name === undefined)
-    return {
-      reason: `${keeper.tool === "flux" ? "Flux" : "Argo CD"} keeps it: name its owner with ${keeper.tool === "flux" ? "--flux" : "--argocd-app"}`,
-    };
-  if (step.action === "delete" || step.action === "recreate") {
-    const takesClaims = digString(live, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") === "Delete";
-    const command = commands.kubectl("delete", step);
-    if (HOLDS_DATA.has(kindKey(step)) || takesClaims)
-      return { reason: "data goes with it, so sync never deletes it", command };
-    if (step.action === "recreate" && keeper)
-      return { reason: "it must be deleted before its owner can create it again", command };
-    if (step.action === "delete" ? !prune : !recreate)
-      return { reason: `that takes ${step.action === "delete" ? "--prune" : "--recreate"}` };
-  }
-  if (keeper || !comparison) return undefined;
-  const { applier, owners } = comparison;
-  if (
-    applier.mode === "server-side" &&
-    applier.migrates &&
-    step.action === "update" &&
-    clientSideManagers(owners).length > 0
-  ) {
-    return { reason: "it moves from client-side to server-side apply, which kubectl apply --server-side must do once" };
-  }
-  return step.action === "create" && options.applyset !== undefined
-    ? { reason: "kubectl must add it to the ApplySet, whose parent lists the kinds" }
-    : undefined;
+  const excuse = whyLeft(job, options, permissions);
+  if (excuse) leave(job, excuse);
+  return job;
 }
 
 /** Client-side apply overwrites others' fields without a conflict, so drift counts too. */

@@ -2,7 +2,7 @@ import type { Findings } from "../../diff/report.js";
 import { describeRef, objectKey } from "../../object/identity.js";
 import type { LiveSource } from "../../object/live-source.js";
 import { findLeavers } from "../leavers.js";
-import type { Job } from "./plan.js";
+import { isPlanned, type Job, leave } from "./job.js";
 
 /** Flux reconciles all of its objects, so it is not asked while it would delete one that the plan leaves out. */
 export async function guardUnseenDeletions(
@@ -17,8 +17,5 @@ export async function guardUnseenDeletions(
   const unseen = leavers.find(({ fate }) => fate !== "spared");
   if (!unseen) return;
   const reason = `${inventory.owner} would also delete ${describeRef(unseen.ref)}, which this plan leaves out`;
-  for (const job of jobs) {
-    if (job.keeper?.tool === "flux" && job.step.outcome === "planned")
-      job.step = { ...job.step, outcome: "left", reason };
-  }
+  for (const job of jobs) if (job.keeper?.tool === "flux" && isPlanned(job)) leave(job, { reason });
 }

@@ -12,7 +12,7 @@ import { found } from "../../object/live-source.js";
 import { formatPath } from "../../object/path.js";
 import type { SyncStep } from "../../report/sync-report.js";
 import { refusalText, sendApply } from "../send-apply.js";
-import type { Job } from "./plan.js";
+import type { Job } from "./job.js";
 
 type Result = Pick<SyncStep, "outcome" | "reason" | "departures">;
 

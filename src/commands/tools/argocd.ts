@@ -7,7 +7,8 @@ import { parseYaml } from "../../sources/yaml.js";
 import type { OpenTool, ToolContext } from "../tool-support.js";
 import { findOwner, getCore, livesOf, parseOwnerName } from "./find-owner.js";
 
-const APPLICATION = { group: "argoproj.io", kind: "Application", versions: ["v1alpha1"] };
+export const APPLICATION = { group: "argoproj.io", kind: "Application", versions: ["v1alpha1"] };
+export const ARGOCD_NAMESPACES = ["argocd", "openshift-gitops"];
 const COMPARE_OPTIONS = "resource.compareoptions";
 const IGNORE_KEY = /^resource\.customizations(?:\.ignoreDifferences\.(.+))?$/;
 
@@ -30,7 +31,7 @@ export const openArgocd: OpenTool = async (context) => {
 async function readApplication(flag: string, { source, options }: ToolContext): Promise<Application> {
   const name = parseOwnerName(flag);
   if (!name) throw new KubedeltaError(`--argocd-app takes NAME or NAMESPACE/NAME, not ${JSON.stringify(flag)}`);
-  const object = await findOwner(source, APPLICATION, name, ["argocd", "openshift-gitops", options.namespace]);
+  const object = await findOwner(source, APPLICATION, name, [...ARGOCD_NAMESPACES, options.namespace]);
   const config = await getCore(source, "ConfigMap", { namespace: controllerNamespaceOf(object), name: "argocd-cm" });
   const settings = (config.state === "found" && digObject(config.value, "data")) || {};
   const warnings: string[] = [];

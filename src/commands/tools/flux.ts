@@ -1,28 +1,21 @@
 import { whyRemote } from "../../appliers/flux/owner.js";
 import { KubedeltaError } from "../../object/errors.js";
+import type { ObjectName } from "../../object/identity.js";
 import type { OpenTool } from "../tool-support.js";
-import { findOwner, livesOf, parseOwnerName } from "./find-owner.js";
+import { findOwner, livesOf, type OwnerKind, parseOwnerName } from "./find-owner.js";
 import { detectedFluxRollout } from "./flux-detected.js";
 import { HELM_RELEASE, openHelmRelease } from "./flux-helm-release.js";
 import { KUSTOMIZATION, openKustomization } from "./flux-kustomization.js";
 
+export const FLUX_NAMESPACE = "flux-system";
 const FLAG = /^(?:(ks|kustomizations?)|hr|helmreleases?)\/(.*)$/i;
 
 export const openFlux: OpenTool = async (context) => {
   const { source, options } = context;
   if (options.flux === undefined) return { rollout: (subjects) => detectedFluxRollout(subjects, context) };
-  const [, isKustomization, rest = ""] = FLAG.exec(options.flux) ?? [];
-  const name = parseOwnerName(rest);
-  if (!name) {
-    throw new KubedeltaError(
-      `--flux takes Kustomization/[NAMESPACE/]NAME or HelmRelease/[NAMESPACE/]NAME, not ${JSON.stringify(options.flux)}`,
-    );
-  }
-  const owner = await findOwner(source, isKustomization ? KUSTOMIZATION : HELM_RELEASE, name, [
-    "flux-system",
-    options.namespace,
-  ]);
-  const opened = isKustomization ? await openKustomization(owner, context) : openHelmRelease(owner, context);
+  const { kind, name } = parseFluxOwner(options.flux);
+  const owner = await findOwner(source, kind, name, [FLUX_NAMESPACE, options.namespace]);
+  const opened = kind === KUSTOMIZATION ? await openKustomization(owner, context) : openHelmRelease(owner, context);
   return {
     ...opened,
     async rollout(subjects) {
@@ -31,3 +24,13 @@ export const openFlux: OpenTool = async (context) => {
     },
   };
 };
+
+/** @throws KubedeltaError unless the text is what `--flux` takes. */
+export function parseFluxOwner(text: string): { kind: OwnerKind; name: ObjectName } {
+  const [, isKustomization, rest = ""] = FLAG.exec(text) ?? [];
+  const name = parseOwnerName(rest);
+  if (name) return { kind: isKustomization ? KUSTOMIZATION : HELM_RELEASE, name };
+  throw new KubedeltaError(
+    `--flux takes Kustomization/[NAMESPACE/]NAME or HelmRelease/[NAMESPACE/]NAME, not ${JSON.stringify(text)}`,
+  );
+}

@@ -21,6 +21,7 @@ import { readRelease } from "../../sources/helm/release-record.js";
 import { helmInstallsServerSide } from "../../sources/helm/render.js";
 import { releaseNamed } from "../input-helm.js";
 import type { OpenTool, ToolContext } from "../tool-support.js";
+import { livesOf } from "./find-owner.js";
 
 /** Predicts `helm upgrade --install`, of the release that the flags name or else of those that the live objects do. */
 export const openHelm: OpenTool = async (context) => {
@@ -35,9 +36,8 @@ async function rolloutOf(
   context: ToolContext,
 ): Promise<Rollout> {
   const { options, source, manifests } = context;
-  const lives = subjects.flatMap(({ live }) => (live.state === "found" ? [live.value] : []));
   const shown = groupBy(
-    lives.flatMap((live) => releaseOf(live) ?? []),
+    livesOf(subjects).flatMap((live) => releaseOf(live) ?? []),
     describeRelease,
   );
   const names = named ? [named] : [...shown.values()].sort((a, b) => b.length - a.length).map(([name]) => name);

@@ -1,0 +1,98 @@
+import { groupBy } from "../../object/collections.js";
+import { CRD_KIND, describeRef, kindKey, NAMESPACE_KIND, type ObjectRef, refOf } from "../../object/identity.js";
+import { digList, digString, type JsonObject } from "../../object/json.js";
+import type { LiveSource } from "../../object/live-source.js";
+import { builtinResource } from "../../schema/builtin/index.js";
+import type { Commands } from "../../status/rule.js";
+import { isDestructive, isPlanned, type Job, leave } from "./job.js";
+
+const DATA_KINDS = [
+  CRD_KIND,
+  NAMESPACE_KIND,
+  { apiVersion: "v1", kind: "PersistentVolume" },
+  { apiVersion: "v1", kind: "PersistentVolumeClaim" },
+];
+/** With their tool's finalizer, all that they have deployed goes with them. */
+const DEPLOYERS = /^(?:Application\.argoproj\.io|(?:Kustomization|HelmRelease)\.\w+\.toolkit\.fluxcd\.io)$/;
+const UNINSTALLS = /^(?:resources-finalizer\.argocd\.argoproj\.io|finalizers\.fluxcd\.io)/;
+
+/** Why data may go with an object, as far as the object itself shows. */
+export function whyHoldsData(live: JsonObject): string | undefined {
+  const kind = kindKey(refOf(live));
+  const takesClaims = digString(live, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") === "Delete";
+  if (takesClaims || DATA_KINDS.map(kindKey).includes(kind)) return "data goes with it, so sync never deletes it";
+  const uninstalls =
+    kind === "ApplicationSet.argoproj.io" ||
+    (DEPLOYERS.test(kind) && digList(live, "metadata", "finalizers").some((name) => UNINSTALLS.test(String(name))));
+  return uninstalls ? "what it has deployed may go with it, and may hold data, so sync never deletes it" : undefined;
+}
+
+/** Leaves each job whose deletion the garbage collector would carry on to data, or might. Gives those jobs. */
+export async function guardOwnedData(jobs: readonly Job[], source: LiveSource, commands: Commands): Promise<Job[]> {
+  const doomed = jobs.filter((job) => isPlanned(job) && isDestructive(job));
+  for (const [namespace, group] of groupBy(doomed, ({ step }) => step.namespace)) {
+    const { owned, doubt } = await ownersOfData(namespace, source);
+    for (const job of group) {
+      const data = owned.get(uidOf(job.live));
+      const reason = data
+        ? `${describeRef(data)} goes with it, so sync never deletes it`
+        : doubt && `it is not known whether data goes with it: ${doubt}`;
+      if (reason) leave(job, { reason, command: commands.kubectl("delete", job.step) });
+    }
+  }
+  return doomed.filter((job) => !isPlanned(job));
+}
+
+/**
+ * The uid of each direct or indirect owner of data, with one object that it owns. An owner in a namespace can own
+ * only what is there too, and one without a namespace anything.
+ */
+async function ownersOfData(
+  namespace: string | undefined,
+  source: LiveSource,
+): Promise<{ owned: Map<string, ObjectRef>; doubt: string | undefined }> {
+  const owned = new Map<string, ObjectRef>();
+  let doubt: string | undefined;
+  let unread: (ObjectRef & { readonly uid: string; readonly data: ObjectRef })[] = [];
+
+  function noteOwners(object: JsonObject, data: ObjectRef): void {
+    for (const owner of digList(object, "metadata", "ownerReferences")) {
+      const [apiVersion = "", kind = "", name = "", uid = ""] = ["apiVersion", "kind", "name", "uid"].map((key) =>
+        digString(owner, key),
+      );
+      if (owned.has(uid)) continue;
+      owned.set(uid, data);
+      unread.push({ apiVersion, kind, namespace: refOf(object).namespace, name, uid, data });
+    }
+  }
+
+  for (const resource of DATA_KINDS.flatMap((kind) => builtinResource(kind) ?? [])) {
+    if (namespace !== undefined && !resource.namespaced) continue;
+    const onPage = (page: readonly JsonObject[]): void => {
+      for (const object of page) noteOwners(object, refOf(object));
+    };
+    const listed = await source.stream(resource, namespace, onPage, { metadataOnly: true });
+    if (listed.state === "unreadable") doubt ??= listed.reason;
+  }
+  while (unread.length > 0) {
+    const level = groupBy(unread, ({ apiVersion, kind }) => `${apiVersion} ${kind}`);
+    unread = [];
+    for (const owners of level.values()) {
+      const resource = await source.resource(owners[0]);
+      if (resource.state === "unreadable") doubt ??= resource.reason;
+      if (resource.state !== "found" || (namespace !== undefined && !resource.value.namespaced)) continue;
+      const names = resource.value.namespaced ? owners : owners.map(({ name }) => ({ name }));
+      const answers = await source.get(resource.value, names);
+      for (const [index, { uid, data }] of owners.entries()) {
+        const answer = answers[index];
+        if (answer?.state === "unreadable") doubt ??= answer.reason;
+        if (answer?.state === "found" && uidOf(answer.value) === uid) noteOwners(answer.value, data);
+      }
+    }
+  }
+  return { owned, doubt };
+}
+
+function uidOf(object: JsonObject | undefined): string {
+  return digString(object, "metadata", "uid") ?? "";
+}

@@ -1,0 +1,65 @@
+import { clientSideManagers } from "../../appliers/server-side.js";
+import type { ObjectRef } from "../../object/identity.js";
+import type { Commands } from "../../status/rule.js";
+import type { SourceOptions } from "../diff.js";
+import { whyHoldsData } from "./guard-data.js";
+import { type Excuse, isDestructive, type Job } from "./job.js";
+
+export interface Permissions {
+  readonly forceConflicts?: boolean | undefined;
+  readonly prune?: boolean | undefined;
+  readonly recreate?: boolean | undefined;
+  readonly only?: readonly ObjectRef[] | undefined;
+  readonly commands: Commands;
+}
+
+/** Why sync does not do a job, as far as the job itself shows. */
+export function whyLeft(
+  job: Job,
+  options: SourceOptions,
+  { prune, recreate, commands }: Permissions,
+): Excuse | undefined {
+  const { step, live, keeper, comparison } = job;
+  if (keeper?.tool === "helm") {
+    const [namespace = "", name = "RELEASE"] = keeper.name?.split("/") ?? [];
+    const flags = [
+      ["-n", namespace ? [namespace] : []],
+      ["--version", options.chartVersion ? [options.chartVersion] : []],
+      ["--values", options.values],
+      ["--set", options.set && ["…"]],
+      ["--set-string", options.setString && ["…"]],
+    ] as const;
+    const words = flags.flatMap(([flag, values = []]) => values.flatMap((value) => [flag, value]));
+    return {
+      reason: "Helm keeps it, and its release record would not know of the write",
+      command: commands.helm("upgrade", "--install", name, options.chart ?? "CHART", ...words),
+    };
+  }
+  if (keeper?.tool === "pulumi") return { reason: "Pulumi keeps it", command: "pulumi up --refresh" };
+  if (keeper && keeper.name === undefined)
+    return {
+      reason: `${keeper.tool === "flux" ? "Flux" : "Argo CD"} keeps it: name its owner with ${keeper.tool === "flux" ? "--flux" : "--argocd-app"}`,
+    };
+  if (isDestructive(job)) {
+    const reason = live && whyHoldsData(live);
+    const command = commands.kubectl("delete", step);
+    if (reason) return { reason, command };
+    if (step.action === "recreate" && keeper)
+      return { reason: "it must be deleted before its owner can create it again", command };
+    if (step.action === "delete" ? !prune : !recreate)
+      return { reason: `that takes ${step.action === "delete" ? "--prune" : "--recreate"}` };
+  }
+  if (keeper || !comparison) return undefined;
+  const { applier, owners } = comparison;
+  if (
+    applier.mode === "server-side" &&
+    applier.migrates &&
+    step.action === "update" &&
+    clientSideManagers(owners).length > 0
+  ) {
+    return { reason: "it moves from client-side to server-side apply, which kubectl apply --server-side must do once" };
+  }
+  return step.action === "create" && options.applyset !== undefined
+    ? { reason: "kubectl must add it to the ApplySet, whose parent lists the kinds" }
+    : undefined;
+}
