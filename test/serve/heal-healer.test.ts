@@ -132,6 +132,19 @@ it("heals the others when one object blocks the run", async () => {
   expect(vi.mocked(sync).mock.calls.length).toBeLessThan(15);
 });
 
+it("heals the others when a Namespace cannot be written", async () => {
+  const namespace = { ...drift("shop"), kind: "Namespace", namespace: undefined };
+  const world = healing([namespace, drift("good")]);
+  const usual = vi.mocked(sync).getMockImplementation();
+  vi.mocked(sync).mockImplementation(async (options) => {
+    if (!options.only.includes(namespace)) return usual(options);
+    const steps = options.only.map((entry) => ({ ...entry, outcome: entry === namespace ? "failed" : "planned" }));
+    return { blockers: [], steps };
+  });
+  await pass(10);
+  expect([world.written, await world.held("failed")]).toEqual([["good"], 1]);
+});
+
 it("follows neither of two sources that hold one object", async () => {
   const world = healing([drift("a")]);
   world.sources.push({ ...world.source, name: "other", resources: [drift("a", "edited", "unchanged")] });

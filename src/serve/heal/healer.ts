@@ -80,8 +80,11 @@ export function startHealer({ sources, perMinute, compete, registry, log }: Heal
     const dueAt = first ? Math.max(history.dueAt(first.entry), limit.opensAt(now)) : Number.POSITIVE_INFINITY;
     if (!first || dueAt > now) return void wakeAt(dueAt);
 
-    // One object can block a whole run, so the objects of a blocked run are then tried one by one.
-    const goesAlone = (entry: ResourceDiff): boolean => history.holdOf(entry) === "blocked";
+    const goesAlone = (entry: ResourceDiff): boolean => {
+      const hold = history.holdOf(entry);
+      // A blocker stops a whole run, and so does a Namespace or CRD that fails. Neither may starve the others.
+      return hold === "blocked" || (hold === "failed" && isFoundation(entry));
+    };
     const batch = waiting
       .filter(({ source, entry }) => source === first.source && history.dueAt(entry) <= now && !goesAlone(entry))
       .map(({ entry }) => entry)
