@@ -1,16 +1,9 @@
 import { type Command, Option } from "commander";
 import { type DiffReport, diffExitCode } from "../report/diff-report.js";
 import { addDeploymentFlags, type DeploymentFlags, deploymentOptions } from "./deployment-flags.js";
-import { addConnectionFlags, type ConnectionFlags, connectionOptions } from "./flags.js";
+import { addConnectionFlags, addOutputFlags, type ConnectionFlags, connectionOptions } from "./flags.js";
 import { isReviewFormat, REVIEW_FORMATS, type ReviewFormat, renderAs } from "./formats.js";
-import {
-  type ColorChoice,
-  printProblems,
-  readsKeyboard,
-  renderOptions,
-  withProgress,
-  writeOutput,
-} from "./terminal.js";
+import { type ColorChoice, readsKeyboard, renderOptions, withProgress, writeWithProblems } from "./terminal.js";
 
 interface DiffFlags extends DeploymentFlags, ConnectionFlags {
   readonly live?: string;
@@ -60,12 +53,8 @@ export function addDiffCommand(program: Command): void {
         "server",
         "none",
       ]),
-    )
-    .optionsGroup("Output:")
-    .addOption(
-      new Option("-o, --output <FORMAT>", "the format").choices(["text", "unified", ...REVIEW_FORMATS]).default("text"),
-    )
-    .addOption(new Option("--color <WHEN>", "when to use colour").choices(["auto", "always", "never"]).default("auto"))
+    );
+  addOutputFlags(command, ["text", "unified", ...REVIEW_FORMATS])
     .option("--explain", "list the differences that are erased, ignored or skipped, and why")
     .option("--include-objects", "add the live and predicted objects to -o json")
     .option("--show-secrets", "show the values of Secrets")
@@ -91,10 +80,7 @@ async function runDiff(paths: readonly string[], flags: DiffFlags): Promise<void
   );
   const code = diffExitCode(report);
   process.exitCode = code === 1 && flags.exitZero ? 0 : code;
-  // On a terminal a long report would scroll the problems away. In a pipe, the reader may end the run early.
-  if (!process.stdout.isTTY) printProblems(report.errors);
-  await writeOutput(await render(report, flags));
-  if (process.stdout.isTTY) printProblems(report.errors);
+  await writeWithProblems(await render(report, flags), report.errors);
 }
 
 async function render(report: DiffReport, { output, color, explain }: DiffFlags): Promise<Iterable<string>> {

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { InputOptions } from "../commands/input.js";
+import type { ConnectionOptions } from "../commands/live-source.js";
 
 export interface RenderFlags {
   readonly kustomize?: readonly string[];
@@ -24,14 +25,6 @@ export interface ConnectionFlags {
   readonly as?: string;
   readonly asGroup?: readonly string[];
   readonly requestTimeout?: number;
-}
-
-interface ConnectionOptions {
-  readonly kubeconfig: string | undefined;
-  readonly context: string | undefined;
-  readonly as: string | undefined;
-  readonly asGroups: readonly string[] | undefined;
-  readonly requestTimeoutMs: number | undefined;
 }
 
 const MILLISECONDS = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
@@ -149,4 +142,11 @@ export function parseDuration(text: string): number {
     total += Number(amount) * MILLISECONDS[unit as keyof typeof MILLISECONDS];
   }
   return Math.min(Math.ceil(total), LONGEST_TIMER);
+}
+
+export function addOutputFlags(command: Command, formats: readonly string[], help = "the format"): Command {
+  return command
+    .optionsGroup("Output:")
+    .addOption(new Option("-o, --output <FORMAT>", help).choices(formats).default("text"))
+    .addOption(new Option("--color <WHEN>", "when to use colour").choices(["auto", "always", "never"]).default("auto"));
 }

@@ -1,11 +1,11 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import type { InputOptions } from "../commands/input.js";
 import { messageOf } from "../object/errors.js";
 import { inert } from "../render/inert.js";
 import type { RenderOptions } from "../render/style.js";
 import { type LintReport, lintExitCode } from "../report/lint-report.js";
 import { readStandardInput } from "../sources/read-bytes.js";
-import { addInputFlags, type InputFlags, inputOptions } from "./flags.js";
+import { addInputFlags, addOutputFlags, type InputFlags, inputOptions } from "./flags.js";
 import { isReviewFormat, REVIEW_FORMATS, renderAs } from "./formats.js";
 import { type ColorChoice, printProblems, renderOptions, writeOutput } from "./terminal.js";
 
@@ -42,12 +42,8 @@ export function addLintCommand(program: Command): void {
   addInputFlags(command, "the namespace of manifests that state none")
     .optionsGroup("Lint:")
     .option("--fix", "make the edits that leave the stored object the same; filters - to standard output")
-    .option("--ignore-missing-schemas", "name the objects whose kind has no schema, but do not exit 2 for them")
-    .optionsGroup("Output:")
-    .addOption(
-      new Option("-o, --output <FORMAT>", "the report, or a tool's ignore rules").choices(FORMATS).default("text"),
-    )
-    .addOption(new Option("--color <WHEN>", "when to use colour").choices(["auto", "always", "never"]).default("auto"));
+    .option("--ignore-missing-schemas", "name the objects whose kind has no schema, but do not exit 2 for them");
+  addOutputFlags(command, FORMATS, "the report, or a tool's ignore rules");
 }
 
 async function runLint(paths: string[], flags: LintFlags, command: Command): Promise<void> {

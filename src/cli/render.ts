@@ -1,6 +1,7 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { KubedeltaError } from "../object/errors.js";
 import type { Report } from "../report/report.js";
+import { addOutputFlags } from "./flags.js";
 import { isReviewFormat, REVIEW_FORMATS, type ReviewFormat, renderAs } from "./formats.js";
 import { type ColorChoice, printProblems, renderOptions, writeOutput } from "./terminal.js";
 
@@ -19,16 +20,13 @@ Examples:
 It exits with 0 whatever the report says, and with 2 when it cannot be read.`;
 
 export function addRenderCommand(program: Command): void {
-  program
+  const command = program
     .command("render")
     .summary("show a saved JSON report in another format")
     .description("Shows a report that diff, upgrade, status or lint saved with -o json. It needs no cluster.")
     .argument("<REPORT>", "the file, or - for standard input")
-    .addHelpText("after", MORE_HELP)
-    .addOption(
-      new Option("-o, --output <FORMAT>", "the format").choices(["text", "unified", ...REVIEW_FORMATS]).default("text"),
-    )
-    .addOption(new Option("--color <WHEN>", "when to use colour").choices(["auto", "always", "never"]).default("auto"))
+    .addHelpText("after", MORE_HELP);
+  addOutputFlags(command, ["text", "unified", ...REVIEW_FORMATS])
     .option("--all", "in the text, also show what is left out for brevity")
     .action(async (file: string, flags: RenderFlags) => {
       const report = await (await import("../sources/saved-report.js")).readSavedReport(file);

@@ -1,6 +1,6 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { type StatusReport, statusExitCode } from "../report/status-report.js";
-import { addConnectionFlags, type ConnectionFlags, connectionOptions, parseDuration } from "./flags.js";
+import { addConnectionFlags, addOutputFlags, type ConnectionFlags, connectionOptions, parseDuration } from "./flags.js";
 import { isReviewFormat, REVIEW_FORMATS, type ReviewFormat, renderAs } from "./formats.js";
 import { ask, type ColorChoice, renderOptions, withProgress, writeOutput } from "./terminal.js";
 
@@ -53,11 +53,8 @@ export function addStatusCommand(program: Command): void {
     .option("-y, --yes", "do not ask")
     .option("--backup <FILE>", "where to save the previous status (default: a new file here)")
     .option("--timeout <TIME>", "how long to watch for the controller afterwards (default: 1m)", parseDuration);
-  addConnectionFlags(command)
-    .option("--live <FILE>", "check a snapshot or `kubectl get` output instead of a cluster")
-    .optionsGroup("Output:")
-    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", ...REVIEW_FORMATS]).default("text"))
-    .addOption(new Option("--color <WHEN>", "when to use colour").choices(["auto", "always", "never"]).default("auto"));
+  addConnectionFlags(command).option("--live <FILE>", "check a snapshot or `kubectl get` output instead of a cluster");
+  addOutputFlags(command, ["text", ...REVIEW_FORMATS]);
 }
 
 async function runStatus(

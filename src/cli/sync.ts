@@ -1,7 +1,7 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { type SyncReport, syncExitCode } from "../report/sync-report.js";
 import { addDeploymentFlags, type DeploymentFlags, deploymentOptions } from "./deployment-flags.js";
-import { addConnectionFlags, type ConnectionFlags, connectionOptions } from "./flags.js";
+import { addConnectionFlags, addOutputFlags, type ConnectionFlags, connectionOptions } from "./flags.js";
 import {
   ask,
   type ColorChoice,
@@ -49,10 +49,8 @@ export function addSyncCommand(program: Command): void {
     .option("-y, --yes", "do not ask")
     .option("--recreate", "delete and create an object whose immutable fields change")
     .option("--approvals <FILE>", "approved CRD changes (default: ./kubedelta-approvals.yaml)");
-  addConnectionFlags(command)
-    .optionsGroup("Output:")
-    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", "json"]).default("text"))
-    .addOption(new Option("--color <WHEN>", "when to use colour").choices(["auto", "always", "never"]).default("auto"));
+  addConnectionFlags(command);
+  addOutputFlags(command, ["text", "json"]);
 }
 
 async function runSync(paths: readonly string[], flags: SyncFlags, command: Command): Promise<void> {

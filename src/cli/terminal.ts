@@ -87,3 +87,10 @@ export async function ask(question: string): Promise<boolean> {
 export function readsKeyboard(files: readonly string[]): boolean {
   return files.includes("-") && process.stdin.isTTY === true;
 }
+
+/** On a terminal a long report would scroll the problems away. In a pipe, the reader may end the run early. */
+export async function writeWithProblems(pieces: Iterable<string>, problems: readonly InputProblem[]): Promise<void> {
+  if (!process.stdout.isTTY) printProblems(problems);
+  await writeOutput(pieces);
+  if (process.stdout.isTTY) printProblems(problems);
+}

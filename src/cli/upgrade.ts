@@ -1,9 +1,10 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { inert } from "../render/inert.js";
 import { FAIL_ON, type FailOn, upgradeExitCode } from "../report/upgrade-exit.js";
 import type { UpgradeReport } from "../report/upgrade-report.js";
 import {
   addConnectionFlags,
+  addOutputFlags,
   addRenderFlags,
   append,
   appendList,
@@ -14,14 +15,7 @@ import {
   switchOption,
 } from "./flags.js";
 import { isReviewFormat, REVIEW_FORMATS, type ReviewFormat, renderAs } from "./formats.js";
-import {
-  type ColorChoice,
-  printProblems,
-  readsKeyboard,
-  renderOptions,
-  withProgress,
-  writeOutput,
-} from "./terminal.js";
+import { type ColorChoice, readsKeyboard, renderOptions, withProgress, writeWithProblems } from "./terminal.js";
 
 interface UpgradeFlags extends ConnectionFlags, RenderFlags {
   readonly namespace?: string;
@@ -79,10 +73,8 @@ export function addUpgradeCommand(program: Command): void {
     .option("--reason <TEXT>", "why they are approved")
     .option("--approvals <FILE>", "the approvals (default: ./kubedelta-approvals.yaml)")
     .option("--config <FILE>", "verdicts per rule (default: ./kubedelta.yaml)")
-    .option("--crdify-config <FILE>", "take verdicts from a configuration of crdify")
-    .optionsGroup("Output:")
-    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", ...REVIEW_FORMATS]).default("text"))
-    .addOption(new Option("--color <WHEN>", "when to use colour").choices(["auto", "always", "never"]).default("auto"))
+    .option("--crdify-config <FILE>", "take verdicts from a configuration of crdify");
+  addOutputFlags(command, ["text", ...REVIEW_FORMATS])
     .option("--all", "show every finding, place and object in the text, and whole witnesses")
     .option("--witnesses <DIR>", "write each witness as YAML, to try with kubectl");
 }
@@ -112,10 +104,7 @@ async function runUpgrade(sources: readonly string[], flags: UpgradeFlags, comma
     }),
   );
   process.exitCode = upgradeExitCode(report, flags.failOn);
-  // On a terminal a long report would scroll the problems away. In a pipe, the reader may end the run early.
-  if (!process.stdout.isTTY) printProblems(report.errors);
-  await writeOutput(await render(report, flags));
-  if (process.stdout.isTTY) printProblems(report.errors);
+  await writeWithProblems(await render(report, flags), report.errors);
   if (approve?.length) {
     const { DEFAULT_APPROVALS } = await import("../commands/upgrade-policy.js");
     process.stderr.write(`The approvals are in ${inert(approvals ?? DEFAULT_APPROVALS)}.\n`);

@@ -7,6 +7,7 @@ import { secondOpinionLines } from "./second-opinion.js";
 import { countOf, groupDigits, type RenderOptions, type Style, styleOf } from "./style.js";
 import { appliersOf, basisLines, describeApplier, describeLocation, tally } from "./summary-text.js";
 import { upgradeLines } from "./upgrade-summary.js";
+import { wrapWords } from "./wrap.js";
 
 type Color = "green" | "yellow" | "magenta" | "red" | "cyan" | "dim";
 
@@ -124,20 +125,11 @@ function commonRemarkLines({ label, message }: Remark, resources: ReadonlySet<Re
   const names = [...resources].slice(0, MAX_NAMES).map((resource) => inert(describeRef(resource)));
   const unnamed = resources.size - names.length;
   if (unnamed > 0) names.push(`and ${groupDigits(unnamed)} more, which -o json lists`);
+  const listed = names.map((name, index) => (index < names.length - 1 ? `${name},` : name));
+  const margin = INDENT + INDENT;
   return [
     colors[color](`${sign} ${colors.bold(countOf(resources.size, "object"))}`),
     remarkLine({ label, message }, style),
-    ...wrapList(names, style.width - 2 * INDENT.length).map((line) => INDENT + INDENT + colors.dim(line)),
+    ...wrapWords(listed, style.width - margin.length, "").map((line) => margin + colors.dim(line)),
   ];
-}
-
-function wrapList(items: readonly string[], width: number): string[] {
-  const lines: string[] = [];
-  for (const [index, item] of items.entries()) {
-    const text = index < items.length - 1 ? `${item},` : item;
-    const last = lines.at(-1);
-    if (last !== undefined && last.length + text.length < width) lines[lines.length - 1] = `${last} ${text}`;
-    else lines.push(text);
-  }
-  return lines;
 }

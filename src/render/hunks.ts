@@ -33,6 +33,17 @@ export function editsBetween(before: readonly string[], after: readonly string[]
   );
 }
 
+/** The edits between two texts that are split into tokens, with neighbours of one sign joined. */
+export function runsBetween(before: readonly string[], after: readonly string[]): Edit[] {
+  const runs: Edit[] = [];
+  for (const edit of editsBetween(before, after)) {
+    const last = runs.at(-1);
+    if (last?.sign === edit.sign) runs[runs.length - 1] = { sign: last.sign, text: last.text + edit.text };
+    else runs.push(edit);
+  }
+  return runs;
+}
+
 function signed(sign: Edit["sign"], texts: readonly string[]): Edit[] {
   return texts.map((text) => ({ sign, text }));
 }

@@ -8,8 +8,8 @@ const MAX_PATHS = 8;
 
 /** What a GitOps tool reports, and each object on which the prediction differs from that. */
 export function secondOpinionLines(opinion: SecondOpinion, { colors, width }: Style): string[] {
-  const { owner, status, revision, disagreements } = opinion;
-  const claim = inert(`${owner} reports ${status}${revision ? ` at ${shortened(revision)}` : ""}.`);
+  const { disagreements } = opinion;
+  const claim = inert(claimOf(opinion));
   if (disagreements.length === 0) return [colors.dim(claim)];
   return [
     `${colors.bold(claim)} The prediction differs for ${countOf(disagreements.length, "object")}:`,
@@ -26,6 +26,8 @@ export function secondOpinionLines(opinion: SecondOpinion, { colors, width }: St
   ];
 }
 
-function shortened(revision: string): string {
-  return revision.replace(/\b([0-9a-f]{8})[0-9a-f]{32,56}\b/g, "$1");
+/** `Application argocd/shop reports Synced at 1a2b3c4d.` */
+export function claimOf({ owner, status, revision }: SecondOpinion): string {
+  const short = revision?.replace(/\b([0-9a-f]{8})[0-9a-f]{32,56}\b/g, "$1");
+  return `${owner} reports ${status}${short ? ` at ${short}` : ""}.`;
 }

@@ -1,4 +1,4 @@
-import { type Edit, editsBetween, hunksBetween } from "./hunks.js";
+import { type Edit, hunksBetween, runsBetween } from "./hunks.js";
 import { inertLine } from "./inert.js";
 import type { Colors, Style } from "./style.js";
 
@@ -75,12 +75,7 @@ function editLines(edits: readonly Edit[], index: number, colors: Colors): strin
 function wordEditsAt(edits: readonly Edit[], index: number): Edit[] | undefined {
   const [previous, removed, added, next] = [-1, 0, 1, 2].map((offset) => edits[index + offset]);
   if (removed?.sign !== "-" || added?.sign !== "+" || previous?.sign === "-" || next?.sign === "+") return undefined;
-  const runs: Edit[] = [];
-  for (const edit of editsBetween(wordsOf(removed.text), wordsOf(added.text))) {
-    const last = runs.at(-1);
-    if (last?.sign === edit.sign) runs[runs.length - 1] = { sign: last.sign, text: last.text + edit.text };
-    else runs.push(edit);
-  }
+  const runs = runsBetween(wordsOf(removed.text), wordsOf(added.text));
   const kept = runs.reduce((length, run) => length + (run.sign === " " ? run.text.length : 0), 0);
   return kept * 2 >= Math.min(removed.text.length, added.text.length) && kept > 0 ? runs : undefined;
 }

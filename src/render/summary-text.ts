@@ -1,5 +1,6 @@
+import { groupBy } from "../object/collections.js";
 import type { InputProblem } from "../object/manifest.js";
-import type { ApplierReport, DiffReport } from "../report/diff-report.js";
+import type { ApplierReport, DiffReport, ResourceDiff } from "../report/diff-report.js";
 import { inert } from "./inert.js";
 import { ageOf, type Colors, countOf, groupDigits } from "./style.js";
 
@@ -25,12 +26,10 @@ export function describeApplier({ mode, manager, forceConflicts, chosenBy }: App
 
 /** Each distinct applier with the objects' reports of it, the commonest first. */
 export function appliersOf({ resources }: DiffReport): [string, ApplierReport[]][] {
-  const groups = new Map<string, ApplierReport[]>();
-  for (const { applier } of resources) {
-    if (!applier) continue;
-    const name = describeApplier(applier);
-    if (!groups.get(name)?.push(applier)) groups.set(name, [applier]);
-  }
+  const groups = groupBy(
+    resources.flatMap(({ applier }) => applier ?? []),
+    describeApplier,
+  );
   return [...groups].sort(([, a], [, b]) => b.length - a.length);
 }
 
@@ -62,11 +61,14 @@ export function basisLines(report: DiffReport): string[] {
   return lines;
 }
 
+/** Unchanged only as far as can be known. */
+export function isUncertain({ action, notes }: ResourceDiff): boolean {
+  return action === "unchanged" && notes.some(({ kind }) => kind === "unknown");
+}
+
 /** `2 to update, 41 unchanged.` It says so wherever "unchanged" is not the whole truth. */
 export function tally({ summary, resources, errors, skipped }: DiffReport, colors: Colors): string {
-  const doubtful = resources.filter(
-    ({ action, notes }) => action === "unchanged" && notes.some((note) => note.kind === "unknown"),
-  ).length;
+  const doubtful = resources.filter(isUncertain).length;
   const counts = [
     [summary.create, "to create", colors.green],
     [summary.update, "to update", colors.yellow],

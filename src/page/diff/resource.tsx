@@ -54,7 +54,9 @@ export function ResourceBody({ resource, report, showErased }: ResourceProps) {
         <WhenNear>{() => <ObjectSides live={live} predicted={predicted} against={report.against} />}</WhenNear>
       )}
       {action === "create" && predicted && <WhenNear>{() => <Yaml value={predicted} />}</WhenNear>}
-      {action === "create" && !predicted && <Row label="object">The report was saved without --include-objects.</Row>}
+      {action === "create" && !predicted && (
+        <Row label="object">It is not in this report. diff --include-objects adds it.</Row>
+      )}
       {action === "delete" && live && (
         <Row label="object">
           <Fold label="As it is now">{() => <Yaml value={withoutBookkeeping(live)} />}</Fold>

@@ -2,8 +2,9 @@ import { groupBy } from "../../object/collections.js";
 import { describeRef, objectKey } from "../../object/identity.js";
 import { stringifyJson } from "../../object/json-text.js";
 import { remarksOf } from "../../render/diff-outline.js";
+import { claimOf } from "../../render/second-opinion.js";
 import { countOf } from "../../render/style.js";
-import { appliersOf, basisLines, describeApplier, describeLocation } from "../../render/summary-text.js";
+import { appliersOf, basisLines, describeApplier, describeLocation, isUncertain } from "../../render/summary-text.js";
 import type { DiffReport, ResourceDiff, SecondOpinion } from "../../report/diff-report.js";
 import { findingKey } from "../../report/report.js";
 import { Capped } from "../parts/folding.js";
@@ -81,10 +82,6 @@ function verdictOf({ summary, errors, resources }: DiffReport, uncertain: number
 const isErasure = ({ kind }: { readonly kind: string }): boolean => kind === "normalized";
 const breaksCrd = ({ upgrade }: ResourceDiff): boolean => upgrade?.verdict === "breaking";
 
-function isUncertain({ action, notes }: ResourceDiff): boolean {
-  return action === "unchanged" && notes.some(({ kind }) => kind === "unknown");
-}
-
 function hasDrift({ origin, changes }: ResourceDiff): boolean {
   return origin === "drift" || changes.some((change) => change.drift || change.origin === "drift");
 }
@@ -137,10 +134,6 @@ function resourceItem(
     folded: !hasDetails,
     seenAs: findingKey(resource),
   };
-}
-
-function claimOf({ owner, status, revision }: SecondOpinion): string {
-  return `${owner} reports ${status}${revision ? ` at ${revision.replace(/\b([\da-f]{8})[\da-f]{32,}/g, "$1")}` : ""}.`;
 }
 
 function opinionItems(opinion: SecondOpinion): Item[] {

@@ -1,4 +1,4 @@
-import { type Edit, editsBetween } from "../../render/hunks.js";
+import { type Edit, editsBetween, runsBetween } from "../../render/hunks.js";
 
 const CONTEXT = 3;
 /** A fold takes the room of two lines. */
@@ -90,12 +90,7 @@ export function enclosingKeys(pairs: readonly Pair[], index: number): string[] {
 export function inlineEdits(before: string, after: string): Edit[] | undefined {
   if (before.length + after.length > LONGEST_COMPARED_LINE) return undefined;
   const tokensOf = (text: string): string[] => text.match(/[\p{L}\p{M}\p{N}]+|\s+|./gsu) ?? [];
-  const runs: Edit[] = [];
-  for (const edit of editsBetween(tokensOf(before), tokensOf(after))) {
-    const last = runs.at(-1);
-    if (last?.sign === edit.sign) runs[runs.length - 1] = { sign: last.sign, text: last.text + edit.text };
-    else runs.push(edit);
-  }
+  const runs = runsBetween(tokensOf(before), tokensOf(after));
   const kept = runs.reduce((length, { sign, text }) => length + (sign === " " ? text.trim().length : 0), 0);
   return kept * 3 >= Math.min(before.trim().length, after.trim().length) ? runs : undefined;
 }

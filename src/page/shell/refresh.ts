@@ -1,4 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
+import { messageOf } from "../../object/errors.js";
 import { digList, isList, isObject } from "../../object/json.js";
 import { parseJson } from "../../object/json-text.js";
 import type { PageData } from "../../render/html/page-data.js";
@@ -31,7 +32,7 @@ export function useRefreshed({ review: first, refreshFrom }: PageData): { review
         answeredAt = new Date();
         setLost(undefined);
       } catch (error) {
-        const why = error instanceof Error ? error.message : String(error);
+        const why = messageOf(error);
         setLost(`What you see is from ${instantText(answeredAt.toISOString())}. The page keeps trying (${why}).`);
       }
       timer = setTimeout(poll, PAUSE_MS);
