@@ -26,7 +26,11 @@ groups:
         annotations:
           summary: "{{ $value }} objects break the rule {{ $labels.rule }}."
       - alert: KubedeltaNotChecked
-        expr: kubedelta_diff_objects{action="unchecked"} > 0 or kubedelta_status_unchecked > 0
+        # The base's role withholds Secrets on purpose.
+        expr: >-
+          kubedelta_diff_objects{action="unchecked"} > 0
+          or kubedelta_diff_errors > 0
+          or kubedelta_status_unchecked{reason!="forbidden-secrets"} > 0
         for: 30m
         labels:
           severity: info
@@ -47,9 +51,57 @@ groups:
         annotations:
           summary: The watches are out of date, so the other alerts may be too.
       - alert: KubedeltaDown
-        expr: up{job="kubedelta"} == 0 or absent(kubedelta_build_info)
+        # A process with --webhook-only does not have this metric, so it cannot stand in for a watcher.
+        expr: up{job="kubedelta"} == 0 or absent(kubedelta_cluster_stale)
         for: 5m
         labels:
           severity: warning
         annotations:
           summary: kubedelta is not being scraped, so no other alert can fire.
+  # These stay silent without --heal.
+  - name: kubedelta-heal
+    rules:
+      - alert: KubedeltaHealContested
+        # The gauge dips at each new try.
+        expr: max_over_time(kubedelta_heal_held_objects{reason="contested"}[10m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "Another writer keeps undoing the healing of {{ $value }} objects. The log names it."
+      - alert: KubedeltaHealHeld
+        expr: kubedelta_heal_held_objects{reason!="contested"} > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value }} objects are not being healed: {{ $labels.reason }}."
+      - alert: KubedeltaHealNoLeader
+        expr: max by (job) (kubedelta_heal_leader) == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: No replica holds the Lease, so nothing is healed.
+  # These stay silent without the webhook.
+  - name: kubedelta-webhook
+    rules:
+      - alert: KubedeltaWebhookUnchecked
+        expr: increase(kubedelta_webhook_reviews_total{outcome="unchecked"}[1h]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: A CRD update was allowed without a check. The log says which, and why.
+      - alert: KubedeltaWebhookPolicyStale
+        expr: kubedelta_webhook_policy_stale == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The webhook's configuration or approvals are broken, so it uses the last good ones.
+      - alert: KubedeltaWebhookCertificateExpiring
+        expr: kubedelta_webhook_certificate_expiry_timestamp_seconds - time() < 14 * 86400
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: The webhook's certificate expires within 14 days. After that, CRD updates pass without a check.

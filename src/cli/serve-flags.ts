@@ -6,6 +6,8 @@ import type { WebhookOptions } from "../serve/webhook/webhook.js";
 /** The flags of `serve` that make it act: healing and the webhook. */
 export interface ActingFlags {
   readonly config?: string;
+  readonly namespace?: readonly string[];
+  readonly source?: readonly string[];
   readonly approvals?: string;
   readonly heal?: boolean;
   readonly healRate?: number;
@@ -27,7 +29,7 @@ export function addActingFlags(command: Command): Command {
     .option("--webhook-cert <FILE>", "serve the webhook, with this certificate in PEM")
     .option("--webhook-key <FILE>", "the certificate's key")
     .option("--webhook-listen <ADDRESS>", "as for --listen (default: 127.0.0.1:8443)")
-    .option("--webhook-only", "watch nothing, and so need no cluster access")
+    .option("--webhook-only", "watch nothing, so that no comparison delays a review")
     .option("--enforce", "deny unapproved breaking changes, instead of warning")
     .option("--approvals <FILE>", "approved CRD changes, for --heal too (default: kubedelta-approvals.yaml)");
 }
@@ -41,7 +43,8 @@ export function healOptions({ heal, healRate, lease, config, approvals }: Acting
 
 export function webhookOptions(flags: ActingFlags): WebhookOptions | undefined {
   const { webhookCert: certFile, webhookKey: keyFile, webhookListen, webhookOnly, enforce, config, approvals } = flags;
-  if (webhookOnly) refuse(flags.heal, "--webhook-only does not go with --heal");
+  if (webhookOnly)
+    refuse(flags.heal ?? flags.namespace ?? flags.source, "--webhook-only does not go with --heal, -n or --source");
   if (certFile !== undefined && keyFile !== undefined)
     return { certFile, keyFile, listen: webhookListen, enforce, config, approvals };
   refuse(certFile ?? keyFile, "--webhook-cert and --webhook-key go together");

@@ -5,9 +5,6 @@ import { type ActingFlags, addActingFlags, healOptions, webhookOptions } from ".
 import { VERSION } from "./version.js";
 
 interface ServeFlags extends ConnectionFlags, ActingFlags {
-  readonly config?: string;
-  readonly source?: readonly string[];
-  readonly namespace?: readonly string[];
   readonly clusterScoped?: boolean;
   readonly grace?: number;
   readonly poll?: number;

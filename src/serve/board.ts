@@ -9,16 +9,15 @@ import type { SourceResult } from "./diff-tracker.js";
 import type { StatusResult } from "./status-tracker.js";
 
 /** One source, after a recomputation. */
-export interface SourceState {
+interface SourceState {
   readonly name: string;
   /** As `diff` and `sync` take them. A repository's paths are in a checkout, which outlasts one more commit. */
   readonly options: SourceOptions;
-  readonly commit: string | undefined;
   readonly resources: readonly ResourceDiff[];
   /** Why the source as it is now could not be read or compared. */
   readonly fault: string | undefined;
-  /** The newest state of the source was read whole and compared, and every watch is current. */
-  readonly fresh: boolean;
+  /** How many parts of it could not be read or checked, such as its deletions. */
+  readonly errors: number;
 }
 
 /** All that is known at one moment. Its reports are already masked. */
@@ -32,7 +31,7 @@ export interface Board {
 }
 
 export interface Results {
-  readonly sources: readonly (SourceResult & { readonly options: SourceOptions; readonly isCaughtUp: boolean })[];
+  readonly sources: readonly (SourceResult & { readonly options: SourceOptions })[];
   readonly status: StatusResult;
   readonly against: DiffReport["against"];
   readonly outage: { readonly since: number; readonly reason: string } | undefined;
@@ -67,13 +66,12 @@ export function drawBoard(
   return {
     diff,
     status: status.report,
-    sources: sources.map(({ options, edition, fault, isCaughtUp }) => ({
+    sources: sources.map(({ options, edition, findings, fault }) => ({
       name: options.name ?? "",
       options: edition?.options ?? options,
-      commit: edition?.checkout?.commit,
       resources: bySource.get(options.name) ?? [],
       fault,
-      fresh: !outage && fault === undefined && isCaughtUp,
+      errors: findings?.problems.length ?? 1,
     })),
     clusterIsStale: outage !== undefined || status.fault !== undefined,
     review: { reports: [diff, status.report].flatMap((report) => report ?? []), firstSeen, stale },

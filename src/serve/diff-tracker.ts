@@ -18,11 +18,6 @@ export interface SourceResult {
   readonly fault: string | undefined;
 }
 
-export interface SourceTracker extends Tracker<SourceResult> {
-  /** False while a newer state of the source waits to be compared. */
-  isCaughtUp(): boolean;
-}
-
 /** Edits come in bursts. */
 const GATHER_MS = 25;
 const LONGEST_REST_MS = 500;
@@ -30,7 +25,7 @@ const LONGEST_REST_MS = 500;
 const PATIENCE_MINUTES = 5;
 
 /** Keeps the diff of one source current. */
-export function trackSource(options: SourceOptions, tracking: Tracking): SourceTracker {
+export function trackSource(options: SourceOptions, tracking: Tracking): Tracker<SourceResult> {
   const { mirror, share, pollMs, log } = tracking;
   const ending = new AbortController();
   const reader = createSourceReader(options, mirror, () => polling.wake(GATHER_MS), ending.signal);
@@ -114,7 +109,6 @@ export function trackSource(options: SourceOptions, tracking: Tracking): SourceT
 
   return {
     result: () => result,
-    isCaughtUp: () => reading.edition === result?.edition && reading.fault === result?.fault,
     async stop() {
       const stopped = [polling.stop(), comparing.stop()];
       ending.abort();

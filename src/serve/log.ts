@@ -1,4 +1,6 @@
 import type { JsonObject } from "../object/json.js";
+import { stringifyJson } from "../object/json-text.js";
+import { inertJson } from "../render/inert.js";
 
 export type Log = (level: "info" | "warn" | "error", message: string, fields?: JsonObject) => void;
 
@@ -6,14 +8,6 @@ export type Log = (level: "info" | "warn" | "error", message: string, fields?: J
 export function jsonLog(write: (line: string) => unknown): Log {
   return (level, message, fields) => {
     const entry = { time: new Date().toISOString(), level, message };
-    const text = JSON.stringify({ ...entry, ...fields, ...entry }, (_, value) =>
-      typeof value === "bigint" ? String(value) : value,
-    );
-    // JSON leaves these as they are, and a terminal would act on them.
-    write(`${text.replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g, escaped)}\n`);
+    write(`${inertJson(stringifyJson({ ...entry, ...fields, ...entry }))}\n`);
   };
-}
-
-function escaped(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }

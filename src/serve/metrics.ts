@@ -1,5 +1,8 @@
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import { isForbidden } from "../cluster/read-failure.js";
+import { kindKey, SECRET_KIND } from "../object/identity.js";
 import type { Action } from "../report/diff-report.js";
+import type { Unchecked } from "../report/status-report.js";
 import { STATUS_RULES } from "../status/rules/index.js";
 import type { Board } from "./board.js";
 import type { Collection } from "./mirror/collection.js";
@@ -13,6 +16,7 @@ interface Observed {
 type Sample = readonly [labels: Readonly<Record<string, string>>, value: number];
 
 const ACTIONS: readonly Action[] = ["unchanged", "create", "update", "recreate", "delete", "rejected", "unchecked"];
+const UNCHECKED_REASONS = ["forbidden-secrets", "forbidden", "other"] as const;
 /** At its default of 10 ms, the probe of the event loop would be all that an idle process does. */
 const LOOP_PROBE_MS = 1000;
 
@@ -53,6 +57,9 @@ export function createMetrics(
         ACTIONS.map((action): Sample => [{ source, action }, count(resources, (one) => one.action === action)]),
       ),
   );
+  gauge("kubedelta_diff_errors", "Parts of a source that could not be read or checked.", ["source"], ({ sources }) =>
+    sources.map(({ name: source, errors }) => [{ source }, errors]),
+  );
   gauge("kubedelta_source_stale", "1 while a source cannot be fetched, read or compared.", ["source"], ({ sources }) =>
     sources.map(({ name: source, fault }) => [{ source }, Number(fault !== undefined)]),
   );
@@ -73,9 +80,9 @@ export function createMetrics(
   gauge("kubedelta_status_objects", "Objects whose status is checked.", [], ({ status }) => [
     [{}, status?.summary.checked ?? 0],
   ]);
-  gauge("kubedelta_status_unchecked", "Kinds and questions that status could not check.", [], ({ status }) => [
-    [{}, status?.unchecked.length ?? 0],
-  ]);
+  gauge("kubedelta_status_unchecked", "Kinds and questions that status could not check.", ["reason"], ({ status }) =>
+    UNCHECKED_REASONS.map((reason) => [{ reason }, count(status?.unchecked, (one) => reasonOf(one) === reason)]),
+  );
   gauge("kubedelta_watches", "Watches, by their state.", ["state"], () =>
     ["starting", "current", "stale", "unreadable"].map((state) => [
       { state },
@@ -101,4 +108,10 @@ export function createMetrics(
     registers: [registry],
   });
   return { registry, timed: (report) => durations.startTimer({ report }) };
+}
+
+/** Most roles withhold Secrets on purpose, so an alert must be able to tell them apart. */
+function reasonOf({ what, reason }: Unchecked): (typeof UNCHECKED_REASONS)[number] {
+  if (!isForbidden(reason)) return "other";
+  return what === kindKey(SECRET_KIND) ? "forbidden-secrets" : "forbidden";
 }

@@ -1,13 +1,14 @@
-import type { Registry } from "prom-client";
+import { isDnsLabel } from "../apiserver/metadata/syntax.js";
 import { openCluster } from "../cluster/cluster-source.js";
 import { sourcesOf } from "../commands/diff.js";
 import { configuredSources } from "../commands/diff-config.js";
 import type { ConnectionOptions } from "../commands/live-source.js";
 import { DEFAULT_GRACE_MS } from "../commands/status.js";
-import { KubedeltaError, messageOf } from "../object/errors.js";
+import { KubedeltaError } from "../object/errors.js";
 import { commandsFor } from "../status/commands.js";
-import type { Board, SourceState } from "./board.js";
+import type { Board } from "./board.js";
 import { type HealOptions, startHealing } from "./heal/heal.js";
+import type { Healer } from "./heal/healer.js";
 import { parseAddress } from "./http/address.js";
 import { createGuards, type GuardOptions } from "./http/guards.js";
 import { listen } from "./http/server.js";
@@ -38,10 +39,6 @@ export interface ServeOptions extends ConnectionOptions, GuardOptions {
 }
 
 export interface Serving {
-  readonly url: string;
-  readonly registry: Registry;
-  /** `hook` is called after each recomputation, and when the data turns stale or fresh. It is not waited for. */
-  onRecomputed(hook: (sources: readonly SourceState[]) => unknown): void;
   close(): Promise<void>;
 }
 
@@ -63,10 +60,12 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   const sources = hasSources ? sourcesOf({ config, sources: options.sources }) : [];
   if (!hasSources && options.heal) throw new KubedeltaError("--heal needs sources, and the configuration has none");
   if (!hasSources && !webhookOnly) log("warn", "the configuration has no sources, so only statuses are checked");
+  if (options.webhook && !webhookOnly)
+    log("warn", "a long comparison can make the webhook miss its time-out: run it apart, with --webhook-only");
 
-  const hooks: Parameters<Serving["onRecomputed"]>[0][] = [];
   let board: Board | undefined;
   let watcher: Watcher | undefined;
+  let healer: Healer | undefined;
   const { registry, timed } = createMetrics(options.version, {
     board: () => board,
     collections: () => watcher?.mirror.collections() ?? [],
@@ -85,7 +84,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     if (webhookOnly) {
       registry.removeSingleMetric("kubedelta_cluster_stale");
       log("info", "listening", { url: server.url, version: options.version });
-      return { url: server.url, registry, onRecomputed() {}, close };
+      return { close };
     }
     const cluster = await openCluster(options);
     closers.push(cluster.close);
@@ -100,21 +99,16 @@ export async function serve(options: ServeOptions): Promise<Serving> {
       timed,
       onBoard(next) {
         board = next;
-        for (const hook of hooks) {
-          (async () => hook(next.sources))().catch((error) =>
-            log("error", "acting on the reports failed", { reason: messageOf(error) }),
-          );
-        }
+        healer?.wake();
       },
     });
     closers.push(watcher.stop);
     if (options.heal) {
-      const healer = startHealing(options.heal, options, registry, () => board);
-      hooks.push(healer.wake);
+      healer = startHealing(options.heal, options, registry, () => board);
       closers.push(healer.close);
     }
     log("info", "listening", { url: server.url, cluster: cluster.info.name, version: options.version });
-    return { url: server.url, registry, onRecomputed: (hook) => hooks.push(hook), close };
+    return { close };
   } catch (error) {
     await close();
     throw error;
@@ -122,7 +116,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
 }
 
 function checkOptions({ namespaces = [], clusterScoped, pollMs = DEFAULT_POLL_MS }: ServeOptions): void {
-  const mistaken = namespaces.find((name) => !/^[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?$/.test(name));
+  const mistaken = namespaces.find((name) => !isDnsLabel(name));
   if (mistaken !== undefined) throw new KubedeltaError(`${JSON.stringify(mistaken)} is not the name of a namespace`);
   if (clusterScoped && namespaces.length === 0)
     throw new KubedeltaError("--cluster-scoped only works with -n: without it, everything is watched");

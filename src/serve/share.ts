@@ -15,7 +15,7 @@ export interface Share {
 const GITOPS_GROUPS = /^argoproj\.io$|\.fluxcd\.io$/;
 const NOT_OURS = unreadable("it is in a namespace that this replica does not watch");
 
-export function isInShare({ namespaces, clusterScoped }: Share, ref: ObjectRef): boolean {
+function isInShare({ namespaces, clusterScoped }: Share, ref: ObjectRef): boolean {
   if (namespaces.length === 0) return true;
   if (ref.namespace !== undefined) return namespaces.includes(ref.namespace);
   return clusterScoped || (sameKind(ref, NAMESPACE_KIND) && namespaces.includes(ref.name));

@@ -52,7 +52,7 @@ export async function startWatcher(cluster: ClusterSource, options: WatcherOptio
     async run() {
       const results = sources.flatMap(({ options, tracker }) => {
         const result = tracker.result();
-        return result ? { ...result, options, isCaughtUp: tracker.isCaughtUp() } : [];
+        return result ? { ...result, options } : [];
       });
       const statusResult = status.result();
       if (!statusResult || results.length < sources.length) return;

@@ -39,7 +39,7 @@ describeLive("deploy/", (plane) => {
   }
 
   /** Does the kubelet's part: fills the volumes under a folder, and runs the container's arguments on loopback. */
-  async function runPod(objects, name: string, manifests?: string, ...more: string[]) {
+  async function runPod(objects, name: string, manifests?: string, sources = SOURCES) {
     const named = (kind: string, name: string) =>
       objects.find((one) => one.kind === kind && one.metadata.name === name);
     const { metadata, spec } = named("Deployment", name).spec.template;
@@ -57,13 +57,11 @@ describeLive("deploy/", (plane) => {
       if (secret?.secretName === "kubedelta-webhook-tls") mountCertificate(folder, "first");
       const files = configMap && {
         ...named("ConfigMap", configMap.name).data,
-        ...(manifests && { "kubedelta.yaml": SOURCES }),
+        ...(manifests && { "kubedelta.yaml": sources }),
       };
       for (const [file, text] of Object.entries(files ?? {})) writeFileSync(join(folder, file), text);
     }
-    const flags = [...args.slice(1), ...more].map((arg) =>
-      arg.replace("=/", `=${cwd}/`).replace(/=:\d+$/, "=127.0.0.1:0"),
-    );
+    const flags = args.slice(1).map((arg) => arg.replace("=/", `=${cwd}/`).replace(/=:\d+$/, "=127.0.0.1:0"));
     if (spec.automountServiceAccountToken === false) return { cwd, ...(await startReplica(cwd, flags)) };
 
     const token = (await plane.kubectl(["create", "token", spec.serviceAccountName, "-n", "kubedelta"])).stdout.trim();
@@ -84,6 +82,10 @@ describeLive("deploy/", (plane) => {
     await plane.kubectl(["set", "image", "deployment/web", "web=web:debug"]);
     await pod.until("the edit", async () => (await actions()) === "update,unchanged");
     expect((await report("status")).unchecked.map(({ what }) => what)).toEqual([expect.stringMatching(/secret/i)]);
+    const metrics = await (await pod.get("/metrics", AUTHORIZED)).text();
+    expect(metrics.match(/^kubedelta_status_unchecked\S* [^0]/gm)).toEqual([
+      'kubedelta_status_unchecked{reason="forbidden-secrets"} 1',
+    ]);
     expect(pod.lines.filter((line) => line.includes('"level":"error"'))).toEqual([]);
     const requests = ["watch deployments", "list secrets", "get pods --subresource=exec", "patch deployments"];
     expect(await Promise.all(requests.map(may))).toEqual([true, false, false, false]);
@@ -103,10 +105,26 @@ describeLive("deploy/", (plane) => {
       (namespace) =>
         `{apiVersion: v1, kind: Secret, metadata: {name: key, namespace: ${namespace}}, stringData: {key: a}}`,
     );
-    const pod = await runPod(objects, "kubedelta", secrets.join("\n---\n"), "-n", "shop", "-n", "default");
+    const pod = await runPod(objects, "kubedelta", secrets.join("\n---\n"));
     await pod.logged(/^ready/);
-    const { resources } = await (await pod.get("/api/v1/diff", AUTHORIZED)).json();
-    expect(resources.map(({ action }) => action)).toEqual(["update", "unchecked"]);
+    const actions = async () =>
+      (await (await pod.get("/api/v1/diff", AUTHORIZED)).json()).resources.map(({ action }) => action).join();
+    expect(await actions()).toBe("update,unchecked");
+    await plane.kubectl("-n shop delete secret key".split(" "));
+    await pod.until("the deletion", async () => (await actions()) === "create,unchecked");
+  });
+
+  it("counts a source whose deletions it may not check", async () => {
+    const objects = await build("base");
+    await apply(objects);
+    const pod = await runPod(
+      objects,
+      "kubedelta",
+      MANIFESTS,
+      SOURCES.replace("shop", "shop, prune: true, selector: '!a'"),
+    );
+    await pod.logged(/^ready/);
+    expect(await (await pod.get("/metrics", AUTHORIZED)).text()).toContain('kubedelta_diff_errors{source="shop"} 1');
   });
 
   it("has an overlay that heals, in the namespaces that it names", async () => {

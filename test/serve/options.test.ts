@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { webhookOptions } from "../../src/cli/serve-flags.js";
 import { isLoopback, parseAddress } from "../../src/serve/http/address.js";
 import { createGuards } from "../../src/serve/http/guards.js";
 import { jsonLog } from "../../src/serve/log.js";
@@ -34,6 +35,12 @@ it.each([
 ])("refuses to start with %j", async (options, message) => {
   const base = { listen: "0", kubeconfig: join(folder, "no-kubeconfig"), version: "0", log() {} };
   await expect(serve({ ...base, ...options })).rejects.toThrow(message);
+});
+
+it.each([{ heal: true }, { namespace: ["shop"] }, { source: ["shop"] }])("refuses --webhook-only with %j", (flags) => {
+  expect(() => webhookOptions({ ...flags, webhookOnly: true, webhookCert: "a", webhookKey: "b" })).toThrow(
+    "does not go",
+  );
 });
 
 it("knows a host by its whole name", () => {

@@ -43,6 +43,7 @@ spec:
             - --approvals=/etc/kubedelta/kubedelta-approvals.yaml
             - --listen=:8080
             - --token-file=/run/kubedelta/token/token
+            - --allow-host=kubedelta-webhook.kubedelta.svc
           ports:
             - name: https
               containerPort: 8443

@@ -1,9 +1,11 @@
 import { createHash, randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import type { Registry } from "prom-client";
+import { isDnsLabel, isDnsSubdomain } from "../../apiserver/metadata/syntax.js";
 import type { ConnectionOptions } from "../../commands/live-source.js";
 import { loadPolicy } from "../../commands/upgrade-policy.js";
 import { KubedeltaError } from "../../object/errors.js";
+import type { ObjectName } from "../../object/identity.js";
 import type { Board } from "../board.js";
 import type { Log } from "../log.js";
 import { type Healer, type HealSource, startHealer } from "./healer.js";
@@ -19,15 +21,13 @@ export interface HealOptions {
 }
 
 /** The part of the work that a replica takes. */
-export interface Scope {
+interface Scope {
   readonly namespaces?: readonly string[] | undefined;
   readonly clusterScoped?: boolean | undefined;
   readonly sources?: readonly string[] | undefined;
 }
 
 const DEFAULT_PER_MINUTE = 30;
-const LABEL = "[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?";
-const LEASE = new RegExp(`^(?:(${LABEL})/)?(?=.{1,253}$)(${LABEL}(?:\\.${LABEL})*)$`);
 
 /** @throws KubedeltaError when the Lease's name or the approvals are unusable. */
 export function startHealing(
@@ -38,9 +38,7 @@ export function startHealing(
 ): Healer {
   const { kubeconfig, context, as, asGroups, requestTimeoutMs, log } = setting;
   const connection = { kubeconfig, context, as, asGroups, requestTimeoutMs };
-  const [, namespace, name] = LEASE.exec(lease ?? leaseNameFor(setting)) ?? [];
-  if (name === undefined)
-    throw new KubedeltaError(`--lease must be NAME or NAMESPACE/NAME, not ${JSON.stringify(lease)}`);
+  const { namespace, name } = parseLease(lease ?? leaseNameFor(setting));
   loadPolicy({ config, approvals });
   // A restarted container has the same host name, and knows nothing of its earlier term.
   const identity = `${hostname()}_${randomUUID()}`;
@@ -65,8 +63,14 @@ export function startHealing(
   });
 }
 
+function parseLease(text: string): ObjectName {
+  const [, namespace, name = ""] = /^(?:([^/]*)\/)?(.*)$/.exec(text) ?? [];
+  if (isDnsSubdomain(name) && (namespace === undefined || isDnsLabel(namespace))) return { namespace, name };
+  throw new KubedeltaError(`--lease must be NAME or NAMESPACE/NAME, not ${JSON.stringify(text)}`);
+}
+
 /** Replicas with the same scope compete, and replicas that split the work do not. */
-export function leaseNameFor({ namespaces = [], clusterScoped = false, sources = [] }: Scope): string {
+function leaseNameFor({ namespaces = [], clusterScoped = false, sources = [] }: Scope): string {
   if (namespaces.length + sources.length === 0) return "kubedelta";
   const scope = [namespaces, sources].map((names) => [...new Set(names)].sort());
   const hash = createHash("sha256").update(JSON.stringify([...scope, clusterScoped]));

@@ -21,7 +21,7 @@ export interface Mirror {
 }
 
 export interface MirrorOptions {
-  /** Without any, each kind has one watch for all namespaces. */
+  /** Without any, each kind has one watch for all namespaces, unless that is forbidden. */
   readonly namespaces: readonly string[];
   readonly pace?: Partial<Pace> | undefined;
   readonly log: Log;
@@ -80,7 +80,7 @@ export async function openMirror(cluster: ClusterSource, options: MirrorOptions)
 
   const surroundings = { cluster, pace, onState, isServerHeard: () => silence === undefined };
   function collectionOf(resource: ApiResource, wanted: string | undefined, metadataOnly: boolean): Collection {
-    const namespace = resource.namespaced && namespaces.length > 0 ? wanted : undefined;
+    const namespace = resource.namespaced ? wanted : undefined;
     const key = `${resource.apiVersion} ${resource.kind} ${resource.plural} ${namespace ?? ""} ${metadataOnly}`;
     const collection = collections.get(key) ?? new Collection({ resource, namespace, metadataOnly }, surroundings);
     if (closed) collection.close();
@@ -90,7 +90,7 @@ export async function openMirror(cluster: ClusterSource, options: MirrorOptions)
 
   function view(viewOptions: ViewOptions): View {
     views.add(viewOptions);
-    return openView(catalog, collectionOf, viewOptions, () => {
+    return openView(catalog, { collectionOf, byNamespace: namespaces.length > 0 }, viewOptions, () => {
       views.delete(viewOptions);
       for (const [key, collection] of collections) {
         if (collection.interests.size > 0) continue;

@@ -1,4 +1,5 @@
 import { isPathSegment } from "../../cluster/paths.js";
+import { isForbidden } from "../../cluster/read-failure.js";
 import { groupBy } from "../../object/collections.js";
 import { type ObjectName, type ObjectRef, objectKey } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
@@ -21,9 +22,15 @@ export interface ViewOptions {
   onChange(named: ObjectRef | undefined): void;
 }
 
+interface Watches {
+  collectionOf(resource: ApiResource, namespace: string | undefined, metadataOnly: boolean): Collection;
+  /** False tries one watch for all namespaces first. */
+  readonly byNamespace: boolean;
+}
+
 export function openView(
   { info, discovery, kinds }: Catalog,
-  collectionOf: (resource: ApiResource, namespace: string | undefined, metadataOnly: boolean) => Collection,
+  { collectionOf, byNamespace }: Watches,
   options: ViewOptions,
   onClose: () => void,
 ): View {
@@ -37,19 +44,24 @@ export function openView(
     return interest;
   }
 
-  async function get(resource: ApiResource, given: readonly ObjectName[]): Promise<Lookup<JsonObject>[]> {
+  async function get(
+    resource: ApiResource,
+    given: readonly ObjectName[],
+    narrow = byNamespace,
+  ): Promise<Lookup<JsonObject>[]> {
     const names = resource.namespaced ? given : given.map(({ name }) => ({ name, namespace: undefined }));
     const possible = names.filter(({ namespace }) => namespace === undefined || isPathSegment(namespace));
     const answers = new Map<ObjectName, Lookup<JsonObject> | undefined>();
-    const groups = groupBy(possible, ({ namespace }) => collectionOf(resource, namespace, false));
+    const groups = groupBy(possible, ({ namespace }) => collectionOf(resource, narrow ? namespace : undefined, false));
     const read = async ([collection, group]: [Collection, ObjectName[]]): Promise<void> => {
       const known = interestIn(collection).names;
       for (const name of group) {
         if (known.has(nameKey(name))) askedTwice.add(objectKey({ ...resource, ...name }));
         known.add(nameKey(name));
       }
-      for (const [index, answer] of (await collection.get(group)).entries())
-        answers.set(group[index] as ObjectName, answer);
+      const held = await collection.get(group);
+      const best = !narrow && mayBeAllowedInPart(collection) ? await get(resource, group, true) : held;
+      for (const [index, name] of group.entries()) answers.set(name, best[index]);
     };
     await Promise.all([...groups].map(read));
     return names.map((name) => answers.get(name) ?? ABSENT);
@@ -59,12 +71,15 @@ export function openView(
     resource: ApiResource,
     wanted?: string,
     metadataOnly = false,
+    narrow = byNamespace,
   ): Promise<Lookup<readonly JsonObject[]>> {
     const namespace = resource.namespaced ? wanted : undefined;
     if (namespace !== undefined && !isPathSegment(namespace)) return found([]);
-    const collection = collectionOf(resource, namespace, metadataOnly);
+    const collection = collectionOf(resource, narrow ? namespace : undefined, metadataOnly);
     interestIn(collection).listed.add(namespace);
-    return collection.list(namespace, options.listsWhole);
+    const held = await collection.list(namespace, options.listsWhole);
+    const narrows = !narrow && namespace !== undefined && mayBeAllowedInPart(collection);
+    return narrows ? list(resource, namespace, metadataOnly, true) : held;
   }
 
   const source: LiveSource = {
@@ -87,4 +102,9 @@ export function openView(
     },
   };
   return { source, askedTwice };
+}
+
+/** A Role may grant in one namespace what is forbidden in all. The wider watch stays, and tells if it is granted later. */
+function mayBeAllowedInPart({ scope, state, reason }: Collection): boolean {
+  return scope.resource.namespaced && state === "unreadable" && isForbidden(reason);
 }

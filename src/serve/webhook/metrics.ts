@@ -24,7 +24,7 @@ export function webhookMetrics(registry: Registry, state: WebhookState) {
     registers,
   });
   const duration = new Histogram({
-    name: "kubedelta_webhook_review_seconds",
+    name: "kubedelta_webhook_review_duration_seconds",
     help: "How long a review took.",
     buckets: [0.01, 0.1, 0.5, 1, 2, 5, 10, 30],
     registers,
