@@ -1,12 +1,11 @@
 import { deepStrictEqual } from "node:assert";
 import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { dump } from "js-yaml";
-import { refOf } from "../src/object/identity.js";
-import type { JsonObject } from "../src/object/json.js";
 import { put, type Running, startServe } from "../test/serve/running.js";
-import { type ControlPlane, startControlPlane, waitFor } from "../test/support/control-plane.js";
-import { application, NAMESPACES, ROUTE_CRD } from "./workload.js";
+import { type ControlPlane, startControlPlane } from "../test/support/control-plane.js";
+import { apply, deploy, pathOf, writeManifests } from "./deploy.js";
+import { application } from "./workload.js";
 
 const APPLICATIONS = 2500;
 const EDITS = 9;
@@ -21,7 +20,9 @@ export async function benchServe(churnMs: number): Promise<boolean> {
   const plane = await startControlPlane();
   let serve: Running | undefined;
   try {
-    await deploy(plane);
+    await deploy(plane, APPLICATIONS);
+    writeManifests(join(plane.folder, "shop"), APPLICATIONS);
+    put(plane.folder, "kubedelta.yaml", { version: 1, sources: [{ name: "shop", files: "shop" }] });
     const began = performance.now();
     serve = await startServe(plane.folder, [`--kubeconfig=${plane.kubeconfig}`]);
     const startSeconds = (performance.now() - began) / 1000;
@@ -54,30 +55,6 @@ export async function benchServe(churnMs: number): Promise<boolean> {
     await serve?.stop();
     await plane.stop();
   }
-}
-
-function pathOf(object: JsonObject): string {
-  const { apiVersion, kind, namespace, name } = refOf(object);
-  const scope = namespace === undefined ? "" : `/namespaces/${namespace}`;
-  return `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}${scope}/${kind.toLowerCase()}s/${name}`;
-}
-
-async function apply(plane: ControlPlane, object: JsonObject): Promise<void> {
-  const path = `${pathOf(object)}?fieldManager=kubectl`;
-  const { status } = await plane.request("PATCH", path, object, "application/apply-patch+yaml");
-  if (status !== 200 && status !== 201) throw new Error(`${path} answered ${status}`);
-}
-
-async function deploy(plane: ControlPlane): Promise<void> {
-  for (const name of NAMESPACES) await apply(plane, { apiVersion: "v1", kind: "Namespace", metadata: { name } });
-  await apply(plane, ROUTE_CRD);
-  await waitFor("the CRD", async () => (await plane.request("GET", "/apis/example.com/v1/routes")).status === 200);
-  for (let index = 0; index < APPLICATIONS; index++) {
-    const objects = application(index);
-    put(plane.folder, `shop/${index}.yaml`, objects.map((object) => dump(object, { noRefs: true })).join("---\n"));
-    await Promise.all(objects.map((object) => apply(plane, object)));
-  }
-  put(plane.folder, "kubedelta.yaml", { version: 1, sources: [{ name: "shop", files: "shop" }] });
 }
 
 async function expectInStep(serve: Running): Promise<void> {

@@ -4,10 +4,9 @@ import { join } from "node:path";
 import type { UpgradeReport } from "../src/report/upgrade-report.js";
 import { installBinaries, NO_BINARIES } from "../test/support/binaries.js";
 import { generatedRelease } from "./crd-pair.js";
-import { describeRuns, medianSeconds, type Run, timeKubedelta, timeProcess } from "./measure.js";
+import { describeRuns, inTurns, medianSeconds, peakOf, type Run, timeKubedelta, timeProcess } from "./measure.js";
 
-const ROUNDS = 5;
-const TARGET = { ratio: 1.5, megabytes: 400 };
+const TARGET = { ratio: 1, megabytes: 400 };
 
 /** `kubedelta upgrade` beside the time that kubectl takes only to parse the same two files. */
 export async function benchUpgrade(files: readonly string[]): Promise<boolean> {
@@ -35,13 +34,9 @@ export async function benchUpgrade(files: readonly string[]): Promise<boolean> {
     const findings = report.crds.flatMap((crd) => crd.findings);
     if (findings.length === 0) throw new Error("The two files do not differ, so nothing would be compared");
 
-    const [ours, theirs]: [Run[], Run[]] = [[], []];
-    for (let round = 0; round < ROUNDS; round++) {
-      ours.push(await timeKubedelta(args, 0));
-      theirs.push(await kubectl());
-    }
+    const [ours = [], theirs = []] = await inTurns([() => timeKubedelta(args, 0), kubectl]);
     const ratio = medianSeconds(ours) / medianSeconds(theirs);
-    const megabytes = Math.max(...ours.map(({ peakMegabytes }) => peakMegabytes));
+    const megabytes = peakOf(ours);
     const size = pair.reduce((bytes, file) => bytes + statSync(file).size, 0) / 1e6;
     console.log(`upgrade: ${report.crds.length} CRDs in ${size.toFixed(1)} MB; ${report.verdict}, with ${findings.length} findings
   kubectl label --local   ${describeRuns(theirs)}

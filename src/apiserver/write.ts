@@ -66,8 +66,13 @@ export function write(request: WriteRequest, options: WriteOptions): Outcome {
 }
 
 function run(passes: readonly Pass[], start: Outcome, request: WriteRequest, options: WriteOptions): Outcome {
+  const { type, live, surroundings } = request;
   return passes.reduce((before, pass) => {
-    const outcome = withKeyedPaths(pass({ ...request, object: before.object }, options), before.object, request.type);
+    const outcome = withKeyedPaths(
+      pass({ type, object: before.object, live, surroundings }, options),
+      before.object,
+      type,
+    );
     const tolerated = options.strict ? [] : outcome.refusals.filter(({ cause }) => cause === "unknown-field");
     return {
       object: outcome.object,

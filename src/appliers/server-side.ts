@@ -19,7 +19,8 @@ const LAST_APPLIED_TOKENS = LAST_APPLIED_PATH.map(fieldToken);
 
 /** `kubectl apply --server-side`. After client-side applies it takes over their fields and applies a second time. */
 export function applyServerSide(input: ApplyInput): Prediction {
-  return { ...applyAndMigrate(input), request: input };
+  const { object, effects, refusals, conflicts } = applyAndMigrate(input);
+  return { object, effects, refusals, conflicts, request: input };
 }
 
 function applyAndMigrate(input: ApplyInput): Prediction {
@@ -59,7 +60,8 @@ function applyOnce(input: ApplyInput): Prediction & Pick<Merged, "owners"> {
   const written = write({ type, object, live, surroundings }, { merged: true, strict });
   const refusals = written.refusals.map((refusal) => explainEmptied(refusal, manifest));
   const blocking = applier.forceConflicts ? [] : conflicts.flatMap((conflict) => asRefusals(conflict, object, input));
-  return { ...written, refusals: [...blocking, ...refusals], conflicts, owners: merged.owners };
+  const { effects } = written;
+  return { object: written.object, effects, refusals: [...blocking, ...refusals], conflicts, owners: merged.owners };
 }
 
 /** The server's own complaint is about a null that the user never wrote. */

@@ -45,7 +45,7 @@ export function compare(subject: Subject, setting: Setting): Compared {
   if (plan.does === "unchecked") return { cause: "unchecked", message: plan.reason };
   if (plan.does === "skip" || (plan.does === "nothing" && !live)) return { skipped: plan.reason };
   const { manifest, applier: planned, apply: own } = plan.does === "apply" ? plan : plain;
-  const applier = { ...planned, chosenBy: detected.chosenBy };
+  const applier = planned === detected ? detected : { ...planned, chosenBy: detected.chosenBy };
   if (live && applier.mode === "server-side" && info.managedFieldsStripped) {
     const message = `${info.name} has no managedFields, which decide a server-side apply: export it with --show-managed-fields`;
     return { cause: "unchecked", message };

@@ -75,7 +75,8 @@ export function comparedEntry(
 ): Entry {
   const { baseline, prediction, mergeType, applier } = comparison;
   const pair = { live: baseline?.before, predicted: prediction.object };
-  const { live, predicted, paths } = comparison.sensitive ? maskSecrets(pair) : { ...pair, paths: [] };
+  const masked = comparison.sensitive ? maskSecrets(pair) : undefined;
+  const { live, predicted } = masked ?? pair;
   const found =
     live && predicted && live !== predicted
       ? differences(content(live, comparison), content(predicted, comparison), mergeType)
@@ -84,22 +85,22 @@ export function comparedEntry(
   const shown = explain ? remarks : remarks.filter(({ kind }) => kind !== "normalized");
   const { mode, manager, forceConflicts, chosenBy } = applier;
   const described = found.map((difference) => ({
-    change: describeChange(difference, comparison, subject.manifest, paths),
+    change: describeChange(difference, comparison, subject.manifest, masked?.paths ?? []),
     rule: ruleThatIgnores(difference.path, subject, comparison, ignoreRules),
   }));
   const changes = described.flatMap(({ change, rule }) => (rule ? [] : change));
   const ignored = described.flatMap(({ change, rule }) => (rule ? { ...change, reason: rule.reason } : []));
-  const resource: ResourceDiff = {
-    ...heading(subject, actionOf(comparison, changes.length > 0)),
+  // Spreading is several times slower, and this runs for every object.
+  const resource: ResourceDiff = Object.assign(heading(subject, actionOf(comparison, changes.length > 0)), {
     applier: { tool: comparison.tool, mode, manager, forceConflicts, chosenBy },
     changes,
     notes: shown
       .filter(({ kind, path }) => kind !== "conflict" || !ruleThatIgnores(path, subject, comparison, ignoreRules))
       .map((remark) => noteOf(remark, subject.manifest)),
     reasons: reasonsOf(comparison, subject.manifest),
-    ...(ignored.length > 0 && { ignored }),
-    ...(includeObjects && objectsOf({ live, predicted }, subject, comparison)),
-  };
+  });
+  if (ignored.length > 0) Object.assign(resource, { ignored });
+  if (includeObjects) Object.assign(resource, objectsOf({ live, predicted }, subject, comparison));
   const erasedPaths = remarks.flatMap(({ kind, path }) => (kind === "normalized" ? formatPath(path) : []));
   return { resource, erasedPaths, comparison };
 }
@@ -119,7 +120,8 @@ function ruleThatIgnores(
 
 function heading({ ref, manifest }: Subject, action: Action): Omit<ResourceDiff, "changes" | "notes" | "reasons"> {
   const { apiVersion, kind, namespace, name } = ref;
-  return { apiVersion, kind, ...(namespace && { namespace }), name, action, ...manifest.location };
+  const identity = namespace ? { apiVersion, kind, namespace, name, action } : { apiVersion, kind, name, action };
+  return Object.assign(identity, manifest.location);
 }
 
 /** An object without what is no change. */

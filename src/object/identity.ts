@@ -1,4 +1,6 @@
-import { digString, type JsonObject, withValue } from "./json.js";
+import { isObject, type Json, type JsonObject, withValue } from "./json.js";
+
+const NO_METADATA: JsonObject = {};
 
 export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 export const LAST_APPLIED_PATH = ["metadata", "annotations", LAST_APPLIED] as const;
@@ -30,12 +32,18 @@ export function versionOf(apiVersion: string): string {
 }
 
 export function refOf(object: JsonObject): ObjectRef {
+  const { apiVersion, kind, metadata } = object;
+  const { namespace, name } = isObject(metadata) ? metadata : NO_METADATA;
   return {
-    apiVersion: digString(object, "apiVersion") ?? "",
-    kind: digString(object, "kind") ?? "",
-    namespace: digString(object, "metadata", "namespace") || undefined,
-    name: digString(object, "metadata", "name") ?? "",
+    apiVersion: textOf(apiVersion),
+    kind: textOf(kind),
+    namespace: textOf(namespace) || undefined,
+    name: textOf(name),
   };
+}
+
+function textOf(value: Json | undefined): string {
+  return typeof value === "string" ? value : "";
 }
 
 /** `Deployment.apps`: the same for every version of a kind. */

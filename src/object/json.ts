@@ -33,7 +33,9 @@ export function isEmptyContainer(value: Json | undefined): boolean {
 
 /** Reads a key that a user chose, so that `constructor` and `__proto__` are ordinary keys. */
 export function getKey(object: JsonObject, key: string): Json | undefined {
-  return Object.hasOwn(object, key) ? object[key] : undefined;
+  const value = object[key];
+  // All else that an object inherits is a function.
+  return typeof value === "function" || (key === "__proto__" && !Object.hasOwn(object, key)) ? undefined : value;
 }
 
 /** Writes a key that a user chose: plain assignment to `__proto__` would replace the prototype. */
@@ -80,18 +82,25 @@ export function digList(value: Json | undefined, ...keys: readonly string[]): re
  * Returns `object` itself when nothing changes.
  */
 export function withValue(object: JsonObject, keys: readonly string[], value: Json | undefined): JsonObject {
-  const [key, ...rest] = keys;
+  const key = keys[0];
   if (key === undefined) return object;
   const current = getKey(object, key);
   let next = value;
-  if (rest.length > 0) {
+  if (keys.length > 1) {
     if (value === undefined && !isObject(current)) return object;
-    next = withValue(isObject(current) ? current : {}, rest, value);
+    next = withValue(isObject(current) ? current : {}, keys.slice(1), value);
   }
   if (next === current) return object;
+  if (next === undefined) return withoutKey(object, key);
   const copy: JsonDraft = { ...object };
-  if (next === undefined) delete copy[key];
-  else setKey(copy, key, next);
+  setKey(copy, key, next);
+  return copy;
+}
+
+/** `delete` would make every later use of the copy slow. */
+function withoutKey(object: JsonObject, unwanted: string): JsonObject {
+  const copy: JsonDraft = {};
+  for (const key in object) if (key !== unwanted) setKey(copy, key, object[key] as Json);
   return copy;
 }
 

@@ -11,7 +11,10 @@ export function isTooDeep(value: Json | undefined, room = MAX_DEPTH): boolean {
   if (typeof value !== "object" || value === null) return false;
   if (room === 0) return true;
   if (isList(value)) return value.some((item) => isTooDeep(item, room - 1));
-  for (const key in value) if (isTooDeep(value[key], room - 1)) return true;
+  for (const key in value) {
+    const child = value[key];
+    if (typeof child === "object" && isTooDeep(child, room - 1)) return true;
+  }
   return false;
 }
 

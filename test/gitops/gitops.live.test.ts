@@ -246,7 +246,7 @@ describeLive("Argo CD, Flux and Pulumi on a real server", (plane) => {
     mkdirSync(folder);
     writeFileSync(join(folder, "all.yaml"), objects.map((object) => JSON.stringify(object)).join("\n---\n"));
     writeFileSync(join(folder, "kustomization.yaml"), "namespace: to\nresources: [all.yaml]\n");
-    const real = (await plane.kubectl(["kustomize", folder])).stdout.split("---\n").map(parseYaml);
+    const real = (await plane.kubectl(["kustomize", folder])).stdout.split("---\n").map((text) => parseYaml(text));
     const owner = { object: kustomization("apps", [], { targetNamespace: "to" }), variables: undefined };
     expect(objects.map((object) => build(object, owner, [account]).object)).toEqual(real);
   });

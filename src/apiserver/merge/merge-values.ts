@@ -17,7 +17,7 @@ import { isLeaf, itemToken, sameKey } from "./parts.js";
  * Lays an applied value over the live one, and returns `live` itself when that changes nothing.
  * Null is a value here, not an instruction: against a filled container it merges nothing.
  */
-export function mergeValues(live: Json | undefined, applied: Json, type: MergeType): Json {
+function mergeValues(live: Json | undefined, applied: Json, type: MergeType): Json {
   if (live === undefined) return applied;
   if (isLeaf(applied, type) || isEmptyContainer(live)) return jsonEqual(live, applied) ? live : applied;
   if (isObject(live) && !isList(applied)) return isObject(applied) ? mergeObjects(live, applied, type) : live;

@@ -85,6 +85,7 @@ function isListKind(object: JsonObject, at: Path): boolean {
 
 /** The line is found on demand, since that of a List's item takes a second parse. */
 function locationOf(at: Path, { file, locate }: Collector): Location {
+  if (at.length === 0) return { file, line: locate(at) };
   return {
     file,
     get line(): number {
