@@ -2,6 +2,7 @@ import { messageOf } from "../object/errors.js";
 import { CRD_KIND, describeRef } from "../object/identity.js";
 import { digString } from "../object/json.js";
 import type { Unchecked } from "../report/status-report.js";
+import { readyConditions } from "./conditions.js";
 import { AUTOSCALER, type Inventory, type Item, WORKLOAD_KINDS } from "./inventory.js";
 import { isPaused } from "./paused.js";
 import type { Commands, Subject, Suspicion } from "./rule.js";
@@ -47,8 +48,8 @@ export function examine(item: Item, inventory: Inventory, commands: Commands): E
 }
 
 function blindSpots({ item, inventory, scaling }: Subject): { unchecked: Unchecked[]; skipped: readonly string[] } {
-  const blind = (reason: string, skipped: readonly string[]) => ({
-    unchecked: [{ what: `the scaling of ${item.kindKey}`, reason }],
+  const blind = (reason: string, skipped: readonly string[], aspect = "scaling") => ({
+    unchecked: [{ what: `the ${aspect} of ${item.kindKey}`, reason }],
     skipped,
   });
   if (
@@ -61,13 +62,11 @@ function blindSpots({ item, inventory, scaling }: Subject): { unchecked: Uncheck
       [],
     );
   }
-  if (scaling) {
-    const garbled = garbledCount(item, scaling);
-    if (garbled) return blind(garbled, [...NEED_WORKLOADS, "scale-value-missing", "ready-contradicted"]);
-    const noWorkloads = WORKLOAD_KINDS.map((kind) => inventory.gap(kind, item.namespace)).find(Boolean);
-    if (noWorkloads) return blind(noWorkloads, NEED_WORKLOADS);
-    const noAutoscalers = inventory.gap(AUTOSCALER, item.namespace);
-    if (noAutoscalers) return blind(noAutoscalers, NEED_AUTOSCALERS);
-  }
-  return { unchecked: [], skipped: [] };
+  const garbled = scaling && garbledCount(item, scaling);
+  if (garbled) return blind(garbled, [...NEED_WORKLOADS, "scale-value-missing", "ready-contradicted"]);
+  const needsWorkloads = scaling || (item.isCustom && readyConditions(item).length > 0);
+  const noWorkloads = needsWorkloads && WORKLOAD_KINDS.map((kind) => inventory.gap(kind, item.namespace)).find(Boolean);
+  if (noWorkloads) return blind(noWorkloads, NEED_WORKLOADS, scaling ? "scaling" : "readiness");
+  const noAutoscalers = inventory.scalePathsOf(item) && inventory.gap(AUTOSCALER, item.namespace);
+  return noAutoscalers ? blind(noAutoscalers, NEED_AUTOSCALERS) : { unchecked: [], skipped: [] };
 }

@@ -145,6 +145,16 @@ describe("not checked", () => {
     expect(suspicions.map(({ rule }) => rule)).toEqual(rules);
     expect(unchecked).toMatchObject([{ reason: "forbidden" }]);
   });
+
+  const ready = collector({ status: { conditions: [{ type: "Ready", status: "True" }] } });
+  test.each([
+    ["the readiness of Collector.example.com", ready, "Deployment"],
+    ["the scaling of Deployment.apps", deployment(), "HorizontalPodAutoscaler"],
+  ])("%s, without the objects that could contradict it", (what, subject, hidden) => {
+    const items = [subject, crd("Collector", { status: {} })].map(itemOf);
+    const inventory = new Inventory(items, ({ kind }) => (kind === hidden ? "forbidden" : undefined));
+    expect(examine(items[0], inventory, commandsFor({})).unchecked).toEqual([{ what, reason: "forbidden" }]);
+  });
 });
 
 describe("a repair", () => {
