@@ -28,5 +28,4 @@ export interface RuleEngine {
   hints(rule: string): RuleHints;
   /** True for a transition rule. */
   usesOldSelf(rule: string): boolean;
-  syntaxError(rule: string): string | undefined;
 }

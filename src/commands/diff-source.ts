@@ -56,7 +56,11 @@ export async function completeEntries(entries: Map<Subject, Entry>, source: Live
     // The code that judges upgrades is loaded only when a CRD would change.
     entries.set(subject, {
       ...entry,
-      resource: await (await import("./upgrade-in-diff.js")).withUpgrade(entry.resource, subject),
+      resource: await (await import("./upgrade-in-diff.js")).withUpgrade(
+        entry.resource,
+        subject,
+        source.info.serverVersion,
+      ),
     });
   }
   return warnings;

@@ -2,6 +2,7 @@ import { uniqueBy } from "../object/collections.js";
 import { CRD_KIND, groupOf, type KindRef, kindKey, NAMESPACE_KIND } from "../object/identity.js";
 import { digList, digString } from "../object/json.js";
 import type { ApiResource, LiveSource, ServedKinds } from "../object/live-source.js";
+import type { Unchecked } from "../report/status-report.js";
 import { builtinResource, builtinType } from "../schema/builtin/index.js";
 import { AUTOSCALER, type Inventory, type Item, targetOf, WORKLOAD_KINDS } from "../status/inventory.js";
 import { operatorOf, RBAC_KINDS, statusWritersOf } from "../status/operator.js";
@@ -80,4 +81,17 @@ function relatedKinds(items: readonly Item[]): KindRef[] {
 export function needsOnlyMetadata(kind: KindRef): boolean {
   const type = builtinType(kind);
   return type !== undefined && (!type.schema.properties?.has("status") || kind.kind === CRD_KIND.kind);
+}
+
+export function unreadKinds(
+  inventory: Inventory,
+  resources: readonly ApiResource[],
+  namespace: string | undefined,
+  served: ServedKinds | undefined,
+): Unchecked[] {
+  const unread = resources.flatMap((resource) => {
+    const reason = inventory.gap(resource, namespace);
+    return reason ? { what: kindKey(resource), reason } : [];
+  });
+  return [...unread, ...(served?.unlisted ?? [])];
 }

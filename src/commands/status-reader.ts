@@ -1,9 +1,9 @@
 import { CRD_KIND, type KindRef, kindKey, NAMESPACE_KIND } from "../object/identity.js";
 import { dig, type JsonObject } from "../object/json.js";
 import type { ApiResource, LiveSource, ServedKinds } from "../object/live-source.js";
+import { memoized } from "../object/memoized.js";
 import { builtinResource } from "../schema/builtin/index.js";
 import { AUTOSCALER, type Gaps, Inventory, type Item, itemOf, WORKLOAD_KINDS } from "../status/inventory.js";
-import { memoized } from "../status/memoized.js";
 import { RBAC_KINDS } from "../status/operator.js";
 
 /** Other objects are held against these, so they are kept whole. */

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { groupBy, uniqueBy } from "../object/collections.js";
 import { describeRef, kindKey, type ObjectRef, objectKey, refOf } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
@@ -9,9 +10,36 @@ import {
   type Lookup,
   type ServedKinds,
 } from "../object/live-source.js";
+import { type Clock, overdue } from "../status/diagnose.js";
 import { type Examination, examine } from "../status/examine.js";
 import { AUTOSCALER, Inventory, itemOf, targetOf } from "../status/inventory.js";
 import { needsOnlyMetadata } from "./status-gather.js";
+
+/** Long enough for a working controller to catch up with a change that left no time in managedFields. */
+export const SECOND_LOOK_MS = 3000;
+
+/** Lists are read at different moments, and some edits leave no time. Only what is still wrong a little later is reported. */
+export async function lookAgain(
+  examinations: Examination[],
+  clock: Clock,
+  source: LiveSource,
+  served: ServedKinds,
+  onProgress: ((message: string) => void) | undefined,
+): Promise<Examination[]> {
+  const suspects = examinations.filter((examination) => overdue(examination, clock).length > 0);
+  if (suspects.length === 0) return examinations;
+  onProgress?.("Reading the suspects again");
+  await sleep(SECOND_LOOK_MS);
+  const second = await reexamine(suspects, source, served);
+  return examinations.flatMap((first) => {
+    if (!second.has(first)) return first;
+    const again = second.get(first);
+    const suspicions = again?.suspicions.filter(({ rule }) =>
+      first.suspicions.some((earlier) => earlier.rule === rule),
+    );
+    return again && suspicions ? { ...again, suspicions } : [];
+  });
+}
 
 /** Examines objects anew, after reading them and all that was held against them again. One that is gone maps to undefined. */
 export async function reexamine(

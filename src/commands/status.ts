@@ -1,19 +1,17 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { isForbidden } from "../cluster/read-failure.js";
 import { KubedeltaError } from "../object/errors.js";
 import { describeRef, kindKey, NAMESPACE_KIND } from "../object/identity.js";
-import type { ApiResource, LiveSource, ServedKinds } from "../object/live-source.js";
+import type { LiveSource } from "../object/live-source.js";
 import type { Repair, StatusReport, Unchecked } from "../report/status-report.js";
-import { builtinResource } from "../schema/builtin/index.js";
 import { commandsFor } from "../status/commands.js";
-import { type Clock, diagnose, overdue, timeText } from "../status/diagnose.js";
-import { type Examination, examine } from "../status/examine.js";
-import type { Inventory, Item } from "../status/inventory.js";
+import { diagnose, timeText } from "../status/diagnose.js";
+import { examine } from "../status/examine.js";
+import type { Item } from "../status/inventory.js";
 import { type ConnectionOptions, openLiveSource } from "./live-source.js";
-import { gatherInventory } from "./status-gather.js";
+import { gatherInventory, unreadKinds } from "./status-gather.js";
 import { slimmed } from "./status-reader.js";
-import { reexamine } from "./status-reread.js";
-import { resolveTarget } from "./status-target.js";
+import { lookAgain } from "./status-reread.js";
+import { namespaceOf, requireNamespace, resolveTarget } from "./status-target.js";
 
 /** The flags of `kubedelta status`. */
 export interface StatusOptions extends ConnectionOptions {
@@ -42,8 +40,6 @@ export interface RepairOptions {
 }
 
 export const DEFAULT_GRACE_MS = 300_000;
-/** Long enough for a working controller to catch up with a change that left no time in managedFields. */
-export const SECOND_LOOK_MS = 3000;
 
 /**
  * Holds each object's status against the objects behind it. It only reads, unless `repair` is given.
@@ -90,7 +86,8 @@ export async function status(options: StatusOptions = {}): Promise<StatusReport>
       grace: options.graceMs ?? DEFAULT_GRACE_MS,
     };
     let examinations = subjects.map((item) => examine(item, inventory, commands));
-    if (source.info.type === "cluster") examinations = await lookAgain(examinations, clock, source, served, options);
+    if (source.info.type === "cluster")
+      examinations = await lookAgain(examinations, clock, source, served, options.onProgress);
 
     const verdicts = diagnose(examinations, clock);
     const { type, name, serverVersion } = source.info;
@@ -147,40 +144,6 @@ function parseInstant(text: string, what: string): number {
   );
 }
 
-/** A mistyped namespace must not pass for a healthy one. Those that a plain list leaves out are assumed to exist. */
-async function requireNamespace(source: LiveSource, name: string): Promise<void> {
-  const resource = source.info.type === "list" ? undefined : builtinResource(NAMESPACE_KIND);
-  const [answer] = resource ? await source.get(resource, [{ name }]) : [];
-  if (answer?.state === "absent") throw new KubedeltaError(`the namespace ${name} does not exist`);
-}
-
-function namespaceOf(
-  options: StatusOptions,
-  resources: readonly ApiResource[],
-  fallback: string | undefined,
-): string | undefined {
-  // A cluster-scoped resource may own workloads anywhere.
-  if (
-    options.allNamespaces ||
-    (resources.length > 0 && resources.every(({ namespaced }) => !namespaced) && options.target)
-  )
-    return undefined;
-  return options.namespace || fallback;
-}
-
-export function unreadKinds(
-  inventory: Inventory,
-  resources: readonly ApiResource[],
-  namespace: string | undefined,
-  served: ServedKinds | undefined,
-): Unchecked[] {
-  const unread = resources.flatMap((resource) => {
-    const reason = inventory.gap(resource, namespace);
-    return reason ? { what: kindKey(resource), reason } : [];
-  });
-  return [...unread, ...(served?.unlisted ?? [])];
-}
-
 /** A Namespace, or a kind without a spec, can only be stuck in deletion, which has a time of its own. */
 function strippedNotice({ info }: LiveSource, subjects: readonly Item[]): Unchecked[] {
   const needsAges = ({ object, kind, isCustom }: Item): boolean =>
@@ -189,27 +152,4 @@ function strippedNotice({ info }: LiveSource, subjects: readonly Item[]): Unchec
   return info.managedFieldsStripped && subjects.some(needsAges)
     ? [{ what: "whatever depends on the age of a change", reason }]
     : [];
-}
-
-/** Lists are read at different moments, and some edits leave no time. Only what is still wrong a little later is reported. */
-async function lookAgain(
-  examinations: Examination[],
-  clock: Clock,
-  source: LiveSource,
-  served: ServedKinds,
-  { onProgress }: StatusOptions,
-): Promise<Examination[]> {
-  const suspects = examinations.filter((examination) => overdue(examination, clock).length > 0);
-  if (suspects.length === 0) return examinations;
-  onProgress?.("Reading the suspects again");
-  await sleep(SECOND_LOOK_MS);
-  const second = await reexamine(suspects, source, served);
-  return examinations.flatMap((first) => {
-    if (!second.has(first)) return first;
-    const again = second.get(first);
-    const suspicions = again?.suspicions.filter(({ rule }) =>
-      first.suspicions.some((earlier) => earlier.rule === rule),
-    );
-    return again && suspicions ? { ...again, suspicions } : [];
-  });
 }

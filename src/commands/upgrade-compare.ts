@@ -3,19 +3,19 @@ import type { JsonObject } from "../object/json.js";
 import type { Location, Manifest } from "../object/manifest.js";
 import type { Path } from "../object/path.js";
 import type { CrdUpgrade } from "../report/upgrade-report.js";
+import type { UpgradeRules } from "../upgrade/cel/rules.js";
 import { compareCrds } from "../upgrade/compare-crds.js";
-
-type Rules = Parameters<typeof compareCrds>[2]["rules"];
 
 /** Compares two CRDs, with the hash function and the lines that the core cannot get for itself. */
 export function compareManifests(
   before: JsonObject | undefined,
   after: Manifest | undefined,
-  rules: Rules,
+  rules: UpgradeRules | undefined,
+  serverVersion?: string,
 ): CrdUpgrade {
   const locate = (path: Path): Location | undefined =>
     after?.location && { file: after.location.file, line: after.lineOf?.(path) ?? after.location.line };
-  return compareCrds(before, after?.object, { rules, hash, locate });
+  return compareCrds(before, after?.object, { rules, serverVersion, hash, locate });
 }
 
 export function uncheckedCrd(name: string, reason: string): CrdUpgrade {

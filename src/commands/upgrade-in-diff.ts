@@ -7,11 +7,15 @@ import { loadRulesFor } from "./load-rules.js";
 import { compareManifests } from "./upgrade-compare.js";
 
 /** The entry of a CRD that would change, with the verdict on that change. */
-export async function withUpgrade(entry: ResourceDiff, subject: Subject): Promise<ResourceDiff> {
+export async function withUpgrade(
+  entry: ResourceDiff,
+  subject: Subject,
+  serverVersion: string | undefined,
+): Promise<ResourceDiff> {
   const keepsSpec = entry.action === "update" && !entry.changes.some(({ path }) => /^spec\b/.test(path));
   if (keepsSpec) return { ...entry, upgrade: summarize({ verdict: "safe", findings: [] }) };
   try {
-    return { ...entry, upgrade: summarize(await upgradeOf(subject)) };
+    return { ...entry, upgrade: summarize(await upgradeOf(subject, serverVersion)) };
   } catch (error) {
     if (!(error instanceof KubedeltaError)) throw error;
     const message = `the upgrade could not be judged: ${error.message}`;
@@ -20,10 +24,10 @@ export async function withUpgrade(entry: ResourceDiff, subject: Subject): Promis
 }
 
 /** @throws KubedeltaError when the live CRD makes no sense. */
-export async function upgradeOf({ manifest, live }: Subject): Promise<CrdUpgrade> {
+export async function upgradeOf({ manifest, live }: Subject, serverVersion?: string): Promise<CrdUpgrade> {
   const before = live.state === "found" ? live.value : undefined;
   const object = completed(manifest.object, before);
-  return compareManifests(before, { ...manifest, object }, await loadRulesFor([before ?? null, object]));
+  return compareManifests(before, { ...manifest, object }, await loadRulesFor([before ?? null, object]), serverVersion);
 }
 
 /** A manifest without versions can only be a partial apply, which leaves the rest of the spec to other managers. */

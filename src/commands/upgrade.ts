@@ -48,7 +48,9 @@ export async function upgrade(options: UpgradeOptions): Promise<UpgradeReport> {
   try {
     const [before, after] = await readSides(options, open, options.impact === true || namesCluster(options));
     const objectSource = (options.impact ?? (source !== undefined || namesCluster(options))) ? await open() : undefined;
-    const { crds, staleApprovals } = await policy.apply(await judge(before, after, objectSource, options));
+    const { crds, staleApprovals } = await policy.apply(
+      await judge(before, after, objectSource, source?.info.serverVersion, options),
+    );
     const report: UpgradeReport = {
       schemaVersion: 1,
       command: "upgrade",
@@ -89,6 +91,7 @@ async function judge(
   before: Side,
   after: Side,
   source: LiveSource | undefined,
+  serverVersion: string | undefined,
   { objects: paths = [], onProgress }: UpgradeOptions,
 ): Promise<CrdUpgrade[]> {
   const names = [...new Set([...after.crds.keys(), ...before.crds.keys()])];
@@ -101,7 +104,7 @@ async function judge(
     onProgress?.(`Comparing ${name}`);
     const unread = [crdOf(before, name), crdOf(after, name)].find((crd) => crd.state === "unreadable");
     if (unread) return uncheckedCrd(name, unread.reason);
-    return compareManifests(objectOf(before, name), manifestOf(crdOf(after, name)), rules);
+    return compareManifests(objectOf(before, name), manifestOf(crdOf(after, name)), rules, serverVersion);
   });
   if (!source && paths.length === 0) return crds;
 

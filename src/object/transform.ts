@@ -37,15 +37,18 @@ export function sharingWith(value: Json, other: Json | undefined): Json {
     return items.length === other.length && items.every((item, index) => item === other[index]) ? other : items;
   }
   if (!isObject(other)) return value;
-  const copy: JsonDraft = { ...value };
+  let copy: JsonDraft | undefined;
   let equalKeys = 0;
   let equal = true;
   for (const key in value) {
     const counterpart = getKey(other, key);
     const shared = sharingWith(value[key] as Json, counterpart);
-    if (shared !== value[key]) setKey(copy, key, shared);
+    if (shared !== value[key]) {
+      copy ??= { ...value };
+      setKey(copy, key, shared);
+    }
     if (shared === counterpart) equalKeys++;
     else equal = false;
   }
-  return equal && equalKeys === Object.keys(other).length ? other : copy;
+  return equal && equalKeys === Object.keys(other).length ? other : (copy ?? value);
 }

@@ -1,5 +1,6 @@
 import type { Json } from "../object/json.js";
 import type { UpgradeFinding } from "../report/upgrade-report.js";
+import { isDescription } from "../upgrade/descriptions/touches.js";
 import { type Edit, editsBetween } from "./hunks.js";
 import { inert } from "./inert.js";
 import { type Colors, styleOf } from "./style.js";
@@ -10,10 +11,6 @@ const LONGEST_RUN = 30;
 const MAX_BRIEF_RUNS = 12;
 /** A word, or one segment of a link. */
 const PIECE = /[^\s/]+|\//g;
-
-export function isDescription({ rule }: UpgradeFinding): boolean {
-  return rule.startsWith("description");
-}
 
 /** The edit in git's word marks, with a few words around each. The pieces are words, for the caller to wrap. */
 export function wordDiff({ before, after }: UpgradeFinding, colors: Colors, whole: boolean): string[] {

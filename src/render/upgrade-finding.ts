@@ -2,12 +2,14 @@ import { groupBy } from "../object/collections.js";
 import { refOf } from "../object/identity.js";
 import { getKey, isList, isObject, type Json, type JsonObject, withValue } from "../object/json.js";
 import { canonicalJson } from "../object/json-text.js";
+import { cached } from "../object/memoized.js";
 import { type Path, parsePath } from "../object/path.js";
 import type { UpgradeFinding, Witness } from "../report/upgrade-report.js";
+import { isDescription } from "../upgrade/descriptions/touches.js";
 import { inert } from "./inert.js";
 import { countOf, type Style } from "./style.js";
 import { describeLocation } from "./summary-text.js";
-import { editKey, isDescription, wordDiff } from "./upgrade-descriptions.js";
+import { editKey, wordDiff } from "./upgrade-descriptions.js";
 import { describePlaces, LOOKS } from "./upgrade-summary.js";
 import { wrapText, wrapWords } from "./wrap.js";
 import { inlineYaml, yamlLines } from "./yaml-text.js";
@@ -32,11 +34,15 @@ const LONGEST_MESSAGE = 400;
 
 /** A brief view also joins the descriptions that have the same edit in different sentences. */
 export function groupFindings(findings: readonly CrdFinding[], { all }: Pick<UpgradeStyle, "all">): FindingGroup[] {
+  // An embedded type brings the same edit to many CRDs.
+  const edits = new Map<string, string>();
+  const editOf = (finding: CrdFinding): string =>
+    cached(edits, `${finding.before}\n${finding.after}`, () => editKey(finding));
   const keyOf = (finding: CrdFinding): string => {
     const { rule, verdict, message, path, proof, before = null, after = null, approval } = finding;
     const change = !isDescription(finding)
       ? [message, before, after, path.split(".").at(-1) ?? ""]
-      : (!all && editKey(finding)) || [before, after];
+      : (!all && editOf(finding)) || [before, after];
     return canonicalJson([rule, verdict, proof, approval?.reason ?? null, change]);
   };
   return [...groupBy(findings, keyOf).values()];

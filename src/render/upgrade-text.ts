@@ -1,10 +1,9 @@
 import { groupBy } from "../object/collections.js";
 import { type CrdUpgrade, type UpgradeReport, VERDICTS } from "../report/upgrade-report.js";
-import { weightOf } from "../upgrade/descriptions/touches.js";
+import { isDescription, weightOf } from "../upgrade/descriptions/touches.js";
 import { inert } from "./inert.js";
 import { countOf, groupDigits, type RenderOptions, styleOf } from "./style.js";
 import { describeLocation } from "./summary-text.js";
-import { isDescription } from "./upgrade-descriptions.js";
 import {
   type CrdFinding,
   type FindingGroup,
@@ -89,7 +88,7 @@ function approvedLines(findings: readonly CrdFinding[], { colors, width }: Upgra
     const [sign, color] = LOOKS[verdict];
     const shown = verdict === "breaking" ? same : same.slice(0, SHOWN.approved);
     const lines = shown.map(({ crd, places, message, rule }) => {
-      const place = [inert(crd), describePlaces(places)[0], !rule.startsWith("description") && inert(message)];
+      const place = [inert(crd), describePlaces(places)[0], !isDescription({ rule }) && inert(message)];
       return INDENT + place.filter(Boolean).join("  ");
     });
     const rest = same.length - shown.length;

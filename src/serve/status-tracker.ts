@@ -1,5 +1,4 @@
-import { unreadKinds } from "../commands/status.js";
-import { gatherInventory } from "../commands/status-gather.js";
+import { gatherInventory, unreadKinds } from "../commands/status-gather.js";
 import { resolveTarget } from "../commands/status-target.js";
 import { describeLiveSource } from "../diff/report.js";
 import { uniqueBy } from "../object/collections.js";

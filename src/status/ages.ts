@@ -2,7 +2,7 @@ import { dig, digList, digObject, digString, type Json } from "../object/json.js
 import type { Inventory, Item } from "./inventory.js";
 
 /** Instants are milliseconds since 1970. One that cannot be known is this, which never grows old. */
-export const UNKNOWN_TIME = Number.POSITIVE_INFINITY;
+const UNKNOWN_TIME = Number.POSITIVE_INFINITY;
 
 export function instantOf(time: Json | undefined): number | undefined {
   const instant = typeof time === "string" ? Date.parse(time) : Number.NaN;

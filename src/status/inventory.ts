@@ -10,13 +10,13 @@ import {
   versionOf,
 } from "../object/identity.js";
 import { digList, digString, type JsonObject } from "../object/json.js";
+import { memoized } from "../object/memoized.js";
 import { builtinResource } from "../schema/builtin/index.js";
 import { scalePathsOf } from "../schema/from-crd.js";
 import type { ScalePaths } from "../schema/schema.js";
-import { memoized } from "./memoized.js";
 
 export const DEPLOYMENT: KindRef = { apiVersion: "apps/v1", kind: "Deployment" };
-export const STATEFUL_SET: KindRef = { apiVersion: "apps/v1", kind: "StatefulSet" };
+const STATEFUL_SET: KindRef = { apiVersion: "apps/v1", kind: "StatefulSet" };
 export const AUTOSCALER: KindRef = { apiVersion: "autoscaling/v2", kind: "HorizontalPodAutoscaler" };
 export const WORKLOAD_KINDS: readonly KindRef[] = [DEPLOYMENT, STATEFUL_SET];
 

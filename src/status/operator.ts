@@ -1,8 +1,8 @@
 import { groupBy } from "../object/collections.js";
 import { groupOf, type KindRef } from "../object/identity.js";
 import { dig, digList, digString, type Json } from "../object/json.js";
+import { memoized, weaklyMemoized } from "../object/memoized.js";
 import { type Inventory, type Item, WORKLOAD_KINDS } from "./inventory.js";
-import { memoized } from "./memoized.js";
 
 const RBAC = "rbac.authorization.k8s.io/v1";
 export const RBAC_KINDS: readonly KindRef[] = ["ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding"].map(
@@ -41,11 +41,7 @@ interface Index {
   readonly describe: (workload: Item) => Operator;
 }
 
-const indexes = new WeakMap<Inventory, Index>();
-
-function indexOf(inventory: Inventory): Index {
-  const known = indexes.get(inventory);
-  if (known) return known;
+const indexOf = weaklyMemoized((inventory: Inventory): Index => {
   const workloads = WORKLOAD_KINDS.flatMap((kind) => inventory.ofKind(kind));
   const byNamespace = groupBy(workloads, ({ namespace }) => namespace);
   const runningAs = memoized((account: string) => {
@@ -65,10 +61,8 @@ function indexOf(inventory: Inventory): Index {
   };
   const all = ["ClusterRoleBinding", "RoleBinding"].flatMap((kind) => inventory.ofKind({ apiVersion: RBAC, kind }));
   const bindings = groupBy(all, ({ namespace }) => namespace ?? "");
-  const index = { runningAs, named, bindings, writers: new Map(), describe: memoized(describe) };
-  indexes.set(inventory, index);
-  return index;
-}
+  return { runningAs, named, bindings, writers: new Map(), describe: memoized(describe) };
+});
 
 /** The service accounts, as `namespace/name`, whose roles name the status of this object's kind. */
 export function statusWritersOf(item: Item, inventory: Inventory): string[] {

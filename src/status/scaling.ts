@@ -1,10 +1,10 @@
 import { describeRef } from "../object/identity.js";
 import { dig, digObject, isNumber, type Json } from "../object/json.js";
+import { memoized } from "../object/memoized.js";
 import { matchesSelector, parseSelector, type Selector } from "../object/selector.js";
 import { scaleKeys } from "../schema/scale-keys.js";
 import type { ScalePaths } from "../schema/schema.js";
 import type { Inventory, Item } from "./inventory.js";
-import { memoized } from "./memoized.js";
 
 /** Controllers add these to pods, so no pod template has them. */
 const ADDED_LABELS = [
@@ -60,7 +60,7 @@ function requirementsOf(selector: string): Selector | undefined {
 
 const keysOf = memoized(scaleKeys);
 
-export function valueAt({ object }: Item, path: string): Json | undefined {
+function valueAt({ object }: Item, path: string): Json | undefined {
   return dig(object, ...keysOf(path));
 }
 

@@ -1,3 +1,4 @@
+import type { Json } from "../object/json.js";
 import { canonicalJson } from "../object/json-text.js";
 import { formatPath } from "../object/path.js";
 import { RULES, type RuleId } from "./catalog.js";
@@ -50,6 +51,25 @@ export function* betweenVersions(crds: Pair<Crd>, known: readonly Claim[], tools
   }
 }
 
+/** An object is read through the schema of the version at which it lies in storage, served or not. */
+export function* unservedVersions({ before, after }: Pair<Crd>, tools: Tools): Iterable<Claim> {
+  for (const was of before.versions.filter(({ served }) => !served)) {
+    const now = versionNamed(after, was.name);
+    const mayBeStored = was.storage || (before.storedVersions?.includes(was.name) ?? true);
+    // `betweenVersions` has a finding of its own for the stored version, where it can follow the objects there.
+    if (!now || !mayBeStored || (was.storage && now.storage && relabels(after))) continue;
+    const losses = gaps(was, now, tools).filter(({ rule }) => IN_STORAGE.includes(rule));
+    if (losses.length === 0) continue;
+    yield {
+      rule: "unserved-version-changed",
+      message: `objects that are stored at ${now.name} read back differently at ${listPaths(losses)}`,
+      version: now.name,
+      source: ["spec", "versions", now.index],
+      after: summaryOf(losses, now),
+    };
+  }
+}
+
 function relabels({ versions }: Crd): boolean {
   return versions[0]?.type.versioning?.conversion === "None";
 }
@@ -72,15 +92,23 @@ function asLoss(gap: Claim, oldFrom: CrdVersion, storage: CrdVersion, { searcher
 }
 
 function divergence(gaps: readonly Claim[], from: CrdVersion, to: CrdVersion): Claim {
-  const paths = [...new Set(gaps.map(pathText))];
-  const more = paths.length > LISTED_PATHS ? ` and ${paths.length - LISTED_PATHS} more` : "";
   return {
     rule: "versions-diverge",
-    message: `${to.name} drops, changes or refuses what ${from.name} accepts at ${paths.slice(0, LISTED_PATHS).join(", ")}${more}`,
+    message: `${to.name} drops, changes or refuses what ${from.name} accepts at ${listPaths(gaps)}`,
     version: from.name,
     source: ["spec", "versions", to.index],
-    after: { version: to.name, gaps: gaps.map((gap) => ({ rule: gap.rule, path: pathText(gap) })) },
+    after: summaryOf(gaps, to),
   };
+}
+
+function listPaths(gaps: readonly Claim[]): string {
+  const paths = [...new Set(gaps.map(pathText))];
+  const more = paths.length > LISTED_PATHS ? ` and ${paths.length - LISTED_PATHS} more` : "";
+  return paths.slice(0, LISTED_PATHS).join(", ") + more;
+}
+
+function summaryOf(gaps: readonly Claim[], { name }: CrdVersion): Json {
+  return { version: name, gaps: gaps.map((gap) => ({ rule: gap.rule, path: pathText(gap) })) };
 }
 
 function pathText({ path = [] }: { readonly path?: Claim["path"] | undefined }): string {

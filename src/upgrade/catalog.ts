@@ -77,6 +77,10 @@ const ENTRIES = {
     "A version that was not served is removed.",
     "The server refuses the update while status.storedVersions lists it. Compare with the cluster to be sure.",
   ),
+  "unserved-version-changed": caution(
+    "A version that was not served drops a field, or defaults it differently.",
+    "Objects that are still stored at it lose or change the value. Rewrite them first, or compare with the cluster to be sure that there are none.",
+  ),
   "unused-version-removed": safe("A version that the cluster neither serves nor stores is removed."),
   "version-deprecated": caution(
     "A version is deprecated, or its warning changes.",

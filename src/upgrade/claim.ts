@@ -37,6 +37,7 @@ export interface Test {
 export interface Tools {
   readonly searcher: Searcher;
   readonly rules: UpgradeRules | undefined;
+  readonly serverVersion: string | undefined;
 }
 
 export interface Pair<T> {

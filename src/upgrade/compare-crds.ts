@@ -5,11 +5,12 @@ import type { JsonObject } from "../object/json.js";
 import { canonicalJson } from "../object/json-text.js";
 import { sharingWith } from "../object/transform.js";
 import { type CrdUpgrade, worstVerdict } from "../report/upgrade-report.js";
-import { betweenVersions } from "./between-versions.js";
+import { betweenVersions, unservedVersions } from "./between-versions.js";
 import type { UpgradeRules } from "./cel/rules.js";
 import type { Claim, Pair, Tools } from "./claim.js";
 import { compareSchemas } from "./compare-schemas.js";
 import { type Crd, readCrd, versionNamed } from "./decode-crd.js";
+import { isDescription } from "./descriptions/touches.js";
 import { type Bearings, byImportance, findingOf } from "./finding.js";
 import { rootOf } from "./nodes.js";
 import { refusal, unreadablePart } from "./rules/crd/refusal.js";
@@ -20,6 +21,8 @@ import { settle } from "./settle.js";
 export interface CompareOptions extends Bearings {
   /** Needed when either CRD has CEL rules. */
   readonly rules: UpgradeRules | undefined;
+  /** Of the cluster that is to take the new CRD, where that is known. */
+  readonly serverVersion?: string | undefined;
 }
 
 /**
@@ -40,13 +43,15 @@ export function compareCrds(
   if (before?.versions.length === 0) throw new KubedeltaError(`the old CRD ${name} has no spec.versions`);
   const flaw = before && after && unreadablePart(before.manifest, after.manifest);
   if (flaw) throw new KubedeltaError(`the old CRD ${name} is malformed: ${flaw}`);
-  const tools = { rules: options.rules, searcher: createSearcher(options.rules) };
+  const { rules, serverVersion } = options;
+  const tools = { rules, serverVersion, searcher: createSearcher(rules) };
   const crds = before && after && { before, after };
   const claims = crds ? claimsOn(crds, tools) : claimsOnOneSide(after, tools);
-  const findings = [...groupBy(claims, causeOf).values()]
-    .flatMap((group) => settle(group, crds, tools))
-    .map((settled) => findingOf(settled, name, after, options))
-    .sort(byImportance);
+  const findings = byImportance(
+    [...groupBy(claims, causeOf).values()]
+      .flatMap((group) => settle(group, crds, tools))
+      .map((settled) => findingOf(settled, name, after, options)),
+  );
   const change = !before ? "added" : !after ? "removed" : findings.length > 0 ? "changed" : "unchanged";
   return { name, change, verdict: worstVerdict(findings), findings };
 }
@@ -64,7 +69,7 @@ function claimsOn(crds: Pair<Crd>, tools: Tools): Claim[] {
     const roots = { before: rootOf(before.type), after: rootOf({ ...after.type, kind: before.type.kind }) };
     for (const claim of compareSchemas(roots, tools)) claims.push({ ...claim, version });
   }
-  return [...claims, ...betweenVersions(crds, claims, tools)];
+  return [...claims, ...betweenVersions(crds, claims, tools), ...unservedVersions(crds, tools)];
 }
 
 function claimsOnOneSide(after: Crd | undefined, tools: Tools): Claim[] {
@@ -74,9 +79,6 @@ function claimsOnOneSide(after: Crd | undefined, tools: Tools): Claim[] {
 
 /** The same edit to a field of the same name is one cause, as when a type is embedded in many places. */
 function causeOf({ rule, message, path = [], before = null, after = null }: Claim): string {
-  if (rule.startsWith("description"))
-    return `${rule}
-${before}
-${after}`;
+  if (isDescription({ rule })) return `${rule}\n${before}\n${after}`;
   return canonicalJson([rule, message, path.findLast((step) => typeof step === "string") ?? "", before, after]);
 }

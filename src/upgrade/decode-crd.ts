@@ -30,7 +30,7 @@ export function crdType(): ResourceType {
 }
 
 /** A CRD as the server would store it. Its schemas stay as they are: they are large, and reading one ignores zero values. */
-export function decodeCrd(crd: JsonObject): JsonObject {
+function decodeCrd(crd: JsonObject): JsonObject {
   const decoded = decodeBuiltin(withoutSchemas(crd), crdType()).object;
   const stated = digList(crd, "spec", "versions");
   const versions = digList(decoded, "spec", "versions").map((version, index) =>

@@ -1,4 +1,4 @@
-import { uniqueBy } from "../object/collections.js";
+import { groupBy, uniqueBy } from "../object/collections.js";
 import { canonicalJson } from "../object/json-text.js";
 import type { Location } from "../object/manifest.js";
 import { formatPath, type Path, type Step } from "../object/path.js";
@@ -7,7 +7,7 @@ import type { Schema } from "../schema/schema.js";
 import { RULES } from "./catalog.js";
 import type { Claim } from "./claim.js";
 import { type Crd, versionNamed } from "./decode-crd.js";
-import { topicsTouched, weightOf } from "./descriptions/touches.js";
+import { isDescription, topicsTouched, weightOf } from "./descriptions/touches.js";
 import type { Settled } from "./settle.js";
 
 export interface Bearings {
@@ -34,7 +34,7 @@ export function findingOf(
     placeKey,
   );
   const covered = [name, rule, places.map(placeKey).sort(), claim.before ?? null, claim.after ?? null];
-  const isDescription = rule.startsWith("description");
+  const isText = isDescription({ rule });
   const advice = proof === "undecided" ? UNDECIDED : RULES[rule].advice;
   return {
     rule,
@@ -49,15 +49,10 @@ export function findingOf(
     places,
     ...(claim.before !== undefined && { before: claim.before }),
     ...(claim.after !== undefined && { after: claim.after }),
-    ...(isDescription && verdict !== "safe" && { touches: touchesOf(claim) }),
-    ...(after && verdict !== "safe" && !isDescription && locate?.(sourceOf(claim, after))),
+    ...(isText &&
+      verdict !== "safe" && { touches: topicsTouched(String(claim.before ?? ""), String(claim.after ?? "")) }),
+    ...(after && verdict !== "safe" && !isText && locate?.(sourceOf(claim, after))),
   };
-}
-
-/** Text that is wholly new or gone touches every topic, which would say nothing. */
-function touchesOf({ before, after }: Claim): string[] {
-  const topics = topicsTouched(String(before ?? ""), String(after ?? ""));
-  return before === undefined || after === undefined ? topics.filter((topic) => topic === "deprecation") : topics;
 }
 
 function sourceOf({ source, version = "", path = [] }: Claim, crd: Crd): Path {
@@ -75,8 +70,8 @@ function sourceOf({ source, version = "", path = [] }: Claim, crd: Crd): Path {
 }
 
 /** The worst verdict first. Descriptions follow the other cautions, with likely changes of meaning on top. */
-export function byImportance(a: UpgradeFinding, b: UpgradeFinding): number {
+export function byImportance(findings: readonly UpgradeFinding[]): UpgradeFinding[] {
   const rank = ({ verdict, touches, proof }: UpgradeFinding): number =>
     VERDICTS.indexOf(verdict) * 100 + (touches ? weightOf(touches) : proof === "undecided" ? 60 : 50);
-  return rank(b) - rank(a);
+  return [...groupBy(findings, rank)].sort(([a], [b]) => b - a).flatMap(([, same]) => same);
 }

@@ -36,6 +36,6 @@ function sameKeywords(a: Schema, b: Schema): boolean {
     if (typeof a[key] !== "object" || typeof b[key] !== "object") return false;
     if (key !== "items" && key !== "additionalProperties" && !jsonEqual(spelled(a[key]), spelled(b[key]))) return false;
   }
-  for (key in b) if (!(key in a)) return false;
+  for (key in b) if (b[key] !== undefined && !(key in a)) return false;
   return true;
 }

@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { readSides } from "../../src/commands/upgrade-sides.js";
 import { jsonEqual } from "../../src/object/json.js";
 import { startControlPlane } from "../../test/support/control-plane.js";
-import { randomPairs, replayUpgrades, storyPairs } from "../../test/upgrade/core/replay.js";
+import { expressionPairs, randomPairs, replayUpgrades, storyPairs } from "../../test/upgrade/core/replay.js";
 
 const { values: flags, positionals: files } = parseArgs({
   allowPositionals: true,
@@ -19,7 +19,7 @@ if (!/^\d+$/.test(flags.seed) || !/^\d+$/.test(flags.pairs) || files.length % 2)
   process.exit(2);
 }
 
-const pairs = [...storyPairs(), ...randomPairs(Number(flags.seed), Number(flags.pairs))];
+const pairs = [...storyPairs(), ...expressionPairs(), ...randomPairs(Number(flags.seed), Number(flags.pairs))];
 for (let index = 0; index < files.length; index += 2) {
   const sides = await readSides({ old: files[index], new: files[index + 1] }, () => {
     throw new Error("OLD and NEW must be files");
@@ -33,8 +33,10 @@ for (let index = 0; index < files.length; index += 2) {
 
 const plane = await startControlPlane();
 try {
-  const { gitVersion } = (await plane.request("GET", "/version")).body;
-  const { witnesses, harmless, refusals, unusable, unforeseen, refutations } = await replayUpgrades(plane, pairs);
+  const { serverVersion, witnesses, harmless, refusals, unusable, unforeseen, refutations } = await replayUpgrades(
+    plane,
+    pairs,
+  );
   for (const line of unforeseen) console.log(`Refused without a finding, ${line.slice(0, 600)}`);
   for (const line of refutations) console.log(`Refuted, ${line}`);
   const row = ({ replayed, refuted }) => ({ replayed, confirmed: replayed - refuted, refuted });
@@ -44,7 +46,7 @@ try {
     "findings that the CRD is refused": row(refusals),
   });
   console.log(
-    `${pairs.length} pairs on ${gitVersion}: ${refutations.length} refuted. ` +
+    `${pairs.length} pairs on ${serverVersion}: ${refutations.length} refuted. ` +
       `The server also refused ${unusable} old CRDs, and ${unforeseen.length} new ones without a finding`,
   );
   process.exitCode = refutations.length > 0 ? 1 : 0;

@@ -1,3 +1,4 @@
+import { memoized } from "../../object/memoized.js";
 import { SPECIAL_FORMS, TYPE_NAMES } from "./evaluate.js";
 import { isFunction } from "./library/index.js";
 import { type Expr, freeNames, parseRule } from "./parse.js";
@@ -9,16 +10,7 @@ export interface Program {
   readonly usesOldSelf: boolean;
 }
 
-const programs = new Map<string, Program>();
-
-export function compile(text: string): Program {
-  let program = programs.get(text);
-  if (!program) {
-    program = build(text);
-    programs.set(text, program);
-  }
-  return program;
-}
+export const compile: (text: string) => Program = memoized(build);
 
 function build(text: string): Program {
   const expr = parseRule(text);

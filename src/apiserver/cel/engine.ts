@@ -8,7 +8,6 @@ import { isUnchanged, storedItems } from "../validation/correlate.js";
 import { compile } from "./compile.js";
 import { asResource } from "./from-json.js";
 import { ruleHints } from "./hints.js";
-import { parseRule } from "./parse.js";
 import { messageFor, runRule } from "./run-rule.js";
 
 export const ruleEngine: RuleEngine = {
@@ -17,10 +16,6 @@ export const ruleEngine: RuleEngine = {
   validateResource: (object, schema, stored) => validate(object, schema, stored, true),
   hints: ruleHints,
   usesOldSelf: (rule) => compile(rule).usesOldSelf,
-  syntaxError(rule) {
-    const parsed = parseRule(rule);
-    return typeof parsed === "string" ? parsed : undefined;
-  },
 };
 
 function validate(root: Json, rootSchema: Schema, storedRoot: Json | undefined, isResource: boolean) {

@@ -1,4 +1,5 @@
 import { getKey, isList, isNumber, isObject, type Json, type JsonObject, typeNameOf } from "../../object/json.js";
+import { weaklyMemoized } from "../../object/memoized.js";
 import { childSchema, type Schema } from "../../schema/schema.js";
 import { mapKeyOf } from "../validation/correlate.js";
 import { fitsFormat } from "../validation/formats.js";
@@ -15,18 +16,12 @@ const METADATA: Schema = {
     ["generateName", TEXT],
   ]),
 };
-const resourceSchemas = new WeakMap<Schema, Schema>();
 
 /** A rule sees these fields of a whole resource, whatever its schema declares. */
-export function asResource(schema: Schema): Schema {
-  let whole = resourceSchemas.get(schema);
-  if (!whole) {
-    const properties = new Map(schema.properties).set("apiVersion", TEXT).set("kind", TEXT).set("metadata", METADATA);
-    whole = { ...schema, properties };
-    resourceSchemas.set(schema, whole);
-  }
-  return whole;
-}
+export const asResource: (schema: Schema) => Schema = weaklyMemoized((schema) => ({
+  ...schema,
+  properties: new Map(schema.properties).set("apiVersion", TEXT).set("kind", TEXT).set("metadata", METADATA),
+}));
 
 /** A JSON value as a rule sees it. The schema decides its type. Fields are converted when they are read. */
 export function fromJson(json: Json, schema: Schema): Value {

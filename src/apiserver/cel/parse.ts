@@ -1,5 +1,6 @@
 import { parse } from "@bufbuild/cel";
 import { messageOf } from "../../object/errors.js";
+import { memoized } from "../../object/memoized.js";
 import { isFunction } from "./library/index.js";
 import { NAME, OPTIONAL, respell } from "./respell.js";
 import { bytes, type Value } from "./value.js";
@@ -51,23 +52,16 @@ function isDeeperThan(expr: Expr, depth: number): boolean {
   return depth === 0 || expr.args.some((arg) => isDeeperThan(arg, depth - 1));
 }
 
-const parsed = new Map<string, Expr | string>();
-
 /** The tree of a rule, or what is wrong with its syntax. */
-export function parseRule(text: string): Expr | string {
-  let result = parsed.get(text);
-  if (result === undefined) {
-    try {
-      result = convert(parse(respell(text)).expr);
-      if (isDeeperThan(result, MAX_DEPTH)) result = TOO_DEEP;
-    } catch (error) {
-      // The library's positions count in the respelled text.
-      result = error instanceof RangeError ? TOO_DEEP : messageOf(error).replace(/^<input>:\d+:\d+: /, "");
-    }
-    parsed.set(text, result);
+export const parseRule: (text: string) => Expr | string = memoized((text) => {
+  try {
+    const expr = convert(parse(respell(text)).expr);
+    return isDeeperThan(expr, MAX_DEPTH) ? TOO_DEEP : expr;
+  } catch (error) {
+    // The library's positions count in the respelled text.
+    return error instanceof RangeError ? TOO_DEEP : messageOf(error).replace(/^<input>:\d+:\d+: /, "");
   }
-  return result;
-}
+});
 
 function call(name: string, ...args: Expr[]): Expr {
   return { op: "call", name, args };

@@ -1,5 +1,5 @@
 /** An IPv4 address as its 4 bytes. Go's older parser, which the `ipv4` and `cidr` formats keep, allows leading zeros. */
-export function parseIpv4(text: string, { leadingZeros = false } = {}): number[] | undefined {
+function parseIpv4(text: string, { leadingZeros = false } = {}): number[] | undefined {
   const parts = text.split(".");
   const syntax = leadingZeros ? /^\d+$/ : /^(?:0|[1-9]\d*)$/;
   if (parts.length !== 4 || !parts.every((part) => syntax.test(part) && Number(part) <= 255)) return undefined;

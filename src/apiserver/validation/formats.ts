@@ -32,6 +32,9 @@ const FORMATS: ReadonlyMap<string, Test> = new Map<string, Test>([
   ["uuid5", uuid("5", "89ab")],
 ]);
 
+/** CEL sees a string of these formats as bytes, a timestamp or a duration. */
+export const TYPED_IN_CEL: readonly string[] = ["byte", "date", "date-time", "duration"];
+
 /** The name under which the server enforces a format on strings, or undefined when it accepts any string. */
 export function enforcedFormat(format: string | undefined): string | undefined {
   const name = format?.replaceAll("-", "");

@@ -1,21 +1,17 @@
 import { RE2JS } from "re2js";
 import { LimitError } from "../../object/limits.js";
+import { memoized } from "../../object/memoized.js";
 
 const MAX_STEPS = 250_000_000;
 
-const compiled = new Map<string, RE2JS | undefined>();
-
 /** A pattern in Go's dialect, which JavaScript's own engine reads differently. Undefined when it is malformed. */
-export function compilePattern(pattern: string): RE2JS | undefined {
-  if (!compiled.has(pattern)) {
-    try {
-      compiled.set(pattern, RE2JS.compile(pattern));
-    } catch {
-      compiled.set(pattern, undefined);
-    }
+export const compilePattern: (pattern: string) => RE2JS | undefined = memoized((pattern) => {
+  try {
+    return RE2JS.compile(pattern);
+  } catch {
+    return undefined;
   }
-  return compiled.get(pattern);
-}
+});
 
 /** The most steps that matching can take: one for each instruction of the pattern and each character of the text. */
 export function matchingSteps(text: string, pattern: string): number {

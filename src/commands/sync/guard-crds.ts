@@ -22,7 +22,9 @@ export async function unapprovedBreaks(
   const subjects = inputs
     .flatMap(({ entries }) => [...entries.keys()])
     .filter(({ ref }) => sameKind(ref, CRD_KIND) && names.has(ref.name));
-  const { crds } = await loadPolicy({ config, approvals }).apply(await Promise.all(subjects.map(upgradeOf)));
+  const { crds } = await loadPolicy({ config, approvals }).apply(
+    await Promise.all(subjects.map((subject) => upgradeOf(subject))),
+  );
   return crds.flatMap(({ name, findings }) => {
     const breaks = findings.filter(({ verdict, approval }) => verdict === "breaking" && !approval);
     if (breaks.length === 0) return [];

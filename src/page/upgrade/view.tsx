@@ -1,11 +1,10 @@
 import { groupBy } from "../../object/collections.js";
 import { countOf, styleOf } from "../../render/style.js";
 import { describeLocation } from "../../render/summary-text.js";
-import { isDescription } from "../../render/upgrade-descriptions.js";
 import { type CrdFinding, groupFindings } from "../../render/upgrade-finding.js";
 import { impactSentence } from "../../render/upgrade-impact.js";
 import type { CrdUpgrade, StaleApproval, UpgradeReport } from "../../report/upgrade-report.js";
-import { weightOf } from "../../upgrade/descriptions/touches.js";
+import { isDescription, weightOf } from "../../upgrade/descriptions/touches.js";
 import { Row } from "../parts/labels.js";
 import { type Item, inputNotices, type View } from "../view.js";
 import { findingItem } from "./finding.js";

@@ -1,9 +1,9 @@
 import { describeRef, objectKey } from "../../object/identity.js";
 import type { CrdUpgrade, UpgradeReport } from "../../report/upgrade-report.js";
-import { weightOf } from "../../upgrade/descriptions/touches.js";
+import { isDescription, weightOf } from "../../upgrade/descriptions/touches.js";
 import { inert } from "../inert.js";
 import { countOf, groupDigits } from "../style.js";
-import { isDescription, wordDiff } from "../upgrade-descriptions.js";
+import { wordDiff } from "../upgrade-descriptions.js";
 import { type CrdFinding, type FindingGroup, findingLines, groupFindings } from "../upgrade-finding.js";
 import { impactLines, impactSentence } from "../upgrade-impact.js";
 import { describePlaces } from "../upgrade-summary.js";

@@ -27,7 +27,7 @@ export interface Place {
   readonly parent?: Place | undefined;
 }
 
-export const SHARED = "it is shared through an anchor, an alias or a merge key";
+const SHARED = "it is shared through an anchor, an alias or a merge key";
 export const UNEDITABLE = "the text cannot be edited there without changing something else";
 
 /** Where the values of one YAML or JSON document lie in its text. What they mean is for kubectl's parser to say. */

@@ -4,6 +4,7 @@ import { withDefaults } from "../../apiserver/custom/defaults.js";
 import { enforcedFormat } from "../../apiserver/validation/formats.js";
 import { jsonEqual } from "../../object/json.js";
 import type { Schema } from "../../schema/schema.js";
+import { RESOURCE_KEYS } from "../nodes.js";
 import { type Claim, FALSE, GiveUp, TRUE } from "./logic.js";
 import { fillsTheSame, hasSameShape, keepsUnknown, readsTheSame, valuesOf } from "./same-reading.js";
 import type { Cases, Item, Place, Proof, Term } from "./terms.js";
@@ -22,7 +23,6 @@ const FORMATS: ReadonlyMap<string | undefined, TypeName> = new Map([
   ["duration", "duration"],
   ["byte", "bytes"],
 ]);
-const RESOURCE_FIELDS = ["apiVersion", "kind", "metadata"];
 
 /** The value at a place that exists. */
 export function read(proof: Proof, place: Place): Cases {
@@ -66,7 +66,7 @@ export function isStated(proof: Proof, { id, before }: Place, name: string): Cla
 /** Undefined where the schemas do not tell. */
 export function property(proof: Proof, parent: Place, name: string): Item | undefined {
   const [before, after] = [parent.before.properties?.get(name), parent.after?.properties?.get(name)];
-  const isImplicit = (parent.mayBeResource || parent.before.embeddedResource) && RESOURCE_FIELDS.includes(name);
+  const isImplicit = (parent.mayBeResource || parent.before.embeddedResource) && RESOURCE_KEYS.includes(name);
   const id = `${parent.id}.${JSON.stringify(name)}`;
   if (isImplicit && (!before || name === "metadata")) {
     // The server shows these fields of a resource whatever the schema says, so only their sameness is known.

@@ -1,3 +1,4 @@
+import { whyRefused } from "../../apiserver/cel/admit.js";
 import { ruleEngine } from "../../apiserver/cel/engine.js";
 import type { RuleEngine } from "../../apiserver/rule-engine.js";
 import type { CelRule, Schema } from "../../schema/schema.js";
@@ -9,6 +10,7 @@ export type UpgradeRules = RuleEngine & {
    * once `after` has applied its defaults.
    */
   alwaysHolds(rule: CelRule, before: Schema, after: Schema): boolean;
+  whyRefused: typeof whyRefused;
 };
 
-export const upgradeRules: UpgradeRules = { ...ruleEngine, alwaysHolds };
+export const upgradeRules: UpgradeRules = { ...ruleEngine, alwaysHolds, whyRefused };

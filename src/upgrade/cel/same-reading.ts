@@ -1,7 +1,6 @@
+import { TYPED_IN_CEL } from "../../apiserver/validation/formats.js";
 import { jsonEqual } from "../../object/json.js";
 import type { Schema } from "../../schema/schema.js";
-
-const CONVERTED_FORMATS = ["date", "date-time", "duration", "byte"];
 
 /** The schema of a list's items or a map's values. */
 export function valuesOf({ items, additionalProperties }: Schema): Schema | undefined {
@@ -14,7 +13,7 @@ export function keepsUnknown({ preserveUnknownFields, additionalProperties }: Sc
 
 /** Whether a value has the same CEL type under both schemas, and a list or map the same size. */
 export function hasSameShape(before: Schema, after: Schema): boolean {
-  const conversion = ({ format = "" }: Schema): number => CONVERTED_FORMATS.indexOf(format);
+  const conversion = ({ format = "" }: Schema): number => TYPED_IN_CEL.indexOf(format);
   const [was, now] = [valuesOf(before), valuesOf(after)];
   return (
     before.type === after.type &&

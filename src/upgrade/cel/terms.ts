@@ -1,5 +1,6 @@
 import { Failure, is, optional, type TypeName, typeOf, Unsupported, type Value } from "../../apiserver/cel/value.js";
 import { groupBy } from "../../object/collections.js";
+import { cached } from "../../object/memoized.js";
 import type { Schema } from "../../schema/schema.js";
 import { type Claim, FALSE, GiveUp, Logic, TRUE } from "./logic.js";
 
@@ -73,8 +74,7 @@ export class Proof extends Logic {
   private readonly remembered = new Map<string, unknown>();
 
   once<T>(key: string, make: () => T): T {
-    if (!this.remembered.has(key)) this.remembered.set(key, make());
-    return this.remembered.get(key) as T;
+    return cached(this.remembered, key, make) as T;
   }
 
   /** A short key for a long one. */

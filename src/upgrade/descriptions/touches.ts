@@ -11,9 +11,31 @@ const TOPICS: readonly (readonly [string, RegExp])[] = [
   ["negation", /\b(?:not|no|never|none|cannot|without|unless|disabled?|enabled?)\b|n't\b/gi],
 ];
 
-/** The topics on which two descriptions differ. */
+const LINK = /https?:\/\/\S+/g;
+/** No mention of a topic reaches across it. */
+const FULL_STOP = ". ";
+
+export function isDescription({ rule }: { readonly rule: string }): boolean {
+  return rule.startsWith("description");
+}
+
+/** The topics on which two descriptions differ. Text that is wholly new or gone touches them all, so only the first counts. */
 export function topicsTouched(before: string, after: string): string[] {
-  return TOPICS.filter(([, words]) => mentions(before, words) !== mentions(after, words)).map(([topic]) => topic);
+  const [was, now] = differingSentences(before.replace(LINK, ""), after.replace(LINK, ""));
+  return (before && after ? TOPICS : TOPICS.slice(0, 1))
+    .filter(([, words]) => mentions(was, words) !== mentions(now, words))
+    .map(([topic]) => topic);
+}
+
+/** Most edits leave most sentences alone, and searching those is what takes the time. */
+function differingSentences(before: string, after: string): [string, string] {
+  const [was, now] = [before.split(FULL_STOP), after.split(FULL_STOP)];
+  const shared = Math.min(was.length, now.length);
+  let [head, tail] = [0, 0];
+  while (head < shared && was[head] === now[head]) head++;
+  while (head + tail < shared && was.at(-1 - tail) === now.at(-1 - tail)) tail++;
+  const middle = (sentences: string[]): string => sentences.slice(head, sentences.length - tail).join(FULL_STOP);
+  return [middle(was), middle(now)];
 }
 
 /** Ranks an edit by its weightiest topic: 0 for none. */
@@ -22,5 +44,5 @@ export function weightOf(topics: readonly string[] = []): number {
 }
 
 function mentions(text: string, words: RegExp): string {
-  return (text.replace(/https?:\/\/\S+/g, "").match(words) ?? []).join(" ").toLowerCase();
+  return (text.match(words) ?? []).join(" ").toLowerCase();
 }

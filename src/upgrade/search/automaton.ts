@@ -1,5 +1,5 @@
 import { compilePattern } from "../../apiserver/validation/pattern.js";
-import { cached } from "./lazy.js";
+import { cached } from "../../object/memoized.js";
 
 /** The part of re2js's compiled program that is read here. It is not a public interface, so re2js is pinned. */
 interface Instruction {

@@ -2,11 +2,12 @@ import { withDefaults } from "../../apiserver/custom/defaults.js";
 import { validateSchema } from "../../apiserver/validation/schema.js";
 import { isNumber, type Json, typeNameOf } from "../../object/json.js";
 import { canonicalJson } from "../../object/json-text.js";
+import { weaklyMemoized } from "../../object/memoized.js";
 import type { Schema } from "../../schema/schema.js";
 import { otherKeysOf } from "../nodes.js";
 import { casesOf, sizesOf } from "./formula.js";
 import { Languages } from "./language.js";
-import { distinct, filter, map, memoised, product, take } from "./lazy.js";
+import { distinct, filter, map, product, take } from "./lazy.js";
 import { defaultOf, fieldsOf, itemsOf } from "./nodes.js";
 import { integersOf } from "./numbers.js";
 import { stringsOf } from "./strings.js";
@@ -18,7 +19,7 @@ const DOMAIN_LIMIT = 512;
  * Every way to write a value that a node's keywords accept, when there are few. Duplicate items and CEL rules
  * may still rule some out.
  */
-export const domainOf = memoised((node: Schema): readonly Json[] | undefined => {
+export const domainOf = weaklyMemoized((node: Schema): readonly Json[] | undefined => {
   let finite = true;
   const giveUp = (): void => {
     finite = false;

@@ -1,11 +1,12 @@
 import type { RuleHints } from "../../apiserver/rule-engine.js";
+import type { Position } from "../../object/edit.js";
 import { getKey, isList, isObject, type Json, type JsonObject, withValue } from "../../object/json.js";
+import { cached, weaklyMemoized } from "../../object/memoized.js";
 import type { Schema } from "../../schema/schema.js";
 import { otherKeysOf } from "../nodes.js";
-import type { Location } from "./goal.js";
 import { hintedKeys, hintedValues, sizesNear } from "./hinted.js";
 import type { Fault } from "./judge.js";
-import { cached, interleave, map, memoised, Stream, take } from "./lazy.js";
+import { interleave, map, Stream, take } from "./lazy.js";
 import { isUnique, lengthen } from "./lists.js";
 import { defaultOf, fieldOf, fieldsOf, freshKeys, itemsOf } from "./nodes.js";
 import type { Solver } from "./solver.js";
@@ -19,7 +20,7 @@ const GROWTH_LIMIT = 2048;
 
 /** Small changes to a value, at the places that a rule reads and towards the constants that it holds. */
 export class Editor {
-  private readonly hinted = memoised((_: Schema) => new Map<RuleHints, Stream>());
+  private readonly hinted = weaklyMemoized((_: Schema) => new Map<RuleHints, Stream>());
   private readonly hintsByRule = new Map<string, RuleHints | undefined>();
 
   constructor(private readonly solver: Solver) {}
@@ -43,7 +44,7 @@ export class Editor {
     return placesOf(hints).map((place) => defined(this.along(value, node, [...location, ...place], hints)));
   }
 
-  private *along(value: Slot, node: Schema, [step, ...rest]: Location, hints: RuleHints): Generator<Slot> {
+  private *along(value: Slot, node: Schema, [step, ...rest]: Position, hints: RuleHints): Generator<Slot> {
     if (step === undefined) return yield* this.here(value, node, hints);
     const named = typeof step === "string" && step !== EVERY;
     const base = value ?? (named ? this.solver.valuesWith(node, step) : this.solver.values(node, [])).at(0);
@@ -111,7 +112,7 @@ export class Editor {
 }
 
 /** What a rule reads, and then all that leads there. */
-const placesOf = memoised(({ paths }: RuleHints): Location[] => {
+const placesOf = weaklyMemoized(({ paths }: RuleHints): Position[] => {
   const leading = paths.flatMap((path) => path.map((_, length) => path.slice(0, length)).reverse());
   return [...new Map([...paths, ...leading, []].map((path) => [JSON.stringify(path), path])).values()];
 });

@@ -1,10 +1,11 @@
 import { applyDefaults } from "../../apiserver/custom/defaults.js";
 import { prune } from "../../apiserver/custom/prune.js";
 import { validateCustom } from "../../apiserver/custom/validate.js";
+import type { Position } from "../../object/edit.js";
 import { dig, isList, isObject, type Json, type JsonObject, withValue } from "../../object/json.js";
 import type { Path } from "../../object/path.js";
 import { childSchema, type ResourceType, type Schema } from "../../schema/schema.js";
-import { earlierForm, type Location, locate, type Pin } from "./goal.js";
+import { earlierForm, locate, type Pin } from "./goal.js";
 import { take } from "./lazy.js";
 import { identityOf } from "./lists.js";
 import { fieldOf, resourceSchema } from "./nodes.js";
@@ -68,7 +69,7 @@ function keepsKeys(
   value: Json | undefined,
   previous: Json | undefined,
   node: Schema | undefined,
-  at: Location,
+  at: Position,
 ): boolean {
   const [step, ...rest] = at;
   if (step === undefined || !node) return true;

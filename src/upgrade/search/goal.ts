@@ -1,12 +1,10 @@
 import { withDefaults } from "../../apiserver/custom/defaults.js";
 import { validateSchema } from "../../apiserver/validation/schema.js";
-import { getKey, isList, isObject, type Json, jsonEqual, withValue } from "../../object/json.js";
+import { type Position, withEdits } from "../../object/edit.js";
+import { getKey, isList, isObject, type Json, jsonEqual } from "../../object/json.js";
 import type { Path } from "../../object/path.js";
 import type { Schema } from "../../schema/schema.js";
 import type { Trial } from "./search.js";
-
-/** Keys and indexes into one value. */
-export type Location = readonly (string | number)[];
 
 /** Something that is asked of a value, beyond being accepted at its node. */
 export type Goal =
@@ -44,7 +42,7 @@ export function meets(value: Json, node: Schema, goals: readonly Goal[]): boolea
 }
 
 /** The first location that a place stands for at which `root` holds `wanted`. */
-export function locate(root: Json | undefined, place: Path, wanted: Json): Location | undefined {
+export function locate(root: Json | undefined, place: Path, wanted: Json): Position | undefined {
   const [step, ...rest] = place;
   if (step === undefined) return jsonEqual(root, wanted) ? [] : undefined;
   let children: Iterable<readonly [string | number, Json | undefined]> = [];
@@ -61,12 +59,5 @@ export function locate(root: Json | undefined, place: Path, wanted: Json): Locat
 export function earlierForm(value: Json, { place, trial }: Pin): Json | undefined {
   if (trial.previous === undefined) return undefined;
   const location = locate(value, place, trial.value);
-  return location && replaceAt(value, location, trial.previous);
-}
-
-function replaceAt(root: Json, [step, ...rest]: Location, value: Json): Json {
-  if (step === undefined) return value;
-  if (isList(root)) return root.map((item, index) => (index === step ? replaceAt(item, rest, value) : item));
-  if (!isObject(root)) return root;
-  return withValue(root, [String(step)], replaceAt(getKey(root, String(step)) ?? null, rest, value));
+  return location && withEdits(value, [{ at: location, value: trial.previous }]);
 }

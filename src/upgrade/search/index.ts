@@ -12,7 +12,6 @@ import { type Search, searchOf, type Trial } from "./search.js";
 import { Solver } from "./solver.js";
 
 export type { Embedding } from "./embed.js";
-export { resourceSchema } from "./nodes.js";
 
 export interface ExampleOptions {
   /** Keys that an object must state. */

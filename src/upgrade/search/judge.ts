@@ -3,20 +3,20 @@ import { prune } from "../../apiserver/custom/prune.js";
 import { validateCustom } from "../../apiserver/custom/validate.js";
 import type { RuleEngine } from "../../apiserver/rule-engine.js";
 import { validateSchema } from "../../apiserver/validation/schema.js";
+import type { Position } from "../../object/edit.js";
 import { isList, isObject, type Json, type JsonObject } from "../../object/json.js";
+import { cached, weaklyMemoized } from "../../object/memoized.js";
 import { hasRules } from "../../schema/has-rules.js";
 import { type CelRule, childSchema, type ResourceType, type Schema } from "../../schema/schema.js";
-import type { Location } from "./goal.js";
-import { cached, memoised } from "./lazy.js";
 
 /** A CEL rule that refuses the value at some location. */
 export interface Fault {
-  readonly location: Location;
+  readonly location: Position;
   readonly rule: CelRule;
 }
 
 /** The model checks list types and embedded resources only in a whole object, so a value gets one of its own. */
-const carrierOf = memoised(
+const carrierOf = weaklyMemoized(
   (node: Schema): ResourceType => ({
     apiVersion: "v1",
     kind: "Carrier",
@@ -41,7 +41,7 @@ export function conforms(stated: Json, node: Schema): boolean {
 
 /** Holds values against CEL rules. A rule that the model cannot evaluate refuses nothing. */
 export class Judge {
-  private readonly verdicts = memoised((_: Schema) => new Map<Json, readonly Fault[]>());
+  private readonly verdicts = weaklyMemoized((_: Schema) => new Map<Json, readonly Fault[]>());
 
   constructor(readonly rules: RuleEngine | undefined) {}
 

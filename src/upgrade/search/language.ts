@@ -1,6 +1,6 @@
 import { groupBy } from "../../object/collections.js";
+import { cached } from "../../object/memoized.js";
 import { Automaton, type State } from "./automaton.js";
-import { cached } from "./lazy.js";
 
 export interface PatternTest {
   readonly text: string;

@@ -89,19 +89,3 @@ export function* product<T>(lists: readonly (readonly T[])[]): Generator<T[]> {
   if (!head) yield [];
   else for (const tail of product(rest)) for (const item of head) yield [item, ...tail];
 }
-
-interface Cache<K, V> {
-  has(key: K): boolean;
-  get(key: K): V | undefined;
-  set(key: K, value: V): unknown;
-}
-
-export function cached<K, V>(cache: Cache<K, V>, key: K, make: () => V): V {
-  if (!cache.has(key)) cache.set(key, make());
-  return cache.get(key) as V;
-}
-
-export function memoised<K extends object, V>(make: (key: K) => V): (key: K) => V {
-  const cache = new WeakMap<K, V>();
-  return (key) => cached(cache, key, () => make(key));
-}

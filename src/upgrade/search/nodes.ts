@@ -1,7 +1,7 @@
 import type { Json } from "../../object/json.js";
+import { weaklyMemoized } from "../../object/memoized.js";
 import { childSchema, type ResourceType, type Schema } from "../../schema/schema.js";
 import { ANYTHING, OBJECT_NAME, otherKeysOf, SHALLOW } from "../nodes.js";
-import { memoised } from "./lazy.js";
 
 /** The most characters that an example may take up. The server refuses a larger object anyway. */
 export const SIZE_LIMIT = 1_500_000;
@@ -21,7 +21,7 @@ function textNode(declared: Schema | undefined, favourite: string, ...limits: Sc
 }
 
 /** The fields that an object may have by name. A resource has three that it need not declare. */
-export const fieldsOf = memoised((schema: Schema): ReadonlyMap<string, Schema> => {
+export const fieldsOf = weaklyMemoized((schema: Schema): ReadonlyMap<string, Schema> => {
   const declared = schema.properties ?? new Map<string, Schema>();
   if (!schema.embeddedResource) return declared;
   const metadata = declared.get("metadata");
@@ -46,7 +46,7 @@ export function defaultOf(schema: Schema, key: string): Json | undefined {
 }
 
 /** Items inherit a list's freedom to keep unknown fields, and nothing drops a null from a list. */
-export const itemsOf = memoised(({ items, preserveUnknownFields }: Schema): Schema => {
+export const itemsOf = weaklyMemoized(({ items, preserveUnknownFields }: Schema): Schema => {
   if (!items) return preserveUnknownFields ? ANYTHING : SHALLOW;
   const keepsNull = !items.type && !items.intOrString && items.default === undefined;
   if (!keepsNull && !preserveUnknownFields) return items;
@@ -66,7 +66,7 @@ export function* freshKeys(taken: (key: string) => boolean): Generator<string, n
 }
 
 /** The root of a kind with all that the server implies there: its own `apiVersion` and `kind`, and a valid name. */
-export const resourceSchema = memoised(({ schema, apiVersion, kind }: ResourceType): Schema => {
+export const resourceSchema = weaklyMemoized(({ schema, apiVersion, kind }: ResourceType): Schema => {
   const metadata = schema.properties?.get("metadata");
   const name = textNode(childSchema(metadata, "name"), "witness", OBJECT_NAME);
   const properties = new Map(schema.properties)

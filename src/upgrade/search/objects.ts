@@ -1,9 +1,10 @@
 import { type Json, type JsonDraft, type JsonObject, setKey, withValue } from "../../object/json.js";
+import { cached } from "../../object/memoized.js";
 import type { Schema } from "../../schema/schema.js";
 import { otherKeysOf } from "../nodes.js";
 import { type Case, sizesOf } from "./formula.js";
 import { fit, type Goal, meets, pinsOf, stepInto } from "./goal.js";
-import { cached, type Doubt, interleave, map, type Stream } from "./lazy.js";
+import { type Doubt, interleave, map, type Stream } from "./lazy.js";
 import { defaultOf, fieldOf, fieldsOf, freshKeys, requiredOf, SIZE_LIMIT } from "./nodes.js";
 import type { Solver } from "./solver.js";
 

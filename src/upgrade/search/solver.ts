@@ -2,13 +2,14 @@ import { withDefaults } from "../../apiserver/custom/defaults.js";
 import { validateSchema } from "../../apiserver/validation/schema.js";
 import { type Json, typeNameOf } from "../../object/json.js";
 import { canonicalJson } from "../../object/json-text.js";
+import { cached, weaklyMemoized } from "../../object/memoized.js";
 import type { Schema } from "../../schema/schema.js";
 import { Editor } from "./edits.js";
 import { type Case, casesOf } from "./formula.js";
 import { earlierForm, type Goal, meets, pinsOf } from "./goal.js";
 import { conforms, type Fault, type Judge } from "./judge.js";
 import { Languages } from "./language.js";
-import { cached, type Doubt, distinct, filter, interleave, map, memoised, Stream } from "./lazy.js";
+import { type Doubt, distinct, filter, interleave, map, Stream } from "./lazy.js";
 import { listsOf } from "./lists.js";
 import { favouriteOf } from "./nodes.js";
 import { fractionsOf, integersOf } from "./numbers.js";
@@ -28,8 +29,8 @@ const FAILED_REPAIRS = 2;
 export class Solver {
   readonly editor = new Editor(this);
   private readonly languages = new Languages();
-  private readonly plain = memoised((node: Schema) => this.search(node, []));
-  private readonly stating = memoised((_: Schema) => new Map<string, Stream>());
+  private readonly plain = weaklyMemoized((node: Schema) => this.search(node, []));
+  private readonly stating = weaklyMemoized((_: Schema) => new Map<string, Stream>());
 
   constructor(readonly judge: Judge) {}
 

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { whyRefused } from "../../../src/apiserver/cel/admit.js";
 import { ruleEngine } from "../../../src/apiserver/cel/engine.js";
 import { schemaFromJson } from "../../../src/schema/from-json-schema.js";
 import { EXPRESSIONS, NEWEST, SCHEMA, VALUE } from "./expressions.js";
@@ -71,6 +72,6 @@ describe("reading a rule", () => {
   });
 
   it.each(["self.a >", "has(self)", "self.all(1, true)", "self.", "'a", ""])("finds the syntax error in %j", (rule) => {
-    expect(ruleEngine.syntaxError(rule)).toMatch(/^(?!.*kubedelta_)./);
+    expect(whyRefused(rule, {}, undefined)).toMatch(/^does not parse: (?!.*kubedelta_)./);
   });
 });

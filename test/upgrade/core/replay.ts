@@ -3,6 +3,7 @@ import { jsonEqual } from "../../../src/object/json.js";
 import { stringifyJson } from "../../../src/object/json-text.js";
 import { seeded } from "../../differential/random.js";
 import type { ControlPlane } from "../../support/control-plane.js";
+import { addingRule, EXPRESSIONS } from "./expressions.js";
 import { promisesNoChange, randomUpgrade } from "./mutations.js";
 import { acceptedObjects } from "./objects.js";
 import { STORIES } from "./stories.js";
@@ -15,6 +16,8 @@ const OBJECTS_DRAWN = 25;
 export const storyPairs = () =>
   STORIES.map((story, index) => ({ ...story, label: `story ${index} (${story.expected})` }));
 
+export const expressionPairs = () => EXPRESSIONS.map(([rule]) => ({ label: `the rule ${rule}`, ...addingRule(rule) }));
+
 export const randomPairs = (seed: number, count: number) =>
   Array.from({ length: count }, (_, index) => ({
     label: `seed ${seed + index}`,
@@ -24,7 +27,7 @@ export const randomPairs = (seed: number, count: number) =>
 /** Judges each pair, and holds the findings against a real server that serves both CRDs. */
 export async function replayUpgrades(plane: ControlPlane, pairs) {
   const tally = {
-    pairs: pairs.length,
+    serverVersion: (await plane.request("GET", "/version")).body.gitVersion,
     witnesses: { replayed: 0, refuted: 0 },
     /** Random objects, under pairs whose findings promise that nothing changes. */
     harmless: { replayed: 0, refuted: 0 },
@@ -73,7 +76,7 @@ async function replayPair(plane: ControlPlane, { label, before, after, was, now 
     tally.refutations.push(`${label}: ${refutation}`);
   }
   if (!was.crd) return void tally.unusable++;
-  const report = compare(before, after);
+  const report = compare(before, after, tally.serverVersion);
   const refusal = report.findings.find(({ rule }) => rule === "crd-refused");
   if (refusal) record("refusals", now.crd && `the server takes the CRD, against "${refusal.message}"`);
   else if (!now.crd) tally.unforeseen.push(`${label}: ${now.refusal}`);

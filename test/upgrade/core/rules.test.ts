@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { RULES } from "../../../src/upgrade/catalog.js";
 import { topicsTouched } from "../../../src/upgrade/descriptions/touches.js";
+import { addingRule, EXPRESSIONS } from "./expressions.js";
 import { STORIES } from "./stories.js";
 import { compare, crdOfSpec, object } from "./support.js";
 
@@ -20,6 +21,7 @@ describe("each rule", () => {
     expect(Object.keys(RULES).filter((rule) => !told.has(rule))).toEqual([
       "crd-added",
       "crd-removed",
+      "unserved-version-changed",
       "unused-version-removed",
     ]);
   });
@@ -63,6 +65,19 @@ describe("a CRD as a whole", () => {
     });
     expect(labels(compare(live("v1"), crd))).toEqual(["unused-version-removed"]);
     expect(labels(compare(live("v0", "v1"), crd))).toEqual(["version-removed"]);
+  });
+
+  it("may take a field from an unserved version only if the cluster does not store it", () => {
+    const withV0 = (fields, ...storedVersions) => {
+      const unserved = crdOfSpec(object(fields), { name: "v0", served: false, storage: false }).spec.versions;
+      const spec = { ...crd.spec, versions: [...unserved, ...crd.spec.versions] };
+      return { ...crd, metadata: { ...crd.metadata, uid: "1" }, spec, status: { storedVersions } };
+    };
+    const fields = { size: bounded(9), count: bounded(9) };
+    const after = withV0({ size: bounded(3) });
+    expect(labels(compare(withV0(fields), after))).toEqual(["unserved-version-changed"]);
+    expect(labels(compare(withV0(fields, "v0", "v1"), after))).toEqual(["unserved-version-changed"]);
+    expect(labels(compare(withV0(fields, "v1"), after))).toEqual([]);
   });
 
   it("takes no notice of an injected CA bundle", () => {
@@ -131,10 +146,20 @@ describe("findings", () => {
 it.each([
   ["Timeout in seconds.", "Timeout in milliseconds.", ["unit"]],
   ["Defaults to Always. Set it.", "Defaults to Never. Set it.", ["default", "negation"]],
+  ["One. Defaults to a. Two. Ten.", "One. Two. Ten.", ["default"]],
+  ["", "It must be 2 seconds. Deprecated.", ["deprecation"]],
   ["At most 10 items.", "At most 20 items.", ["number"]],
   ["It may be set.", "It must be set.", ["obligation"]],
   ["The port.", "Deprecated: the port.", ["deprecation"]],
   ["The port, see https://example.com/v1.30/a", "A port, see https://example.com/v1.31/a", []],
 ])("knows what an edit from %j to %j touches", (before, after, topics) => {
   expect(topicsTouched(before, after)).toEqual(topics);
+});
+
+it.each(EXPRESSIONS)("knows that a new rule may say %s from this release on: %s", (rule, first) => {
+  const { before, after } = addingRule(rule);
+  const releases = ["1.31", "1.32", "1.33", "1.34", "1.35"];
+  const accepting = releases.filter((release) => compare(before, after, `v${release}.0`).verdict === "safe");
+  expect(accepting).toEqual(releases.filter((release) => first !== "never" && release >= first));
+  expect(compare(before, after).verdict).toBe(first === "never" ? "breaking" : "safe");
 });

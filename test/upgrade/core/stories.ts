@@ -9,6 +9,7 @@ const list = (items, more = {}) => ({ type: "array", items, ...more });
 const map = (additionalProperties, more = {}) => ({ type: "object", additionalProperties, ...more });
 const cel = (rule, more = {}) => ({ "x-kubernetes-validations": [{ rule, ...more }] });
 const keyedBy = (...keys) => ({ "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": keys });
+const FLAG = { type: "boolean", nullable: true };
 const PORT = object({ name: STRING, port: INTEGER }, { required: ["name", "port"] });
 const B_AND_C = { b: STRING, c: STRING };
 const B_OR_C = { oneOf: [{ required: ["b"] }, { required: ["c"] }] };
@@ -42,6 +43,17 @@ const withV2 =
 export const STORIES = [
   ["crd-refused", field(object({ b: STRING }), object({ b: STRING, c: string({ pattern: "(?=a)" }) })), "field-added"],
   ["crd-refused", field(integer({ default: 5 }), integer({ default: 5, maximum: 4 })), "maximum-lowered:rejected"],
+  [
+    "crd-refused",
+    field(integer({ default: 5 }), integer({ default: 5, ...cel("self < 5") })),
+    "cel-rule-added:rejected",
+  ],
+  [
+    "crd-refused",
+    field(integer(cel("self > 0")), integer(cel("self > 0", { messageExpression: "'a' +" }))),
+    "cel-message-changed",
+  ],
+  ["crd-refused", field(object(B_AND_C), object(B_AND_C, cel("true || has(self.d)"))), "cel-rule-implied"],
   ["scope-changed", whole(same, (spec) => Object.assign(spec, { scope: "Cluster" }))],
   ["kind-changed", whole(same, named({ kind: "Gadget" }))],
   ["list-kind-changed", whole(same, named({ listKind: "Widgets" }))],
@@ -117,6 +129,22 @@ export const STORIES = [
   ["constraint-relaxed", field(list(STRING), list(string({ nullable: true })))],
   ["null-handling-changed:rejected", field(string({ enum: ["x"] }), string({ enum: ["x"], nullable: true }))],
   ["null-handling-changed:pruned", field(string({ nullable: true }), STRING)],
+  [
+    "null-handling-changed:rejected",
+    field(string({ nullable: true, pattern: "^x$" }), string({ nullable: true, pattern: "^x$", enum: ["x"] })),
+    "constraint-implied",
+  ],
+  [
+    "null-handling-changed:rejected",
+    field(string({ nullable: true, ...cel("self == 'x'") }), string({ nullable: true, enum: ["x"] })),
+    "constraint-implied",
+    "cel-rule-removed",
+  ],
+  [
+    "null-handling-changed:rejected",
+    field(object({ b: FLAG }), object({ b: FLAG }, { allOf: [{ properties: { b: { enum: [true, false] } } }] })),
+    "constraint-implied",
+  ],
   ["default-added:changed", field(STRING, string({ default: "x" }))],
   ["constraint-implied", field(PORT, { ...PORT, properties: { name: STRING, port: integer({ default: 80 }) } })],
   ["default-changed:changed", field(integer({ default: 1 }), integer({ default: 2 }))],

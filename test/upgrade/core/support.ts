@@ -5,8 +5,12 @@ import { crdWith } from "../../differential/random-crd.js";
 
 export const rules = await loadRulesFor([{ "x-kubernetes-validations": [{ rule: "true" }] }]);
 
-export function compare(before, after) {
-  return compareCrds(before, after, { rules, hash: (text) => createHash("sha256").update(text).digest("hex") });
+export function compare(before, after, serverVersion = undefined) {
+  return compareCrds(before, after, {
+    rules,
+    serverVersion,
+    hash: (text) => createHash("sha256").update(text).digest("hex"),
+  });
 }
 
 export const object = (properties, more = {}) => ({ type: "object", properties, ...more });

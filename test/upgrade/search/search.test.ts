@@ -3,8 +3,9 @@ import { ruleEngine } from "../../../src/apiserver/cel/engine.js";
 import { EACH } from "../../../src/object/path.js";
 import { typeFromCrd } from "../../../src/schema/from-crd.js";
 import { schemaFromJson } from "../../../src/schema/from-json-schema.js";
-import { createSearcher, resourceSchema } from "../../../src/upgrade/search/index.js";
+import { createSearcher } from "../../../src/upgrade/search/index.js";
 import { take } from "../../../src/upgrade/search/lazy.js";
+import { resourceSchema } from "../../../src/upgrade/search/nodes.js";
 import { crdWith } from "../../differential/random-crd.js";
 
 const searcher = createSearcher(ruleEngine);

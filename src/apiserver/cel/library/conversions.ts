@@ -44,7 +44,7 @@ function parseDouble(text: string): number {
 }
 
 /** Go's `%g`. */
-export function formatDouble(value: number): string {
+function formatDouble(value: number): string {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf";
   const [digits, exponent] = value.toExponential().split("e");
   if (Number(exponent) >= -4 && Number(exponent) < 6) return Object.is(value, -0) ? "-0" : String(value);

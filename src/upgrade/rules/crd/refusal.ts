@@ -3,13 +3,12 @@ import { prepareBuiltin } from "../../../apiserver/kinds/index.js";
 import { validateMetadata } from "../../../apiserver/metadata/validate.js";
 import type { Refusal } from "../../../apiserver/outcome.js";
 import type { JsonObject } from "../../../object/json.js";
-import { formatPath, type Path } from "../../../object/path.js";
-import { hasRules } from "../../../schema/has-rules.js";
-import type { Schema } from "../../../schema/schema.js";
+import { formatPath } from "../../../object/path.js";
 import { type Claim, quote, type Tools } from "../../claim.js";
 import { type Crd, crdType } from "../../decode-crd.js";
 import { withoutUnchanged } from "../../without-unchanged.js";
 import { emptyCluster } from "../../witness/replay.js";
+import { refusedRules } from "./refused-rules.js";
 
 /** The server must accept the new CRD. What it refuses only as an update has rules of its own. */
 export function* refusal(
@@ -18,7 +17,7 @@ export function* refusal(
 ): Iterable<Claim> {
   const flaws = [
     ...flawsOf(withoutUnchanged(after.manifest, before?.manifest) as JsonObject),
-    ...malformedRules(before, after, tools),
+    ...refusedRules(before, after, tools),
   ];
   // The old CRD is in use, so whatever it shares with the new one gets past its server.
   const tolerated = new Set(flaws.length > 0 && before ? flawsOf(before.manifest).map(sentenceOf) : []);
@@ -50,29 +49,6 @@ function flawsOf(manifest: JsonObject): Refusal[] {
     ...prepareBuiltin({ type, object, live: undefined, surroundings: emptyCluster(undefined) }).refusals,
     ...validateMetadata(object.metadata, ["metadata"]),
   ];
-}
-
-/** Parsing CEL is slow, so only rules that the old CRD lacks are parsed. */
-function malformedRules(before: Crd | undefined, after: Crd, { rules }: Tools): Refusal[] {
-  if (!rules) return [];
-  const known = new Set(before ? rulesIn(before).map(({ rule }) => rule) : []);
-  return rulesIn(after).flatMap(({ rule, path }) => {
-    const error = known.has(rule) ? undefined : rules.syntaxError(rule);
-    return error ? { cause: "invalid", path, reason: `does not parse: ${error}` } : [];
-  });
-}
-
-function rulesIn({ versions }: Crd): { rule: string; path: Path }[] {
-  const found: { rule: string; path: Path }[] = [];
-  function visit(schema: Schema | boolean | undefined, path: Path): void {
-    if (typeof schema !== "object" || !hasRules(schema)) return;
-    for (const [index, { rule }] of (schema.rules ?? []).entries())
-      found.push({ rule, path: [...path, "x-kubernetes-validations", index, "rule"] });
-    for (const [key, child] of schema.properties ?? []) if (hasRules(child)) visit(child, [...path, "properties", key]);
-    for (const key of ["items", "additionalProperties"] as const) visit(schema[key], [...path, key]);
-  }
-  for (const { type, index } of versions) visit(type.schema, ["spec", "versions", index, "schema", "openAPIV3Schema"]);
-  return found;
 }
 
 function sentenceOf({ path, reason, value }: Refusal): string {

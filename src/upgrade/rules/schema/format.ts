@@ -1,9 +1,7 @@
-import { enforcedFormat } from "../../../apiserver/validation/formats.js";
+import { enforcedFormat, TYPED_IN_CEL } from "../../../apiserver/validation/formats.js";
 import { type Claim, describeEdit, type NodePair } from "../../claim.js";
 
 const NARROW = ["int32", "float"];
-/** CEL sees a string of these formats as bytes, a timestamp or a duration. */
-const TYPED_IN_CEL = ["byte", "date", "date-time", "duration"];
 
 /** A format also tells clients and CEL how to read a value. Whether the server enforces it is a constraint. */
 export function* format({ before, after, underRule }: NodePair): Iterable<Claim> {
