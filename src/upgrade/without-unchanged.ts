@@ -1,15 +1,14 @@
 import { getKey, isList, isObject, type Json } from "../object/json.js";
 import { mapItems, mapValues } from "../object/transform.js";
 
-/** A CRD without the fields whose schema the server has already accepted, unless a default or a list key refers to them. */
+/** Keywords that the server holds against the fields of their node. */
+const NEED_FIELDS = ["default", "x-kubernetes-list-map-keys", "x-kubernetes-embedded-resource"];
+
+/** A CRD without the fields whose schema the server has already accepted, unless a keyword above them needs them. */
 export function withoutUnchanged(value: Json, old: Json | undefined, key = ""): Json {
   if (isList(value))
     return mapItems(value, (item, index) => withoutUnchanged(item, isList(old) ? old[index] : undefined));
-  if (
-    !isObject(value) ||
-    !isObject(old) ||
-    (key !== "properties" && (value.default ?? value["x-kubernetes-list-map-keys"]))
-  )
+  if (!isObject(value) || !isObject(old) || (key !== "properties" && NEED_FIELDS.some((keyword) => value[keyword])))
     return value;
   return mapValues(value, (child, name) => {
     const counterpart = getKey(old, name);

@@ -37,7 +37,15 @@ function checkNode(node: Field): void {
   if (value[PRESERVES] && value["x-kubernetes-int-or-string"]) {
     forbid(node.at(PRESERVES), "together with x-kubernetes-int-or-string");
   }
-  if (value["x-kubernetes-map-type"]) checkOneOf(node.at("x-kubernetes-map-type"), ["atomic", "granular"]);
+  if (value["x-kubernetes-map-type"]) {
+    checkOneOf(node.at("x-kubernetes-map-type"), ["atomic", "granular"]);
+    checkOneOf(type, ["object"], "with x-kubernetes-map-type");
+  }
+  if (value["x-kubernetes-embedded-resource"]) {
+    checkOneOf(type, ["object"], "for an embedded resource");
+    if (!value[PRESERVES] && node.at("properties").children.length === 0)
+      node.at("properties").refuse(`must not be empty for an embedded resource without ${PRESERVES}`);
+  }
   if (value.uniqueItems) node.at("uniqueItems").refuse("may not be true: use x-kubernetes-list-type: set");
   if (value[PRESERVES] === false) node.at(PRESERVES).refuse("must be true or absent");
   if (value.properties !== undefined && value.additionalProperties !== true) {
@@ -70,6 +78,10 @@ function checkListType(node: Field): void {
   const [listType, keys] = [node.at("x-kubernetes-list-type"), node.at("x-kubernetes-list-map-keys")];
   checkOneOf(listType, ["atomic", "set", "map"]);
   checkOneOf(node.at("type"), ["array"], "with x-kubernetes-list-type");
+  const items = node.at("items");
+  if (listType.text !== "atomic" && items.at("nullable").value)
+    items.at("nullable").refuse(`may not be true in a ${listType.text} list`);
+  if (listType.text === "set") checkSetItems(items);
   if (listType.text !== "map") {
     forbid(keys, "unless x-kubernetes-list-type is map");
     return;
@@ -80,8 +92,16 @@ function checkListType(node: Field): void {
   for (const key of keys.children) {
     const property = node.at("items", "properties", key.text);
     if (!property.exists) key.refuse("must name a property of the items");
+    else if (["array", "object"].includes(property.at("type").text) || property.at("nullable").value)
+      key.refuse("must name a property that is a scalar, and not nullable");
     else if (!required.includes(key.text) && !property.at("default").exists) {
       key.refuse("must name a property that is required or has a default");
     }
   }
+}
+
+function checkSetItems(items: Field): void {
+  const [type, mapType] = [items.at("type").text, items.at("x-kubernetes-map-type")];
+  if (type === "array") checkOneOf(items.at("x-kubernetes-list-type"), ["atomic"], "for the items of a set");
+  if (type === "object" && mapType.text !== "atomic") mapType.refuse("must be atomic for the items of a set");
 }

@@ -9,6 +9,7 @@ const list = (items, more = {}) => ({ type: "array", items, ...more });
 const map = (additionalProperties, more = {}) => ({ type: "object", additionalProperties, ...more });
 const cel = (rule, more = {}) => ({ "x-kubernetes-validations": [{ rule, ...more }] });
 const keyedBy = (...keys) => ({ "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": keys });
+const SET = { "x-kubernetes-list-type": "set" };
 const FLAG = { type: "boolean", nullable: true };
 const PORT = object({ name: STRING, port: INTEGER }, { required: ["name", "port"] });
 const B_AND_C = { b: STRING, c: STRING };
@@ -54,6 +55,17 @@ export const STORIES = [
     "cel-message-changed",
   ],
   ["crd-refused", field(object(B_AND_C), object(B_AND_C, cel("true || has(self.d)"))), "cel-rule-implied"],
+  ...[
+    object(undefined, EMBEDDED),
+    string({ ...EMBEDDED, ...PRESERVE }),
+    string({ "x-kubernetes-map-type": "atomic" }),
+    list(string({ nullable: true }), SET),
+    list(PORT, SET),
+    list(list(STRING, SET), SET),
+    list({ ...PORT, nullable: true }, keyedBy("name")),
+    list(object({ name: string({ nullable: true }) }, { required: ["name"] }), keyedBy("name")),
+    list(object({ name: PORT }, { required: ["name"] }), keyedBy("name")),
+  ].map((c) => ["crd-refused", field(object({ b: STRING }), object({ b: STRING, c })), "field-added"]),
   ["scope-changed", whole(same, (spec) => Object.assign(spec, { scope: "Cluster" }))],
   ["kind-changed", whole(same, named({ kind: "Gadget" }))],
   ["list-kind-changed", whole(same, named({ listKind: "Widgets" }))],
