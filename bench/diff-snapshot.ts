@@ -1,4 +1,4 @@
-import { match } from "node:assert";
+import { ok } from "node:assert";
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { dump } from "js-yaml";
@@ -18,7 +18,7 @@ export async function benchSnapshots(plane: ControlPlane, folder: string): Promi
   }
   async function diff(input: string, snapshot: string, tally: string): Promise<Run> {
     const run = await timeKubedelta(["diff", "--server-side", input, "--live", snapshot], 1);
-    match(run.stdout, new RegExp(`^${tally}\\.`, "m"));
+    ok(run.stdout.includes(`\n${tally}.`), `the report does not say "${tally}"`);
     return run;
   }
 
@@ -26,8 +26,8 @@ export async function benchSnapshots(plane: ControlPlane, folder: string): Promi
   multiply(folder, snapshot, at("copies"), at("copies.snapshot"));
   const [large = [], copies = []] = await inTurns(
     [
-      () => diff(folder, snapshot, "500 to update, 9500 unchanged"),
-      () => diff(at("copies"), at("copies.snapshot"), "5000 to update, 95000 unchanged"),
+      () => diff(folder, snapshot, "500 to update, 9,500 unchanged"),
+      () => diff(at("copies"), at("copies.snapshot"), "5,000 to update, 95,000 unchanged"),
     ],
     3,
   );

@@ -14,6 +14,7 @@ const WORDS = new Map<string, PlainValue>(
     ] as const
   ).flatMap(([value, spellings]) => spellings.split(" ").map((word): [string, PlainValue] => [word, value])),
 );
+const WORD_STARTS = [...new Set([...WORDS.keys()].map((word) => word.charAt(0)))].join("");
 
 const INTEGER = /^([-+]?)(?:(0[xX][\da-fA-F]+|0[oO][0-7]+|0[bB][01]+|[1-9]\d*)|0([0-7]*))$/;
 const SHORT_DECIMAL = /^[1-9]\d{0,8}$/;
@@ -26,7 +27,7 @@ const FRACTION = /^\.\d+(?:_\d+)*(?:[eE][-+]?\d+(?:_\d+)*)?$/;
  */
 export function resolvePlain(text: string): PlainValue | undefined {
   const first = text.charAt(0);
-  const word = text.length <= 5 ? WORDS.get(text) : undefined;
+  const word = text.length <= 5 && WORD_STARTS.includes(first) ? WORDS.get(text) : undefined;
   if (word !== undefined) return word;
   if (first === ".") return FRACTION.test(text) ? readFloat(text.replaceAll("_", "")) : undefined;
   if (!((first >= "0" && first <= "9") || first === "-" || first === "+")) return undefined;

@@ -37,7 +37,7 @@ export function skipToContent(cursor: Cursor): void {
   cursor.indent = -1;
 }
 
-function afterSpaces(text: string, start: number): number {
+export function afterSpaces(text: string, start: number): number {
   let at = start;
   while (text.charCodeAt(at) === SPACE) at++;
   return at;
@@ -129,13 +129,15 @@ export function blockScalar(cursor: Cursor, parentIndent: number): string {
   let start = BLOCK_HEADER.lastIndex - margin.length;
   while (start < text.length) {
     const end = text.indexOf("\n", start);
-    if (end - start > margin.length && text.startsWith(margin, start)) {
+    const content = afterSpaces(text, start);
+    if (end - start > margin.length && content - start >= margin.length) {
       const line = text.slice(start + margin.length, end);
       if (folds && (line[0] === " " || line[0] === "\t")) throw UNUSUAL;
-      if (breaks > 0) parts.push(folds ? folded("\n".repeat(breaks)) : "\n".repeat(breaks));
+      const gap = breaks === 1 ? "\n" : "\n".repeat(breaks);
+      parts.push(folds ? folded(gap) : gap);
       parts.push(line);
       breaks = 0;
-    } else if (afterSpaces(text, start) < end) {
+    } else if (content < end) {
       break;
     }
     breaks++;

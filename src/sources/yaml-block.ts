@@ -1,6 +1,14 @@
 import type { Json, JsonDraft } from "../object/json.js";
 import { resolvePlain } from "../object/yaml-scalar.js";
-import { blockScalar, type Cursor, plainScalar, quotedScalar, skipToContent, UNUSUAL } from "./yaml-block-scalars.js";
+import {
+  afterSpaces,
+  blockScalar,
+  type Cursor,
+  plainScalar,
+  quotedScalar,
+  skipToContent,
+  UNUSUAL,
+} from "./yaml-block-scalars.js";
 
 const KEY = /[\w$./][\w$./:-]*(?=:[ \n])/y;
 const EMPTY_FLOW = /(?:\{\}|\[\]) *\n/y;
@@ -50,7 +58,7 @@ function keyAt(cursor: Cursor): string | undefined {
 
 function mappingValue(cursor: Cursor, indent: number, depth: number): Json {
   if (!matches(LINE_END, cursor)) {
-    while (cursor.text.charCodeAt(cursor.at) === SPACE) cursor.at++;
+    cursor.at = afterSpaces(cursor.text, cursor.at);
     return scalar(cursor, indent);
   }
   skipToContent(cursor);
@@ -62,8 +70,8 @@ function mappingValue(cursor: Cursor, indent: number, depth: number): Json {
 function sequence(cursor: Cursor, indent: number, depth: number): Json {
   const items: Json[] = [];
   do {
-    const dash = cursor.at++;
-    while (cursor.text.charCodeAt(cursor.at) === SPACE) cursor.at++;
+    const dash = cursor.at;
+    cursor.at = afterSpaces(cursor.text, dash + 1);
     items.push(mappingOrScalar(cursor, indent + cursor.at - dash, indent, depth + 1));
   } while (cursor.indent === indent && startsItem(cursor));
   if (cursor.indent > indent) throw UNUSUAL;

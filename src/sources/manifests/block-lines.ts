@@ -1,4 +1,5 @@
 import type { Step } from "../../object/path.js";
+import { afterSpaces } from "../yaml-block-scalars.js";
 
 /** A key or an item, with the lines that it spans. */
 interface Entry {
@@ -7,6 +8,11 @@ interface Entry {
   readonly content: { readonly line: number; readonly column: number } | undefined;
   end: number;
   children?: Map<Step, Entry> | undefined;
+}
+
+interface Lines {
+  readonly indents: readonly number[];
+  textOf(line: number): string;
 }
 
 const PLAIN_KEY = /([A-Za-z_$][\w./$-]*):(?: +|\r?$)/y;
@@ -18,13 +24,12 @@ const NOTHING = /(?:#.*)?\r?$/y;
  * The line is counted from 1. It is undefined wherever the way leads through anything else, such as an alias.
  */
 export function blockLocator(text: string): (steps: readonly Step[]) => number | undefined {
-  const lines = text.split("\n");
-  const indents = lines.map((line) => line.search(/[^ ]|$/));
-  const root: Entry = { line: 0, content: { line: 0, column: 0 }, end: lines.length };
+  const lines = linesOf(text);
+  const root: Entry = { line: 0, content: { line: 0, column: 0 }, end: lines.indents.length };
   return (steps) => {
     let entry: Entry | undefined = root;
     for (const step of steps) {
-      entry.children ??= childrenOf(entry, lines, indents) ?? new Map();
+      entry.children ??= childrenOf(entry, lines) ?? new Map();
       entry = entry.children.get(step);
       if (!entry) return undefined;
     }
@@ -32,19 +37,27 @@ export function blockLocator(text: string): (steps: readonly Step[]) => number |
   };
 }
 
-function childrenOf(
-  { content, end }: Entry,
-  lines: readonly string[],
-  indents: readonly number[],
-): Map<Step, Entry> | undefined {
+/** Most lines are skipped by their indentation, and need no string of their own. */
+function linesOf(text: string): Lines {
+  const [starts, indents]: [number[], number[]] = [[0], []];
+  for (let start = 0; start <= text.length; ) {
+    indents.push(afterSpaces(text, start) - start);
+    start = text.indexOf("\n", start) + 1 || text.length + 1;
+    starts.push(start);
+  }
+  return { indents, textOf: (line) => text.slice(starts[line], (starts[line + 1] as number) - 1) };
+}
+
+function childrenOf({ content, end }: Entry, { indents, textOf }: Lines): Map<Step, Entry> | undefined {
   if (!content) return undefined;
   const children = new Map<Step, Entry>();
   let last: Entry | undefined;
   let [margin, isList] = [-1, false];
   for (let line = content.line; line < end; line++) {
     const column = Math.max(line === content.line ? content.column : 0, indents[line] as number);
-    const text = lines[line] as string;
-    if ((last && column > margin) || matchAt(NOTHING, text, column)) continue;
+    if (last && column > margin) continue;
+    const text = textOf(line);
+    if (matchAt(NOTHING, text, column)) continue;
     const item = matchAt(ITEM, text, column);
     if (!last) [margin, isList] = [column, item !== null];
     // A list may be indented no further than its key.
