@@ -2,10 +2,7 @@ import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { objectKey, refOf } from "../../src/object/identity.js";
-import { stringifyJson } from "../../src/object/json-text.js";
-import { builtinType } from "../../src/schema/builtin/index.js";
-import { typeFromCrd } from "../../src/schema/from-crd.js";
-import { diffAgainst, parseLines, SCENARIOS } from "../support/offline.js";
+import { diffAgainst, parseLines, SCENARIOS, snapshotOf } from "../support/offline.js";
 import { judge } from "./judge.js";
 
 const WHOLE = { includeObjects: true, showSecrets: true, explain: true };
@@ -17,33 +14,6 @@ const TRACKED = {
 };
 
 const recorded = (file: string) => readFileSync(new URL(`../recorded/${file}`, import.meta.url));
-
-/** Unlike a plain list, a snapshot says which release its server is of. */
-function snapshotOf({ serverVersion, manifest, live, crd }) {
-  const { apiVersion, kind } = manifest;
-  const type = crd ? typeFromCrd(crd, apiVersion) : builtinType(refOf(manifest), serverVersion);
-  const served = [
-    { apiVersion, kind, plural: type.plural, namespaced: type.namespaced },
-    { apiVersion: "v1", kind: "Namespace", plural: "namespaces", namespaced: false },
-    ...(crd
-      ? [{ apiVersion: crd.apiVersion, kind: crd.kind, plural: "customresourcedefinitions", namespaced: false }]
-      : []),
-  ];
-  const namespace = { apiVersion: "v1", kind: "Namespace", metadata: { name: manifest.metadata.namespace } };
-  const records = [
-    ...served.map((resource) => ({ type: "resource", state: "found", ...resource })),
-    { type: "list", state: "found", apiVersion, kind },
-    ...[live, crd, type.namespaced && namespace].filter(Boolean).map((object) => ({ type: "object", object })),
-  ];
-  const header = { format: "kubedelta-snapshot", version: 1, capturedAt: "2026-01-01T00:00:00Z", serverVersion };
-  return [
-    { ...header, context: "test", defaultNamespace: "default", secretValues: "included" },
-    ...records,
-    { type: "end", records: records.length },
-  ]
-    .map((line) => `${stringifyJson(line)}\n`)
-    .join("");
-}
 
 describe("applies recorded from a real server", () => {
   it.each(SCENARIOS)("$title", async ({ live, desired, stored, refusal, serverSide, fieldManager, validate }) => {

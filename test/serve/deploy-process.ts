@@ -1,48 +1,14 @@
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { onTestFinished } from "vitest";
-import { CLI } from "../cli/run.js";
-import { waitFor } from "../support/control-plane.js";
+import { launchServe } from "./running.js";
 
-/** Runs the built `serve` for one test, out of reach of any real kubeconfig. */
+/** Runs the built `serve` for one test. */
 export async function startReplica(cwd: string, args: string[], env: Record<string, string> = {}) {
-  const child = spawn(process.execPath, [CLI, "serve", ...args], {
-    cwd,
-    env: { PATH: process.env.PATH, HOME: cwd, ...env },
-  });
-  const exited = once(child, "close");
-  onTestFinished(() => void child.kill("SIGKILL"));
-  const lines: string[] = [];
-  for (const input of [child.stdout, child.stderr]) createInterface({ input }).on("line", (line) => lines.push(line));
-  const logs = (message: RegExp) =>
-    lines.flatMap((line) => (line.startsWith("{") ? JSON.parse(line) : [])).filter((one) => message.test(one.message));
-
-  async function until(what: string, condition: () => unknown) {
-    const holds = async () => {
-      if (child.exitCode !== null) throw new Error(`serve ended with ${child.exitCode}`);
-      return Boolean(await condition());
-    };
-    await waitFor(what, holds, 60).catch((error) => Promise.reject(new Error([error.message, ...lines].join("\n"))));
-  }
-  async function logged(message: RegExp) {
-    await until(`the log entry ${message}`, () => logs(message).length > 0);
-    return logs(message)[0];
-  }
-
-  const { port } = new URL((await logged(/^listening/)).url);
-  const get = (path: string, headers = {}) => fetch(`http://127.0.0.1:${port}${path}`, { headers });
-  async function metric(series: string) {
-    const line = (await (await get("/metrics")).text()).split("\n").find((one) => one.startsWith(`${series} `));
-    return line && Number(line.slice(series.length));
-  }
-  async function stop() {
-    child.kill("SIGTERM");
-    return (await exited)[0];
-  }
-  return { lines, logs, logged, until, get, metric, stop };
+  const replica = await launchServe(cwd, args, env);
+  onTestFinished(() => void replica.child.kill("SIGKILL"));
+  return replica;
 }
 
 /** Writes a new certificate for loopback into `mount`, by the swap of links with which the kubelet updates a Secret. */

@@ -75,14 +75,14 @@ describeLive("deploy/", (plane) => {
     expect(await apply(objects)).toMatchObject({ code: 0, stderr: "" });
     await apply(loadAll(MANIFESTS));
     const pod = await runPod(objects, "kubedelta", MANIFESTS);
-    const report = async (name: string) => (await pod.get(`/api/v1/${name}`, AUTHORIZED)).json();
+    const report = async (name: string) => JSON.parse((await pod.get(`/api/v1/${name}`, AUTHORIZED)).text);
     const actions = async () => (await report("diff")).resources.map(({ action }) => action).join();
     await pod.logged(/^ready/);
     expect(await actions()).toBe("unchanged,unchanged");
     await plane.kubectl(["set", "image", "deployment/web", "web=web:debug"]);
     await pod.until("the edit", async () => (await actions()) === "update,unchanged");
     expect((await report("status")).unchecked.map(({ what }) => what)).toEqual([expect.stringMatching(/secret/i)]);
-    const metrics = await (await pod.get("/metrics", AUTHORIZED)).text();
+    const metrics = (await pod.get("/metrics", AUTHORIZED)).text;
     expect(metrics.match(/^kubedelta_status_unchecked\S* [^0]/gm)).toEqual([
       'kubedelta_status_unchecked{reason="forbidden-secrets"} 1',
     ]);
@@ -108,7 +108,9 @@ describeLive("deploy/", (plane) => {
     const pod = await runPod(objects, "kubedelta", secrets.join("\n---\n"));
     await pod.logged(/^ready/);
     const actions = async () =>
-      (await (await pod.get("/api/v1/diff", AUTHORIZED)).json()).resources.map(({ action }) => action).join();
+      JSON.parse((await pod.get("/api/v1/diff", AUTHORIZED)).text)
+        .resources.map(({ action }) => action)
+        .join();
     expect(await actions()).toBe("update,unchecked");
     await plane.kubectl("-n shop delete secret key".split(" "));
     await pod.until("the deletion", async () => (await actions()) === "create,unchecked");
@@ -124,7 +126,7 @@ describeLive("deploy/", (plane) => {
       SOURCES.replace("shop", "shop, prune: true, selector: '!a'"),
     );
     await pod.logged(/^ready/);
-    expect(await (await pod.get("/metrics", AUTHORIZED)).text()).toContain('kubedelta_diff_errors{source="shop"} 1');
+    expect((await pod.get("/metrics", AUTHORIZED)).text).toContain('kubedelta_diff_errors{source="shop"} 1');
   });
 
   it("has an overlay that heals, in the namespaces that it names", async () => {

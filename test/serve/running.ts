@@ -14,7 +14,14 @@ export type Running = Awaited<ReturnType<typeof startServe>>;
 
 /** Runs the built `serve` on a free port of loopback, until it is ready. */
 export async function startServe(cwd: string, args: string[], env: Record<string, string> = {}) {
-  const child = spawn(process.execPath, [CLI, "serve", "--listen=0", ...args], {
+  const serve = await launchServe(cwd, ["--listen=0", ...args], env);
+  await serve.logged("ready", 180);
+  return serve;
+}
+
+/** The same, until it listens. It is out of reach of any real kubeconfig. */
+export async function launchServe(cwd: string, args: string[], env: Record<string, string>) {
+  const child = spawn(process.execPath, [CLI, "serve", ...args], {
     cwd,
     env: { PATH: process.env.PATH, HOME: cwd, TMPDIR: cwd, ...env },
   });
@@ -23,8 +30,10 @@ export async function startServe(cwd: string, args: string[], env: Record<string
   process.once("exit", kill);
   const lines: string[] = [];
   for (const input of [child.stdout, child.stderr]) createInterface({ input }).on("line", (line) => lines.push(line));
-  const logs = (message: string) =>
-    lines.flatMap((line) => (line.startsWith("{") ? JSON.parse(line) : [])).filter((one) => one.message === message);
+  const logs = (message: string | RegExp) =>
+    lines
+      .flatMap((line) => (line.startsWith("{") ? JSON.parse(line) : []))
+      .filter((one) => (typeof message === "string" ? one.message === message : message.test(one.message)));
 
   async function until(what: string, condition: () => unknown, seconds = 60) {
     const holds = async () => {
@@ -35,12 +44,15 @@ export async function startServe(cwd: string, args: string[], env: Record<string
       throw new Error([error.message, ...lines.slice(-30)].join("\n"));
     });
   }
-  await until("serve to be ready", () => logs("ready").length > 0, 180).catch((error) => {
-    kill();
-    throw error;
-  });
+  async function logged(message: string | RegExp, seconds = 60) {
+    await until(`the log entry ${message}`, () => logs(message).length > 0, seconds).catch((error) => {
+      kill();
+      throw error;
+    });
+    return logs(message)[0];
+  }
 
-  const { url } = logs("listening")[0];
+  const url = `http://127.0.0.1:${new URL((await logged("listening")).url).port}`;
   const authorization = env.KUBEDELTA_TOKEN ? { authorization: `Bearer ${env.KUBEDELTA_TOKEN}` } : {};
   /** Unlike `fetch`, this may set the Host header. */
   async function get(path: string, headers: Record<string, string | undefined> = authorization, method = "GET") {
@@ -58,7 +70,7 @@ export async function startServe(cwd: string, args: string[], env: Record<string
     process.off("exit", kill);
     return (await exited)[0];
   }
-  return { child, lines, logs, until, get, json, entry, metric, stop };
+  return { child, lines, logs, logged, until, get, json, entry, metric, stop };
 }
 
 export function scratch(): string {

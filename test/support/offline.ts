@@ -2,7 +2,10 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { diff } from "../../src/commands/diff.js";
+import { refOf } from "../../src/object/identity.js";
 import { parseJson, stringifyJson } from "../../src/object/json-text.js";
+import { builtinType } from "../../src/schema/builtin/index.js";
+import { typeFromCrd } from "../../src/schema/from-crd.js";
 
 /** Diffs manifests, as YAML text or as objects, against a plain list of live objects, or the text of a snapshot. */
 export async function diffAgainst(live, manifests, options = {}) {
@@ -16,6 +19,33 @@ export async function diffAgainst(live, manifests, options = {}) {
   } finally {
     rmSync(folder, { recursive: true });
   }
+}
+
+/** Unlike a plain list, a snapshot says which release its server is of. */
+export function snapshotOf({ serverVersion, manifest, live, crd }) {
+  const { apiVersion, kind } = manifest;
+  const type = crd ? typeFromCrd(crd, apiVersion) : builtinType(refOf(manifest), serverVersion);
+  const served = [
+    { apiVersion, kind, plural: type.plural, namespaced: type.namespaced },
+    { apiVersion: "v1", kind: "Namespace", plural: "namespaces", namespaced: false },
+    ...(crd
+      ? [{ apiVersion: crd.apiVersion, kind: crd.kind, plural: "customresourcedefinitions", namespaced: false }]
+      : []),
+  ];
+  const namespace = { apiVersion: "v1", kind: "Namespace", metadata: { name: manifest.metadata.namespace } };
+  const records = [
+    ...served.map((resource) => ({ type: "resource", state: "found", ...resource })),
+    { type: "list", state: "found", apiVersion, kind },
+    ...[live, crd, type.namespaced && namespace].filter(Boolean).map((object) => ({ type: "object", object })),
+  ];
+  const header = { format: "kubedelta-snapshot", version: 1, capturedAt: "2026-01-01T00:00:00Z", serverVersion };
+  return [
+    { ...header, context: "test", defaultNamespace: "default", secretValues: "included" },
+    ...records,
+    { type: "end", records: records.length },
+  ]
+    .map((line) => `${stringifyJson(line)}\n`)
+    .join("");
 }
 
 export function parseLines(text: string) {
