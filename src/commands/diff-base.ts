@@ -82,12 +82,8 @@ export async function diffRevisions({ name, base, head }: Revisions, given: Sour
   const cluster = clusterOf([...undefinedKinds, ...objects]);
   const findings = await diffSource(head, cluster, settings);
 
-  const shown = objects
-    .map(refOf)
-    .filter(
-      (ref) =>
-        ![...earlier.surveyed.selection.hidden].some(({ object }) => objectKey(refOf(object)) === objectKey(ref)),
-    );
+  const hidden = new Set([...earlier.surveyed.selection.hidden].map(({ object }) => objectKey(refOf(object))));
+  const shown = objects.map(refOf).filter((ref) => !hidden.has(objectKey(ref)));
   const inventory = { owner: name, objects: found(shown), spares: byHelm ? whyKept : () => undefined };
   const complete = base.problems.length + head.problems.length === 0;
   const leavers = complete ? await findLeavers(inventory, shown, findings.inputKeys, cluster) : [];

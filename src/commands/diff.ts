@@ -1,5 +1,5 @@
 import { buildDiffReport, describeLiveSource, type Findings } from "../diff/report.js";
-import { KubedeltaError, NoClusterError } from "../object/errors.js";
+import { KubedeltaError, NoClusterError, refuseIf } from "../object/errors.js";
 import type { LiveSource } from "../object/live-source.js";
 import type { DiffReport } from "../report/diff-report.js";
 import { configuredIgnoreRules, configuredSources } from "./diff-config.js";
@@ -78,27 +78,24 @@ export function sourcesOf(options: DiffOptions): SourceOptions[] {
 
 function checkOptions(options: DiffOptions): void {
   const { serverSide, forceConflicts, fieldManager, files, live, base, cluster, dryRun } = options;
-  const refuse = (mistaken: unknown, message: string): void => {
-    if (mistaken) throw new KubedeltaError(message);
-  };
   namedTool(options);
-  refuse(serverSide === false && forceConflicts, "--force-conflicts only works with --server-side");
-  refuse(
+  refuseIf(serverSide === false && forceConflicts, "--force-conflicts only works with --server-side");
+  refuseIf(
     fieldManager !== undefined && !/^\P{C}{1,128}$/u.test(fieldManager),
     "--field-manager must be 1 to 128 printable characters",
   );
-  refuse(live === "", "the file name after --live is empty");
-  refuse(base === "", "the revision after --base is empty");
-  refuse(live === "-" && files?.includes("-"), "standard input cannot hold both the manifests and --live");
-  refuse(
+  refuseIf(live === "", "the file name after --live is empty");
+  refuseIf(base === "", "the revision after --base is empty");
+  refuseIf(live === "-" && files?.includes("-"), "standard input cannot hold both the manifests and --live");
+  refuseIf(
     base !== undefined && (files?.includes("-") || options.objects),
     "--base reads the sources again at that revision, which standard input does not have",
   );
-  refuse(
+  refuseIf(
     cluster === false && (base === undefined || live !== undefined),
     "--no-cluster needs --base, and does not go with --live",
   );
-  refuse(dryRun && (live !== undefined || cluster === false), "--dry-run=server needs a cluster");
+  refuseIf(dryRun && (live !== undefined || cluster === false), "--dry-run=server needs a cluster");
 }
 
 /** Only a machine with no kubeconfig at all has no cluster. One that cannot be reached is an error. */

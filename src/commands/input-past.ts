@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { KubedeltaError } from "../object/errors.js";
-import type { ManifestInput } from "../object/manifest.js";
+import { type ManifestInput, withFilesRenamed } from "../object/manifest.js";
 import { kustomizationIn } from "../sources/kustomize.js";
 import { MANIFEST_FILE } from "../sources/manifests/files.js";
 import { type Revision, withRevision } from "../sources/revision.js";
@@ -19,18 +19,9 @@ export async function readPast(
     throw new KubedeltaError(
       `${objects.length > 0 ? "an object in memory" : "standard input"} has no revision ${ref}. Name files, -k or --chart`,
     );
-  return withRevision(ref, async (revision) => {
-    const { describe } = revision;
-    const { manifests, problems, warnings } = await read(placesAt(ref, revision, recursive));
-    return {
-      manifests: manifests.map(({ location, ...manifest }) => ({
-        ...manifest,
-        location: location && { ...location, file: describe(location.file) },
-      })),
-      problems: problems.map((problem) => ({ ...problem, file: describe(problem.file) })),
-      warnings: warnings?.map(describe),
-    };
-  });
+  return withRevision(ref, async (revision) =>
+    withFilesRenamed(await read(placesAt(ref, revision, recursive)), revision.describe),
+  );
 }
 
 function placesAt(ref: string, { pathOf, isIgnored }: Revision, recursive: boolean): Places {

@@ -1,6 +1,6 @@
 import { join, sep } from "node:path";
 import { KubedeltaError } from "../object/errors.js";
-import type { ManifestInput } from "../object/manifest.js";
+import { type ManifestInput, withFilesRenamed } from "../object/manifest.js";
 import { type Checkout, checkOut, type Repository } from "../sources/repository.js";
 import { type InputOptions, type InputSetting, readInput } from "./input.js";
 
@@ -43,15 +43,8 @@ export async function readCheckout(
   open: InputSetting["open"],
 ): Promise<ManifestInput> {
   const named = (text: string): string => text.replaceAll(checkout.folder + sep, "").replaceAll(checkout.folder, ".");
-  const { manifests, problems, warnings } = await readInput(inCheckout(checkout, options), { open }).catch((error) => {
+  const input = await readInput(inCheckout(checkout, options), { open }).catch((error) => {
     throw error instanceof KubedeltaError ? new KubedeltaError(named(error.message)) : error;
   });
-  return {
-    manifests: manifests.map(({ location, ...manifest }) => ({
-      ...manifest,
-      location: location && { ...location, file: named(location.file) },
-    })),
-    problems: problems.map((problem) => ({ ...problem, file: named(problem.file) || "." })),
-    warnings: warnings?.map(named),
-  };
+  return withFilesRenamed(input, named);
 }

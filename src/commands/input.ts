@@ -1,4 +1,4 @@
-import { KubedeltaError } from "../object/errors.js";
+import { refuseIf } from "../object/errors.js";
 import type { JsonObject } from "../object/json.js";
 import type { LiveSource } from "../object/live-source.js";
 import type { ManifestInput } from "../object/manifest.js";
@@ -90,20 +90,17 @@ async function readSources(options: InputOptions, places: Places, open: InputSet
 
 function checkOptions(options: InputOptions): void {
   const { files, kustomize, chart, chartVersion, release, values = [], set = [], setString = [] } = options;
-  const refuse = (fault: boolean | undefined, message: string): void => {
-    if (fault) throw new KubedeltaError(message);
-  };
-  refuse(kustomize?.includes(""), "the directory after -k is empty");
-  refuse(chart === "", "the chart after --chart is empty");
-  refuse(values.includes(""), "the file name after --values is empty");
-  refuse(chart !== undefined && release === undefined, "--chart needs --release NAME, which templates depend on");
-  refuse(
+  refuseIf(kustomize?.includes(""), "the directory after -k is empty");
+  refuseIf(chart === "", "the chart after --chart is empty");
+  refuseIf(values.includes(""), "the file name after --values is empty");
+  refuseIf(chart !== undefined && release === undefined, "--chart needs --release NAME, which templates depend on");
+  refuseIf(
     chart === undefined && (values.length + set.length + setString.length > 0 || chartVersion !== undefined),
     "--values, --set, --set-string and --chart-version only work with --chart",
   );
-  refuse(
+  refuseIf(
     release !== undefined && !RELEASE_NAME.test(release),
     "--release must be at most 53 lowercase letters, digits, - and ., with a letter or digit at each end. Give its namespace with -n",
   );
-  refuse(files?.includes("-") && values.includes("-"), "standard input cannot hold both manifests and --values");
+  refuseIf(files?.includes("-") && values.includes("-"), "standard input cannot hold both manifests and --values");
 }

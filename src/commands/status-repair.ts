@@ -9,7 +9,7 @@ import { stringifyJson } from "../object/json-text.js";
 import type { LiveSource, ServedKinds } from "../object/live-source.js";
 import { parsePath } from "../object/path.js";
 import { endsOnResuming, type Repair, type StatusReport } from "../report/status-report.js";
-import { writeWhole } from "../sources/live/output-file.js";
+import { writeWhole } from "../sources/output-file.js";
 import { type Clock, overdue } from "../status/diagnose.js";
 import type { Examination } from "../status/examine.js";
 import { planRepair } from "../status/plan-repair.js";

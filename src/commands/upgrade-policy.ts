@@ -3,7 +3,7 @@ import type { JsonObject } from "../object/json.js";
 import { Setting } from "../object/settings.js";
 import { describeChange } from "../render/upgrade-descriptions.js";
 import type { CrdUpgrade, StaleApproval } from "../report/upgrade-report.js";
-import { writeWhole } from "../sources/live/output-file.js";
+import { writeWhole } from "../sources/output-file.js";
 import { readSettingsFile } from "../sources/settings-file.js";
 import {
   APPROVALS_VERSION,

@@ -4,7 +4,7 @@ import { KubedeltaError } from "../object/errors.js";
 import { witnessFiles } from "../render/witness-files.js";
 import type { UpgradeReport } from "../report/upgrade-report.js";
 import { whyUnreadable } from "../sources/file-errors.js";
-import { writeWhole } from "../sources/live/output-file.js";
+import { writeWhole } from "../sources/output-file.js";
 
 export async function writeWitnesses(report: UpgradeReport, folder: string): Promise<void> {
   try {

@@ -6,6 +6,11 @@ export class KubedeltaError extends Error {
 /** Nothing says where a cluster is. */
 export class NoClusterError extends KubedeltaError {}
 
+/** For a list of checks on options. */
+export function refuseIf(mistaken: unknown, message: string): void {
+  if (mistaken) throw new KubedeltaError(message);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

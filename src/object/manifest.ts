@@ -33,3 +33,15 @@ export interface ManifestInput {
   /** Where a render may differ from what would be deployed, as sentences. */
   readonly warnings?: readonly string[] | undefined;
 }
+
+/** For input that was read from a temporary copy. `rename` gets each file's name, and each text that may hold one. */
+export function withFilesRenamed(input: ManifestInput, rename: (text: string) => string): ManifestInput {
+  return {
+    manifests: input.manifests.map(({ location, ...manifest }) => ({
+      ...manifest,
+      location: location && { ...location, file: rename(location.file) },
+    })),
+    problems: input.problems.map((problem) => ({ ...problem, file: rename(problem.file) || "." })),
+    warnings: input.warnings?.map(rename),
+  };
+}

@@ -45,6 +45,13 @@ export function runProgram(program: string, args: readonly string[], run: Run): 
   });
 }
 
+/** The same for a program that nothing can stand in for. */
+export async function runRequired(program: string, args: readonly string[], run: Run): Promise<string> {
+  const output = await runProgram(program, args, run);
+  if (output === undefined) throw new KubedeltaError(`cannot ${run.task}: ${program} is not on PATH`);
+  return output;
+}
+
 /** Warnings come before the error, and advice on the program's own flags after it. */
 function complaintIn(stderr: string, secrets: readonly string[]): string {
   const screened = secrets.reduce((text, secret) => text.replaceAll(secret, "***"), stderr);

@@ -1,9 +1,7 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { KubedeltaError } from "../object/errors.js";
-import { runProgram } from "./programs.js";
+import { temporaryFolder } from "./clean-up.js";
+import { runRequired } from "./programs.js";
 
 export interface Repository {
   /** Whatever `git fetch` takes. */
@@ -28,8 +26,7 @@ export function positionOf(repository: Repository, signal?: AbortSignal): Promis
 
 /** @throws KubedeltaError when git is missing or fails. */
 export async function checkOut(repository: Repository, signal?: AbortSignal): Promise<Checkout> {
-  const home = realpathSync(mkdtempSync(join(tmpdir(), "kubedelta-checkout-")));
-  const remove = (): void => rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+  const { folder: home, remove } = temporaryFolder("checkout");
   const [store, folder] = [join(home, "git"), join(home, "tree")];
   // A link would let whoever can commit have any file of this machine read. It becomes a file that holds its target.
   const plain = ["core.symlinks=false", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"];
@@ -65,14 +62,12 @@ async function git(
   signal?.addEventListener("abort", end);
   if (signal?.aborted) end();
   try {
-    const output = await runProgram("git", args, {
+    return await runRequired("git", args, {
       task,
       signal: ending.signal,
       env: { GIT_TERMINAL_PROMPT: "0", ...env },
       secrets: login ? [`${login}@`, ...login.split(":").slice(1).filter(Boolean)] : [],
     });
-    if (output === undefined) throw new KubedeltaError(`cannot ${task}: git is not on PATH`);
-    return output;
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener("abort", end);

@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { KubedeltaError } from "../object/errors.js";
-import { type Run, runProgram } from "./programs.js";
+import { temporaryFolder } from "./clean-up.js";
+import { type Run, runRequired } from "./programs.js";
 
 /** A temporary copy of the working directory's repository, as it was at one revision. */
 export interface Revision {
@@ -16,7 +16,6 @@ export interface Revision {
   describe(text: string): string;
 }
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** Each of these would leave out files, or write to the repository. */
 const PLAIN_INDEX = ["core.sparseCheckout", "index.sparse", "core.splitIndex", "core.fsmonitor"].flatMap((name) => [
   "-c",
@@ -27,18 +26,14 @@ const PLAIN_INDEX = ["core.sparseCheckout", "index.sparse", "core.splitIndex", "
 export async function withRevision<T>(ref: string, use: (revision: Revision) => Promise<T>): Promise<T> {
   const task = `read the revision ${ref}`;
   if (ref === "" || ref.startsWith("-")) throw new KubedeltaError("a revision cannot be empty or start with -");
-  const git = async (args: readonly string[], run: Omit<Run, "task"> = {}): Promise<string> => {
-    const output = await runProgram("git", args, { task, ...run });
-    if (output === undefined) throw new KubedeltaError(`cannot ${task}: git is not on PATH`);
-    return output.replace(/\n$/, "");
-  };
+  const git = async (args: readonly string[], run: Omit<Run, "task"> = {}): Promise<string> =>
+    (await runRequired("git", args, { task, ...run })).replace(/\n$/, "");
   const root = resolve(await git(["rev-parse", "--show-toplevel"]));
   const tree = await git(["rev-parse", "--verify", "--quiet", `${ref}^{tree}`]).catch(() => {
     throw new KubedeltaError(`the repository has no revision ${ref}. A shallow clone may need to fetch it first`);
   });
 
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "kubedelta-revision-")));
-  const remove = removerOf(folder);
+  const { folder, remove } = temporaryFolder("revision");
   const copy = join(folder, "tree");
   const describe = (text: string): string =>
     text
@@ -78,20 +73,4 @@ export async function withRevision<T>(ref: string, use: (revision: Revision) => 
 function within(folder: string, path: string): string | undefined {
   const inner = relative(folder, path);
   return inner.split(sep)[0] === ".." || isAbsolute(inner) ? undefined : inner;
-}
-
-/** Removes the folder when called, or when the process ends first. */
-function removerOf(folder: string): () => void {
-  function remove(): void {
-    process.off("exit", remove);
-    for (const signal of SIGNALS) process.off(signal, onSignal);
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  }
-  function onSignal(signal: NodeJS.Signals): void {
-    remove();
-    if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-  }
-  process.on("exit", remove);
-  for (const signal of SIGNALS) process.on(signal, onSignal);
-  return remove;
 }

@@ -66,3 +66,12 @@ describe("notes", () => {
     expect(reasons).toMatchObject([{ path: "spec.cache", message: expect.stringContaining("turns it into null") }]);
   });
 });
+
+it("doubts a new node port outside the default range", async () => {
+  const ports = [80, 30080].map((nodePort) => ({ name: `p${nodePort}`, port: nodePort, nodePort }));
+  const service = { apiVersion: "v1", kind: "Service", metadata: { name: "web" }, spec: { type: "NodePort", ports } };
+  const [{ notes }] = (await diffAgainst([], [service])).resources;
+  expect(notes.filter(({ message }) => message.includes("range of node ports")).map(({ path }) => path)).toEqual([
+    "spec.ports[port=80,protocol=TCP].nodePort",
+  ]);
+});

@@ -17,7 +17,8 @@ export function judge(resource, { live, stored, refusal, builtin, hasStatus }) {
   if (resource.action === "unchecked") return miss(`unchecked: ${resource.reasons[0].message}`);
   if (refusal !== undefined) {
     if (predictedRefusal) return { verdict: "refused" };
-    const isValidation = /is invalid|is forbidden/.test(refusal) && !/"patch"| patch: /.test(refusal);
+    const isValidation =
+      /is invalid|is forbidden|not in the valid range/.test(refusal) && !/"patch"| patch: /.test(refusal);
     return builtin && isValidation
       ? { verdict: "unpredicted-refusal", detail: refusal }
       : miss(`the server refuses: ${refusal}`);

@@ -91,6 +91,12 @@ function noteNewNodePorts(draft: Draft): void {
   ];
   for (const port of wanted.filter(({ exists }) => !exists))
     draft.note("unknown", port, "will be allocated by the server");
+  const was = draft.live?.at("spec");
+  const held = was ? [...nodePortsOf(was), was.at("healthCheckNodePort")].map(({ value }) => value) : [];
+  for (const port of wanted.filter(({ exists, value }) => exists && !held.includes(value))) {
+    if (port.number < 30000 || port.number > 32767)
+      draft.note("unknown", port, "is refused unless the cluster has widened the range of node ports, 30000 to 32767");
+  }
 }
 
 function checkPorts(spec: Field): void {

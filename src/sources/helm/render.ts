@@ -5,7 +5,7 @@ import { KubedeltaError } from "../../object/errors.js";
 import { isEmptyObject } from "../../object/json.js";
 import { ABSENT, type LiveSource } from "../../object/live-source.js";
 import type { ManifestInput } from "../../object/manifest.js";
-import { asOperand, runProgram } from "../programs.js";
+import { asOperand, runRequired } from "../programs.js";
 import { type Capabilities, capabilitiesOf, capabilityArguments, withCrds } from "./capabilities.js";
 import { caveatsOf, mayBeRandom, randomCaveats } from "./caveats.js";
 import { codeOfChart, templateFinder } from "./chart-files.js";
@@ -74,14 +74,18 @@ async function template(request: ChartRequest, capabilities: Capabilities, isUpg
     asOperand(chart),
   ];
   const task = `render ${chart}`;
-  const text = await runProgram("helm", args, { task, input: values.input, secrets: values.secrets, env: ENVIRONMENT });
-  if (text === undefined) throw new KubedeltaError(`cannot ${task}: helm is not on PATH`);
+  const text = await runRequired("helm", args, {
+    task,
+    input: values.input,
+    secrets: values.secrets,
+    env: ENVIRONMENT,
+  });
   // Some versions report the pull of a chart on standard output.
   return parseRendered(text.replace(/^(?:(?:Pulled|Digest): .*\n)+/, ""), chart, templateFinder(chart));
 }
 
 /** Whether the helm on PATH installs with server-side apply, as Helm 4 does. */
 export async function helmInstallsServerSide(): Promise<boolean> {
-  const version = await runProgram("helm", ["version", "--short"], { task: "tell Helm's version", env: ENVIRONMENT });
+  const version = await runRequired("helm", ["version", "--short"], { task: "tell Helm's version", env: ENVIRONMENT });
   return !/^v?3\./.test(version ?? "");
 }

@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
-import { KubedeltaError, messageOf } from "../../object/errors.js";
+import { KubedeltaError } from "../../object/errors.js";
+import { whyUnreadable } from "../file-errors.js";
 
 const HEAD_BYTES = 256;
 const NEWLINE = 0x0a;
@@ -39,9 +40,7 @@ async function* readChunks(file: string): AsyncGenerator<Buffer> {
   try {
     yield* file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 1 << 20 });
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    const cause = code === "ENOENT" ? "no such file" : code === "EISDIR" ? "it is a directory" : messageOf(error);
-    throw new KubedeltaError(`cannot read ${file}: ${cause}`);
+    throw new KubedeltaError(`cannot read ${file}: ${whyUnreadable(error)}`);
   }
 }
 

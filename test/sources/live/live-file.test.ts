@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { openLiveSource } from "../../../src/commands/live-source.js";
 import { ABSENT, found, unreadable } from "../../../src/object/live-source.js";
-import { openOutput } from "../../../src/sources/live/output-file.js";
 import { createSnapshotWriter } from "../../../src/sources/live/snapshot-writer.js";
+import { openOutput } from "../../../src/sources/output-file.js";
 import { scratchFolder } from "../../cluster/loopback.js";
 
 const { folder, write } = scratchFolder();

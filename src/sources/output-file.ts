@@ -13,7 +13,8 @@ import {
 import { basename, dirname, join } from "node:path";
 import type { Writable } from "node:stream";
 import { finished } from "node:stream/promises";
-import { KubedeltaError, messageOf } from "../../object/errors.js";
+import { KubedeltaError, messageOf } from "../object/errors.js";
+import { cleanUp } from "./clean-up.js";
 
 export interface Output {
   /** Resolves once the text is handed on, so that a slow reader slows the writer. */
@@ -24,7 +25,6 @@ export interface Output {
 }
 
 const OWNER_ONLY = 0o600;
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const SYSTEM_ERRORS: Readonly<Record<string, string>> = {
   ENOENT: "its directory does not exist",
   EACCES: "permission denied",
@@ -86,18 +86,10 @@ function replacement(path: string, name: string, mode: number): Output {
   const draft = join(dirname(path), `.${basename(path).slice(0, 40)}.${randomUUID()}.tmp`);
   const fd = openSync(draft, "wx", mode & 0o777);
   const output = streamOutput(createWriteStream("", { fd }), name);
-  function close(): void {
-    for (const signal of SIGNALS) process.off(signal, interrupt);
-    process.off("exit", close);
+  const close = cleanUp(() => {
     output.close();
     rmSync(draft, { force: true });
-  }
-  function interrupt(signal: NodeJS.Signals): void {
-    close();
-    if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-  }
-  for (const signal of SIGNALS) process.on(signal, interrupt);
-  process.on("exit", close);
+  });
   return {
     write: output.write,
     async commit() {
