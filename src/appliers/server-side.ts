@@ -48,7 +48,7 @@ function ownsLastApplied({ fields }: Owner): boolean {
 function applyOnce(input: ApplyInput): Prediction & Pick<Merged, "owners"> {
   const { type, manifest, live, owners, surroundings, applier, strict } = input;
   const request: ApplyRequest = { type, live, owners, applied: manifest, manager: applier.manager };
-  const flaws = checkApply(request);
+  const flaws = checkApply(request, surroundings.serverVersion);
   if (flaws.length > 0) {
     const keyed = withKeyedPaths({ object: manifest, effects: [], refusals: flaws }, manifest, type);
     return { ...keyed, object: undefined, conflicts: [], owners: () => owners };

@@ -116,7 +116,13 @@ function plausibleEdit({ type, manifest }, random) {
   return redraw ? plausibleEdit({ type, manifest }, random) : object;
 }
 
-async function* applyBatch(plane, applier, steps) {
+/** Admission reads its state from caches, which lag behind a write of the same instant. */
+const ADMITTED_BY_STATE = ["Pod", "PersistentVolumeClaim", "Ingress"];
+
+async function* applyBatch(plane, applier, batch) {
+  const isLate = ({ manifest }) => ADMITTED_BY_STATE.includes(manifest.kind);
+  const waves = [batch.filter((step) => !isLate(step)), batch.filter(isLate)].filter((wave) => wave.length > 0);
+  const steps = waves.flat();
   const objects = steps.map(({ manifest }) => manifest);
   const before = await Promise.all(steps.map(({ story }) => read(plane, story)));
   const report = await diff({
@@ -134,13 +140,14 @@ async function* applyBatch(plane, applier, steps) {
     `--force-conflicts=${forceConflicts}`,
     `--validate=${validate}`,
   ];
-  const apply = (batch) =>
-    plane.kubectl(["apply", "-f", "-", ...flags], batch.map((object) => stringifyJson(object)).join("\n"));
-  const run = await apply(objects);
+  const apply = (manifests) =>
+    plane.kubectl(["apply", "-f", "-", ...flags], manifests.map((object) => stringifyJson(object)).join("\n"));
+  let output = "";
+  for (const wave of waves) output += (await apply(wave.map(({ manifest }) => manifest))).stdout;
 
   for (const [index, { story, manifest }] of steps.entries()) {
     const { name } = manifest.metadata;
-    const accepted = run.stdout.includes(`/${name} `);
+    const accepted = output.includes(`/${name} `);
     const resource = report.resources.find((entry) => entry.name === name && entry.kind === manifest.kind);
     // An error of a batch need not name its object, so a surprise is applied again alone.
     const step = {

@@ -47,15 +47,15 @@ const NEVER_OWNED = [
 ].reduce((set, path) => union(set, singleton(path.map(fieldToken))), NO_FIELDS);
 
 /** Why the server would refuse this apply before merging anything. */
-export function checkApply({ type, live, applied }: ApplyRequest): Refusal[] {
+export function checkApply({ type, live, applied }: ApplyRequest, serverVersion: string | undefined): Refusal[] {
   if (dig(applied, "metadata", "managedFields")) {
     return [{ cause: "invalid", path: ["metadata", "managedFields"], reason: "may not be applied server-side" }];
   }
-  const refusals = typeCheck(applied, mergeTypeOf(type));
+  const refusals = typeCheck(applied, mergeTypeOf(type), { serverVersion });
   // Of the built-in kinds, only this one can be stored in a shape that does not merge: with a nameless secret.
   const mayBeFlawed = type.origin === "custom" || type.kind === "ServiceAccount";
   if (refusals.length > 0 || !live || !mayBeFlawed) return refusals;
-  return typeCheck(live, mergeTypeOf(type), { allowDuplicates: true }).map((refusal) => ({
+  return typeCheck(live, mergeTypeOf(type), { allowDuplicates: true, serverVersion }).map((refusal) => ({
     ...refusal,
     reason: `in the live object ${refusal.reason}, which fails every server-side apply`,
   }));

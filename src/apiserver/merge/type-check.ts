@@ -1,28 +1,27 @@
-import {
-  isEmptyObject,
-  isList,
-  isNumber,
-  isObject,
-  type Json,
-  type JsonObject,
-  typeNameOf,
-} from "../../object/json.js";
+import { getKey, isList, isNumber, isObject, type Json, type JsonObject, typeNameOf } from "../../object/json.js";
 import type { Step } from "../../object/path.js";
 import { suggest } from "../../object/suggest.js";
+import { isBefore } from "../../schema/builtin/facts.js";
 import type { Refusal } from "../outcome.js";
 import { fieldType, type ListType, type MergeType } from "./merge-type.js";
-import { itemKey, itemToken } from "./parts.js";
+import { itemToken } from "./parts.js";
 
 interface Check {
   readonly path: Step[];
   readonly refusals: Refusal[];
   /** A live object may hold items with the same key; an applied one may not. */
   readonly allowDuplicates: boolean;
+  /** Since 1.34, one field of a list's key is enough. */
+  readonly needsWholeKeys: boolean;
 }
 
 /** What server-side apply demands of an object before it merges anything, whatever the field validation. */
-export function typeCheck(object: JsonObject, type: MergeType, { allowDuplicates = false } = {}): Refusal[] {
-  const check: Check = { path: [], refusals: [], allowDuplicates };
+export function typeCheck(
+  object: JsonObject,
+  type: MergeType,
+  { allowDuplicates = false, serverVersion }: { allowDuplicates?: boolean; serverVersion?: string | undefined } = {},
+): Refusal[] {
+  const check: Check = { path: [], refusals: [], allowDuplicates, needsWholeKeys: isBefore("1.34", serverVersion) };
   checkValue(object, type, check);
   return check.refusals;
 }
@@ -59,7 +58,7 @@ function checkList(items: readonly Json[], list: ListType, check: Check): void {
   const seen = list.atomic || check.allowDuplicates || items.length < 2 ? undefined : new Set<string>();
   items.forEach((item, index) => {
     check.path.push(index);
-    const flaw = list.atomic ? undefined : identityFlaw(item, list);
+    const flaw = list.atomic ? undefined : identityFlaw(item, list, check);
     if (flaw) refuse(check, flaw);
     else checkValue(item, list.item(), check);
     if (!flaw && seen && seen.size === seen.add(itemToken(item, list)).size) {
@@ -70,13 +69,14 @@ function checkList(items: readonly Json[], list: ListType, check: Check): void {
   });
 }
 
-function identityFlaw(item: Json, list: ListType): string | undefined {
+function identityFlaw(item: Json, list: ListType, { needsWholeKeys }: Check): string | undefined {
   if (list.keys.length === 0) {
     return typeof item === "object" ? `is of type ${typeNameOf(item)}, which a set cannot be merged by` : undefined;
   }
   if (!isObject(item)) return `must be of type object, not ${typeNameOf(item)}`;
-  if (!isEmptyObject(itemKey(item, list))) return undefined;
-  return `has no ${list.keys.map(({ name }) => name).join(" or ")}, by which this list is merged`;
+  const missing = list.keys.filter((field) => field.default === undefined && getKey(item, field.name) === undefined);
+  if (missing.length < (needsWholeKeys ? 1 : list.keys.length)) return undefined;
+  return `has no ${missing.map(({ name }) => name).join(" or ")}, by which this list is merged`;
 }
 
 function refuse(check: Check, reason: string): void {

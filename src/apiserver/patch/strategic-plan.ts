@@ -1,5 +1,6 @@
 import { dig, entriesOf, getKey, isList, isObject, type Json, type JsonObject, jsonEqual } from "../../object/json.js";
 import type { Step } from "../../object/path.js";
+import { type BuiltinSchema, RAW_EXTENSION } from "../../schema/builtin/table.js";
 import { childSchema, type Schema } from "../../schema/schema.js";
 import type { Refusal } from "../outcome.js";
 import { type Edit, type ListEdit, literal, type ObjectEdit, patchKey } from "./strategic-patch.js";
@@ -53,6 +54,15 @@ function planObject(
   for (const [key, value] of entriesOf(desired)) {
     planning.path.push(key);
     const sides = { previous: dig(previous, key), desired: value, live: dig(live, key) };
+    if (
+      isList(value) &&
+      hidesLists(schema) &&
+      [sides.previous, sides.live].some((side) => isList(side) && !jsonEqual(side, value))
+    ) {
+      const reason =
+        "is a list whose patch strategy client-side apply cannot look up, so it fails when the list changes";
+      planning.refusals.push({ cause: "invalid", path: [...planning.path], reason });
+    }
     const edit = planValue(sides, childSchema(schema, key), planning);
     planning.path.pop();
     if (edit) fields.set(key, edit);
@@ -60,6 +70,12 @@ function planObject(
   const stated = retainKeys ? Object.keys(desired).filter((key) => desired[key] !== null) : [];
   const retains = stated.length > 0 && extras(previous).length + extras(live).length > 0;
   return { op: "object", fields, retain: retains ? stated : undefined };
+}
+
+/** kubectl finds a list's strategy only where the list is the field of a struct. For a kind that it does not know, it needs none. */
+function hidesLists(schema: BuiltinSchema | undefined): boolean {
+  if (!schema?.facts) return false;
+  return schema.typeName === RAW_EXTENSION || childSchema(schema, "")?.type === "array";
 }
 
 function planList(sides: Sides<readonly Json[]>, schema: Schema, planning: Planning): Edit | undefined {

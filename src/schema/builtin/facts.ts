@@ -17,17 +17,17 @@ export function releaseOf(serverVersion: string | undefined): string | undefined
 
 /** False for a server that does not say, which is taken to be of the latest release. */
 export function isBefore(release: string, serverVersion: string | undefined): boolean {
-  const own = releaseOf(serverVersion);
-  return own !== undefined && rank(own) < rank(release);
+  return serverVersion !== undefined && rank(serverVersion) < rank(release);
 }
 
 export function isAfter(release: string, serverVersion: string | undefined): boolean {
-  const own = releaseOf(serverVersion);
-  return own !== undefined && rank(own) > rank(release);
+  return serverVersion !== undefined && rank(serverVersion) > rank(release);
 }
 
-function rank(release: string): number {
-  return release.split(".").reduce((sum, part) => sum * 1000 + Number(part), 0);
+/** NaN for a text that names no release. */
+function rank(version: string): number {
+  const match = /(\d+)\.(\d+)/.exec(version);
+  return Number(match?.[1]) * 1000 + Number(match?.[2]);
 }
 
 /** Gives a table as it was in a release. It is the latest table for a release that `edits` lacks. */
