@@ -147,9 +147,11 @@ async function* applyBatch(plane, applier, batch) {
 
   for (const [index, { story, manifest }] of steps.entries()) {
     const { name } = manifest.metadata;
-    const accepted = output.includes(`/${name} `);
     const resource = report.resources.find((entry) => entry.name === name && entry.kind === manifest.kind);
-    // An error of a batch need not name its object, so a surprise is applied again alone.
+    const wasApplied = output.includes(`/${name} `);
+    // An error of a batch need not name its object, and a crash of kubectl ends the batch, so a surprise is applied again alone.
+    const alone = wasApplied || isRefused(resource) ? undefined : await apply([manifest]);
+    const accepted = wasApplied || alone?.code === 0;
     const step = {
       serverVersion: report.against.serverVersion,
       applier,
@@ -157,7 +159,7 @@ async function* applyBatch(plane, applier, batch) {
       crd: story.crd,
       live: before[index],
       stored: accepted ? await read(plane, story) : undefined,
-      refusal: accepted ? undefined : isRefused(resource) ? "as predicted" : (await apply([manifest])).stderr.trim(),
+      refusal: accepted ? undefined : (alone?.stderr.trim() ?? "as predicted"),
       builtin: story.type.origin === "built-in",
       hasStatus: story.type.hasStatusSubresource,
     };

@@ -73,9 +73,10 @@ function planObject(
 }
 
 /** kubectl finds a list's strategy only where the list is the field of a struct. For a kind that it does not know, it needs none. */
-function hidesLists(schema: BuiltinSchema | undefined): boolean {
-  if (!schema?.facts) return false;
-  return schema.typeName === RAW_EXTENSION || childSchema(schema, "")?.type === "array";
+function hidesLists(schema: Schema | undefined): boolean {
+  const { facts, typeName } = (schema ?? {}) as BuiltinSchema;
+  if (!facts) return false;
+  return typeName === RAW_EXTENSION || childSchema(schema, "")?.type === "array";
 }
 
 function planList(sides: Sides<readonly Json[]>, schema: Schema, planning: Planning): Edit | undefined {
