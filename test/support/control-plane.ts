@@ -65,7 +65,8 @@ export async function startControlPlane({ flags = [] as string[], serviceAccount
   };
   process.once("exit", kill);
 
-  const agent = new Agent({ keepAlive: true });
+  // An idle connection goes before the server would drop it under a request.
+  const agent = new Agent({ keepAlive: true, timeout: 30_000 });
   const caFile = file("apiserver.crt");
   let ca: Buffer | undefined;
 
@@ -165,6 +166,7 @@ export async function startControlPlane({ flags = [] as string[], serviceAccount
   }
   return {
     url,
+    etcdUrl,
     folder,
     caFile,
     tokens,
