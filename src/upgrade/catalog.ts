@@ -40,6 +40,10 @@ const ENTRIES = {
     "Deleting a CRD, as pruning does, deletes all its objects. Migrate them first, or keep the CRD.",
   ),
   "crd-refused": breaking("The server refuses the new CRD.", "The upgrade stops here. Correct the CRD."),
+  "crd-maybe-refused": caution(
+    "The server may refuse the new CRD for the types or the cost of a CEL rule.",
+    "Try the CRD with kubectl apply --dry-run=server.",
+  ),
   "scope-changed": breaking(
     "The scope changes.",
     "The server refuses the update, and recreating the CRD deletes all its objects. Use a new kind.",

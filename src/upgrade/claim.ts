@@ -20,6 +20,8 @@ export interface Claim {
   /** In the new CRD, for a claim that is not about a schema. */
   readonly source?: Path;
   readonly test?: Test;
+  /** Only the server could tell, and no object bears on it. */
+  readonly isUndecided?: boolean;
 }
 
 export interface Test {

@@ -35,7 +35,7 @@ export function findingOf(
   );
   const covered = [name, rule, places.map(placeKey).sort(), claim.before ?? null, claim.after ?? null];
   const isText = isDescription({ rule });
-  const advice = proof === "undecided" ? UNDECIDED : RULES[rule].advice;
+  const advice = proof === "undecided" && !claim.isUndecided ? UNDECIDED : RULES[rule].advice;
   return {
     rule,
     verdict,

@@ -36,7 +36,8 @@ export function settle(claims: readonly [Claim, ...Claim[]], crds: Pair<Crd> | u
 }
 
 function searchAndJudge(claims: readonly [Claim, ...Claim[]], crds: Pair<Crd> | undefined, tools: Tools): Settled[] {
-  const [{ rule, test }] = claims;
+  const [{ rule, test, isUndecided }] = claims;
+  if (isUndecided) return [{ rule, verdict: "caution", proof: "undecided", claims }];
   if (!test || !crds) return [structural(rule, claims)];
   const searches = claims.map((claim) => ({ claim, search: claim.test?.search() }));
   const harmless = searches.flatMap(({ claim, search }) => (search?.found === "none" ? claim : []));

@@ -1,8 +1,9 @@
 import { isBefore, releaseOf } from "../../schema/builtin/facts.js";
-import { childSchema, type Schema } from "../../schema/schema.js";
-import { asResource } from "./from-json.js";
-import { propertyName } from "./names.js";
-import { type Expr, parseRule } from "./parse.js";
+import { estimateCost } from "./check/cost.js";
+import type { Shape } from "./check/shapes.js";
+import { type Typing, typecheck } from "./check/typecheck.js";
+import { named, OPEN, spell, typeOfShape } from "./check/types.js";
+import { type Expr, freeNames, parseRule } from "./parse.js";
 
 /** The first release that takes these calls in a new rule. A stored rule may use them one release earlier. */
 const INTRODUCED: readonly (readonly [release: string, names: RegExp])[] = [
@@ -12,16 +13,62 @@ const INTRODUCED: readonly (readonly [release: string, names: RegExp])[] = [
   ["1.35", /^(?:\.(?:slice|flatten|distinct|reverse|sort|sortBy)|lists\.range)$/],
 ];
 const TWO_VARIABLES_INTRODUCED = "1.33";
+const KEYWORDS_INTRODUCED = "1.32";
 
-/** What is known of the value under each name. */
-type Scope = ReadonlyMap<string, Schema | undefined>;
+/** A `rule` or `messageExpression` at its node of a schema. */
+export interface Placed {
+  readonly text: string;
+  readonly key: "rule" | "messageExpression";
+  readonly self: Shape | undefined;
+  readonly optionalOldSelf: boolean;
+  /** No list above it is without keys, so the server can pair a value with the stored one. */
+  readonly hasOldSelf: boolean;
+}
 
-/** Why the server refuses a CRD that brings this expression to a node, as a clause. Types and cost are not checked. */
-export function whyRefused(text: string, self: Schema, serverVersion: string | undefined): string | undefined {
+/** Each text is a clause about the expression. */
+export type Admission =
+  | { readonly flaw: string; readonly doubt?: never; readonly cost?: never }
+  | { readonly flaw?: never; readonly doubt: string; readonly cost?: never }
+  | { readonly flaw?: never; readonly doubt?: never; readonly cost: number };
+
+/** Why a server of that release does not compile an expression, why that is not known, or what one run may cost. */
+export function admit({ text, key, self, optionalOldSelf, hasOldSelf }: Placed, release: string): Admission {
   const expr = parseRule(text);
-  if (typeof expr === "string") return `does not parse: ${expr}`;
-  const scope = new Map(["self", "oldSelf"].map((name) => [name, self]));
-  return newerCall(expr, serverVersion) ?? undeclaredField(expr, scope);
+  if (typeof expr === "string") return { flaw: `does not parse: ${expr}` };
+  if (!self) return { flaw: "is on a value to which the schema gives no type" };
+  if (key === "rule") {
+    const readsOldSelf = freeNames(expr).has("oldSelf");
+    if (readsOldSelf && !hasOldSelf) return { flaw: "reads oldSelf within a list whose type is not map" };
+    if (optionalOldSelf && !readsOldSelf) return { flaw: "has optionalOldSelf, but does not read oldSelf" };
+  }
+  const typing = typingOf(expr, self, optionalOldSelf);
+  if (typing.flaw) return { flaw: typing.flaw };
+  const [result = OPEN, wanted] = [typing.types.get(expr), key === "rule" ? "bool" : "string"];
+  if (result === OPEN || (typing.doubt && result.name === "dyn")) return { doubt: typing.doubt ?? "has no type" };
+  if (result.name !== wanted) return { flaw: `has the type ${spell(result)}, and not ${wanted}` };
+  if (typing.doubt) return { doubt: typing.doubt };
+  const cost = estimateCost(expr, typing, self, release);
+  return typeof cost === "string" ? { doubt: cost } : { cost };
+}
+
+/** Why the server takes this expression only from a CRD that already has it, as a clause. */
+export function whyTooNew(
+  { text, self, optionalOldSelf }: Placed,
+  serverVersion: string | undefined,
+): string | undefined {
+  const expr = parseRule(text);
+  if (typeof expr === "string") return undefined;
+  const keyword = self && isBefore(KEYWORDS_INTRODUCED, serverVersion) && typingOf(expr, self, optionalOldSelf).keyword;
+  if (!keyword) return newerCall(expr, serverVersion);
+  return `reads the field ${keyword}, which Kubernetes ${releaseOf(serverVersion)} takes in a new rule only as __${keyword}__`;
+}
+
+function typingOf(expr: Expr, self: Shape, optionalOldSelf: boolean): Typing {
+  const type = typeOfShape(self);
+  return typecheck(
+    expr,
+    new Map(Object.entries({ self: type, oldSelf: optionalOldSelf ? named("optional", type) : type })),
+  );
 }
 
 function newerCall(expr: Expr, serverVersion: string | undefined): string | undefined {
@@ -35,33 +82,4 @@ function newerCall(expr: Expr, serverVersion: string | undefined): string | unde
     }
   }
   return expr.args.map((arg) => newerCall(arg, serverVersion)).find(Boolean);
-}
-
-function undeclaredField(expr: Expr, scope: Scope): string | undefined {
-  if (expr.op === "select" || expr.op === "select?" || expr.op === "has") {
-    const holder = schemaOf(expr.args[0], scope);
-    if (holder?.type === "object" && holder.additionalProperties === undefined && !fieldOf(holder, expr.name))
-      return `reads the field ${expr.name}, which the schema does not declare there`;
-  }
-  const inner = expr.op === "macro" ? new Map(scope) : undefined;
-  if (expr.op === "macro") {
-    const items = schemaOf(expr.args[0] as Expr, scope)?.items;
-    // Of two variables, the first is the index. An optional's macro binds the list itself.
-    const holdsItem = (index: number): boolean => index === expr.variables.length - 1 && !expr.name.startsWith("opt");
-    for (const [index, name] of expr.variables.entries()) inner?.set(name, holdsItem(index) ? items : undefined);
-  }
-  return expr.args.map((arg, index) => undeclaredField(arg, (index > 0 && inner) || scope)).find(Boolean);
-}
-
-function schemaOf(expr: Expr, scope: Scope): Schema | undefined {
-  if (expr.op === "ident") return scope.get(expr.name);
-  const holder = expr.op === "select" || expr.op === "select?" ? schemaOf(expr.args[0], scope) : undefined;
-  return holder && expr.op !== "literal" ? fieldOf(holder, expr.name) : undefined;
-}
-
-function fieldOf(holder: Schema, name: string): Schema | undefined {
-  const key = propertyName(name);
-  if (!holder.embeddedResource) return childSchema(holder, key);
-  // A schema that spells out a resource's fields may show a rule more of the metadata than its name.
-  return key === "metadata" ? {} : childSchema(asResource(holder), key);
 }

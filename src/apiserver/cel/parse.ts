@@ -2,7 +2,7 @@ import { parse } from "@bufbuild/cel";
 import { messageOf } from "../../object/errors.js";
 import { memoized } from "../../object/memoized.js";
 import { isFunction } from "./library/index.js";
-import { NAME, OPTIONAL, respell } from "./respell.js";
+import { GROUP, NAME, OPTIONAL, respell } from "./respell.js";
 import { bytes, type Value } from "./value.js";
 
 /**
@@ -112,6 +112,8 @@ function convert(node: Parsed | undefined): Expr {
 
 function convertCall(name: string, args: Expr[]): Expr {
   const [first, second] = args;
+  if (name === GROUP && first && !second) return first;
+  if (name === GROUP) throw new Error("parentheses must hold one expression");
   if (name === "has") throw new Error("invalid argument to has() macro");
   if (name === "_?_:_" && first?.op === "ident" && first.name === OPTIONAL) return call("?", ...args.slice(2));
   if (name === "_[_]" && first && second?.op === "call" && second.name === "?")

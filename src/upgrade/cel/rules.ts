@@ -1,7 +1,7 @@
-import { whyRefused } from "../../apiserver/cel/admit.js";
 import { ruleEngine } from "../../apiserver/cel/engine.js";
 import type { RuleEngine } from "../../apiserver/rule-engine.js";
 import type { CelRule, Schema } from "../../schema/schema.js";
+import { objectionsTo } from "./admission.js";
 import { alwaysHolds } from "./always-holds.js";
 
 export type UpgradeRules = RuleEngine & {
@@ -10,7 +10,7 @@ export type UpgradeRules = RuleEngine & {
    * once `after` has applied its defaults.
    */
   alwaysHolds(rule: CelRule, before: Schema, after: Schema): boolean;
-  whyRefused: typeof whyRefused;
+  objectionsTo: typeof objectionsTo;
 };
 
-export const upgradeRules: UpgradeRules = { ...ruleEngine, alwaysHolds, whyRefused };
+export const upgradeRules: UpgradeRules = { ...ruleEngine, alwaysHolds, objectionsTo };

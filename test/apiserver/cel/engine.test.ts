@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { whyRefused } from "../../../src/apiserver/cel/admit.js";
+import { admit } from "../../../src/apiserver/cel/admit.js";
 import { ruleEngine } from "../../../src/apiserver/cel/engine.js";
 import { schemaFromJson } from "../../../src/schema/from-json-schema.js";
 import { EXPRESSIONS, NEWEST, SCHEMA, VALUE } from "./expressions.js";
@@ -71,7 +71,11 @@ describe("reading a rule", () => {
     expect(rules.map(ruleEngine.usesOldSelf)).toEqual([true, false, false]);
   });
 
-  it.each(["self.a >", "has(self)", "self.all(1, true)", "self.", "'a", ""])("finds the syntax error in %j", (rule) => {
-    expect(whyRefused(rule, {}, undefined)).toMatch(/^does not parse: (?!.*kubedelta_)./);
-  });
+  it.each(["!(!a, b)", "self.a >", "has(self)", "self.all(1, true)", "self.", "'a", ""])(
+    "finds the syntax error in %j",
+    (rule) => {
+      const placed = { text: rule, key: "rule", self: undefined, optionalOldSelf: false, hasOldSelf: true } as const;
+      expect(admit(placed, "1.34").flaw).toMatch(/^does not parse: (?!.*kubedelta_)./);
+    },
+  );
 });

@@ -79,7 +79,8 @@ async function replayPair(plane: ControlPlane, { label, before, after, was, now 
   const report = compare(before, after, tally.serverVersion);
   const refusal = report.findings.find(({ rule }) => rule === "crd-refused");
   if (refusal) record("refusals", now.crd && `the server takes the CRD, against "${refusal.message}"`);
-  else if (!now.crd) tally.unforeseen.push(`${label}: ${now.refusal}`);
+  else if (!now.crd && !report.findings.some(({ rule }) => rule === "crd-maybe-refused"))
+    tally.unforeseen.push(`${label}: ${now.refusal}`);
   if (!now.crd) return;
 
   const outcomes = async (story, writesStatus = false) => [

@@ -159,7 +159,7 @@ it.each([
 it.each(EXPRESSIONS)("knows that a new rule may say %s from this release on: %s", (rule, first) => {
   const { before, after } = addingRule(rule);
   const releases = ["1.31", "1.32", "1.33", "1.34", "1.35"];
-  const accepting = releases.filter((release) => compare(before, after, `v${release}.0`).verdict === "safe");
+  const accepting = releases.filter((release) => compare(before, after, `v${release}.0`).verdict !== "breaking");
   expect(accepting).toEqual(releases.filter((release) => first !== "never" && release >= first));
-  expect(compare(before, after).verdict).toBe(first === "never" ? "breaking" : "safe");
+  expect(compare(before, after).verdict).toBe({ never: "breaking", "1.35": "caution" }[first] ?? "safe");
 });

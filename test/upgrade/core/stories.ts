@@ -9,6 +9,7 @@ const list = (items, more = {}) => ({ type: "array", items, ...more });
 const map = (additionalProperties, more = {}) => ({ type: "object", additionalProperties, ...more });
 const cel = (rule, more = {}) => ({ "x-kubernetes-validations": [{ rule, ...more }] });
 const keyedBy = (...keys) => ({ "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": keys });
+const PAIRWISE = cel("self.all(a, self.exists_one(b, size(a) == size(b)))");
 const SET = { "x-kubernetes-list-type": "set" };
 const FLAG = { type: "boolean", nullable: true };
 const PORT = object({ name: STRING, port: INTEGER }, { required: ["name", "port"] });
@@ -55,6 +56,12 @@ export const STORIES = [
     "cel-message-changed",
   ],
   ["crd-refused", field(object(B_AND_C), object(B_AND_C, cel("true || has(self.d)"))), "cel-rule-implied"],
+  ["crd-refused", field(list(STRING, { maxItems: 9, ...PAIRWISE }), list(STRING, PAIRWISE)), "constraint-relaxed"],
+  [
+    "crd-maybe-refused",
+    field(string(cel("true")), string(cel("true", { messageExpression: "'a'.replace(self.trim(), '')" }))),
+    "cel-message-changed",
+  ],
   ...[
     object(undefined, EMBEDDED),
     string({ ...EMBEDDED, ...PRESERVE }),

@@ -8,16 +8,20 @@ import { type Claim, quote, type Tools } from "../../claim.js";
 import { type Crd, crdType } from "../../decode-crd.js";
 import { withoutUnchanged } from "../../without-unchanged.js";
 import { emptyCluster } from "../../witness/replay.js";
-import { refusedRules } from "./refused-rules.js";
+import { refusedDefaults, refusedExpressions } from "./refused-rules.js";
 
 /** The server must accept the new CRD. What it refuses only as an update has rules of its own. */
 export function* refusal(
   { before, after }: { readonly before: Crd | undefined; readonly after: Crd },
   tools: Tools,
 ): Iterable<Claim> {
+  const objections = refusedExpressions(before, after, tools);
   const flaws = [
     ...flawsOf(withoutUnchanged(after.manifest, before?.manifest) as JsonObject),
-    ...refusedRules(before, after, tools),
+    ...objections.flatMap(({ path, reason, isCertain }): Refusal[] =>
+      isCertain ? [{ cause: "invalid", path, reason }] : [],
+    ),
+    ...refusedDefaults(before, after, tools),
   ];
   // The old CRD is in use, so whatever it shares with the new one gets past its server.
   const tolerated = new Set(flaws.length > 0 && before ? flawsOf(before.manifest).map(sentenceOf) : []);
@@ -28,6 +32,15 @@ export function* refusal(
       message,
       source: flaw.path,
       after: { path: formatPath(flaw.path), value: flaw.value ?? null },
+    };
+  }
+  for (const { path, reason, text } of objections.filter(({ isCertain }) => !isCertain)) {
+    yield {
+      rule: "crd-maybe-refused",
+      message: `the server may refuse the CRD: ${formatPath(path)} ${reason}`,
+      source: path,
+      after: { path: formatPath(path), value: text ?? null },
+      isUndecided: true,
     };
   }
 }

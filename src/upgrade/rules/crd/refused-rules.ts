@@ -1,47 +1,65 @@
 import type { Refusal } from "../../../apiserver/outcome.js";
+import { weaklyMemoized } from "../../../object/memoized.js";
 import { formatPath, type Step } from "../../../object/path.js";
 import { hasRules } from "../../../schema/has-rules.js";
 import type { Schema } from "../../../schema/schema.js";
+import type { Objection } from "../../cel/admission.js";
 import type { Tools } from "../../claim.js";
 import { type Crd, versionNamed } from "../../decode-crd.js";
+import { sameSchema } from "../../same-schema.js";
 
-interface Flaw extends Refusal {
-  /** The same for the same flaw at another place. */
-  readonly key: string;
+/** CEL expressions that the server does not compile or finds too costly, and those for which that is not known. */
+export function refusedExpressions(before: Crd | undefined, after: Crd, { rules, serverVersion }: Tools): Objection[] {
+  if (!rules) return [];
+  const stored = before?.versions.map(({ type }) => type.schema) ?? [];
+  const storedAs = (name: string): Schema | undefined =>
+    before && (onlySchemaOf(before) ?? versionNamed(before, name)?.type.schema);
+  return after.versions.flatMap(({ name, index, type: { schema } }) => {
+    function isUnchanged(): boolean {
+      const counterpart = storedAs((onlySchemaOf(after) && after.versions[0]?.name) ?? name);
+      return counterpart !== undefined && sameSchema(schema, counterpart);
+    }
+    // Any schema that the server has taken shows what fits, so a new version is held against an old one.
+    const baseline =
+      (before && versionNamed(before, name)?.type.schema) ??
+      stored.find((old) => sameSchema(old, schema)) ??
+      stored.at(-1);
+    return rules
+      .objectionsTo({ before: baseline, after: schema, stored, isUnchanged, serverVersion })
+      .map((one) => ({ ...one, path: ["spec", "versions", index, "schema", "openAPIV3Schema", ...one.path] }));
+  });
 }
 
-/** CEL expressions that the server does not compile, and defaults that fail a rule. */
-export function refusedRules(before: Crd | undefined, after: Crd, tools: Tools): Refusal[] {
+/** The server keeps a schema that all versions share once. It checks it as the first version's, and finds it under any name. */
+const onlySchemaOf = weaklyMemoized(({ versions: [first, ...others] }: Crd): Schema | undefined =>
+  first && others.every(({ type }) => sameSchema(type.schema, first.type.schema)) ? first.type.schema : undefined,
+);
+
+/** Defaults that fail a rule. */
+export function refusedDefaults(before: Crd | undefined, after: Crd, tools: Tools): Refusal[] {
   const flaws = flawsOf(after, before, tools);
   // The old CRD is in use, so what the model faults in it too gets past its server.
-  const tolerated = new Set(flaws.length > 0 && before ? flawsOf(before, undefined, tools).map(({ key }) => key) : []);
-  return flaws.filter(({ key }) => !tolerated.has(key));
+  const tolerated = new Set(
+    flaws.length > 0 && before ? flawsOf(before, undefined, tools).map(({ reason }) => reason) : [],
+  );
+  return flaws.filter(({ reason }) => !tolerated.has(reason));
 }
 
 /** Parsing CEL is slow, so what `accepted` has at the same place is passed over. */
-function flawsOf(crd: Crd, accepted: Crd | undefined, { rules, serverVersion }: Tools): Flaw[] {
-  const flaws: Flaw[] = [];
+function flawsOf(crd: Crd, accepted: Crd | undefined, { rules }: Tools): Refusal[] {
+  const flaws: Refusal[] = [];
   const path: Step[] = [];
-  function add(subject: string, reason: string | undefined, ...below: Step[]): void {
-    if (reason) flaws.push({ cause: "invalid", path: [...path, ...below], reason, key: `${subject} ${reason}` });
+  function add(reason: string): void {
+    flaws.push({ cause: "invalid", path: [...path, "default"], reason });
   }
   function visit(schema: Schema | boolean | undefined, old: Schema | boolean | undefined, ...steps: Step[]): void {
     if (!rules || typeof schema !== "object" || schema === old) return;
     const was = typeof old === "object" ? old : {};
-    const isRoot = path.length === 0;
     path.push(...steps);
-    for (const [index, rule] of schema.rules?.entries() ?? []) {
-      for (const key of ["rule", "messageExpression"] as const) {
-        const text = rule[key];
-        if (text === undefined || was.rules?.some((other) => other[key] === text)) continue;
-        const self = isRoot ? { ...schema, embeddedResource: true } : schema;
-        add(text, rules.whyRefused(text, self, serverVersion), "x-kubernetes-validations", index, key);
-      }
-    }
     // The server checks a default as it stands, without the defaults below it.
     if (schema.default !== undefined && hasRules(schema)) {
       for (const { path: at, reason } of rules.validate(schema.default, schema).refusals)
-        add("default", at.length > 0 ? `has a ${formatPath(at)} that ${reason}` : reason, "default");
+        add(at.length > 0 ? `has a ${formatPath(at)} that ${reason}` : reason);
     }
     for (const [key, child] of schema.properties ?? []) visit(child, was.properties?.get(key), "properties", key);
     for (const key of ["items", "additionalProperties"] as const) visit(schema[key], was[key], key);

@@ -1,0 +1,121 @@
+import type { Placed } from "../../apiserver/cel/admit.js";
+import { REQUEST_BYTES, type Shape, shapeOf } from "../../apiserver/cel/check/shapes.js";
+import { propertyName } from "../../apiserver/cel/names.js";
+import type { Path } from "../../object/path.js";
+import { hasRules } from "../../schema/has-rules.js";
+import type { Schema } from "../../schema/schema.js";
+
+/** An expression of a schema. */
+export interface Site extends Placed {
+  /** From the root of the schema, as the CRD spells it. */
+  readonly path: Path;
+  /** How many runs the server charges it for. */
+  readonly times: number;
+}
+
+interface Place {
+  readonly schema: Schema;
+  readonly path: Path;
+  /** How many values one object may have here. Undefined below a list or map without a bound. */
+  readonly count: number | undefined;
+  readonly hasOldSelf: boolean;
+  /** Only a node with rules, and what lies below it, needs one. */
+  readonly shape: Shape | undefined;
+}
+
+function rootPlace(schema: Schema): Place {
+  return { schema, path: [], count: 1, hasOldSelf: true, shape: schema.rules && shapeOf(schema, true) };
+}
+
+/** A field by its name, or else the items or the values of a map. */
+function placeBelow(
+  { schema: parent, path, count, hasOldSelf, shape }: Place,
+  key: string | undefined,
+): Place | undefined {
+  const schema = key === undefined ? (parent.items ?? parent.additionalProperties) : parent.properties?.get(key);
+  if (typeof schema !== "object") return undefined;
+  const isList = parent.type === "array";
+  const bound = isList ? parent.maxItems : parent.additionalProperties === undefined ? 1 : parent.maxProperties;
+  return {
+    schema,
+    path: [...path, ...(key === undefined ? [parent.items ? "items" : "additionalProperties"] : ["properties", key])],
+    count: count === undefined || bound === undefined ? undefined : count * Math.max(bound, 0),
+    hasOldSelf: hasOldSelf && (!isList || parent.listType === "map"),
+    shape: (key === undefined ? shape?.element : shape?.field?.(key)) ?? (schema.rules && shapeOf(schema)),
+  };
+}
+
+function keysBelow({ schema }: Place): (string | undefined)[] {
+  return [undefined, ...(schema.properties?.keys() ?? [])];
+}
+
+function sitesAt({ schema, path, count, hasOldSelf, shape: self }: Place): Site[] {
+  return (schema.rules ?? []).flatMap(({ optionalOldSelf = false, ...rule }, index) =>
+    (["rule", "messageExpression"] as const).flatMap((key) => {
+      const text = rule[key];
+      if (text === undefined) return [];
+      const times = key === "rule" ? (count ?? Math.floor(REQUEST_BYTES / ((self?.leastBytes ?? 0) + 1))) : 1;
+      return {
+        text,
+        key,
+        self,
+        optionalOldSelf,
+        hasOldSelf,
+        times,
+        path: [...path, "x-kubernetes-validations", index, key],
+      };
+    }),
+  );
+}
+
+export function sitesOf(root: Schema): Site[] {
+  function visit(place: Place | undefined): Site[] {
+    if (!place || !hasRules(place.schema)) return [];
+    return [...sitesAt(place), ...keysBelow(place).flatMap((key) => visit(placeBelow(place, key)))];
+  }
+  return visit(rootPlace(root));
+}
+
+/** The expressions that may newly fail to compile, or cost more. None is parsed, since that is slow. */
+export function unsettledSites(root: Schema, oldRoot: Schema | undefined): Site[] {
+  function visit(place: Place | undefined, old: Place | undefined): Site[] {
+    if (!place || !hasRules(place.schema) || (old && isUntouched(place, old))) return [];
+    const earlier = old ? sitesAt(old) : [];
+    const own = sitesAt(place).filter((site) => {
+      // Each old expression vouches for one new one, since a copy adds to the total.
+      const index = earlier.findIndex((was) => isNoWorse(site, was));
+      return index < 0 || earlier.splice(index, 1).length === 0;
+    });
+    return [...own, ...keysBelow(place).flatMap((key) => visit(placeBelow(place, key), old && placeBelow(old, key)))];
+  }
+  return visit(rootPlace(root), oldRoot && rootPlace(oldRoot));
+}
+
+function isUntouched(place: Place, old: Place): boolean {
+  // A rule above a resource's own fields changes how the rules on them see those.
+  const isSeenAlike =
+    !(place.shape ?? old.shape) || !place.path.some((step) => /^(?:metadata|kind|apiVersion)$/.test(String(step)));
+  return place.schema === old.schema && place.count === old.count && place.hasOldSelf === old.hasOldSelf && isSeenAlike;
+}
+
+function isNoWorse(site: Site, was: Site): boolean {
+  return (
+    site.text === was.text &&
+    site.key === was.key &&
+    site.optionalOldSelf === was.optionalOldSelf &&
+    site.times <= was.times &&
+    (site.hasOldSelf || !was.hasOldSelf || !site.text.includes("oldSelf")) &&
+    isNoLarger(site.self, was.self, [...new Set(site.text.match(/\w+/g))].map(propertyName))
+  );
+}
+
+/** An expression reaches only the fields whose names it holds. */
+function isNoLarger(shape: Shape | undefined, was: Shape | undefined, names: readonly string[]): boolean {
+  if (!shape || !was) return !was;
+  return (
+    shape.kind === was.kind &&
+    shape.size <= was.size &&
+    isNoLarger(shape.element, was.element, names) &&
+    (!shape.field || names.every((name) => isNoLarger(shape.field?.(name), was.field?.(name), names)))
+  );
+}
