@@ -9,6 +9,7 @@ import type { RulesByKind } from "./rules.js";
 const HIGHEST_USER_PRIORITY = 1_000_000_000;
 /** From the lowest to the highest. */
 const LIMIT_ORDER = ["min", "defaultRequest", "default", "max"];
+const SUBJECT_FIELDS = { User: "user", Group: "group", ServiceAccount: "serviceAccount" };
 const QUOTA_RESOURCE =
   /^(?:(?:requests\.|limits\.)?(?:cpu|memory|ephemeral-storage)|(?:requests\.)?(?:storage|hugepages-.*)|pods|services(?:\.nodeports|\.loadbalancers)?|replicationcontrollers|resourcequotas|secrets|configmaps|persistentvolumeclaims|.*\/.*)$/;
 
@@ -30,12 +31,25 @@ export const CLUSTER_RULES: RulesByKind = {
   },
   "PriorityLevelConfiguration.flowcontrol.apiserver.k8s.io": {
     validate(level) {
-      if (level.at("spec", "type").text === "Limited") demand(level.at("spec", "limited"), "when type is Limited");
+      if (level.at("spec", "type").text === "Limited") {
+        demand(level.at("spec", "limited"), "when type is Limited");
+        forbid(level.at("spec", "exempt"), "when type is Limited");
+      }
       const queuing = level.at("spec", "limited", "limitResponse", "queuing");
       const response = level.at("spec", "limited", "limitResponse", "type").text;
       if (response) (response === "Queue" ? demand : forbid)(queuing, `when type is ${response}`);
       const hand = queuing.at("handSize");
       if (hand.number > queuing.at("queues").number) hand.refuse("must be at most the number of queues");
+    },
+  },
+  "FlowSchema.flowcontrol.apiserver.k8s.io": {
+    validate(schema) {
+      for (const subject of schema.at("spec", "rules").children.flatMap((rule) => rule.at("subjects").children)) {
+        const kind = subject.at("kind").text;
+        for (const [its, name] of Object.entries(SUBJECT_FIELDS)) {
+          (kind === its ? demand : forbid)(subject.at(name), `when kind is ${kind}`);
+        }
+      }
     },
   },
   LimitRange: {
@@ -47,9 +61,7 @@ export const CLUSTER_RULES: RulesByKind = {
   },
   ResourceQuota: {
     validate(quota) {
-      for (const limit of quota.at("spec", "hard").children) {
-        if (!QUOTA_RESOURCE.test(String(limit.step))) limit.refuse("is not a resource that a quota can limit");
-      }
+      for (const limit of quota.at("spec", "hard").children) checkQuotaResource(limit);
       for (const expression of quota.at("spec", "scopeSelector", "matchExpressions").children) {
         checkRequirementValues(expression);
         const scope = expression.at("scopeName").text;
@@ -63,7 +75,12 @@ export const CLUSTER_RULES: RulesByKind = {
       if (scopesOf(quota) !== scopesOf(live)) quota.at("spec", "scopes").refuse("cannot be changed", "immutable");
     },
   },
-  "RuntimeClass.node.k8s.io": { validate: (object) => checkTolerations(object.at("scheduling", "tolerations")) },
+  "RuntimeClass.node.k8s.io": {
+    validate(runtimeClass) {
+      checkTolerations(runtimeClass.at("scheduling", "tolerations"));
+      for (const amount of runtimeClass.at("overhead", "podFixed").children) checkResourceName(amount);
+    },
+  },
   "PriorityClass.scheduling.k8s.io": {
     validate(priorityClass) {
       const [name, value] = [priorityClass.at("metadata", "name"), priorityClass.at("value")];
@@ -104,14 +121,21 @@ function settleFinalizers(draft: Draft): void {
   draft.set(finalizers, kept.value);
 }
 
+function checkQuotaResource(limit: Field): void {
+  if (!QUOTA_RESOURCE.test(String(limit.step))) limit.refuse("is not a resource that can be limited");
+}
+
 function checkLimit(limit: Field): void {
   if (!limit.at("type").text.includes("/")) checkOneOf(limit.at("type"), ["Container", "Pod", "PersistentVolumeClaim"]);
   if (limit.at("type").text === "Pod") {
     for (const name of ["default", "defaultRequest"]) forbid(limit.at(name), "when type is Pod");
   }
+  if (limit.at("type").text === "PersistentVolumeClaim" && !limit.at("min", "storage").exists) {
+    demand(limit.at("max", "storage"), "without min.storage");
+  }
   LIMIT_ORDER.forEach((name, index) => {
     for (const low of limit.at(name).children) {
-      if (["Container", "Pod"].includes(limit.at("type").text)) checkResourceName(low);
+      (["Container", "Pod"].includes(limit.at("type").text) ? checkResourceName : checkQuotaResource)(low);
       const above = LIMIT_ORDER.slice(index + 1).find((higher) => {
         const high = limit.at(higher, low.step);
         return high.exists && high.amount < low.amount;

@@ -53,6 +53,11 @@ function checkWebhook(webhook: Field): void {
   if (name.text && name.text.split(".").length < 3) name.refuse("must be a domain with at least three parts");
   checkOneOf(webhook.at("sideEffects"), ["None", "NoneOnDryRun"]);
   checkUnique(webhook.at("matchConditions").children, "name");
+  const versions = webhook.at("admissionReviewVersions");
+  checkUnique(versions.children);
+  if (!versions.isEmpty && !versions.children.some(({ text }) => /^v1(?:beta1)?$/.test(text))) {
+    versions.refuse("must hold v1 or v1beta1");
+  }
   checkClientConfig(webhook.at("clientConfig"));
   checkMatching(webhook, "rules");
 }

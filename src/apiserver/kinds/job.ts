@@ -1,4 +1,12 @@
-import { checkExactlyOne, checkLabelSelector, checkOneOf, checkSelects, demand, forbid } from "./checks.js";
+import {
+  checkExactlyOne,
+  checkLabelSelector,
+  checkOneOf,
+  checkSelects,
+  checkUnique,
+  demand,
+  forbid,
+} from "./checks.js";
 import { freeze } from "./compare.js";
 import type { Draft } from "./draft.js";
 import type { Field } from "./field.js";
@@ -6,6 +14,7 @@ import { differsOnlyInNodeAffinity } from "./pod.js";
 import { checkPodTemplate } from "./pod-spec.js";
 import type { RulesByKind } from "./rules.js";
 import { scheduleProblem } from "./schedule.js";
+import { dropGated, treeOf } from "./tabled.js";
 
 const NAME_LABELS = ["batch.kubernetes.io/job-name", "job-name"];
 const UID_LABEL = "batch.kubernetes.io/controller-uid";
@@ -16,6 +25,12 @@ const SCHEDULING = /^(?:metadata\.(?:labels|annotations)|spec\.(?:nodeSelector|t
 
 export const JOB_RULES: RulesByKind = {
   "Job.batch": {
+    dropGated(draft) {
+      const managedBy = draft.at("spec", "managedBy");
+      dropGated(draft, treeOf(draft.type));
+      // Where it is gated, only a create drops it. An update that states it is then refused as a change.
+      if (draft.live) draft.set(managedBy, managedBy.value);
+    },
     prepare: generateSelector,
     validate(job) {
       const spec = job.at("spec");
@@ -34,6 +49,8 @@ export const JOB_RULES: RulesByKind = {
       checkJobSpec(job);
       forbid(job.at("selector"), "in a CronJob");
       if (job.at("manualSelector").value) forbid(job.at("manualSelector"), "in a CronJob");
+      const zone = cronJob.at("spec", "timeZone");
+      if (zone.exists && !zone.text) zone.refuse("must not be empty");
       const schedule = cronJob.at("spec", "schedule");
       const problem = schedule.text && scheduleProblem(schedule.text);
       if (problem) schedule.refuse(problem);
@@ -54,7 +71,9 @@ function generateSelector(draft: Draft): void {
     for (const key of UID_LABELS) draft.note("unknown", labels.at(key), FROM_UID);
   }
   const selector = draft.at("spec", "selector");
-  draft.note("unknown", selector.at("matchLabels").exists ? selector.at("matchLabels", UID_LABEL) : selector, FROM_UID);
+  const matchLabels = selector.at("matchLabels");
+  const firstMissing = [selector, matchLabels].find(({ exists }) => !exists);
+  draft.note("unknown", firstMissing ?? matchLabels.at(UID_LABEL), FROM_UID);
 }
 
 /** Trips a Job that was exported from a cluster and is applied anew. */
@@ -81,7 +100,10 @@ function checkJobSpec(spec: Field): void {
   } else {
     checkOneOf(restartPolicy, ["OnFailure", "Never"], "in a Job, where the default of Always is not allowed");
   }
-  for (const rule of policy.at("rules").children) checkExactlyOne(rule, ["onExitCodes", "onPodConditions"]);
+  for (const rule of policy.at("rules").children) {
+    checkExactlyOne(rule, ["onExitCodes", "onPodConditions"]);
+    checkUnique(rule.at("onExitCodes", "values").children);
+  }
   if (spec.at("completionMode").text === "Indexed") {
     demand(spec.at("completions"), "when completionMode is Indexed");
   } else {

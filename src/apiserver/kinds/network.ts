@@ -37,7 +37,10 @@ export const NETWORK_RULES: RulesByKind = {
   },
   "IngressClass.networking.k8s.io": {
     validate(ingressClass) {
-      demand(ingressClass.at("spec", "controller"));
+      const controller = ingressClass.at("spec", "controller");
+      demand(controller);
+      if (controller.text && !/.\/./.test(controller.text))
+        controller.refuse("must have a domain prefix, as in example.com/name");
       const parameters = ingressClass.at("spec", "parameters");
       const scope = parameters.at("scope").text;
       if (scope) (scope === "Namespace" ? demand : forbid)(parameters.at("namespace"), `when scope is ${scope}`);
@@ -66,8 +69,11 @@ function dropTopology(draft: Draft): void {
 function checkSlice(slice: Field): void {
   const type = slice.at("addressType").text;
   checkUnique(slice.at("ports").children, "name");
-  if (!type.startsWith("IP")) return;
-  for (const address of slice.at("endpoints").children.flatMap((endpoint) => endpoint.at("addresses").children)) {
+  const endpoints = slice.at("endpoints").children;
+  for (const endpoint of endpoints) checkUnique(endpoint.at("hints", "forZones").children, "name");
+  for (const address of endpoints.flatMap((endpoint) => endpoint.at("addresses").children)) {
+    if (type === "FQDN" && !/\../.test(address.text)) address.refuse("must be a domain with at least two parts");
+    if (!type.startsWith("IP")) continue;
     const isOtherFamily = familyOf(address.text) !== type && !/^::ffff:/i.test(address.text);
     if (isOtherFamily || !SYNTAXES.address.accepts(address.text)) address.refuse(`must be an ${type} address`);
   }

@@ -28,11 +28,24 @@ export const STORAGE_RULES: RulesByKind = {
       if (!attributes.exists && live.at(...attributes.path).exists) attributes.refuse("cannot be removed", "immutable");
     },
   },
-  "StorageClass.storage.k8s.io": { validate: (object) => checkOneOf(object.at("reclaimPolicy"), ["Delete", "Retain"]) },
+  "StorageClass.storage.k8s.io": {
+    validate(storageClass) {
+      checkOneOf(storageClass.at("reclaimPolicy"), ["Delete", "Retain"]);
+      for (const term of storageClass.at("allowedTopologies").children) {
+        checkUnique(term.at("matchLabelExpressions").children, "key");
+      }
+    },
+  },
   "VolumeAttributesClass.storage.k8s.io": { validate: (object) => demand(object.at("parameters")) },
   "CSIStorageCapacity.storage.k8s.io": { validate: (object) => checkLabelSelector(object.at("nodeTopology")) },
   "CSIDriver.storage.k8s.io": {
-    validate: (object) => checkUnique(object.at("spec", "tokenRequests").children, "audience"),
+    validate(driver) {
+      const requests = driver.at("spec", "tokenRequests").children;
+      checkUnique(requests, "audience");
+      for (const lifetime of requests.map((request) => request.at("expirationSeconds"))) {
+        if (lifetime.exists && lifetime.number < 600) lifetime.refuse("must be at least 600");
+      }
+    },
   },
   "VolumeAttachment.storage.k8s.io": {
     validate: (object) => checkExactlyOne(object.at("spec", "source"), ["persistentVolumeName", "inlineVolumeSpec"]),

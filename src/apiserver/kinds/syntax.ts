@@ -51,7 +51,10 @@ export const SYNTAXES = {
   },
   address: { accepts: isAddress, description: "an IP address" },
   cidr: {
-    accepts: (text) => isAddress(/^(.*)\/\d+$/.exec(text)?.[1] ?? ""),
+    accepts(text) {
+      const [, address = "", bits] = /^(.*)\/(\d+)$/.exec(text) ?? [];
+      return isAddress(address) && Number(bits) <= (address.includes(":") ? 128 : 32);
+    },
     description: "a CIDR range, such as 10.0.0.0/8",
   },
 } satisfies Record<string, Syntax>;

@@ -1,3 +1,4 @@
+import { jsonEqual } from "../../object/json.js";
 import { startsWith } from "../../object/path.js";
 import type { Refusal } from "../outcome.js";
 import { checkCountOrPercent, checkLabelSelector, checkOneOf, checkSelects, demand, forbid } from "./checks.js";
@@ -16,7 +17,14 @@ export const WORKLOAD_RULES: RulesByKind = {
   "ReplicaSet.apps": { validate: (object) => checkController(object.at("spec")) },
   "StatefulSet.apps": { validate: (object) => checkStatefulSet(object.at("spec")), waives: isLeftToPods },
   "DaemonSet.apps": { prepare: countTemplateGeneration, validate: (object) => checkDaemonSet(object.at("spec")) },
-  "ControllerRevision.apps": { validate: (object) => object.at("data").exists || demand(object.at("data")) },
+  "ControllerRevision.apps": {
+    validate: (object) => object.at("data").exists || demand(object.at("data")),
+    validateUpdate(object, live) {
+      // The data is compared as bytes, so an empty map or a null counts too.
+      const [data, was] = [object.at("data"), live.at("data")];
+      if (isSame(data, was) && !jsonEqual(data.value, was.value)) data.refuse("cannot be changed", "immutable");
+    },
+  },
   ReplicationController: {
     validate(object) {
       const spec = object.at("spec");

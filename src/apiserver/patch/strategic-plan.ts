@@ -54,13 +54,8 @@ function planObject(
   for (const [key, value] of entriesOf(desired)) {
     planning.path.push(key);
     const sides = { previous: dig(previous, key), desired: value, live: dig(live, key) };
-    if (
-      isList(value) &&
-      hidesLists(schema) &&
-      [sides.previous, sides.live].some((side) => isList(side) && !jsonEqual(side, value))
-    ) {
-      const reason =
-        "is a list whose patch strategy client-side apply cannot look up, so it fails when the list changes";
+    if (changesWithoutStrategy(sides, schema)) {
+      const reason = "has no patch strategy that client-side apply can look up, so the apply fails when it changes";
       planning.refusals.push({ cause: "invalid", path: [...planning.path], reason });
     }
     const edit = planValue(sides, childSchema(schema, key), planning);
@@ -72,11 +67,13 @@ function planObject(
   return { op: "object", fields, retain: retains ? stated : undefined };
 }
 
-/** kubectl finds a list's strategy only where the list is the field of a struct. For a kind that it does not know, it needs none. */
-function hidesLists(schema: Schema | undefined): boolean {
-  const { facts, typeName } = (schema ?? {}) as BuiltinSchema;
-  if (!facts) return false;
-  return typeName === RAW_EXTENSION || childSchema(schema, "")?.type === "array";
+/** kubectl finds no strategy inside raw JSON, nor for a list in a map. For a kind that it does not know, it needs none. */
+function changesWithoutStrategy({ previous, desired, live }: Sides<Json>, parent: Schema | undefined): boolean {
+  const { facts, typeName } = (parent ?? {}) as BuiltinSchema;
+  if (!facts || !(isList(desired) || isObject(desired))) return false;
+  if (typeName !== RAW_EXTENSION && !(isList(desired) && childSchema(parent, "")?.type === "array")) return false;
+  const isAlike = isList(desired) ? isList : isObject;
+  return [previous, live].some((side) => isAlike(side) && !jsonEqual(side, desired));
 }
 
 function planList(sides: Sides<readonly Json[]>, schema: Schema, planning: Planning): Edit | undefined {
@@ -105,6 +102,10 @@ function planList(sides: Sides<readonly Json[]>, schema: Schema, planning: Plann
   const order = desired.map((item) => patchKey(item, mergeKey));
   if (live.length > 0 && !isSubsequence(upserts, order)) {
     const reason = `repeats a ${mergeKey ?? "value"} apart from its twin, for which kubectl cannot order a patch`;
+    planning.refusals.push({ cause: "invalid", path: [...planning.path], reason });
+  }
+  if (sides.live === null && removals.size > 0) {
+    const reason = "is null in the live object, so the server refuses the patch that removes an item of it";
     planning.refusals.push({ cause: "invalid", path: [...planning.path], reason });
   }
   // kubectl sorts a live list of scalars before it compares the order.
