@@ -74,7 +74,10 @@ export function mergeApply(request: ApplyRequest): Merged {
       .map((owner) => ({ ...owner, fields: withAtomicValuesWhole(owner.fields, mergeType) }));
 
   let object = live ? mergeObjects(live, applied, mergeType) : applied;
-  if (!claimsAll(previous, applied, mergeType)) {
+  // A field that is applied blank again goes too if empty lists are all that others own in it. No built-in kind stores such lists.
+  const mayRelease =
+    !claimsAll(previous, applied, mergeType) || (type.origin === "custom" && !claimsAll(previous, object, mergeType));
+  if (mayRelease) {
     const current = others().reduce((all, owner) => union(all, owner.fields), claimed());
     object = dropReleasedFields(object, mergeType, { previous: withAtomicValuesWhole(previous, mergeType), current });
   }
