@@ -155,13 +155,32 @@ describe("cost", () => {
 
   it.each([
     ["nested loops", "self.split('').all(a, self.split('').all(b, self.split('').all(c, a + b != c)))", 2000],
+    ["the size of a long text in a loop", "self.split('').all(a, self.size() > 0)", 100_000],
     ["a string that doubles", `[self]${".map(s, s + s)".repeat(40)}[0].size() > 0`, 100],
     ["a list that doubles", `[[self]]${".map(s, s + s)".repeat(40)}[0].size() > 0`, 100],
+    ["a comparison of lists that double in depth", `[[self]]${".map(s, [s, s])".repeat(40)}.all(s, s == s)`, 100],
     ["a large pattern", `self.matches('${COSTLY}')`, NOISE.length],
     ["a large pattern in a loop", `self.split('').all(c, !self.matches('${COSTLY}'))`, 2000],
   ])("a rule with %s is unknown", async (_, source, length) => {
     const { action, notes } = await entryOf(text(rule(source)), { text: NOISE.slice(0, length) });
     expect({ action, kinds: notes.map(({ kind }) => kind) }).toEqual({ action: "create", kinds: ["unknown"] });
+  });
+
+  it.each([
+    ["size(self.items) > 0 && size(self.names) > 0", []],
+    ["self.items.exists(b, true)", ["unknown"]],
+    ["self.names == self.names", ["unknown"]],
+  ])("a loop around %s ends on large collections", async (body, kinds) => {
+    const items = Array.from({ length: 50_000 }, (_, n) => n);
+    const properties = {
+      items: { type: "array", items: { type: "integer" } },
+      names: { type: "object", additionalProperties: { type: "integer" } },
+    };
+    const crd = widgetCrd({ large: { type: "object", properties, ...rule(`self.items.all(a, ${body})`) } });
+    const { notes } = await entryOf(crd, {
+      large: { items, names: Object.fromEntries(items.map((n) => [`n${n}`, n])) },
+    });
+    expect(notes.map(({ kind }) => kind)).toEqual(kinds);
   });
 
   it("an upgrade whose witness would be too costly to match is undecided", async () => {

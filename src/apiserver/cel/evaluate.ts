@@ -37,7 +37,7 @@ export function evaluate(root: Expr, rootScope: Scope): Value {
       case "has":
         return as(step(run(expr.args[0], scope), expr.name, true), "optional").value !== undefined;
       case "macro":
-        return runMacro(expr, scope, run);
+        return runMacro(expr, scope, run, spend);
       case "call":
         return runCall(expr.name, expr.args, scope);
     }

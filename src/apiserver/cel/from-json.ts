@@ -1,5 +1,5 @@
 import { getKey, isList, isNumber, isObject, type Json, type JsonObject, typeNameOf } from "../../object/json.js";
-import { weaklyMemoized } from "../../object/memoized.js";
+import { memoized, weaklyMemoized } from "../../object/memoized.js";
 import { childSchema, type Schema } from "../../schema/schema.js";
 import { mapKeyOf } from "../validation/correlate.js";
 import { fitsFormat } from "../validation/formats.js";
@@ -57,16 +57,22 @@ function fromString(text: string, format: string | undefined): Value {
 }
 
 function fromObject(json: JsonObject, schema: Schema): MapValue {
-  const read = (key: string): Value | undefined => {
+  // A loop may read a large field in each round, and pays only one step for it.
+  const read = memoized((key: string): Value | undefined => {
     const [value, child] = [getKey(json, key), childSchema(schema, key)];
     return value === undefined || !child ? undefined : fromJson(value, child);
+  });
+  let names: string[] | undefined;
+  const keys = (): string[] => {
+    names ??= Object.keys(json);
+    return names;
   };
   return {
     type: "map",
     get size() {
-      return Object.keys(json).length;
+      return keys().length;
     },
-    keys: () => Object.keys(json),
+    keys,
     find(key) {
       if (typeof key !== "string") return undefined;
       if (!schema.properties) return read(key);

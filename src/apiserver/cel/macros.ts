@@ -9,6 +9,7 @@ export function runMacro(
   { name, variables, args }: Extract<Expr, { op: "macro" }>,
   scope: Scope,
   run: (expr: Expr, scope: Scope) => Value,
+  spend: (steps: number) => void,
 ): Value {
   const range = run(args[0] as Expr, scope);
   const within = (values: readonly Value[]): Scope => {
@@ -21,6 +22,7 @@ export function runMacro(
   }
 
   const rounds = bindings(range, variables.length);
+  spend(rounds.length / 10);
   const passes = (values: readonly Value[]): boolean => as(run(args[1] as Expr, within(values)), "bool");
   const kept = () => (args.length > 2 ? rounds.filter(passes) : rounds);
   switch (name) {

@@ -1,4 +1,4 @@
-import { isDnsLabel, isDnsSubdomain, isLabelValue, isQualifiedName } from "../metadata/syntax.js";
+import { isDns1035Label, isDnsLabel, isDnsSubdomain, isLabelValue, isQualifiedName } from "../metadata/syntax.js";
 import { parseIp } from "../validation/addresses.js";
 
 interface Syntax {
@@ -17,7 +17,7 @@ export const SYNTAXES = {
     description: "a DNS label: at most 63 lower-case letters, digits and inner hyphens",
   },
   serviceName: {
-    accepts: (text) => isDnsLabel(text) && /^[a-z]/.test(text),
+    accepts: isDns1035Label,
     description: "a DNS label that starts with a letter: at most 63 lower-case letters, digits and inner hyphens",
   },
   dnsSubdomain: {

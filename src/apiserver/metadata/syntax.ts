@@ -5,6 +5,10 @@ export function isDnsLabel(text: string): boolean {
   return text.length <= 63 && DNS_LABEL.test(text);
 }
 
+export function isDns1035Label(text: string): boolean {
+  return isDnsLabel(text) && !/^\d/.test(text);
+}
+
 /** Kubernetes limits the whole name, but not each of its labels. */
 export function isDnsSubdomain(text: string): boolean {
   return text.length <= 253 && text.split(".").every((label) => DNS_LABEL.test(label));

@@ -38,13 +38,13 @@ function* valuesOfKind(node: Schema, kind: Kind, giveUp: () => void): Generator<
   for (const literals of casesOf(formulaFor(node, [], kind), giveUp)) {
     const listed = literals.find((literal) => literal.is === "enum" && literal.holds);
     const { least, most } = sizesOf(literals);
-    if (kind === "object") return yield* objectsOf(node, giveUp);
+    if (kind === "object") return yield* everyObjectOf(node, giveUp);
     if (listed?.is === "enum") {
       // A whole number in an enum admits every fraction that is cut down to it.
       if (kind === "number" && listed.values.some((value) => isNumber(value) && typeNameOf(value) !== kind)) giveUp();
       yield* filter(listed.values, (value) => typeNameOf(value) === kind);
     } else if (kind === "integer") yield* integersOf(literals);
-    else if (kind === "array") yield* listsOf(node, most, giveUp);
+    else if (kind === "array") yield* everyListOf(node, most, giveUp);
     else if (least > DOMAIN_LIMIT) return giveUp();
     else if (kind === "string" && (most === 0 || literals.some(({ is, holds }) => is === "pattern" && holds))) {
       yield* stringsOf(literals, new Languages(), giveUp);
@@ -52,7 +52,7 @@ function* valuesOfKind(node: Schema, kind: Kind, giveUp: () => void): Generator<
   }
 }
 
-function* objectsOf(node: Schema, giveUp: () => void): Generator<Json> {
+function* everyObjectOf(node: Schema, giveUp: () => void): Generator<Json> {
   if (otherKeysOf(node)) return giveUp();
   const choices: (readonly [string, Json])[][][] = [];
   for (const [key, child] of fieldsOf(node)) {
@@ -64,7 +64,7 @@ function* objectsOf(node: Schema, giveUp: () => void): Generator<Json> {
   yield* map(product(choices), (entries) => Object.fromEntries(entries.flat()));
 }
 
-function* listsOf(node: Schema, most: number, giveUp: () => void): Generator<Json> {
+function* everyListOf(node: Schema, most: number, giveUp: () => void): Generator<Json> {
   const items = most === 0 ? [] : domainOf(itemsOf(node));
   if (!items) return giveUp();
   const unique = node.listType === "set" || node.listType === "map";

@@ -1,4 +1,5 @@
 import { groupBy } from "../../../object/collections.js";
+import type { Json } from "../../../object/json.js";
 import { matchingSteps } from "../../validation/pattern.js";
 import { as, fail, is, typeOf, type Value } from "../value.js";
 import { CONVERSIONS } from "./conversions.js";
@@ -21,7 +22,10 @@ const OVERLOADS = groupBy(
 
 /** Calls that may compare each item of one argument with each of the other, or of itself. */
 const QUADRATIC = /^sets\.|^\.distinct$/;
+/** Calls that compare values to any depth. */
+const COMPARING = /^(?:_[=!]=_|@in|\.indexOf|\.lastIndexOf|\.distinct|sets\..*)$/;
 const MATCHING = /^\.?(?:matches|find|findAll)$/;
+const PART_STEPS = 0.1;
 const MATCHING_STEPS_PER_STEP = 250;
 
 export function isFunction(name: string, arity: number): boolean {
@@ -36,8 +40,14 @@ export function callFunction(name: string, args: readonly Value[], spend: (steps
       parameters.length === types.length && parameters.every((type, index) => type === "any" || type === types[index]),
   );
   if (!match) return fail(`no such overload: ${name.replace(/^[.@]|_/g, "")}(${types.join(", ")})`);
+  // A string's size is found by counting its code points.
+  const isInstant = name.endsWith("size") && types[0] !== "string";
   if (QUADRATIC.test(name)) spend(weight(args[0]) * weight(args.at(-1)));
-  else if (!name.endsWith("size")) for (const arg of args) spend(weight(arg));
+  else if (!isInstant) for (const arg of args) spend(weight(arg));
+  const isLookup = name === "@in" && types[1] === "map";
+  if (COMPARING.test(name) && !isLookup && args.every((arg) => typeof arg === "object" && arg !== null)) {
+    for (const arg of args) spendOnParts(arg, spend);
+  }
   if (MATCHING.test(name))
     spend(matchingSteps(as(args[0] ?? null, "string"), as(args[1] ?? null, "string")) / MATCHING_STEPS_PER_STEP);
   const result = match.run(...args);
@@ -48,4 +58,19 @@ export function callFunction(name: string, args: readonly Value[], spend: (steps
 function weight(value: Value | undefined): number {
   if (typeof value === "string") return value.length / 10;
   return is(value, "list") ? value.length : is(value, "bytes") ? value.value.length / 10 : 0;
+}
+
+/** Spends as it walks, since a list that holds another list twice over may be too large to measure. */
+function spendOnParts(value: Value | undefined, spend: (steps: number) => void): void {
+  spend(PART_STEPS);
+  if (is(value, "list")) for (const item of value) spendOnParts(item, spend);
+  else if (is(value, "optional")) spendOnParts(value.value, spend);
+  // Reading a field of the object may fail, where the comparison would never have reached it.
+  else if (is(value, "map") && value.source) spend(partsIn(value.source.json) * PART_STEPS);
+  else if (is(value, "map")) for (const key of value.keys()) spendOnParts(value.find(key), spend);
+}
+
+function partsIn(json: Json): number {
+  if (typeof json !== "object" || json === null) return 1;
+  return Object.values(json).reduce((count: number, part) => count + partsIn(part), 1);
 }

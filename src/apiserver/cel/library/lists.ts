@@ -1,6 +1,7 @@
 import { compare, equal } from "../compare.js";
 import { as, fail, int, is, type List, optional, uint, unsupported, type Value } from "../value.js";
 import { type Overload, overload } from "./overload.js";
+import { duration } from "./time-text.js";
 
 const MAX_RANGE = 1_000_000n;
 
@@ -55,7 +56,7 @@ function extreme(list: List, sign: number): Value {
 function add(a: Value, b: Value): Value {
   if (typeof a === "number") return a + as(b, "double");
   if (is(a, "uint")) return uint(a.value + as(b, "uint").value);
-  if (is(a, "duration")) return { type: "duration", nanos: int(a.nanos + as(b, "duration").nanos) };
+  if (is(a, "duration")) return duration(a.nanos + as(b, "duration").nanos);
   return int(as(a, "int") + as(b, "int"));
 }
 

@@ -1,11 +1,9 @@
-import { isDnsLabel, isDnsSubdomain, isLabelValue, isQualifiedName } from "../../metadata/syntax.js";
+import { isDns1035Label, isDnsLabel, isDnsSubdomain, isLabelValue, isQualifiedName } from "../../metadata/syntax.js";
 import { fitsFormat } from "../../validation/formats.js";
 import { optional } from "../value.js";
 import { type Overload, overload } from "./overload.js";
 
 type Test = (text: string) => boolean;
-
-const isDns1035Label: Test = (text) => isDnsLabel(text) && !/^\d/.test(text);
 
 /** The server overwrites a trailing dash, and the character before it, with one letter. */
 function prefixOf(test: Test): Test {
