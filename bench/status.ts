@@ -2,7 +2,7 @@ import { strictEqual } from "node:assert";
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describeRuns, medianSeconds, type Run, timeKubedelta, timeProcess } from "./measure.js";
+import { describeRuns, medianSeconds, peakOf, type Run, timeKubedelta, timeProcess } from "./measure.js";
 import { FAULTY_EVERY, OBJECTS_PER_APP, writeStatusSnapshot } from "./status-snapshot.js";
 
 const SIZES = [5000, 20_000, 40_000];
@@ -39,7 +39,7 @@ export async function benchStatus(): Promise<boolean> {
       const ratio = medianSeconds(
         status.map((run, round) => ({ ...run, seconds: run.seconds / (parse[round]?.seconds ?? 0) })),
       );
-      const peak = Math.max(...status.map(({ peakMegabytes }) => peakMegabytes));
+      const peak = peakOf(status);
       console.log(`status: ${size} objects, ${(statSync(file).size / 1e6).toFixed(0)} MB of JSON`);
       console.log(`  parsing     ${describeRuns(parse)}`);
       console.log(`  kubedelta   ${describeRuns(status)}, ${peak.toFixed(0)} MB`);

@@ -22,11 +22,11 @@ export async function renderAs(report: Report, format: ReviewFormat): Promise<It
     case "junit":
       return (await import("../render/junit.js")).renderJunit(report);
     case "sarif": {
-      const [{ renderSarif }, { createHash }] = await Promise.all([
+      const [{ renderSarif }, { sha256 }] = await Promise.all([
         import("../render/sarif.js"),
-        import("node:crypto"),
+        import("../sources/sha256.js"),
       ]);
-      return renderSarif(report, { version: VERSION, hash: (text) => createHash("sha256").update(text).digest("hex") });
+      return renderSarif(report, { version: VERSION, hash: sha256 });
     }
   }
 }

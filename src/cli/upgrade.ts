@@ -106,7 +106,7 @@ async function runUpgrade(sources: readonly string[], flags: UpgradeFlags, comma
   process.exitCode = upgradeExitCode(report, flags.failOn);
   await writeWithProblems(await render(report, flags), report.errors);
   if (approve?.length) {
-    const { DEFAULT_APPROVALS } = await import("../commands/upgrade-policy.js");
+    const { DEFAULT_APPROVALS } = await import("../upgrade/policy/approvals.js");
     process.stderr.write(`The approvals are in ${inert(approvals ?? DEFAULT_APPROVALS)}.\n`);
   }
   if (flags.failOn?.includes("affected") && report.objectSources.length === 0 && process.exitCode === 2)

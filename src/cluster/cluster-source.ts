@@ -1,10 +1,10 @@
 import { KubedeltaError } from "../object/errors.js";
 import type { ObjectName } from "../object/identity.js";
 import { digString, type JsonObject } from "../object/json.js";
-import { type ApiResource, found, type LiveSource, servedKinds, unreadable } from "../object/live-source.js";
+import { type ApiResource, found, type LiveSource, unreadable } from "../object/live-source.js";
 import { type ApiClient, createApiClient } from "./api-client.js";
 import { credentialsFor } from "./credentials.js";
-import { createDiscovery, type Discovery, discoverAll } from "./discovery.js";
+import { createDiscovery, type Discovery, discoverAll, listableKinds } from "./discovery.js";
 import type { Environment } from "./kubeconfig.js";
 import { listPages } from "./list-pages.js";
 import { isPathSegment } from "./paths.js";
@@ -75,10 +75,7 @@ export async function openCluster(options: ClusterOptions, env: Environment = pr
     resource: discovery.resource,
     async kinds() {
       const { served, failures } = await discoverAll(discovery);
-      const resources = served.flatMap(({ resource, listable, shortNames }) =>
-        listable ? { ...resource, shortNames } : [],
-      );
-      return servedKinds(resources, Object.entries(failures), false);
+      return listableKinds(served, failures);
     },
     write: (resource, name, request) => writeObject(client, resource, name, request),
     openApi: discovery.openApi,

@@ -1,7 +1,15 @@
 import { KubedeltaError, messageOf } from "../object/errors.js";
 import type { KindRef } from "../object/identity.js";
 import { dig, digList, digString, isList, type JsonObject } from "../object/json.js";
-import { ABSENT, type ApiResource, found, type Lookup, unreadable } from "../object/live-source.js";
+import {
+  ABSENT,
+  type ApiResource,
+  found,
+  type Lookup,
+  type ServedKinds,
+  servedKinds,
+  unreadable,
+} from "../object/live-source.js";
 import type { ApiClient } from "./api-client.js";
 import { groupVersionPath, isGroupVersion } from "./paths.js";
 import { failedWith, RequestFailure } from "./request-failure.js";
@@ -80,6 +88,16 @@ export async function discoverAll(
     }),
   );
   return { served: (await Promise.all(groups)).flat(), failures };
+}
+
+export function listableKinds(
+  served: readonly ServedResource[],
+  failures: Readonly<Record<string, string>>,
+): ServedKinds {
+  const resources = served.flatMap(({ resource, listable, shortNames }) =>
+    listable ? { ...resource, shortNames } : [],
+  );
+  return servedKinds(resources, Object.entries(failures), false);
 }
 
 function whyUndiscovered(apiVersion: string, error: unknown): string {

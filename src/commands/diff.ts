@@ -1,6 +1,6 @@
-import { buildDiffReport, describeLiveSource, type Findings } from "../diff/report.js";
+import { buildDiffReport, type Findings } from "../diff/report.js";
 import { KubedeltaError, NoClusterError, refuseIf } from "../object/errors.js";
-import type { LiveSource } from "../object/live-source.js";
+import { describeLiveSource, type LiveSource } from "../object/live-source.js";
 import type { DiffReport } from "../report/diff-report.js";
 import { configuredIgnoreRules, configuredSources } from "./diff-config.js";
 import { diffSource, type SourceSettings } from "./diff-source.js";

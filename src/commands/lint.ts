@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
 import { examinerOf } from "../lint/examine.js";
 import { describeObject, findingOf, type Wording } from "../lint/findings.js";
 import { KubedeltaError } from "../object/errors.js";
 import type { InputProblem } from "../object/manifest.js";
 import type { LintFinding, LintReport, UncheckedObject } from "../report/lint-report.js";
 import { FACTS_VERSION } from "../schema/builtin/index.js";
+import { sha256 } from "../sources/sha256.js";
 import type { InputOptions } from "./input.js";
 import { fixSource } from "./lint-fix.js";
 import { type LintSource, readLintSources } from "./lint-input.js";
@@ -44,7 +44,7 @@ async function lintSources(
 ): Promise<{ report: LintReport; output: Uint8Array | undefined }> {
   const objects = sources.flatMap(({ input }) => input.manifests.map(({ object }) => object));
   const examine = examinerOf(objects);
-  const wording: Wording = { namespace, hash: (text) => createHash("sha256").update(text).digest("hex") };
+  const wording: Wording = { namespace, hash: sha256 };
   const findings: LintFinding[] = [];
   const fixed: LintFinding[] = [];
   const unchecked: UncheckedObject[] = [];

@@ -95,3 +95,13 @@ export function unreadKinds(
   });
   return [...unread, ...(served?.unlisted ?? [])];
 }
+
+/** The objects to check. The others in the inventory are only there to hold them against. */
+export function itemsInScope({ items }: Inventory, { resources, namespace, withNamespace }: Scope): Item[] {
+  const keys = new Set(resources.map(kindKey));
+  return items.filter(
+    (item) =>
+      (withNamespace && item.kindKey === kindKey(NAMESPACE_KIND) && item.name === namespace) ||
+      (keys.has(item.kindKey) && (namespace ?? item.namespace) === item.namespace),
+  );
+}

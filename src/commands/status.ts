@@ -1,14 +1,14 @@
 import { isForbidden } from "../cluster/read-failure.js";
 import { KubedeltaError } from "../object/errors.js";
-import { describeRef, kindKey, NAMESPACE_KIND } from "../object/identity.js";
-import type { LiveSource } from "../object/live-source.js";
+import { describeRef, NAMESPACE_KIND } from "../object/identity.js";
+import { describeLiveSource, type LiveSource } from "../object/live-source.js";
 import type { Repair, StatusReport, Unchecked } from "../report/status-report.js";
 import { commandsFor } from "../status/commands.js";
 import { diagnose, timeText } from "../status/diagnose.js";
 import { examine } from "../status/examine.js";
 import type { Item } from "../status/inventory.js";
 import { type ConnectionOptions, openLiveSource } from "./live-source.js";
-import { gatherInventory, unreadKinds } from "./status-gather.js";
+import { gatherInventory, itemsInScope, unreadKinds } from "./status-gather.js";
 import { slimmed } from "./status-reader.js";
 import { lookAgain } from "./status-reread.js";
 import { namespaceOf, requireNamespace, resolveTarget } from "./status-target.js";
@@ -58,21 +58,15 @@ export async function status(options: StatusOptions = {}): Promise<StatusReport>
     );
     const resources = target.resources.filter(({ namespaced }) => namespaced || namespace === undefined);
     const whole = options.target === undefined;
-    const inventory = await gatherInventory(source, served, { resources, namespace, withNamespace: whole });
+    const scope = { resources, namespace, withNamespace: whole };
+    const inventory = await gatherInventory(source, served, scope);
     const unchecked = unreadKinds(inventory, resources, namespace, whole ? served : undefined);
     const unreadNamespace = whole && namespace ? inventory.gap(NAMESPACE_KIND, undefined) : undefined;
     // A role for one namespace seldom may read the Namespace itself, and that must not fail every run.
     const isNarrowRole = unreadNamespace !== undefined && isForbidden(unreadNamespace);
     if (unreadNamespace && !isNarrowRole) unchecked.push({ what: `Namespace ${namespace}`, reason: unreadNamespace });
 
-    const keys = new Set(resources.map(kindKey));
-    const subjects = inventory.items.filter((item) =>
-      item.kindKey === kindKey(NAMESPACE_KIND) && whole && item.name === namespace
-        ? true
-        : keys.has(item.kindKey) &&
-          (namespace ?? item.namespace) === item.namespace &&
-          (target.name ?? item.name) === item.name,
-    );
+    const subjects = itemsInScope(inventory, scope).filter(({ name }) => (target.name ?? name) === name);
     if (target.name !== undefined && subjects.length + unchecked.length === 0) {
       throw new KubedeltaError(
         `${describeRef({ kind: resources[0]?.kind ?? "", namespace, name: target.name })} does not exist`,
@@ -90,12 +84,11 @@ export async function status(options: StatusOptions = {}): Promise<StatusReport>
       examinations = await lookAgain(examinations, clock, source, served, options.onProgress);
 
     const verdicts = diagnose(examinations, clock);
-    const { type, name, serverVersion } = source.info;
     const report: StatusReport = {
       schemaVersion: 1,
       command: "status",
       generatedAt: new Date().toISOString(),
-      against: { type, name, ...(serverVersion && { serverVersion }), ...(capturedAt && { capturedAt }) },
+      against: describeLiveSource(source.info),
       ...(namespace !== undefined && { namespace }),
       now: timeText(clock.now),
       graceSeconds: clock.grace / 1000,

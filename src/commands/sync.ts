@@ -1,9 +1,10 @@
 import type { ClusterSource } from "../cluster/cluster-source.js";
-import { buildDiffReport, describeLiveSource, type Findings } from "../diff/report.js";
+import { buildDiffReport, type Findings } from "../diff/report.js";
 import { isFoundation } from "../diff/select.js";
 import { groupBy } from "../object/collections.js";
 import { KubedeltaError } from "../object/errors.js";
 import { CRD_KIND, describeRef, groupOf, type ObjectRef, objectKey, sameKind } from "../object/identity.js";
+import { describeLiveSource } from "../object/live-source.js";
 import type { SyncReport, SyncStep } from "../report/sync-report.js";
 import { commandsFor } from "../status/commands.js";
 import { type DiffOptions, diffInput, sourcesOf } from "./diff.js";

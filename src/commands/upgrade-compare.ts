@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import type { JsonObject } from "../object/json.js";
 import type { Location, Manifest } from "../object/manifest.js";
 import type { Path } from "../object/path.js";
 import type { CrdUpgrade } from "../report/upgrade-report.js";
+import { sha256 } from "../sources/sha256.js";
 import type { UpgradeRules } from "../upgrade/cel/rules.js";
 import { compareCrds } from "../upgrade/compare-crds.js";
 
@@ -15,13 +15,9 @@ export function compareManifests(
 ): CrdUpgrade {
   const locate = (path: Path): Location | undefined =>
     after?.location && { file: after.location.file, line: after.lineOf?.(path) ?? after.location.line };
-  return compareCrds(before, after?.object, { rules, serverVersion, hash, locate });
+  return compareCrds(before, after?.object, { rules, serverVersion, hash: sha256, locate });
 }
 
 export function uncheckedCrd(name: string, reason: string): CrdUpgrade {
   return { name, change: "unchecked", verdict: "caution", reason, findings: [] };
-}
-
-function hash(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
 }

@@ -6,10 +6,11 @@ import type { CrdUpgrade, StaleApproval } from "../report/upgrade-report.js";
 import { writeWhole } from "../sources/output-file.js";
 import { readSettingsFile } from "../sources/settings-file.js";
 import {
-  APPROVALS_VERSION,
   type Approval,
   approvalEntry,
   chooseFindings,
+  DEFAULT_APPROVALS,
+  NO_APPROVALS,
   readApprovals,
   staleApprovals,
   withApprovals,
@@ -42,11 +43,6 @@ interface ApprovalsFile {
   readonly approvals: readonly Approval[];
 }
 
-export const DEFAULT_APPROVALS = "kubedelta-approvals.yaml";
-const NO_APPROVALS = `# Findings of \`kubedelta upgrade\` that were accepted. Each entry covers one exact change.
-version: ${APPROVALS_VERSION}
-`;
-
 /** Reads every file first, so that a mistake in one ends the run before any long work. */
 export function loadPolicy(options: PolicyOptions): Policy {
   const { approve = [], reason = "" } = options;
@@ -76,7 +72,7 @@ export function loadPolicy(options: PolicyOptions): Policy {
   };
 }
 
-function readApprovalsFile(path: string, mustExist: boolean): ApprovalsFile {
+export function readApprovalsFile(path: string, mustExist: boolean): ApprovalsFile {
   const file = readSettingsFile(path, mustExist);
   if (file && file.value !== null) return { text: file.text, approvals: readApprovals(new Setting(file)) };
   const comments = file?.text.trim();

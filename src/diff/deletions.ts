@@ -1,4 +1,4 @@
-import type { ObjectRef } from "../object/identity.js";
+import { bareRef, type ObjectRef } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
 import type { ApiResource } from "../object/live-source.js";
 import type { ResourceDiff } from "../report/diff-report.js";
@@ -22,8 +22,7 @@ export function leaverEntry(
     showSecrets,
   }: { readonly includeObjects?: boolean | undefined; readonly showSecrets?: boolean | undefined },
 ): ResourceDiff {
-  const { apiVersion, kind, namespace, name } = leaver.ref;
-  const entry = { apiVersion, kind, ...(namespace && { namespace }), name, changes: [], notes: [], reasons: [] };
+  const entry = { ...bareRef(leaver.ref), changes: [], notes: [], reasons: [] };
   if (leaver.fate === "deleted") {
     const live =
       showSecrets || !isSensitive(leaver.live)

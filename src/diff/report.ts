@@ -1,5 +1,4 @@
-import type { ObjectRef } from "../object/identity.js";
-import type { LiveSourceInfo } from "../object/live-source.js";
+import { bareRef, type ObjectRef } from "../object/identity.js";
 import type { InputProblem } from "../object/manifest.js";
 import type { Action, DiffReport, Origin, ResourceDiff } from "../report/diff-report.js";
 import { RELEASES } from "../schema/builtin/facts.js";
@@ -34,10 +33,6 @@ export interface ReportSettings {
   readonly showSecrets?: boolean | undefined;
 }
 
-export function describeLiveSource({ type, name, serverVersion, capturedAt }: LiveSourceInfo): DiffReport["against"] {
-  return { type, name, ...(serverVersion && { serverVersion }), ...(capturedAt && { capturedAt }) };
-}
-
 export function buildDiffReport(inputs: readonly Findings[], settings: ReportSettings): DiffReport {
   const entries = inputs.flatMap(entriesOf);
   const resources = inputs.flatMap((findings) => resourcesOf(findings, settings));
@@ -55,8 +50,8 @@ export function buildDiffReport(inputs: readonly Findings[], settings: ReportSet
       excluded: inputs.reduce((total, { selection }) => total + selection.excluded, 0),
     },
     resources,
-    skipped: entries.flatMap(({ resource: { apiVersion, kind, namespace, name }, skipped }) =>
-      skipped === undefined ? [] : { apiVersion, kind, ...(namespace && { namespace }), name, reason: skipped },
+    skipped: entries.flatMap(({ resource, skipped }) =>
+      skipped === undefined ? [] : { ...bareRef(resource), reason: skipped },
     ),
     secondOpinions: inputs.flatMap((findings) =>
       [...findings.deployments.rollouts.values()].flatMap(

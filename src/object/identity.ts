@@ -69,3 +69,13 @@ export function describeRef({ kind, namespace, name }: ObjectName & { readonly k
 export function inNamespace(object: JsonObject, namespace: string | undefined): JsonObject {
   return withValue(object, ["metadata", "namespace"], namespace);
 }
+
+/** An object's identity as reports state it: nothing else, and no empty namespace. */
+export function bareRef({
+  apiVersion,
+  kind,
+  namespace,
+  name,
+}: ObjectRef): Omit<ObjectRef, "namespace"> & { readonly namespace?: string } {
+  return { apiVersion, kind, ...(namespace && { namespace }), name };
+}

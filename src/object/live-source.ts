@@ -105,3 +105,14 @@ export interface LiveSource {
   /** Releases connections. */
   close(): void;
 }
+
+/** What a report says of where its live state came from. */
+export function describeLiveSource(info: LiveSourceInfo): LiveSourceSummary {
+  const { type, name, serverVersion, capturedAt } = info;
+  return { type, name, ...(serverVersion && { serverVersion }), ...(capturedAt && { capturedAt }) };
+}
+
+interface LiveSourceSummary extends Pick<LiveSourceInfo, "type" | "name"> {
+  readonly serverVersion?: string;
+  readonly capturedAt?: string;
+}

@@ -1,5 +1,6 @@
-import { digObject, type Json } from "../object/json.js";
+import { digObject } from "../object/json.js";
 import { parseJson } from "../object/json-text.js";
+import { memoized } from "../object/memoized.js";
 import { DATA_ID, diffResourcesOf, OBJECTS_ID, type PageData } from "../render/html/page-data.js";
 
 /** What src/render/html/embed.ts wrote. An entry's objects are parsed when they are first read. */
@@ -7,12 +8,10 @@ export function readData(): PageData {
   const textOf = (id: string): string => document.getElementById(id)?.textContent ?? "";
   const data = parseJson(textOf(DATA_ID)) as unknown as PageData;
   let lines: string[] | undefined;
-  const parsed = new Map<number, Json>();
-  const objectsAt = (index: number): Json | undefined => {
+  const objectsAt = memoized((index: number) => {
     lines ??= textOf(OBJECTS_ID).split("\n");
-    if (!parsed.has(index)) parsed.set(index, parseJson(lines[index] ?? "{}"));
-    return parsed.get(index);
-  };
+    return parseJson(lines[index] ?? "{}");
+  });
   for (const [index, resource] of diffResourcesOf(data.review).entries()) {
     for (const side of ["live", "predicted"])
       Object.defineProperty(resource, side, { get: () => digObject(objectsAt(index), side) });

@@ -1,3 +1,4 @@
+import { memoized } from "../object/memoized.js";
 import type { Report } from "../report/report.js";
 import { diffView } from "./diff/view.js";
 import { lintView } from "./lint/view.js";
@@ -20,12 +21,7 @@ export function tabsOf(reports: readonly Report[]): Tab[] {
     const position = commands.slice(0, index + 1).filter((other) => other === command).length;
     const id = position > 1 ? `${command}-${position}` : command;
     const subject = commands.indexOf(command) === commands.lastIndexOf(command) ? undefined : subjectOf(report);
-    const views = new Map<boolean, View>();
-    const view = (showErased: boolean): View => {
-      const known = views.get(showErased) ?? withDistinctIds(viewOf(report, showErased));
-      views.set(showErased, known);
-      return known;
-    };
+    const view = memoized((showErased: boolean) => withDistinctIds(viewOf(report, showErased)));
     return { id, label: subject ? `${command} ${subject}` : id, report, view };
   });
 }

@@ -36,7 +36,7 @@ export function editKey({ before, after }: UpgradeFinding): string {
   return [...counts].filter(([, count]) => count !== 0).join(" ");
 }
 
-function wordsOf(text: Json | undefined, word = /\S+/g): string[] {
+export function wordsOf(text: Json | undefined, word = /\S+/g): string[] {
   return typeof text === "string" ? (text.match(word) ?? []) : [];
 }
 

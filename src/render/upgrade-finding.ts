@@ -4,7 +4,7 @@ import { getKey, isList, isObject, type Json, type JsonObject, withValue } from 
 import { canonicalJson } from "../object/json-text.js";
 import { cached } from "../object/memoized.js";
 import { type Path, parsePath } from "../object/path.js";
-import type { UpgradeFinding, Witness } from "../report/upgrade-report.js";
+import type { UpgradeFinding, UpgradeReport, Witness } from "../report/upgrade-report.js";
 import { isDescription } from "../upgrade/descriptions/touches.js";
 import { inert } from "./inert.js";
 import { countOf, type Style } from "./style.js";
@@ -31,6 +31,15 @@ const MAX_PATHS = 3;
 const MAX_CRDS = 4;
 const LONGEST_WITNESS = 240;
 const LONGEST_MESSAGE = 400;
+
+export function crdFindingsOf({ crds }: UpgradeReport): CrdFinding[] {
+  return crds.flatMap(({ name, findings }) => findings.map((finding) => ({ ...finding, crd: name })));
+}
+
+export function sectionOf(finding: CrdFinding): "approved" | "description" | CrdFinding["verdict"] {
+  if (finding.approval) return "approved";
+  return finding.verdict === "caution" && isDescription(finding) ? "description" : finding.verdict;
+}
 
 /** A brief view also joins the descriptions that have the same edit in different sentences. */
 export function groupFindings(findings: readonly CrdFinding[], { all }: Pick<UpgradeStyle, "all">): FindingGroup[] {

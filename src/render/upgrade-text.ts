@@ -6,10 +6,12 @@ import { countOf, groupDigits, type RenderOptions, styleOf } from "./style.js";
 import { describeLocation } from "./summary-text.js";
 import {
   type CrdFinding,
+  crdFindingsOf,
   type FindingGroup,
   findingLines,
   groupFindings,
   INDENT,
+  sectionOf,
   type UpgradeStyle,
 } from "./upgrade-finding.js";
 import { impactLines, impactSentence } from "./upgrade-impact.js";
@@ -25,7 +27,7 @@ export function* renderUpgradeText(
   options: RenderOptions & { readonly all?: boolean | undefined } = {},
 ): Generator<string> {
   const style = { ...styleOf(options), all: options.all === true };
-  const findings = report.crds.flatMap(({ name, findings }) => findings.map((finding) => ({ ...finding, crd: name })));
+  const findings = crdFindingsOf(report);
   const bySection = groupBy(findings, sectionOf);
   const of = (section: ReturnType<typeof sectionOf>): CrdFinding[] => bySection.get(section) ?? [];
   const cautions = of("caution").sort((a, b) => Number(b.proof === "undecided") - Number(a.proof === "undecided"));
@@ -43,11 +45,6 @@ export function* renderUpgradeText(
     if (lines.length > 0) yield `${style.colors.bold(style.colors.underline(title))}\n${lines.join("\n")}\n\n`;
   const warnings = report.warnings.map((warning) => `${style.colors.yellow("Warning:")} ${inert(warning)}`);
   yield `${[...warnings, impactSentence(report), tally(report, findings, style)].filter(Boolean).join("\n")}\n`;
-}
-
-function sectionOf(finding: CrdFinding): "approved" | "description" | CrdFinding["verdict"] {
-  if (finding.approval) return "approved";
-  return finding.verdict === "caution" && isDescription(finding) ? "description" : finding.verdict;
 }
 
 function byMeaning(a: CrdFinding, b: CrdFinding): number {

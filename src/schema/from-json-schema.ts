@@ -1,20 +1,14 @@
 import { entriesOf, isList, isNumber, isObject, type Json, type JsonObject } from "../object/json.js";
+import { weaklyMemoized } from "../object/memoized.js";
 import type { CelRule, Schema, SchemaType } from "./schema.js";
 
 const TYPES: readonly SchemaType[] = ["object", "array", "string", "integer", "number", "boolean"];
-const read = new WeakMap<JsonObject, Schema>();
 
 /**
  * Reads a structural schema, as a CRD or OpenAPI v3 spells it. A keyword with its zero value reads as absent,
  * as it does on the server. A node is read once, so it must not change afterwards.
  */
-export function schemaFromJson(json: JsonObject): Schema {
-  const known = read.get(json);
-  if (known) return known;
-  const schema = readSchema(json);
-  read.set(json, schema);
-  return schema;
-}
+export const schemaFromJson: (json: JsonObject) => Schema = weaklyMemoized(readSchema);
 
 function readSchema(json: JsonObject): Schema {
   const { properties, additionalProperties: additional, "x-kubernetes-validations": rules } = json;

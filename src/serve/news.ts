@@ -1,3 +1,4 @@
+import { bareRef } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
 import { findingKey } from "../report/report.js";
 import type { Board } from "./board.js";
@@ -21,14 +22,14 @@ export function logNews(before: Board | undefined, after: Board, log: Log): void
 function findingsOf(board: Board | undefined): Map<string, JsonObject> {
   const found = new Map<string, JsonObject>();
   for (const resource of board?.diff?.resources ?? []) {
-    const { source = "", action, apiVersion, kind, namespace, name } = resource;
+    const { source = "", action } = resource;
     if (action === "unchanged") continue;
-    const fields = { source, action, apiVersion, kind, ...(namespace && { namespace }), name };
+    const fields = { source, action, ...bareRef(resource) };
     found.set(`${findingKey(resource)} ${source}`, fields);
   }
   for (const finding of board?.status?.findings ?? []) {
-    const { rule, severity, apiVersion, kind, namespace, name } = finding;
-    found.set(findingKey(finding), { rule, severity, apiVersion, kind, ...(namespace && { namespace }), name });
+    const { rule, severity } = finding;
+    found.set(findingKey(finding), { rule, severity, ...bareRef(finding) });
   }
   return found;
 }

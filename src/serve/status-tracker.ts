@@ -1,10 +1,8 @@
-import { gatherInventory, unreadKinds } from "../commands/status-gather.js";
+import { gatherInventory, itemsInScope, unreadKinds } from "../commands/status-gather.js";
 import { resolveTarget } from "../commands/status-target.js";
-import { describeLiveSource } from "../diff/report.js";
 import { uniqueBy } from "../object/collections.js";
 import { messageOf } from "../object/errors.js";
-import { kindKey, NAMESPACE_KIND } from "../object/identity.js";
-import type { LiveSource } from "../object/live-source.js";
+import { describeLiveSource, type LiveSource } from "../object/live-source.js";
 import type { StatusReport, Unchecked } from "../report/status-report.js";
 import { diagnose, timeText } from "../status/diagnose.js";
 import { type Examination, examine } from "../status/examine.js";
@@ -47,14 +45,9 @@ export function trackStatus(graceMs: number, commands: Commands, tracking: Track
         : [{ namespace: undefined, resources: all.filter(({ namespaced }) => !isSplit || !namespaced) }]),
     ];
     const parts = scopes.map(async ({ namespace, resources }) => {
-      const withNamespace = namespace !== undefined && !share.clusterScoped;
-      const inventory = await gatherInventory(source, served, { resources, namespace, withNamespace });
-      const keys = new Set(resources.map(kindKey));
-      const subjects = inventory.items.filter((item) =>
-        withNamespace && item.kindKey === kindKey(NAMESPACE_KIND)
-          ? item.name === namespace
-          : keys.has(item.kindKey) && (namespace ?? item.namespace) === item.namespace,
-      );
+      const scope = { resources, namespace, withNamespace: namespace !== undefined && !share.clusterScoped };
+      const inventory = await gatherInventory(source, served, scope);
+      const subjects = itemsInScope(inventory, scope);
       const unread = unreadKinds(inventory, resources, namespace, served);
       // A mistyped namespace must not pass for a healthy one.
       if (namespace !== undefined && subjects.length === 0)
@@ -82,7 +75,7 @@ export function trackStatus(graceMs: number, commands: Commands, tracking: Track
         schemaVersion: 1,
         command: "status",
         generatedAt: new Date(now).toISOString(),
-        against: describeLiveSource(source.info) as StatusReport["against"],
+        against: describeLiveSource(source.info),
         ...(namespace !== undefined && another === undefined && { namespace }),
         now: timeText(now),
         graceSeconds: graceMs / 1000,

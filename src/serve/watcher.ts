@@ -1,7 +1,7 @@
 import type { ClusterSource } from "../cluster/cluster-source.js";
 import type { SourceOptions } from "../commands/diff.js";
-import { describeLiveSource } from "../diff/report.js";
 import { messageOf } from "../object/errors.js";
+import { describeLiveSource } from "../object/live-source.js";
 import type { Commands } from "../status/rule.js";
 import { type Board, drawBoard, type Results } from "./board.js";
 import { trackSource } from "./diff-tracker.js";

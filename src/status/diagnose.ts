@@ -1,10 +1,9 @@
 import { uniqueBy } from "../object/collections.js";
-import { objectKey } from "../object/identity.js";
+import { bareRef, objectKey } from "../object/identity.js";
 import type { Disagreement, Severity, StatusFinding, StatusReport } from "../report/status-report.js";
 import { chainOf } from "./chain.js";
 import { evidenceOf } from "./evidence.js";
 import type { Examination } from "./examine.js";
-import { refOfItem } from "./inventory.js";
 
 export interface Clock {
   /** Both in milliseconds. */
@@ -54,7 +53,7 @@ export function diagnose(examinations: readonly Examination[], clock: Clock): Ve
     diagnoses: cases.flatMap(({ examination: { subject }, old, severity }) => {
       const rules = old.map(({ rule }) => rule);
       const [cause, ...symptoms] = rules;
-      return cause ? { ...refOfItem(subject.item), severity, cause, symptoms, chain: chainOf(subject, rules) } : [];
+      return cause ? { ...bareRef(subject.item), severity, cause, symptoms, chain: chainOf(subject, rules) } : [];
     }),
     settling: cases.flatMap(({ examination, old }) =>
       examination.suspicions
@@ -69,7 +68,7 @@ export function diagnose(examinations: readonly Examination[], clock: Clock): Ve
 }
 
 function disagreementOf({ subject }: Examination, { rule, message, since }: Suspicion): Disagreement {
-  return { rule, ...refOfItem(subject.item), message, ...(Number.isFinite(since) && { since: timeText(since) }) };
+  return { rule, ...bareRef(subject.item), message, ...(Number.isFinite(since) && { since: timeText(since) }) };
 }
 
 export function timeText(instant: number): string {

@@ -1,7 +1,7 @@
+import { bareRef } from "../object/identity.js";
 import { digList, digObject, digString, type Json } from "../object/json.js";
 import { followPath, formatPath, type Path } from "../object/path.js";
 import type { Evidence } from "../report/status-report.js";
-import { refOfItem } from "./inventory.js";
 import type { Witnessed } from "./rule.js";
 
 /** A value, and who wrote it when, as far as managedFields tell. */
@@ -12,7 +12,7 @@ export function evidenceOf({ item, path }: Witnessed): Evidence {
     .sort((a, b) => (digString(b, "time") ?? "").localeCompare(digString(a, "time") ?? ""));
   const [manager, time] = [digString(writer, "manager"), digString(writer, "time")];
   return {
-    ...refOfItem(item),
+    ...bareRef(item),
     path: formatPath(path),
     ...(value !== undefined && { value }),
     ...(manager && { manager }),

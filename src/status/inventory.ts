@@ -143,10 +143,6 @@ export function targetOf({ object, namespace }: Item): ObjectRef {
   return { apiVersion: field("apiVersion"), kind: field("kind"), namespace, name: field("name") };
 }
 
-export function refOfItem({ apiVersion, kind, namespace, name }: ObjectRef): ObjectRef {
-  return { apiVersion, kind, ...(namespace && { namespace }), name };
-}
-
 function uidOf({ object }: Item): string {
   return digString(object, "metadata", "uid") ?? "";
 }

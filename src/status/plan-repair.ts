@@ -1,9 +1,8 @@
-import { describeRef } from "../object/identity.js";
+import { bareRef, describeRef } from "../object/identity.js";
 import { dig, digObject, digString, entriesOf, type Json } from "../object/json.js";
 import { formatPath } from "../object/path.js";
 import type { Repair } from "../report/status-report.js";
 import { scaleKeys } from "../schema/scale-keys.js";
-import { refOfItem } from "./inventory.js";
 import { operatorOf } from "./operator.js";
 import type { Subject } from "./rule.js";
 import { countAt, type Scaling, totalOf } from "./scaling.js";
@@ -37,7 +36,7 @@ export function planRepair(subject: Subject, rules: readonly string[], isNamed: 
       ]
     : ["Other status fields, such as a summary like 0/2, mean what the operator says they do, and wait for it."];
   return {
-    ...refOfItem(item),
+    ...bareRef(item),
     resourceVersion: digString(item.object, "metadata", "resourceVersion") ?? "",
     changes: edits.map(({ keys, after }: Edit) => {
       const before = dig(item.object, ...keys);

@@ -61,14 +61,13 @@ export function prepareBuiltin(request: WriteRequest): Outcome {
   rules.prepare?.(draft);
 
   validate(draft, facts, rules);
-  if (request.live && draft.refusals.length > 0) {
+  if (draft.refusals.length > 0) {
     // Whatever the live object already does, its server allows: by a gate, a later release or an exemption for old data.
-    const before = new Draft({ ...request, object: request.live }, "strategy");
-    validate(before, facts, rules);
-    const allowed = new Set(before.refusals.map(fingerprint));
-    draft.forgive((refusal) => allowed.has(fingerprint(refusal)) || !!rules.waives?.(refusal, draft, before.refusals));
-  } else {
-    draft.forgive((refusal) => !!rules.waives?.(refusal, draft, []));
+    const before = request.live && new Draft({ ...request, object: request.live }, "strategy");
+    if (before) validate(before, facts, rules);
+    const liveFlaws = before?.refusals ?? [];
+    const allowed = new Set(liveFlaws.map(fingerprint));
+    draft.forgive((refusal) => allowed.has(fingerprint(refusal)) || !!rules.waives?.(refusal, draft, liveFlaws));
   }
 
   const object = draft.at();

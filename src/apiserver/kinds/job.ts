@@ -14,7 +14,7 @@ import { differsOnlyInNodeAffinity } from "./pod.js";
 import { checkPodTemplate } from "./pod-spec.js";
 import type { RulesByKind } from "./rules.js";
 import { scheduleProblem } from "./schedule.js";
-import { dropGated, treeOf } from "./tabled.js";
+import { dropGated } from "./tabled.js";
 
 const NAME_LABELS = ["batch.kubernetes.io/job-name", "job-name"];
 const UID_LABEL = "batch.kubernetes.io/controller-uid";
@@ -25,9 +25,9 @@ const SCHEDULING = /^(?:metadata\.(?:labels|annotations)|spec\.(?:nodeSelector|t
 
 export const JOB_RULES: RulesByKind = {
   "Job.batch": {
-    dropGated(draft) {
+    dropGated(draft, tree) {
       const managedBy = draft.at("spec", "managedBy");
-      dropGated(draft, treeOf(draft.type));
+      dropGated(draft, tree);
       // Where it is gated, only a create drops it. An update that states it is then refused as a change.
       if (draft.live) draft.set(managedBy, managedBy.value);
     },

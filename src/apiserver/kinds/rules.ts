@@ -1,11 +1,12 @@
 import type { Refusal } from "../outcome.js";
 import type { Draft } from "./draft.js";
 import type { Field } from "./field.js";
+import type { FactTree } from "./tabled.js";
 
 /** What a kind does beyond the generated table, in the order in which it runs. */
 export interface KindRules {
   /** Replaces the table's gated fields, where the server drops more than the field itself. */
-  readonly dropGated?: (draft: Draft) => void;
+  readonly dropGated?: (draft: Draft, tree: FactTree) => void;
   /** Edits the object as the kind's strategy does. */
   readonly prepare?: (draft: Draft) => void;
   /** Checks what holds for a create and an update alike. */

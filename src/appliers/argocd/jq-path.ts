@@ -26,15 +26,9 @@ class JqFailure extends Error {}
  */
 export function jqPicker(expression: string): Picker {
   const filter = parse([...expression.matchAll(TOKEN)].map(([, token = ""]) => token));
-  return (object) => {
-    try {
-      return filter({ value: object, place: [] }).map(({ place }) => place ?? fail());
-    } catch (error) {
-      // Argo CD drops a rule for an object on which it fails.
-      if (error instanceof JqFailure) return [];
-      throw error;
-    }
-  };
+  // Argo CD drops a rule for an object on which it fails.
+  const places = forgiving((input) => filter(input).map(({ place }) => place ?? fail()));
+  return (object) => places({ value: object, place: [] });
 }
 
 function parse(tokens: readonly string[]): Filter {
@@ -129,7 +123,7 @@ function shortCircuit(decisive: boolean): (a: Filter, b: Filter) => Filter {
       .map(({ value }) => ({ value: isTrue(value) }));
 }
 
-function forgiving(filter: Filter): Filter {
+function forgiving<T>(filter: (input: Item) => T[]): (input: Item) => T[] {
   return (input) => {
     try {
       return filter(input);

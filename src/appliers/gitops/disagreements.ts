@@ -1,3 +1,4 @@
+import { bareRef } from "../../object/identity.js";
 import { isByHand } from "../../object/managers.js";
 import type { ResourceDiff, SecondOpinion } from "../../report/diff-report.js";
 import type { Judged } from "../rollout.js";
@@ -45,11 +46,11 @@ export function phantom({ resource, erasedPaths }: Judged, tool: string): Disagr
 }
 
 function disagreement(
-  { apiVersion, kind, namespace, name }: ResourceDiff,
+  resource: ResourceDiff,
   type: Disagreement["type"],
   message: string,
   fields: readonly { readonly path: string }[],
 ): Disagreement {
   const paths = [...new Set(fields.map(({ path }) => path))];
-  return { apiVersion, kind, ...(namespace && { namespace }), name, type, message, paths };
+  return { ...bareRef(resource), type, message, paths };
 }

@@ -3,7 +3,7 @@ import type { Leaver } from "../../diff/deletions.js";
 import type { Findings } from "../../diff/report.js";
 import { isFoundation } from "../../diff/select.js";
 import { uniqueBy } from "../../object/collections.js";
-import { describeRef, type ObjectRef, objectKey } from "../../object/identity.js";
+import { bareRef, describeRef, type ObjectRef, objectKey } from "../../object/identity.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
 import type { SyncStep } from "../../report/sync-report.js";
 import type { SourceOptions } from "../diff.js";
@@ -87,8 +87,8 @@ function mostTelling(own: Keeper | undefined, stated: Keeper | undefined): Keepe
   return own && (own.name !== undefined || own.tool !== stated?.tool) ? own : stated;
 }
 
-function stepOf({ apiVersion, kind, namespace, name }: ObjectRef, action: SyncStep["action"]): SyncStep {
-  return { apiVersion, kind, ...(namespace && { namespace }), name, action, outcome: "planned" };
+function stepOf(ref: ObjectRef, action: SyncStep["action"]): SyncStep {
+  return { ...bareRef(ref), action, outcome: "planned" };
 }
 
 function deletionJob(

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import {
   driftIgnoreRules,
   type HelmRelease,
@@ -14,6 +13,7 @@ import { refOf } from "../../object/identity.js";
 import { dig, digList, digString, isObject, type JsonObject, withValue } from "../../object/json.js";
 import { type LiveSource, unreadable } from "../../object/live-source.js";
 import { readRelease } from "../../sources/helm/release-record.js";
+import { sha256 } from "../../sources/sha256.js";
 import { releaseNamed } from "../input-helm.js";
 import type { OpenedTool, ToolContext } from "../tool-support.js";
 import { withParsedPatch } from "./flux-kustomization.js";
@@ -97,7 +97,7 @@ function releaseNameOf(owner: JsonObject): ReleaseName {
   const { namespace = "", name } = refOf(owner);
   const target = digString(owner, "spec", "targetNamespace");
   const full = digString(owner, "spec", "releaseName") || (target ? `${target}-${name}` : name);
-  const hash = createHash("sha256").update(full).digest("hex").slice(0, HASH_LENGTH);
+  const hash = sha256(full).slice(0, HASH_LENGTH);
   const short = `${full.slice(0, LONGEST_RELEASE_NAME - HASH_LENGTH - 1)}-${hash}`;
   return { name: full.length > LONGEST_RELEASE_NAME ? short : full, namespace: target || namespace };
 }

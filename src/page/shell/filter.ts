@@ -1,3 +1,4 @@
+import { weaklyMemoized } from "../../object/memoized.js";
 import { inert } from "../../render/inert.js";
 import { STATES } from "../states.js";
 import type { Item, View } from "../view.js";
@@ -8,8 +9,6 @@ export type Facet = (typeof FACETS)[number];
 export type Filter = Readonly<Record<Facet | "search", string>>;
 
 export const NO_FILTER: Filter = { search: "", state: "", kind: "", namespace: "", rule: "" };
-
-const searchTexts = new WeakMap<Item, string>();
 
 export function isFiltering(filter: Filter): boolean {
   return Object.values(filter).some((value) => value.trim() !== "");
@@ -34,11 +33,7 @@ function valuesOf({ states, kinds, namespaces = [], rules = [] }: Item, facet: F
   return facet === "state" ? states : facet === "kind" ? kinds : rules;
 }
 
-function searchTextOf(item: Item): string {
+const searchTextOf = weaklyMemoized((item: Item): string => {
   const { states, kinds, rules = [], tags = [], location } = item;
-  const text =
-    searchTexts.get(item) ??
-    inert([item.text(), location, states, kinds, rules, tags].flat().filter(Boolean).join(" ")).toLowerCase();
-  searchTexts.set(item, text);
-  return text;
-}
+  return inert([item.text(), location, states, kinds, rules, tags].flat().filter(Boolean).join(" ")).toLowerCase();
+});

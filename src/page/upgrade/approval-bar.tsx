@@ -1,7 +1,8 @@
 import { useContext, useRef, useState } from "preact/hooks";
 import { countOf, groupDigits } from "../../render/style.js";
 import type { UpgradeReport } from "../../report/upgrade-report.js";
-import { APPROVALS_FILE, approvalsText } from "./approvals-file.js";
+import { DEFAULT_APPROVALS } from "../../upgrade/policy/approvals.js";
+import { approvalsText } from "./approvals-file.js";
 import { Approving } from "./approving.js";
 
 const DOWNLOAD_PATIENCE_MS = 60_000;
@@ -57,7 +58,8 @@ export function ApprovalBar({ report }: { readonly report: UpgradeReport }) {
         Download approvals
       </button>
       <small class="muted">
-        {APPROVALS_FILE} keeps the approvals in this report. If your file also has some for other CRDs, merge the two.
+        {DEFAULT_APPROVALS} keeps the approvals in this report. If your file also has some for other CRDs, merge the
+        two.
       </small>
     </div>
   );
@@ -65,6 +67,6 @@ export function ApprovalBar({ report }: { readonly report: UpgradeReport }) {
 
 function save(text: string): void {
   const href = URL.createObjectURL(new Blob([text], { type: "application/yaml" }));
-  Object.assign(document.createElement("a"), { href, download: APPROVALS_FILE }).click();
+  Object.assign(document.createElement("a"), { href, download: DEFAULT_APPROVALS }).click();
   setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_PATIENCE_MS);
 }

@@ -3,9 +3,7 @@ import type { JsonObject } from "../../object/json.js";
 import { describeChange } from "../../render/upgrade-descriptions.js";
 import { inlineYaml } from "../../render/yaml-text.js";
 import type { UpgradeReport } from "../../report/upgrade-report.js";
-import { APPROVALS_VERSION, approvalEntry } from "../../upgrade/policy/approvals.js";
-
-export const APPROVALS_FILE = "kubedelta-approvals.yaml";
+import { approvalEntry, NO_APPROVALS } from "../../upgrade/policy/approvals.js";
 
 /** The approvals that the report has, stale ones included, and those that `reasonFor` adds by fingerprint. */
 export function approvalsText(report: UpgradeReport, reasonFor: (fingerprint: string) => string | undefined): string {
@@ -26,11 +24,5 @@ export function approvalsText(report: UpgradeReport, reasonFor: (fingerprint: st
   const entries = uniqueBy([...stale, ...present], ({ fingerprint }) => fingerprint).flatMap((entry) =>
     Object.entries(entry).map(([key, value], index) => `  ${index === 0 ? "-" : " "} ${key}: ${inlineYaml(value)}`),
   );
-  return [
-    "# Findings of `kubedelta upgrade` that were accepted. Each entry covers one exact change.",
-    `version: ${APPROVALS_VERSION}`,
-    "approvals:",
-    ...entries,
-    "",
-  ].join("\n");
+  return NO_APPROVALS + ["approvals:", ...entries, ""].join("\n");
 }

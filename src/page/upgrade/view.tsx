@@ -1,10 +1,10 @@
 import { groupBy } from "../../object/collections.js";
 import { countOf, styleOf } from "../../render/style.js";
 import { describeLocation } from "../../render/summary-text.js";
-import { type CrdFinding, groupFindings } from "../../render/upgrade-finding.js";
+import { type CrdFinding, crdFindingsOf, groupFindings, sectionOf } from "../../render/upgrade-finding.js";
 import { impactSentence } from "../../render/upgrade-impact.js";
 import type { CrdUpgrade, StaleApproval, UpgradeReport } from "../../report/upgrade-report.js";
-import { isDescription, weightOf } from "../../upgrade/descriptions/touches.js";
+import { weightOf } from "../../upgrade/descriptions/touches.js";
 import { Row } from "../parts/labels.js";
 import { type Item, inputNotices, type View } from "../view.js";
 import { findingItem } from "./finding.js";
@@ -12,7 +12,7 @@ import { impactItems } from "./impact.js";
 
 export function upgradeView(report: UpgradeReport): View {
   const { crds, staleApprovals } = report;
-  const findings = crds.flatMap(({ name, findings }) => findings.map((finding) => ({ ...finding, crd: name })));
+  const findings = crdFindingsOf(report);
   const impacts = new Map(crds.map(({ name, impact }) => [name, impact]));
   const bySection = groupBy(findings.toSorted(byUrgency), sectionOf);
   const of = (section: ReturnType<typeof sectionOf>): Item[] =>
@@ -83,11 +83,6 @@ function verdictOf(
   if (crds.length === 0) return { tone: "unknown", verdict: "No CRD was compared" };
   const configured = findings.some(({ ruleVerdict }) => ruleVerdict);
   return { tone: "good", verdict: configured ? "Safe, as configured" : "Safe to upgrade" };
-}
-
-function sectionOf(finding: CrdFinding): "approved" | "description" | CrdFinding["verdict"] {
-  if (finding.approval) return "approved";
-  return finding.verdict === "caution" && isDescription(finding) ? "description" : finding.verdict;
 }
 
 function byUrgency(a: CrdFinding, b: CrdFinding): number {

@@ -1,7 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
-import type { Json } from "../../object/json.js";
 import { editsBetween } from "../../render/hunks.js";
-import { runsOf } from "../../render/upgrade-descriptions.js";
+import { runsOf, wordsOf } from "../../render/upgrade-descriptions.js";
 import type { UpgradeFinding } from "../../report/upgrade-report.js";
 
 const CONTEXT_WORDS = 16;
@@ -28,8 +27,4 @@ export function WordDiff({ finding: { before, after } }: { readonly finding: Upg
       {runs.every(({ sign }) => sign === " ") && "(Only the spacing changes.)"}
     </p>
   );
-}
-
-function wordsOf(text: Json | undefined): string[] {
-  return typeof text === "string" ? (text.match(/\S+/g) ?? []) : [];
 }

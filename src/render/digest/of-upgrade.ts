@@ -4,7 +4,7 @@ import { isDescription, weightOf } from "../../upgrade/descriptions/touches.js";
 import { inert } from "../inert.js";
 import { countOf, groupDigits } from "../style.js";
 import { wordDiff } from "../upgrade-descriptions.js";
-import { type CrdFinding, type FindingGroup, findingLines, groupFindings } from "../upgrade-finding.js";
+import { type CrdFinding, crdFindingsOf, type FindingGroup, findingLines, groupFindings } from "../upgrade-finding.js";
 import { impactLines, impactSentence } from "../upgrade-impact.js";
 import { describePlaces } from "../upgrade-summary.js";
 import { type Digest, type Item, PLAIN, problemTopic, type Topic, uncheckedTopic } from "./digest.js";
@@ -12,7 +12,7 @@ import { type Digest, type Item, PLAIN, problemTopic, type Topic, uncheckedTopic
 const STYLE = { ...PLAIN, all: false };
 
 export function digestOfUpgrade(report: UpgradeReport): Digest {
-  const findings = report.crds.flatMap(({ name, findings }) => findings.map((finding) => ({ ...finding, crd: name })));
+  const findings = crdFindingsOf(report);
   const notable = findings.filter(({ verdict }) => verdict !== "safe");
   const stale = report.staleApprovals.map(({ approves }) => approves);
   return {

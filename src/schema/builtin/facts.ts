@@ -1,5 +1,6 @@
 import { type Edit, withEdits } from "../../object/edit.js";
 import type { Json } from "../../object/json.js";
+import { memoized } from "../../object/memoized.js";
 import earlier from "./earlier.generated.json" with { type: "json" };
 import generated from "./facts.generated.json" with { type: "json" };
 import type { FactsTable } from "./table.js";
@@ -33,11 +34,7 @@ function rank(version: string): number {
 /** Gives a table as it was in a release. It is the latest table for a release that `edits` lacks. */
 export function byRelease<T>(latest: T, edits: object): (release: string | undefined) => T {
   const editsOf = new Map<string | undefined, readonly Edit[]>(Object.entries(edits));
-  const tables = new Map<string | undefined, T>();
-  return (release) => {
-    if (!tables.has(release)) tables.set(release, withEdits(latest as Json, editsOf.get(release) ?? []) as T);
-    return tables.get(release) as T;
-  };
+  return memoized((release) => withEdits(latest as Json, editsOf.get(release) ?? []) as T);
 }
 
 export const factsOfRelease: (release: string | undefined) => FactsTable = byRelease(FACTS, earlier);

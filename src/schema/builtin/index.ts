@@ -1,14 +1,15 @@
 import type { KindRef } from "../../object/identity.js";
 import type { ApiResource } from "../../object/live-source.js";
+import { memoized } from "../../object/memoized.js";
 import type { ResourceType, Schema } from "../schema.js";
-import { buildType, type SchemaBuilder, schemaBuilder } from "./build.js";
+import { buildType, schemaBuilder } from "./build.js";
 import { FACTS, factsOfRelease, RELEASES, releaseOf } from "./facts.js";
 import { kindOfKey, OBJECT_META, rowOf } from "./table.js";
 
 /** The latest Kubernetes release that there are facts about, such as `1.34`. */
 export const FACTS_VERSION: string = FACTS.kubernetes;
 
-const builders = new Map<string, SchemaBuilder>();
+const builderOf = memoized((release: string) => schemaBuilder((name) => rowOf(factsOfRelease(release).types, name)));
 const types = new Map<string, ResourceType>();
 let objectMeta: Schema | undefined;
 
@@ -31,12 +32,6 @@ export function builtinType(kind: KindRef, serverVersion?: string): ResourceType
   const key = `${release} ${kind.apiVersion}/${kind.kind}`;
   if (row && !types.has(key)) types.set(key, { ...buildType(kind, row, builderOf(release)), release });
   return types.get(key);
-}
-
-function builderOf(release: string): SchemaBuilder {
-  const builder = builders.get(release) ?? schemaBuilder((name) => rowOf(factsOfRelease(release).types, name));
-  builders.set(release, builder);
-  return builder;
 }
 
 /** Every kind and version in the table. */

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import type { Registry } from "prom-client";
 import { isDnsLabel, isDnsSubdomain } from "../../apiserver/metadata/syntax.js";
@@ -6,6 +6,7 @@ import type { ConnectionOptions } from "../../commands/live-source.js";
 import { loadPolicy } from "../../commands/upgrade-policy.js";
 import { KubedeltaError } from "../../object/errors.js";
 import type { ObjectName } from "../../object/identity.js";
+import { sha256 } from "../../sources/sha256.js";
 import type { Board } from "../board.js";
 import type { Log } from "../log.js";
 import { type Healer, type HealSource, startHealer } from "./healer.js";
@@ -73,6 +74,6 @@ function parseLease(text: string): ObjectName {
 function leaseNameFor({ namespaces = [], clusterScoped = false, sources = [] }: Scope): string {
   if (namespaces.length + sources.length === 0) return "kubedelta";
   const scope = [namespaces, sources].map((names) => [...new Set(names)].sort());
-  const hash = createHash("sha256").update(JSON.stringify([...scope, clusterScoped]));
-  return `kubedelta-${hash.digest("hex").slice(0, 10)}`;
+  const hash = sha256(JSON.stringify([...scope, clusterScoped]));
+  return `kubedelta-${hash.slice(0, 10)}`;
 }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import type { Registry } from "prom-client";
 import { stringifyJson } from "../../object/json-text.js";
+import { weaklyMemoized } from "../../object/memoized.js";
 import { renderHtml } from "../../render/html/index.js";
 import type { Board } from "../board.js";
 import type { Guards } from "./guards.js";
@@ -38,7 +39,7 @@ const DOCUMENTS = new Map<string, { readonly type: string; body(board: Board): s
   ["/api/v1/status", { type: JSON_TYPE, body: (board) => reportOf(board, "status") }],
 ]);
 
-const tags = new WeakMap<Board, string>();
+const etagOf = weaklyMemoized((_: Board) => `"${randomUUID()}"`);
 
 export async function answer({ method, url = "", headers }: IncomingMessage, site: Site): Promise<Reply> {
   const [path = ""] = url.split("?");
@@ -57,8 +58,7 @@ export async function answer({ method, url = "", headers }: IncomingMessage, sit
   const document = DOCUMENTS.get(path);
   if (!document || site.webhookOnly) return text(404, "not found");
   if (!board) return text(503, "the cluster is being read for the first time", { "retry-after": "1", refresh: "1" });
-  const etag = tags.get(board) ?? `"${randomUUID()}"`;
-  tags.set(board, etag);
+  const etag = etagOf(board);
   if (headers["if-none-match"]?.includes(etag)) return { status: 304, headers: { etag } };
   const body = document.body(board);
   if (body === undefined) return text(404, path.endsWith("diff") ? "the configuration has no sources" : "no report");

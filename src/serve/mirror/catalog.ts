@@ -1,7 +1,7 @@
 import type { ClusterSource } from "../../cluster/cluster-source.js";
-import { createDiscovery, type Discovery, discoverAll } from "../../cluster/discovery.js";
+import { createDiscovery, type Discovery, discoverAll, listableKinds } from "../../cluster/discovery.js";
 import { digString } from "../../object/json.js";
-import { type LiveSourceInfo, type ServedKinds, servedKinds } from "../../object/live-source.js";
+import type { LiveSourceInfo, ServedKinds } from "../../object/live-source.js";
 
 /** What the server served at one moment. */
 export interface Catalog {
@@ -18,13 +18,10 @@ export async function readCatalog({ client, info }: ClusterSource): Promise<Cata
   const { served, failures } = await discoverAll(discovery);
   // Asked last, so that a server which went away meanwhile does not pass for one whose APIs are all down.
   const serverVersion = digString((await client.get("/version")).body, "gitVersion");
-  const resources = served.flatMap(({ resource, listable, shortNames }) =>
-    listable ? { ...resource, shortNames } : [],
-  );
   return {
     info: { ...info, serverVersion },
     discovery,
-    kinds: servedKinds(resources, Object.entries(failures), false),
+    kinds: listableKinds(served, failures),
     signature: JSON.stringify([
       serverVersion,
       served.map((one) => JSON.stringify(one)).sort(),

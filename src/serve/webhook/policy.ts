@@ -1,10 +1,8 @@
 import { readConfig } from "../../commands/config.js";
-import { DEFAULT_APPROVALS, type PolicyOptions } from "../../commands/upgrade-policy.js";
+import { type PolicyOptions, readApprovalsFile } from "../../commands/upgrade-policy.js";
 import { messageOf } from "../../object/errors.js";
-import { Setting } from "../../object/settings.js";
 import type { CrdUpgrade } from "../../report/upgrade-report.js";
-import { readSettingsFile } from "../../sources/settings-file.js";
-import { readApprovals, withApprovals } from "../../upgrade/policy/approvals.js";
+import { DEFAULT_APPROVALS, withApprovals } from "../../upgrade/policy/approvals.js";
 import { configuredVerdicts } from "../../upgrade/policy/config.js";
 import { type VerdictPolicy, withVerdicts } from "../../upgrade/policy/verdicts.js";
 
@@ -36,8 +34,7 @@ export function followPolicy(files: PolicyFiles): () => CurrentPolicy {
 function readPolicy({ config, approvals }: PolicyFiles): CurrentPolicy["apply"] {
   const section = readConfig(config, "upgrade");
   const verdicts: VerdictPolicy[] = section ? [configuredVerdicts(section)] : [];
-  const file = readSettingsFile(approvals ?? DEFAULT_APPROVALS, approvals !== undefined);
-  const entries = file && file.value !== null ? readApprovals(new Setting(file)) : [];
+  const { approvals: entries } = readApprovalsFile(approvals ?? DEFAULT_APPROVALS, approvals !== undefined);
   const reasons = new Map(entries.map(({ fingerprint, reason }) => [fingerprint, reason]));
   return (crd) => withApprovals(withVerdicts(crd, verdicts), reasons);
 }

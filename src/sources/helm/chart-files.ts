@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { memoized } from "../../object/memoized.js";
 import type { FindTemplate } from "./rendered.js";
 
 /** The `{{ … }}` actions of one template, or of all those in an archive. */
@@ -13,20 +14,14 @@ const LARGEST_ARCHIVE = 128 << 20;
 
 /** Helm names a template from the chart's name on. One that is not on disk keeps that name. */
 export function templateFinder(chart: string): FindTemplate {
-  const found = new Map<string, ReturnType<FindTemplate>>();
-  const find: FindTemplate = (source) => {
+  return memoized((source: string) => {
     const file = join(chart, source.slice(source.indexOf("/") + 1));
     try {
       return { file, text: readFileSync(file, "utf8") };
     } catch {
       return { file: source };
     }
-  };
-  return (source) => {
-    const template = found.get(source) ?? find(source);
-    found.set(source, template);
-    return template;
-  };
+  });
 }
 
 /** The code of a local chart and its subcharts. Undefined for a chart that cannot be searched. */

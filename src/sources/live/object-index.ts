@@ -1,5 +1,6 @@
 import { type KindRef, kindKey, type ObjectName, type ObjectRef } from "../../object/identity.js";
 import type { ApiResource } from "../../object/live-source.js";
+import { cached } from "../../object/memoized.js";
 
 /** Objects by kind and name. One object may be held at several versions: the one asked for wins, else the first. */
 export interface ObjectIndex<T> {
@@ -20,12 +21,7 @@ export function createObjectIndex<T>(): ObjectIndex<T> {
     versions.findLast(({ ref }) => ref.apiVersion === apiVersion) ?? versions[0];
   return {
     add(ref, value) {
-      const kind = kindKey(ref);
-      let objects = kinds.get(kind);
-      if (!objects) {
-        objects = new Map();
-        kinds.set(kind, objects);
-      }
+      const objects = cached(kinds, kindKey(ref), () => new Map<string, Held<T>[]>());
       const key = keyOf(ref.namespace, ref.name);
       objects.set(key, objects.get(key)?.concat({ ref, value }) ?? [{ ref, value }]);
     },

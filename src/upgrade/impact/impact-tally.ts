@@ -1,5 +1,5 @@
 import { uniqueBy } from "../../object/collections.js";
-import { refOf, versionOf } from "../../object/identity.js";
+import { bareRef, refOf, versionOf } from "../../object/identity.js";
 import type { Manifest } from "../../object/manifest.js";
 import { formatPath } from "../../object/path.js";
 import type { AffectedObject, Impact } from "../../report/upgrade-report.js";
@@ -25,9 +25,9 @@ export class ImpactTally {
   add({ object, location }: Manifest, { harms, doubts }: Judgement): void {
     for (const doubt of doubts) this.skip(doubt);
     if (harms.length === 0) return;
-    const { apiVersion, kind, namespace, name } = refOf(object);
+    const ref = bareRef(refOf(object));
     const place = location && { file: location.file, line: location.line };
-    const key = (place ? [place.file, place.line, name] : [namespace, name]).join("/");
+    const key = (place ? [place.file, place.line, ref.name] : [ref.namespace, ref.name]).join("/");
     const bits = harms.reduce((all, { effect }) => all | (1 << rankOf(effect)), this.effectsOf.get(key) ?? 0);
     const effects = effectsIn(bits);
     this.effectsOf.set(key, bits);
@@ -36,8 +36,7 @@ export class ImpactTally {
       .toSorted((a, b) => rankOf(a.effect) - rankOf(b.effect))
       .map(({ path, reason }) => ({ path: formatPath(path), message: `${formatPath(path) || "it"} ${reason}` }));
     const all = uniqueBy([...(this.named.get(key)?.details ?? []), ...details], ({ message }) => message);
-    const ref = { apiVersion, kind, ...(namespace && { namespace }), name, ...place };
-    this.named.set(key, { ...ref, effects, details: all.slice(0, MAX_DETAILS) });
+    this.named.set(key, { ...ref, ...place, effects, details: all.slice(0, MAX_DETAILS) });
     if (this.named.size < 2 * MAX_OBJECTS) return;
     const worst = this.worst();
     this.named = new Map(worst);

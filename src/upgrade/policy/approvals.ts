@@ -5,7 +5,12 @@ import { hint, type Setting } from "../../object/settings.js";
 import type { CrdUpgrade, StaleApproval, UpgradeFinding } from "../../report/upgrade-report.js";
 import { isRuleId, RULES } from "../catalog.js";
 
-export const APPROVALS_VERSION = 1;
+export const DEFAULT_APPROVALS = "kubedelta-approvals.yaml";
+const APPROVALS_VERSION = 1;
+/** A file that approves nothing yet. */
+export const NO_APPROVALS = `# Findings of \`kubedelta upgrade\` that were accepted. Each entry covers one exact change.
+version: ${APPROVALS_VERSION}
+`;
 const SHORTEST_PREFIX = 8;
 
 /** An entry of the approvals file. Only its fingerprint decides what it approves: the rest is for its reviewer. */

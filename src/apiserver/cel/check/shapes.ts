@@ -1,5 +1,6 @@
 import { cached } from "../../../object/memoized.js";
 import type { Schema } from "../../../schema/schema.js";
+import { utf8 } from "../compare.js";
 import { asResource } from "../from-json.js";
 
 /** A node of a schema as the server's CEL compiler sees it. Each place has its own, as each object is a type of its own. */
@@ -62,7 +63,7 @@ function textShape(schema: Schema): Shape {
 }
 
 function bytesIn(value: unknown): number {
-  return typeof value === "string" ? new TextEncoder().encode(value).length : 0;
+  return typeof value === "string" ? utf8(value).length : 0;
 }
 
 /** Without a bound, it holds as many of its smallest elements as fit in a request, each with its `punctuation`. */
