@@ -6,6 +6,7 @@ import { delimiter, join } from "node:path";
 import { CORE_SCHEMA, load, Type, YAMLException } from "js-yaml";
 import { KubedeltaError, messageOf } from "../object/errors.js";
 import { dig, digList, digObject, isList, isObject, type Json, type JsonObject } from "../object/json.js";
+import { decodeText } from "../sources/text-encoding.js";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -54,8 +55,7 @@ function defaultFiles(env: Environment): string[] {
 function readDocument(file: string, required: boolean): JsonObject {
   let document: Json;
   try {
-    const bytes = readFileSync(file);
-    const text = new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes);
+    const text = decodeText(readFileSync(file));
     document = (load(text, { schema: SCHEMA, json: true }) ?? {}) as Json;
   } catch (error) {
     // The parser's own message quotes the text, which holds credentials.

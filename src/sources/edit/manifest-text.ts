@@ -1,10 +1,10 @@
 import { groupBy } from "../../object/collections.js";
 import type { Edit, Position } from "../../object/edit.js";
-import { dig, digList, type Json, jsonEqual } from "../../object/json.js";
+import { dig, digList, type Json } from "../../object/json.js";
 import type { InputProblem, Manifest, ManifestInput } from "../../object/manifest.js";
 import { documentsOf } from "../manifests/documents.js";
 import { parseDocument } from "../manifests/parse.js";
-import { decodeText } from "../text-encoding.js";
+import { decodeText, encodeLike } from "../text-encoding.js";
 import type { Splice } from "./splices.js";
 
 interface Home {
@@ -80,12 +80,4 @@ function positionOf(manifest: Manifest, value: Json): Position | undefined {
     if (rest) return ["items", index, ...rest];
   }
   return undefined;
-}
-
-/** The reverse of `decodeText`: in the encoding, and with the byte order mark, of `model`. */
-function encodeLike(model: Uint8Array, text: string): Buffer {
-  const startsWith = (...mark: number[]): boolean => jsonEqual([...model.subarray(0, mark.length)], mark);
-  if (startsWith(0xff, 0xfe)) return Buffer.from(`\ufeff${text}`, "utf16le");
-  if (startsWith(0xfe, 0xff)) return Buffer.from(`\ufeff${text}`, "utf16le").swap16();
-  return Buffer.from(startsWith(0xef, 0xbb, 0xbf) ? `\ufeff${text}` : text);
 }

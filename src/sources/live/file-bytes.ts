@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { KubedeltaError } from "../../object/errors.js";
 import { whyUnreadable } from "../file-errors.js";
+import { decodeText, type Encoding, encodingOf } from "../text-encoding.js";
 
 const HEAD_BYTES = 256;
 const NEWLINE = 0x0a;
@@ -11,7 +12,7 @@ export interface OpenFile {
   readonly head: string;
   /** All the bytes, from the first. */
   readonly chunks: AsyncIterable<Buffer>;
-  readonly encoding: "utf-8" | "utf-16le" | "utf-16be";
+  readonly encoding: Encoding;
 }
 
 /** Opens a file, or `-` for standard input, and looks at its start. It reads each byte once, as a FIFO demands. */
@@ -31,9 +32,7 @@ export async function openFile(file: string): Promise<OpenFile> {
       await rest.return(undefined);
     }
   }
-  const mark = start.toString("hex", 0, 2);
-  const encoding = mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8";
-  return { head: new TextDecoder(encoding).decode(start.subarray(0, HEAD_BYTES)), chunks: chunks(), encoding };
+  return { head: decodeText(start.subarray(0, HEAD_BYTES)), chunks: chunks(), encoding: encodingOf(start) };
 }
 
 async function* readChunks(file: string): AsyncGenerator<Buffer> {
