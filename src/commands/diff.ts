@@ -1,3 +1,4 @@
+import type { IgnoreRule } from "../appliers/rollout.js";
 import { buildDiffReport, type Findings } from "../diff/report.js";
 import { KubedeltaError, NoClusterError, refuseIf } from "../object/errors.js";
 import { describeLiveSource, type LiveSource } from "../object/live-source.js";
@@ -57,8 +58,10 @@ export async function diff(options: DiffOptions): Promise<DiffReport> {
 }
 
 /** The input that the options name, or else each source of the configuration, with the options that apply to all. */
-export function sourcesOf(options: DiffOptions): SourceOptions[] {
-  const ignoreRules = configuredIgnoreRules(options.config);
+export function sourcesOf(
+  options: DiffOptions,
+  ignoreRules: readonly IgnoreRule[] = configuredIgnoreRules(options.config),
+): SourceOptions[] {
   if (hasSource(options) && options.sources?.length)
     throw new KubedeltaError("--source picks from the configuration, so it does not go with other manifests");
   const given = Object.fromEntries(

@@ -11,6 +11,7 @@ import { type DiffOptions, diffInput, sourcesOf } from "./diff.js";
 import { askOwner, byOwner, consultOwners } from "./sync/ask-owner.js";
 import { unapprovedBreaks } from "./sync/guard-crds.js";
 import { guardOwnedData } from "./sync/guard-data.js";
+import { type Healing, leaveRunOnce } from "./sync/healing.js";
 import { isPlanned, type Job } from "./sync/job.js";
 import { inOrder, planJobs } from "./sync/plan.js";
 import { guardUnseenDeletions } from "./sync/unseen-deletions.js";
@@ -40,15 +41,23 @@ export interface SyncOptions extends Omit<DiffOptions, "live" | "base" | "cluste
  * Applies what differs, or asks its owner to. A step that fails costs that step, and running it again finishes the job.
  * @throws KubedeltaError, before any write, when the options make no sense or the cluster cannot be used.
  */
-export async function sync(options: SyncOptions): Promise<SyncReport> {
+export function sync(options: SyncOptions): Promise<SyncReport> {
+  return runSync(options, undefined);
+}
+
+/** `sync`, for the healer too. */
+export async function runSync(options: SyncOptions, healing: Healing | undefined): Promise<SyncReport> {
   const { prune, forceConflicts, serverSide, selector, argocdApp, flux, release, applier = "kubectl" } = options;
   const prunesByLabel = prune && selector && applier === "kubectl" && (argocdApp ?? flux ?? release) === undefined;
   // Both flags are permissions here. They also shape the prediction only where kubectl's flags of those names would.
-  const sources = sourcesOf({
-    ...options,
-    prune: prunesByLabel ? true : undefined,
-    forceConflicts: serverSide === false ? undefined : forceConflicts || undefined,
-  });
+  const sources = sourcesOf(
+    {
+      ...options,
+      prune: prunesByLabel ? true : undefined,
+      forceConflicts: serverSide === false ? undefined : forceConflicts || undefined,
+    },
+    healing?.ignoreRules,
+  );
   const cluster = await (await import("../cluster/cluster-source.js")).openCluster(options);
   try {
     const inputs: Findings[] = [];
@@ -74,12 +83,13 @@ export async function sync(options: SyncOptions): Promise<SyncReport> {
       await guardUnseenDeletions(findings, planned[index]?.jobs ?? [], cluster);
     const jobs = inOrder(planned.flatMap((one) => one.jobs));
     await guardOwnedData(jobs, cluster, permissions.commands);
-    await consultOwners(jobs, cluster);
+    if (healing) leaveRunOnce(jobs, inputs);
+    await consultOwners(jobs, cluster, { inputs, commands: permissions.commands, isHealing: healing !== undefined });
     const steps = (): SyncStep[] => jobs.map(({ step }) => step);
     const blockers = [
       ...planned.flatMap((one) => one.blockers),
       ...repeats(inputs),
-      ...(await unapprovedBreaks(inputs, steps(), options)),
+      ...(await unapprovedBreaks(inputs, steps(), options, healing?.policy)),
     ];
     const report = (): SyncReport => ({
       schemaVersion: 1,

@@ -1,6 +1,6 @@
 import { Registry } from "prom-client";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { sync } from "../../src/commands/sync.js";
+import { runSync } from "../../src/commands/sync.js";
 import { startHealer } from "../../src/serve/heal/healer.js";
 
 vi.mock("../../src/commands/sync.js");
@@ -31,8 +31,8 @@ function healing(resources: object[], perMinute = 30) {
     plan() {},
   };
   const { signal } = new AbortController();
-  vi.mocked(sync).mockReset();
-  vi.mocked(sync).mockImplementation(async ({ only, confirm }) => {
+  vi.mocked(runSync).mockReset();
+  vi.mocked(runSync).mockImplementation(async ({ only, confirm }) => {
     world.plan();
     const blockers = only.some(({ name }) => name === world.blocker) ? ["It is rejected."] : [];
     const writes = blockers.length === 0 && (await confirm(undefined));
@@ -59,7 +59,8 @@ it("creates and updates, and leaves whatever else differs", async () => {
   const world = healing(actions.map((action) => drift(action, "wanted", action)));
   await pass(60);
   expect(world.written).toEqual(["create", "update"]);
-  expect(vi.mocked(sync).mock.calls).toMatchObject([[{ forceConflicts: true, prune: false, recreate: false }]]);
+  const permissions = vi.mocked(runSync).mock.calls.map(([options]) => options);
+  expect(permissions).toMatchObject([{ forceConflicts: true, prune: false, recreate: false }]);
   expect(vi.getTimerCount()).toBe(0);
 });
 
@@ -67,7 +68,7 @@ it("waits while the source is stale", async () => {
   const world = healing([drift("a")]);
   world.source.stale = true;
   await pass(60);
-  expect(sync).not.toHaveBeenCalled();
+  expect(runSync).not.toHaveBeenCalled();
   world.source.stale = false;
   world.wake();
   await pass(1);
@@ -81,7 +82,7 @@ it.each([
   const world = healing([drift("a")]);
   world.plan = () => happen(world);
   await pass(60);
-  expect(sync).toHaveBeenCalledOnce();
+  expect(runSync).toHaveBeenCalledOnce();
   expect(world.written).toEqual([]);
 });
 
@@ -129,14 +130,14 @@ it("heals the others when one object blocks the run", async () => {
   world.blocker = "bad";
   await pass(600);
   expect([world.written, await world.held("blocked")]).toEqual([["good"], 1]);
-  expect(vi.mocked(sync).mock.calls.length).toBeLessThan(15);
+  expect(vi.mocked(runSync).mock.calls.length).toBeLessThan(15);
 });
 
 it("heals the others when a Namespace cannot be written", async () => {
   const namespace = { ...drift("shop"), kind: "Namespace", namespace: undefined };
   const world = healing([namespace, drift("good")]);
-  const usual = vi.mocked(sync).getMockImplementation();
-  vi.mocked(sync).mockImplementation(async (options) => {
+  const usual = vi.mocked(runSync).getMockImplementation();
+  vi.mocked(runSync).mockImplementation(async (options) => {
     if (!options.only.includes(namespace)) return usual(options);
     const steps = options.only.map((entry) => ({ ...entry, outcome: entry === namespace ? "failed" : "planned" }));
     return { blockers: [], steps };

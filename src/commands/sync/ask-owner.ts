@@ -12,6 +12,7 @@ import { FLUX_NAMESPACE, parseFluxOwner } from "../tools/flux.js";
 import { HELM_RELEASE } from "../tools/flux-helm-release.js";
 import { isDestructive, isPlanned, type Job, leave } from "./job.js";
 import type { Keeper } from "./keeper.js";
+import type { Occasion } from "./owner-request.js";
 
 const ATTEMPTS = 3;
 
@@ -40,7 +41,7 @@ export function byOwner(jobs: readonly Job[]): { keeper: Keeper; jobs: Job[] }[]
 }
 
 /** Names each owner in the plan, and leaves the steps of one that cannot be asked. */
-export async function consultOwners(all: readonly Job[], cluster: ClusterSource): Promise<void> {
+export async function consultOwners(all: readonly Job[], cluster: ClusterSource, _occasion: Occasion): Promise<void> {
   /** An owner, or why it cannot be read. */
   const owners = new Map<Keeper, JsonObject | string>();
   for (const { keeper, jobs } of byOwner(all)) {

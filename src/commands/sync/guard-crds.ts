@@ -1,13 +1,14 @@
 import type { Findings } from "../../diff/report.js";
 import { CRD_KIND, sameKind } from "../../object/identity.js";
 import type { SyncStep } from "../../report/sync-report.js";
-import type { PolicyOptions } from "../upgrade-policy.js";
+import type { Policy, PolicyOptions } from "../upgrade-policy.js";
 
 /** A sentence for each CRD among the steps that would change in a breaking way that nobody has approved. */
 export async function unapprovedBreaks(
   inputs: readonly Findings[],
   steps: readonly SyncStep[],
   { config, approvals }: PolicyOptions,
+  policy?: Policy,
 ): Promise<string[]> {
   const names = new Set(
     steps
@@ -22,7 +23,7 @@ export async function unapprovedBreaks(
   const subjects = inputs
     .flatMap(({ entries }) => [...entries.keys()])
     .filter(({ ref }) => sameKind(ref, CRD_KIND) && names.has(ref.name));
-  const { crds } = await loadPolicy({ config, approvals }).apply(
+  const { crds } = await (policy ?? loadPolicy({ config, approvals })).apply(
     await Promise.all(subjects.map((subject) => upgradeOf(subject))),
   );
   return crds.flatMap(({ name, findings }) => {

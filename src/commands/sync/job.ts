@@ -3,6 +3,7 @@ import type { JsonObject } from "../../object/json.js";
 import type { ApiResource } from "../../object/live-source.js";
 import type { SyncStep } from "../../report/sync-report.js";
 import type { Keeper } from "./keeper.js";
+import type { OwnerRequest } from "./owner-request.js";
 
 /** One step, with what it takes to carry it out. */
 export interface Job {
@@ -13,6 +14,8 @@ export interface Job {
   /** Absent for a delete. */
   readonly comparison?: Comparison;
   readonly strict: boolean;
+  /** What the plan says that its owner is asked. `consultOwners` sets it. */
+  request?: OwnerRequest;
 }
 
 /** Why a step is left, and what would do it. */

@@ -1,4 +1,5 @@
-import { type SyncOptions, sync } from "../../commands/sync.js";
+import type { Healing } from "../../commands/sync/healing.js";
+import { runSync, type SyncOptions } from "../../commands/sync.js";
 import { objectKey } from "../../object/identity.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
 import type { SyncReport } from "../../report/sync-report.js";
@@ -6,7 +7,7 @@ import { withoutQuotes } from "../source-reader.js";
 import type { Outcome } from "./history.js";
 
 /** What makes `sync` read one source as the watcher did. */
-export type SourceForSync = Omit<SyncOptions, "confirm"> & { readonly name?: string };
+export type SourceForSync = Omit<SyncOptions, "confirm"> & Healing & { readonly name?: string };
 
 export interface Result {
   readonly entry: ResourceDiff;
@@ -24,16 +25,19 @@ export async function attempt(
 ): Promise<Result[]> {
   let report: SyncReport;
   try {
-    report = await sync({
-      ...source,
-      only: entries,
-      forceConflicts: true,
-      prune: false,
-      recreate: false,
-      showSecrets: false,
-      signal,
-      confirm: mayWrite,
-    });
+    report = await runSync(
+      {
+        ...source,
+        only: entries,
+        forceConflicts: true,
+        prune: false,
+        recreate: false,
+        showSecrets: false,
+        signal,
+        confirm: mayWrite,
+      },
+      source,
+    );
   } catch (error) {
     return entries.map((entry) => ({ entry, outcome: "failed", reason: withoutQuotes(error, source.name) }));
   }

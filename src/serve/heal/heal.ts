@@ -40,7 +40,7 @@ export function startHealing(
   const { kubeconfig, context, as, asGroups, requestTimeoutMs, log } = setting;
   const connection = { kubeconfig, context, as, asGroups, requestTimeoutMs };
   const { namespace, name } = parseLease(lease ?? leaseNameFor(setting));
-  loadPolicy({ config, approvals });
+  const policy = loadPolicy({ config, approvals });
   // A restarted container has the same host name, and knows nothing of its earlier term.
   const identity = `${hostname()}_${randomUUID()}`;
   const leaseLog: Log = (level, message, fields) => log(level, message, { lease: name, ...fields });
@@ -52,7 +52,7 @@ export function startHealing(
       name,
       resources,
       stale: clusterIsStale || fault !== undefined,
-      options: { ...options, ...connection, config, approvals, sources: undefined },
+      options: { ...options, ...connection, ignoreRules: options.ignoreRules ?? [], policy, sources: undefined },
     }));
   }
   return startHealer({
