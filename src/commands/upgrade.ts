@@ -62,7 +62,12 @@ export async function upgrade(options: UpgradeOptions): Promise<UpgradeReport> {
       crds,
       staleApprovals,
       errors: [...before.problems, ...after.problems],
-      warnings: [...policy.warnings, ...(after.warnings ?? []), ...listWarnings(objectSource)],
+      warnings: [
+        ...policy.warnings,
+        ...(before.warnings ?? []),
+        ...(after.warnings ?? []),
+        ...listWarnings(objectSource),
+      ],
     };
     if (options.witnesses !== undefined)
       await (await import("./upgrade-witnesses.js")).writeWitnesses(report, options.witnesses);

@@ -18,7 +18,7 @@ const [SPACE, LINE_BREAK, DASH] = [32, 10, 45];
 
 /**
  * Reads the block style that generators write, several times faster than js-yaml and with the same result.
- * It gives up, with undefined, on all else: anchors, tags, flow style, keys that are no strings, and every mistake.
+ * It gives up, with undefined, on all else: anchors, tags, flow style, keys that repeat or are no strings, and every mistake.
  */
 export function parseBlockYaml(text: string): Json | undefined {
   if (text.includes("\r") || text.includes("\u0085")) return undefined;
@@ -40,7 +40,7 @@ function mapping(cursor: Cursor, indent: number, depth: number): Json {
   const object: JsonDraft = {};
   do {
     const key = keyAt(cursor);
-    if (key === undefined || key === "__proto__") throw UNUSUAL;
+    if (key === undefined || key === "__proto__" || Object.hasOwn(object, key)) throw UNUSUAL;
     object[key] = mappingValue(cursor, indent, depth + 1);
   } while (cursor.indent === indent);
   if (cursor.indent > indent) throw UNUSUAL;

@@ -18,6 +18,15 @@ export type Listener = (event: "open" | "close", state: ParserState) => void;
 /** For each mapping and list, the line of each of its keys or items, counted from 1. */
 export type LineTable = Map<object, Map<string | number, number>>;
 
+export interface MappingEntry {
+  readonly key: string;
+  readonly line: number;
+  readonly value: Json;
+}
+
+/** For each mapping, its own entries as they are written, with those that a later one overrides. */
+export type EntryTable = Map<object, MappingEntry[]>;
+
 interface Node {
   readonly line: number;
   readonly value: Json;
@@ -88,8 +97,8 @@ export function refusingJsonEscapes(listener: Listener): Listener {
   };
 }
 
-/** `checkNode`, which also fills `lines` and gives merge keys kubectl's precedence. */
-export function trackNodes(lines: LineTable): Listener {
+/** `checkNode`, which also fills the tables and gives merge keys kubectl's precedence. */
+export function trackNodes(lines: LineTable, entries?: EntryTable): Listener {
   const open: { line: number; children: Node[] }[] = [];
   return (event, state) => {
     checkNode(event, state);
@@ -102,10 +111,23 @@ export function trackNodes(lines: LineTable): Listener {
     // js-yaml reports a node twice when it has first tried it as a key.
     if (state.kind !== null && typeof value === "object" && value !== null && !lines.has(value)) {
       lines.set(value, isList(value) ? itemLines(value, children) : settleKeys(value, children, lines));
+      entries?.set(value, writtenEntries(children));
     }
-    const role = typeof value === "string" && endsKey(state) ? (state.tag === MERGE_TAG ? "merge" : "key") : "value";
+    const role = roleOf(state);
     open.at(-1)?.children.push({ line: role === "value" ? line : state.line + 1, value, role });
   };
+}
+
+function roleOf(state: ParserState): Node["role"] {
+  if (typeof state.result !== "string" || !endsKey(state)) return "value";
+  return state.tag === MERGE_TAG ? "merge" : "key";
+}
+
+function writtenEntries(children: readonly Node[]): MappingEntry[] {
+  return children.flatMap(({ role, value: key, line }, index) => {
+    const next = children[index + 1];
+    return role === "key" ? { key: String(key), line, value: next?.role === "value" ? next.value : null } : [];
+  });
 }
 
 function itemLines(list: readonly Json[], children: readonly Node[]): Map<number, number> {

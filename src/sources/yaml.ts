@@ -5,6 +5,7 @@ import { parseBlockYaml } from "./yaml-block.js";
 import { controlCharacterError, fromYamlException, TOO_DEEP, TOO_MANY_ALIASES, YamlError } from "./yaml-error.js";
 import {
   checkNode,
+  type EntryTable,
   JSON_ONLY_ESCAPE,
   type LineTable,
   type Listener,
@@ -29,36 +30,38 @@ export function aliasAllowance(): { left: number } {
 
 /**
  * One YAML document, as kubectl reads it. An empty document is null.
+ * The last of two equal keys wins, and `onRepeat` is called if there are any.
  * @throws YamlError, whose message starts with the line and never quotes the text.
  */
-export function parseYaml(text: string, allowance = aliasAllowance()): Json {
+export function parseYaml(text: string, allowance = aliasAllowance(), onRepeat?: () => void): Json {
   const control = text.search(NOT_PRINTABLE);
   if (control >= 0) throw controlCharacterError(text, control);
   const plain = parseBlockYaml(text);
-  if (plain === undefined) return parseAnyYaml(text, allowance);
+  if (plain === undefined) return parseAnyYaml(text, allowance, onRepeat);
   allowance.left = Math.min(allowance.left + text.length * ALIAS_REFILL, ALIAS_ALLOWANCE);
   return plain;
 }
 
 /** By js-yaml alone. */
-export function parseAnyYaml(text: string, allowance = aliasAllowance()): Json {
-  return load(text, allowance, () => {
+export function parseAnyYaml(text: string, allowance = aliasAllowance(), onRepeat?: () => void): Json {
+  const listen = (): Listener => {
     const listener = text.includes("<<") ? trackNodes(new Map()) : checkNode;
     return JSON_ONLY_ESCAPE.test(text) ? refusingJsonEscapes(listener) : listener;
-  });
+  };
+  return load(text, allowance, listen, onRepeat);
 }
 
 /** Text that `parseYaml` accepts, or JSON, with the line of every key and item. */
-export function parseYamlWithLines(text: string): { value: Json; lines: LineTable } {
+export function parseYamlWithLines(text: string, entries?: EntryTable): { value: Json; lines: LineTable } {
   const lines: LineTable = new Map();
-  return { value: load(text, aliasAllowance(), () => trackNodes(lines)), lines };
+  return { value: load(text, aliasAllowance(), () => trackNodes(lines, entries)), lines };
 }
 
-function load(text: string, allowance: { left: number }, listen: () => Listener): Json {
+function load(text: string, allowance: { left: number }, listen: () => Listener, onRepeat?: () => void): Json {
   const options = {
     schema: KUBECTL_SCHEMA,
-    // The last of two equal keys wins.
-    json: true,
+    // With this the last of two equal keys wins. Without it they are an error, which costs nothing to look for.
+    json: onRepeat === undefined,
     listener: listen(),
     maxDepth: MAX_DEPTH + 2,
     maxTotalMergeKeys: MAX_MERGED_KEYS,
@@ -69,10 +72,14 @@ function load(text: string, allowance: { left: number }, listen: () => Listener)
     documents = loadAll(text.replaceAll("\u0085", "\n"), null, options as unknown as LoadOptions) as Json[];
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
+    if (onRepeat && error.reason === "duplicated mapping key") {
+      onRepeat();
+      return load(text, allowance, listen);
+    }
     const at = error.mark.position;
     // Go accepts \' between double quotes, which the standard does not.
     if (error.reason === "unknown escape sequence" && text[at] === "'")
-      return load(unescapeQuotes(text, at - 1), allowance, listen);
+      return load(unescapeQuotes(text, at - 1), allowance, listen, onRepeat);
     throw fromYamlException(error, text);
   }
   const [value = null, ...others] = documents;

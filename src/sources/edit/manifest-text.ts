@@ -22,6 +22,7 @@ export interface EditedText {
 export class ManifestText implements ManifestInput {
   readonly manifests: Manifest[] = [];
   readonly problems: InputProblem[] = [];
+  readonly warnings: string[] = [];
   private readonly text: string;
   private readonly homes = new Map<Manifest, Home>();
 
@@ -36,13 +37,14 @@ export class ManifestText implements ManifestInput {
       // JSON values may share a line.
       const start = Math.max(lineStart, end);
       end = start + document.text.length;
-      const { manifests, problems } = parseDocument(document, name);
+      const { manifests, problems, warnings = [] } = parseDocument(document, name);
       const home = { start, text: document.text, value: "value" in document ? document.value : null };
       for (const manifest of manifests) {
         this.manifests.push(manifest);
         this.homes.set(manifest, home);
       }
       for (const problem of problems) this.problems.push(problem);
+      for (const warning of warnings) this.warnings.push(warning);
     }
   }
 

@@ -56,7 +56,10 @@ export async function renderChart(request: ChartRequest, source: LiveSource | un
   const capabilities = withCrds(served, crds);
   if (capabilities.apis.size > served.apis.size) input = await render(capabilities);
   if (mayBeRandom(code)) warnings.push(...randomCaveats(input.manifests, (await render(capabilities)).manifests));
-  return { ...input, warnings: [...warnings, ...caveatsOf(chart, code, { isUpgrade, apis: served.apis })] };
+  return {
+    ...input,
+    warnings: [...(input.warnings ?? []), ...warnings, ...caveatsOf(chart, code, { isUpgrade, apis: served.apis })],
+  };
 }
 
 async function template(request: ChartRequest, capabilities: Capabilities, isUpgrade: boolean): Promise<ManifestInput> {

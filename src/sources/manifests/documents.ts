@@ -1,7 +1,7 @@
-import type { Json } from "../../object/json.js";
 import { parseJson } from "../../object/json-text.js";
-import { aliasAllowance, checkExtent, parseYaml } from "../yaml.js";
+import { aliasAllowance, checkExtent } from "../yaml.js";
 import { TOO_DEEP, YamlError } from "../yaml-error.js";
+import { jsonRepeatsKey, type Parsed, parseYamlWithRepeats, repeatsIn } from "../yaml-repeats.js";
 
 interface Span {
   readonly text: string;
@@ -10,7 +10,7 @@ interface Span {
 }
 
 /** The line of a `fault` is counted within `text`. */
-export type Document = Span & ({ readonly value: Json } | { readonly fault: YamlError });
+export type Document = Span & (Parsed | { readonly fault: YamlError });
 
 /** Splits and parses a file as kubectl does: a stream of JSON values if it starts with `{`, else YAML. */
 export function* documentsOf(text: string): Generator<Document> {
@@ -36,7 +36,7 @@ function jsonDocument(span: Span): Document | undefined {
   try {
     const value = parseJson(span.text);
     checkExtent(value);
-    return { ...span, value };
+    return jsonRepeatsKey(span.text, value) ? { ...span, value, repeats: repeatsIn(span.text) } : { ...span, value };
   } catch (error) {
     if (error instanceof SyntaxError) return undefined;
     if (error instanceof RangeError) return { ...span, fault: new YamlError(TOO_DEEP) };
@@ -80,7 +80,7 @@ function* yamlDocuments({ text, firstLine }: Span): Generator<Document> {
 
 function yamlDocument(span: Span, allowance: { left: number }): Document {
   try {
-    return { ...span, value: parseYaml(span.text, allowance) };
+    return { ...span, ...parseYamlWithRepeats(span.text, allowance) };
   } catch (error) {
     if (error instanceof YamlError) return { ...span, fault: error };
     throw error;

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { parsePath } from "../../../src/object/path.js";
-import { parseManifests } from "../../../src/sources/manifests/parse.js";
+import { documentsOf } from "../../../src/sources/manifests/documents.js";
+import { joinInputs, parseDocument, parseManifests } from "../../../src/sources/manifests/parse.js";
 import { CASES, summarize } from "./kubectl-cases.js";
 
 const recorded = JSON.parse(readFileSync(new URL("../../recorded/kubectl-input.json", import.meta.url), "utf8"));
@@ -12,7 +13,9 @@ describe("as recorded from kubectl", () => {
   const { "a List in a List": nested, ...cases } = CASES;
 
   it.each(Object.entries(cases))("%j", (name, text) => {
-    const { manifests, problems } = parseManifests(text, "f.yaml");
+    // kubectl says nothing of a repeated key, so the report of one is set aside.
+    const documents = [...documentsOf(text)].map((document) => ({ ...document, repeats: undefined }));
+    const { manifests, problems } = joinInputs(documents.map((document) => parseDocument(document, "f.yaml")));
     expect(problems.length > 0 ? "refused" : summarize(manifests.map(({ object }) => object))).toBe(recorded[name]);
   });
 
