@@ -80,6 +80,7 @@ export function compare(subject: Subject, setting: Setting): Compared {
     ignoreRules,
     prediction,
     sensitive,
+    showSecrets: setting.showSecrets,
   };
   return { comparison, withheld: plan.does === "nothing" ? plan.reason : undefined };
 }

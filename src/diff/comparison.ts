@@ -7,6 +7,7 @@ import { isList, isObject, type Json, type JsonObject } from "../object/json.js"
 import { stringifyJson } from "../object/json-text.js";
 import { formatPath, type Path } from "../object/path.js";
 import type { Note, ToolName } from "../report/diff-report.js";
+import { type Digests, findDigests } from "../report/mask-digests.js";
 import type { ResourceType } from "../schema/schema.js";
 import type { Baseline } from "./baseline.js";
 
@@ -25,6 +26,20 @@ export interface Comparison {
   readonly prediction: Prediction;
   /** No value of this object may be shown. */
   readonly sensitive: boolean;
+  /** The user asked to see what may give a Secret away. */
+  readonly showSecrets: boolean;
+}
+
+const NO_DIGESTS: Digests = new Map();
+const digestsFound = new WeakMap<Comparison, Digests>();
+
+/** The texts of this object that may be digests of a Secret. Most objects do not change, and are never searched. */
+export function digestsToHide(comparison: Comparison): Digests {
+  const { showSecrets, manifest, baseline, prediction } = comparison;
+  if (showSecrets) return NO_DIGESTS;
+  const digests = digestsFound.get(comparison) ?? findDigests([manifest, baseline?.before, prediction.object]);
+  digestsFound.set(comparison, digests);
+  return digests;
 }
 
 /** A note before it is worded and located. */
@@ -42,8 +57,9 @@ export function sentence(path: Path, clause: string): string {
 const LONGEST_QUOTE = 60;
 
 /** A scalar short enough for a sentence, if it may be shown. */
-export function quote(value: Json | undefined, { sensitive }: Pick<Comparison, "sensitive">): string | undefined {
-  if (sensitive || value === undefined || isObject(value) || isList(value)) return undefined;
+export function quote(value: Json | undefined, comparison: Comparison): string | undefined {
+  if (comparison.sensitive || value === undefined || isObject(value) || isList(value)) return undefined;
+  if (typeof value === "string" && digestsToHide(comparison).has(value)) return undefined;
   const text = stringifyJson(value);
   return text.length <= LONGEST_QUOTE ? text : undefined;
 }

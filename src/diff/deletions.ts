@@ -2,6 +2,7 @@ import { bareRef, type ObjectRef } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
 import type { ApiResource } from "../object/live-source.js";
 import type { ResourceDiff } from "../report/diff-report.js";
+import { maskDigests } from "../report/mask-digests.js";
 import { isSensitive, maskSecrets } from "../report/mask-secrets.js";
 
 /** An object that its owner holds, and that the source no longer has. */
@@ -15,6 +16,11 @@ export type Leaver = { readonly ref: ObjectRef; readonly owner: string } & (
   | { readonly fate: "spared" | "unchecked" | "unknown"; readonly reason: string }
 );
 
+function masked(live: JsonObject): JsonObject | undefined {
+  const pair = { live, predicted: undefined };
+  return maskDigests(isSensitive(live) ? maskSecrets(pair) : pair).live;
+}
+
 export function leaverEntry(
   leaver: Leaver,
   {
@@ -24,15 +30,12 @@ export function leaverEntry(
 ): ResourceDiff {
   const entry = { ...bareRef(leaver.ref), changes: [], notes: [], reasons: [] };
   if (leaver.fate === "deleted") {
-    const live =
-      showSecrets || !isSensitive(leaver.live)
-        ? leaver.live
-        : maskSecrets({ live: leaver.live, predicted: undefined }).live;
+    const live = includeObjects && (showSecrets ? leaver.live : masked(leaver.live));
     return {
       ...entry,
       action: "delete",
       deletion: { owner: leaver.owner, takesAlong: leaver.takesAlong },
-      ...(includeObjects && live && { live }),
+      ...(live && { live }),
     };
   }
   if (leaver.fate === "unchecked") {

@@ -1,9 +1,11 @@
-import { jsonEqual } from "../object/json.js";
+import { type Json, jsonEqual } from "../object/json.js";
 import type { Manifest } from "../object/manifest.js";
 import { followPath, formatPath, type Path, startsWith } from "../object/path.js";
 import type { Change } from "../report/diff-report.js";
+import { withoutDigests } from "../report/mask-digests.js";
+import { type MaskedKeys, type Side, touchesMasked } from "../report/mask-secrets.js";
 import type { Difference } from "./changes.js";
-import { type Comparison, sentence } from "./comparison.js";
+import { type Comparison, digestsToHide, sentence } from "./comparison.js";
 import { driftAt } from "./writers.js";
 
 /** A difference with its place in the manifest, its author and its cause. */
@@ -11,18 +13,39 @@ export function describeChange(
   { path, ...values }: Difference,
   comparison: Comparison,
   { location, lineOf }: Manifest,
-  maskedPaths: readonly Path[],
+  maskedKeys: MaskedKeys,
 ): Change {
   const source = sourcePath(path, comparison);
   const drift = values.op === "reorder" ? undefined : driftAt(path, comparison);
   const cause = causeOf({ path: source, ...values }, comparison);
+  const masked = withDigestsMasked({ path, ...values }, comparison);
   return {
     path: formatPath(path),
     ...values,
-    ...(maskedPaths.some((masked) => startsWith(path, masked) || startsWith(masked, path)) && { sensitive: true }),
+    ...masked,
+    ...((masked || touchesMasked(path, maskedKeys)) && { sensitive: true }),
     ...(location && { file: location.file, line: lineOf?.(source) ?? location.line }),
     ...(drift && { drift }),
     ...(cause && { cause }),
+  };
+}
+
+/** Undefined where the values hold no digest. */
+function withDigestsMasked(
+  { path, op, before, after }: Difference,
+  comparison: Comparison,
+): Pick<Change, "before" | "after"> | undefined {
+  const digests = digestsToHide(comparison);
+  const last = path.at(-1);
+  const key = typeof last === "string" ? last : "";
+  const mask = (value: Json | undefined, side: Side): Json | undefined =>
+    value && withoutDigests(value, key, digests, op === "change" ? side : undefined);
+  const shownBefore = mask(before, "before");
+  const shownAfter = mask(after, "after");
+  if (shownBefore === before && shownAfter === after) return undefined;
+  return {
+    ...(shownBefore !== undefined && { before: shownBefore }),
+    ...(shownAfter !== undefined && { after: shownAfter }),
   };
 }
 

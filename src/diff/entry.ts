@@ -4,6 +4,7 @@ import { digObject, type JsonObject, withValue } from "../object/json.js";
 import type { Manifest } from "../object/manifest.js";
 import { formatPath, type Path } from "../object/path.js";
 import type { Action, Note, Reason, ResourceDiff } from "../report/diff-report.js";
+import { maskDigests } from "../report/mask-digests.js";
 import { maskSecrets, type ObjectPair } from "../report/mask-secrets.js";
 import { differences } from "./changes.js";
 import { type Comparison, quote, type Remark, sentence } from "./comparison.js";
@@ -156,10 +157,11 @@ function lineAt(path: Path, { lineOf }: Manifest): { line: number } | undefined 
 }
 
 function objectsOf(
-  { live, predicted }: ObjectPair,
+  pair: ObjectPair,
   subject: Subject,
-  { type }: Comparison,
+  { type, showSecrets }: Comparison,
 ): Pick<ResourceDiff, "live" | "predicted"> {
+  const { live, predicted } = showSecrets ? pair : maskDigests(pair);
   const managedFields =
     subject.live.state === "found" ? digObject(subject.live.value, "metadata")?.managedFields : undefined;
   return {
