@@ -18,10 +18,8 @@ export async function readChart(
   source: LiveSource | undefined,
 ): Promise<ManifestInput> {
   const values = await valueArguments(options, places.values);
-  return renderChart(
-    { chart, version: options.chartVersion, release: releaseNamed(release, options, source), values },
-    source,
-  );
+  const { chartVersion: version, showSecrets } = options;
+  return renderChart({ chart, version, release: releaseNamed(release, options, source), values, showSecrets }, source);
 }
 
 /** The manifest of the revision that is deployed. */

@@ -29,6 +29,8 @@ export interface InputOptions {
   readonly setString?: readonly string[] | undefined;
   /** A git repository to fetch. The paths then start at its root. */
   readonly repository?: Repository | undefined;
+  /** Passes on the messages of Helm and Kustomize, which may quote a Secret. */
+  readonly showSecrets?: boolean | undefined;
 }
 
 export interface InputSetting {
@@ -77,11 +79,11 @@ export async function readInput(options: InputOptions, { open, revision }: Input
 }
 
 async function readSources(options: InputOptions, places: Places, open: InputSetting["open"]): Promise<ManifestInput> {
-  const { files = [], objects = [], kustomize = [], recursive, release } = options;
+  const { files = [], objects = [], kustomize = [], recursive, release, showSecrets } = options;
   const paths = files.flatMap((file) => places.file(file) ?? []);
   const inputs = [await readManifests(paths, { recursive }), manifestsOf(objects, "objects")];
   for (const folder of kustomize.flatMap((given) => places.kustomization(given) ?? []))
-    inputs.push(await (await import("../sources/kustomize.js")).buildKustomization(folder));
+    inputs.push(await (await import("../sources/kustomize.js")).buildKustomization(folder, showSecrets));
   const chart = options.chart && places.chart(options.chart);
   if (chart && release)
     inputs.push(await (await import("./input-helm.js")).readChart({ chart, release }, options, places, await open?.()));

@@ -2,8 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { KubedeltaError } from "../object/errors.js";
 import type { ManifestInput } from "../object/manifest.js";
+import { withoutCredentials } from "./credentials.js";
+import { describeKustomizeFailure } from "./kustomize-failure.js";
 import { parseManifests } from "./manifests/parse.js";
-import { asOperand, runProgram } from "./programs.js";
+import { asOperand, runProgram, verbatim } from "./programs.js";
 
 const FILE_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -15,13 +17,17 @@ export function kustomizationIn(folder: string): string | undefined {
  * Builds with `kustomize`, or else with the one inside `kubectl`.
  * @throws KubedeltaError when neither is installed, or the build fails.
  */
-export async function buildKustomization(folder: string): Promise<ManifestInput> {
-  const run = { task: `build ${folder}` };
-  const text =
-    (await runProgram("kustomize", ["build", asOperand(folder)], run)) ??
-    (await runProgram("kubectl", ["kustomize", asOperand(folder)], run));
-  if (text === undefined) throw new KubedeltaError(`cannot ${run.task}: neither kustomize nor kubectl is on PATH`);
-  const file = kustomizationIn(folder) ?? folder;
+export async function buildKustomization(folder: string, showSecrets = false): Promise<ManifestInput> {
+  const name = withoutCredentials(folder);
+  const task = `build ${name}`;
+  const buildWith = (program: string, verb: string): Promise<string | undefined> => {
+    const build = { folder, command: `${program} ${verb}`, kustomizationIn };
+    const describe = showSecrets ? verbatim : (complaint: string) => describeKustomizeFailure(complaint, build);
+    return runProgram(program, [verb, asOperand(folder)], { task, describe });
+  };
+  const text = (await buildWith("kustomize", "build")) ?? (await buildWith("kubectl", "kustomize"));
+  if (text === undefined) throw new KubedeltaError(`cannot ${task}: neither kustomize nor kubectl is on PATH`);
+  const file = kustomizationIn(folder) ?? name;
   const { manifests, problems } = parseManifests(text, file);
   return {
     manifests: manifests.map(({ object }) => ({ object, location: { file }, rendered: true })),

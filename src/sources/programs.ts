@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { KubedeltaError } from "../object/errors.js";
+import { withoutCredentials } from "./credentials.js";
 
 export interface Run {
   /** What it is for, as in "cannot render ./chart". */
@@ -8,8 +9,8 @@ export interface Run {
   /** Added to the environment. */
   readonly env?: Readonly<Record<string, string>> | undefined;
   readonly cwd?: string | undefined;
-  /** Texts that the program's complaint must not repeat. */
-  readonly secrets?: readonly string[] | undefined;
+  /** Words a failure from the program's complaint, which may quote anything that the program has read. */
+  readonly describe: (complaint: string) => string;
   /** Ends the program. */
   readonly signal?: AbortSignal | undefined;
 }
@@ -18,7 +19,7 @@ const LONGEST_COMPLAINT = 2000;
 
 /**
  * Runs a program from PATH, with no shell, and gives its output. Undefined when it is not installed.
- * @throws KubedeltaError with the program's own complaint when it fails.
+ * @throws KubedeltaError when it fails.
  */
 export function runProgram(program: string, args: readonly string[], run: Run): Promise<string | undefined> {
   const failure = (why: string): KubedeltaError => new KubedeltaError(`cannot ${run.task}: ${program} ${why}`);
@@ -38,9 +39,9 @@ export function runProgram(program: string, args: readonly string[], run: Run): 
     );
     child.on("close", (code, signal) => {
       if (code === 0) return resolve(Buffer.concat(stdout).toString());
-      const complaint = complaintIn(Buffer.concat(stderr).toString(), run.secrets ?? []);
+      const complaint = complaintIn(Buffer.concat(stderr).toString());
       const ending = signal ? `was ended by ${signal}` : `ended with exit code ${code}`;
-      reject(failure(complaint ? `says: ${complaint}` : ending));
+      reject(failure(complaint ? run.describe(complaint) : ending));
     });
   });
 }
@@ -53,14 +54,23 @@ export async function runRequired(program: string, args: readonly string[], run:
 }
 
 /** Warnings come before the error, and advice on the program's own flags after it. */
-function complaintIn(stderr: string, secrets: readonly string[]): string {
-  const screened = secrets.reduce((text, secret) => text.replaceAll(secret, "***"), stderr);
-  const complaint = screened
-    .slice(Math.max(screened.search(/^(?:error|fatal): /im), 0))
+function complaintIn(stderr: string): string {
+  return stderr
+    .slice(Math.max(stderr.search(/^(?:error|fatal): /im), 0))
     .replace(/^(?:error|fatal): /i, "")
     .replace(/\s*Use --debug flag .*/, "")
     .trim();
-  return complaint.length > LONGEST_COMPLAINT ? `${complaint.slice(0, LONGEST_COMPLAINT)}…` : complaint;
+}
+
+/** The complaint as it is. Only for a program that has read no Secret, or for a user who asked to see them. */
+export function verbatim(complaint: string): string {
+  return `says: ${complaint}`;
+}
+
+/** The complaint of a program that knows no Secret but the credentials in its URLs. */
+export function withoutLogins(complaint: string): string {
+  const text = withoutCredentials(complaint);
+  return verbatim(text.length > LONGEST_COMPLAINT ? `${text.slice(0, LONGEST_COMPLAINT)}…` : text);
 }
 
 /** A path that no program takes for a flag. */

@@ -1,7 +1,9 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { unescape as percentDecoded } from "node:querystring";
 import { temporaryFolder } from "./clean-up.js";
-import { runRequired } from "./programs.js";
+import { withoutCredentials } from "./credentials.js";
+import { runRequired, withoutLogins } from "./programs.js";
 
 export interface Repository {
   /** Whatever `git fetch` takes. */
@@ -48,14 +50,20 @@ export async function checkOut(repository: Repository, signal?: AbortSignal): Pr
   }
 }
 
+/** git and its server may repeat a password outside a URL, and git takes a part of a malformed one for the host. */
+function withoutPassword(complaint: string, url: string): string {
+  const password = /^[a-z][a-z0-9+.-]*:\/\/[^/:]*:(?!\d+\/)(.+)@/i.exec(url)?.[1] ?? "";
+  const pieces = [password, percentDecoded(password), ...password.split(/[@/]/)].filter(Boolean);
+  return pieces.reduce((text, piece) => text.replaceAll(piece, "***"), withoutCredentials(complaint));
+}
+
 async function git(
   { url }: Repository,
   args: readonly string[],
   signal: AbortSignal | undefined,
   env: Readonly<Record<string, string>> = {},
 ): Promise<string> {
-  const login = /^[a-z][a-z0-9+.-]*:\/\/([^/]+)@/i.exec(url)?.[1];
-  const task = `fetch ${login ? url.replace(`${login}@`, "") : url}`;
+  const task = `fetch ${withoutCredentials(url)}`;
   const ending = new AbortController();
   const end = (): void => ending.abort();
   const timer = setTimeout(end, PATIENCE_MS);
@@ -66,7 +74,7 @@ async function git(
       task,
       signal: ending.signal,
       env: { GIT_TERMINAL_PROMPT: "0", ...env },
-      secrets: login ? [`${login}@`, ...login.split(":").slice(1).filter(Boolean)] : [],
+      describe: (complaint) => withoutLogins(withoutPassword(complaint, url)),
     });
   } finally {
     clearTimeout(timer);

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { KubedeltaError } from "../object/errors.js";
 import { temporaryFolder } from "./clean-up.js";
-import { type Run, runRequired } from "./programs.js";
+import { type Run, runRequired, withoutLogins } from "./programs.js";
 
 /** A temporary copy of the working directory's repository, as it was at one revision. */
 export interface Revision {
@@ -26,8 +26,8 @@ const PLAIN_INDEX = ["core.sparseCheckout", "index.sparse", "core.splitIndex", "
 export async function withRevision<T>(ref: string, use: (revision: Revision) => Promise<T>): Promise<T> {
   const task = `read the revision ${ref}`;
   if (ref === "" || ref.startsWith("-")) throw new KubedeltaError("a revision cannot be empty or start with -");
-  const git = async (args: readonly string[], run: Omit<Run, "task"> = {}): Promise<string> =>
-    (await runRequired("git", args, { task, ...run })).replace(/\n$/, "");
+  const git = async (args: readonly string[], run: Pick<Run, "cwd" | "env"> = {}): Promise<string> =>
+    (await runRequired("git", args, { task, describe: withoutLogins, ...run })).replace(/\n$/, "");
   const root = resolve(await git(["rev-parse", "--show-toplevel"]));
   const tree = await git(["rev-parse", "--verify", "--quiet", `${ref}^{tree}`]).catch(() => {
     throw new KubedeltaError(`the repository has no revision ${ref}. A shallow clone may need to fetch it first`);

@@ -96,7 +96,7 @@ for (const tool of ["helm3", "helm4"] as const) {
       });
       writeFiles({ "chart/templates/fail.yaml": '{{ fail (print "bad size " .Values.size) }}' });
       await expect(readInput(CHART, setting)).rejects.toThrow(
-        /^cannot render chart: helm says: .*fail\.yaml.*bad size \*\*\*$/,
+        /^cannot render chart: helm fails at .*fail\.yaml.* with "bad size "\. /,
       );
       writeFiles({ "secret.yaml": `size: ${PASSWORD}` });
       for (const given of [
@@ -105,7 +105,7 @@ for (const tool of ["helm3", "helm4"] as const) {
         { set: [`size=a,${PASSWORD}`] },
       ]) {
         const message = await readInput({ ...CHART, ...given }).catch(String);
-        expect(message).toContain("***");
+        expect(message).toContain("may quote a Secret");
         expect(message).not.toContain(PASSWORD);
       }
     });

@@ -28,9 +28,11 @@ describe.skipIf(!findTool("kustomize") || !findBinaries())("-k", () => {
     expect(input.manifests[0].location).toEqual({ file: "-prod/kustomization.yaml" });
   });
 
-  it("names a missing program, and passes on a complaint", async () => {
+  it("names a missing program, and a missing file", async () => {
     const empty = enterFolder(findTool("kustomize"), { "bad/kustomization.yaml": "resources: [gone.yaml]\n" });
-    await expect(readInput({ kustomize: ["bad"] })).rejects.toThrow(/^cannot build bad: kustomize says: .*gone\.yaml/);
+    await expect(readInput({ kustomize: ["bad"] })).rejects.toThrow(
+      /^cannot build bad: kustomize fails at bad\/gone\.yaml: no such file/,
+    );
     vi.stubEnv("PATH", empty);
     await expect(readInput({ kustomize: ["bad"] })).rejects.toThrow("neither kustomize nor kubectl is on PATH");
   });

@@ -5,10 +5,12 @@ import { KubedeltaError } from "../../object/errors.js";
 import { isEmptyObject } from "../../object/json.js";
 import { ABSENT, type LiveSource } from "../../object/live-source.js";
 import type { ManifestInput } from "../../object/manifest.js";
-import { asOperand, runRequired } from "../programs.js";
+import { withoutCredentials } from "../credentials.js";
+import { asOperand, runRequired, verbatim } from "../programs.js";
 import { type Capabilities, capabilitiesOf, capabilityArguments, withCrds } from "./capabilities.js";
 import { caveatsOf, mayBeRandom, randomCaveats } from "./caveats.js";
 import { codeOfChart, templateFinder } from "./chart-files.js";
+import { describeHelmFailure } from "./failure.js";
 import { readRelease } from "./release-record.js";
 import { parseRendered } from "./rendered.js";
 import { reusedValues, type ValueArguments } from "./values.js";
@@ -18,6 +20,8 @@ export interface ChartRequest {
   readonly version: string | undefined;
   readonly release: ReleaseName;
   readonly values: ValueArguments;
+  /** Passes on Helm's own message when it fails. */
+  readonly showSecrets?: boolean | undefined;
 }
 
 /** Helm gets what it needs of the cluster as flags, and no credentials. */
@@ -56,10 +60,8 @@ export async function renderChart(request: ChartRequest, source: LiveSource | un
   const capabilities = withCrds(served, crds);
   if (capabilities.apis.size > served.apis.size) input = await render(capabilities);
   if (mayBeRandom(code)) warnings.push(...randomCaveats(input.manifests, (await render(capabilities)).manifests));
-  return {
-    ...input,
-    warnings: [...(input.warnings ?? []), ...warnings, ...caveatsOf(chart, code, { isUpgrade, apis: served.apis })],
-  };
+  const caveats = caveatsOf(withoutCredentials(chart), code, { isUpgrade, apis: served.apis });
+  return { ...input, warnings: [...(input.warnings ?? []), ...warnings, ...caveats] };
 }
 
 async function template(request: ChartRequest, capabilities: Capabilities, isUpgrade: boolean): Promise<ManifestInput> {
@@ -76,19 +78,24 @@ async function template(request: ChartRequest, capabilities: Capabilities, isUpg
     release.name,
     asOperand(chart),
   ];
-  const task = `render ${chart}`;
+  const name = withoutCredentials(chart);
+  const failed = { chart, release: release.name, valueFiles: values.files };
   const text = await runRequired("helm", args, {
-    task,
+    task: `render ${name}`,
     input: values.input,
-    secrets: values.secrets,
+    describe: request.showSecrets ? verbatim : (complaint) => describeHelmFailure(complaint, failed),
     env: ENVIRONMENT,
   });
   // Some versions report the pull of a chart on standard output.
-  return parseRendered(text.replace(/^(?:(?:Pulled|Digest): .*\n)+/, ""), chart, templateFinder(chart));
+  return parseRendered(text.replace(/^(?:(?:Pulled|Digest): .*\n)+/, ""), name, templateFinder(chart));
 }
 
 /** Whether the helm on PATH installs with server-side apply, as Helm 4 does. */
 export async function helmInstallsServerSide(): Promise<boolean> {
-  const version = await runRequired("helm", ["version", "--short"], { task: "tell Helm's version", env: ENVIRONMENT });
+  const version = await runRequired("helm", ["version", "--short"], {
+    task: "tell Helm's version",
+    describe: verbatim,
+    env: ENVIRONMENT,
+  });
   return !/^v?3\./.test(version ?? "");
 }

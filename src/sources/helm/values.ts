@@ -1,9 +1,10 @@
 import { readFileSync, statSync } from "node:fs";
 import { KubedeltaError } from "../../object/errors.js";
-import { isEmptyObject, isList, isObject, type Json, type JsonObject } from "../../object/json.js";
+import { isEmptyObject, type Json, type JsonObject } from "../../object/json.js";
 import { stringifyJson } from "../../object/json-text.js";
 import { documentsOf } from "../manifests/documents.js";
 import { readBytes, readStandardInput } from "../read-bytes.js";
+import { decodeText } from "../text-encoding.js";
 
 export interface ValueOptions {
   readonly values?: readonly string[] | undefined;
@@ -15,13 +16,11 @@ export interface ValueOptions {
 export interface ValueArguments {
   readonly args: readonly string[];
   readonly input?: string | Uint8Array | undefined;
-  readonly secrets?: readonly string[] | undefined;
+  /** The values files among the arguments. */
+  readonly files: readonly string[];
   /** They set nothing, so an upgrade would reuse those of the release. */
   readonly empty: boolean;
 }
-
-/** A shorter text turns up in a message by chance. */
-const SHORTEST_SECRET = 4;
 
 /** A pipe can be read once, and a chart may be rendered several times. */
 const pipes = new WeakMap<readonly string[], Promise<Uint8Array>>();
@@ -47,10 +46,7 @@ export async function valueArguments(
       ...setString.map((setting) => `--set-string=${setting}`),
     ],
     input,
-    secrets: secretsAmong([
-      ...contents.flatMap((content) => textsIn(content ?? null)),
-      ...[...set, ...setString].flatMap(textsSet),
-    ]),
+    files,
     empty:
       set.length + setString.length === 0 &&
       contents.every((content) => content?.every((value) => value === null || isEmptyObject(value))),
@@ -59,8 +55,7 @@ export async function valueArguments(
 
 /** The values of a release's record go through a pipe, as they may be secret. */
 export function reusedValues(values: JsonObject): ValueArguments {
-  const secrets = secretsAmong(textsIn(values));
-  return { args: ["--values=-"], input: stringifyJson(values), secrets, empty: false };
+  return { args: ["--values=-"], input: stringifyJson(values), files: ["-"], empty: false };
 }
 
 /** Helm would not inherit the descriptor of `<(…)`. */
@@ -72,28 +67,13 @@ function isPipe(file: string): boolean {
   }
 }
 
-/** Nothing says which values end up in a Secret, so Helm's messages may quote none. The longest is masked first. */
-function secretsAmong(texts: readonly string[]): string[] {
-  return [...new Set(texts)].filter(({ length }) => length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length);
-}
-
-/** Helm takes what follows a comma in a password for another key, and complains of it by name. */
-function textsSet(setting: string): string[] {
-  return setting.split(/(?<!\\),/).map((pair) => pair.slice(pair.indexOf("=") + 1).replace(/\\(.)/g, "$1"));
-}
-
 /** The documents of a values file. Undefined where they cannot be read, which Helm will report. */
 function valuesIn(file: string, input: Uint8Array | undefined): Json[] | undefined {
   try {
-    const documents = [...documentsOf(new TextDecoder().decode(file === "-" ? input : readFileSync(file)))];
+    const documents = [...documentsOf(decodeText(file === "-" && input ? input : readFileSync(file)))];
     const values = documents.flatMap((document) => ("value" in document ? [document.value] : []));
     return values.length === documents.length ? values : undefined;
   } catch {
     return undefined;
   }
-}
-
-function textsIn(value: Json): string[] {
-  if (isList(value) || isObject(value)) return Object.values(value).flatMap(textsIn);
-  return typeof value === "string" ? [value] : [];
 }
