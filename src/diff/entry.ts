@@ -4,10 +4,10 @@ import { digObject, type JsonObject, withValue } from "../object/json.js";
 import type { Manifest } from "../object/manifest.js";
 import { formatPath, type Path } from "../object/path.js";
 import type { Action, Note, Reason, ResourceDiff } from "../report/diff-report.js";
-import { maskDigests } from "../report/mask-digests.js";
+import { maskDigests, withoutDigestsIn } from "../report/mask-digests.js";
 import { maskSecrets, type ObjectPair } from "../report/mask-secrets.js";
 import { differences } from "./changes.js";
-import { type Comparison, quote, type Remark, sentence } from "./comparison.js";
+import { type Comparison, digestsToHide, quote, type Remark, sentence } from "./comparison.js";
 import { describeChange } from "./describe-change.js";
 import type { Subject } from "./live-state.js";
 import { remarksOn } from "./notes/index.js";
@@ -147,7 +147,8 @@ function noteOf({ kind, path, reason }: Remark, manifest: Manifest): Note {
 function reasonsOf(comparison: Comparison, manifest: Manifest): Reason[] {
   return comparison.prediction.refusals.map(({ cause, path, reason, value }) => {
     const offending = quote(value ?? undefined, comparison);
-    const message = sentence(path, offending ? `${reason} (it is ${offending})` : reason);
+    const clause = withoutDigestsIn(reason, digestsToHide(comparison));
+    const message = sentence(path, offending ? `${clause} (it is ${offending})` : clause);
     return { cause, path: formatPath(path), message, ...lineAt(path, manifest) };
   });
 }

@@ -102,6 +102,13 @@ export function withoutDigests(value: Json, key: string, digests: Digests, side:
   return masked(value, key, (text) => (digests.has(text) ? maskFor(side) : undefined));
 }
 
+/** For a message of the server or of a CEL rule, which may quote any value. */
+export function withoutDigestsIn(message: string, digests: Digests): string {
+  let result = message;
+  for (const digest of digests.keys()) result = result.replaceAll(digest, maskFor(undefined));
+  return result;
+}
+
 /** Masks the digests of both objects. One that changes gets a different mask on each side. */
 export function maskDigests({ live, predicted }: ObjectPair): ObjectPair {
   const before = findDigests([live]);

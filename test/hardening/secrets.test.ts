@@ -238,6 +238,20 @@ describe("a password and its digests", () => {
     expect((await run(`${DIFF} -o unified`)).stdout).toMatch(/^\+ +checksum\/secret: .\*\*\* \(after\)/m);
   });
 
+  it("are not quoted by a rule that refuses them", async () => {
+    const podAnnotations = {
+      type: "object",
+      additionalProperties: { type: "string" },
+      "x-kubernetes-validations": [{ rule: "size(self) == 0", messageExpression: "self['checksum/auth']" }],
+    };
+    const spec = { type: "object", properties: { podAnnotations }, "x-kubernetes-preserve-unknown-fields": true };
+    const crd = structuredClone(DATABASES);
+    Object.assign(crd.spec.versions[0].schema.openAPIV3Schema, { properties: { spec } });
+    const { run } = workspace({ "live.json": list(crd), "new.json": list(after.objects[3]) });
+    expect(leaksIn((await run("diff new.json --live live.json --show-secrets")).stdout)).toHaveLength(1);
+    expect(leaksIn((await run("diff new.json --live live.json")).stdout)).toEqual([]);
+  });
+
   it("are shown with --show-secrets", async () => {
     const { stdout } = await workspace(FILES).run(`${DIFF} -o json --show-secrets`);
     expect(leaksIn(stdout)).toEqual(expect.arrayContaining(after.hidden.slice(1)));

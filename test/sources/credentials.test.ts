@@ -24,6 +24,11 @@ describe("withoutCredentials", () => {
   );
 });
 
+it("names the URL of a manifest without its credentials", async () => {
+  const { problems } = await readInput({ files: ["http://me:hunter2@127.0.0.1/a.yaml?token=hunter3"] });
+  expect(problems).toMatchObject([{ file: "http://127.0.0.1/a.yaml?***" }]);
+});
+
 describe("a server that refuses a URL's credentials", () => {
   async function refusal(programs: string | undefined, optionsFor: (url: string) => object) {
     enterFolder(programs);

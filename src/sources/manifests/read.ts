@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { ManifestInput } from "../../object/manifest.js";
+import { withoutCredentials } from "../credentials.js";
 import { whyUnreadable } from "../file-errors.js";
 import { startsLikeSnapshot } from "../live/snapshot-format.js";
 import { readBytes, readStandardInput } from "../read-bytes.js";
@@ -39,7 +40,9 @@ export async function* streamManifests(
 /** The files that one path or URL names. */
 export async function filesOf(source: string, recursive: boolean): Promise<SourceFile[]> {
   if (/^https?:\/\//.test(source))
-    return [{ name: source, fault: "URLs are not read. Pipe it in: curl -fsSL URL | kubedelta diff -" }];
+    return [
+      { name: withoutCredentials(source), fault: "URLs are not read. Pipe it in: curl -fsSL URL | kubedelta diff -" },
+    ];
   if (source.startsWith("git://")) return (await import("./git.js")).gitFiles(source, recursive);
   const path = source === "-" ? STDIN : source.replace(/^file:\/\//, "");
   try {
