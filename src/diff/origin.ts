@@ -1,16 +1,17 @@
 import { jsonEqual } from "../object/json.js";
 import { followPath, parsePath } from "../object/path.js";
-import type { Origin, ResourceDiff } from "../report/diff-report.js";
+import type { Change, Origin, ResourceDiff } from "../report/diff-report.js";
 import type { Entry } from "./entry.js";
 
 /** Marks what the base revision would do to the live object too as drift. The rest is this change's doing. */
 export function withOrigins({ resource, comparison }: Entry, base: Entry | undefined): ResourceDiff {
   if (resource.action === "unchanged") return resource;
   const [ours, theirs] = [comparison?.prediction.object, base?.comparison?.prediction.object];
+  const baseChanges = new Set(base?.resource.changes.map(changeKey));
   const changes = resource.changes.map((change) => {
     const path = parsePath(change.path);
     // The values of a change may be masked, so the predictions themselves are compared.
-    const shared = base?.resource.changes.some((other) => other.path === change.path && other.op === change.op);
+    const shared = baseChanges.has(changeKey(change));
     const same = shared && ours && theirs && jsonEqual(followPath(ours, path).value, followPath(theirs, path).value);
     return { ...change, origin: originOf(same) };
   });
@@ -22,6 +23,10 @@ export function withOrigins({ resource, comparison }: Entry, base: Entry | undef
       ? changes.every(({ origin }) => origin === "drift")
       : jsonEqual(comparison?.manifest, base.comparison?.manifest));
   return { ...resource, changes, origin: originOf(asBefore && resource.action !== "unchecked") };
+}
+
+function changeKey({ op, path }: Change): string {
+  return `${op} ${path}`;
 }
 
 function originOf(isDrift: boolean | undefined): Origin {

@@ -14,3 +14,12 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
   return [...groupBy(items, keyOf).values()].map(([first]) => first);
 }
+
+/** `indexOf` for every item at once. */
+export function firstPositions<T>(items: readonly T[]): Map<T, number> {
+  const positions = new Map<T, number>();
+  for (const [position, item] of items.entries()) {
+    if (!positions.has(item)) positions.set(item, position);
+  }
+  return positions;
+}

@@ -1,5 +1,6 @@
 import { getKey, isList, isObject, type Json, type JsonObject, jsonEqual } from "./json.js";
 import { parseJson, stringifyJson } from "./json-text.js";
+import { indexOfKey } from "./list-index.js";
 
 /** A map key, a list index, or the key fields that pick one item of a list. */
 export type Step = string | number | JsonObject;
@@ -65,18 +66,6 @@ function parseKeyValue(text: string): Json {
   const isJson =
     text.startsWith('"') || JSON_WORD.test(text) || /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/.test(text);
   return isJson ? parseJson(text) : text;
-}
-
-/** The index of the item that a key picks, or -1. An item may leave a key field to its default, as ports do. */
-export function indexOfKey(list: readonly Json[], key: JsonObject): number {
-  const fields = Object.entries(key);
-  const agreeing = (item: Json): number => {
-    if (!isObject(item)) return 0;
-    const stated = fields.filter(([name]) => getKey(item, name) !== undefined);
-    return stated.every(([name, value]) => jsonEqual(getKey(item, name), value)) ? stated.length : 0;
-  };
-  const exact = list.findIndex((item) => agreeing(item) === fields.length);
-  return exact >= 0 ? exact : list.findIndex((item) => agreeing(item) > 0);
 }
 
 /** Follows a path as far as it exists: the keys and indexes walked, and the value at its end if it got there. */

@@ -5,7 +5,7 @@ import type { ResourceType } from "../../schema/schema.js";
 import { decodeBuiltin } from "../builtin/decode.js";
 import type { Refusal } from "../outcome.js";
 import { dropReleasedFields } from "./drop-released.js";
-import { difference, type FieldSet, intersection, isEmpty, NO_FIELDS, nodeOf, singleton, union } from "./field-set.js";
+import { difference, type FieldSet, intersection, isEmpty, NO_FIELDS, nodeOf, singleton, union, unionOf } from "./field-set.js";
 import { claimsAll, fieldsOf, fieldsRemoved, fieldsWritten, withAtomicValuesWhole } from "./fields-of.js";
 import { mergeTypeOf } from "./merge-type.js";
 import { mergeObjects } from "./merge-values.js";
@@ -78,7 +78,7 @@ export function mergeApply(request: ApplyRequest): Merged {
   const mayRelease =
     !claimsAll(previous, applied, mergeType) || (type.origin === "custom" && !claimsAll(previous, object, mergeType));
   if (mayRelease) {
-    const current = others().reduce((all, owner) => union(all, owner.fields), claimed());
+    const current = unionOf([claimed(), ...others().map((owner) => owner.fields)]);
     object = dropReleasedFields(object, mergeType, { previous: withAtomicValuesWhole(previous, mergeType), current });
   }
   const contested = live !== undefined && object !== live && owners.some((owner) => !isApplyOf(owner, manager));

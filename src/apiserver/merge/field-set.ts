@@ -1,3 +1,5 @@
+import { groupBy } from "../../object/collections.js";
+
 /** A set of paths, as a tree of FieldsV1 tokens. Every node is a member or leads to one. */
 export interface FieldSet {
   readonly member: boolean;
@@ -42,6 +44,15 @@ export function union(a: FieldSet, b: FieldSet): FieldSet {
   const children = new Map(a.children);
   for (const [token, child] of b.children) children.set(token, union(children.get(token) ?? NO_FIELDS, child));
   return { member: a.member || b.member, children };
+}
+
+/** The union of many sets, without a copy of the result for each. */
+export function unionOf(sets: readonly FieldSet[]): FieldSet {
+  if (sets.length <= 1) return sets[0] ?? NO_FIELDS;
+  const entries = sets.flatMap((set) => [...set.children]);
+  const byToken = groupBy(entries, ([token]) => token);
+  const member = sets.some((set) => set.member);
+  return nodeOf(member, byToken, (group) => unionOf(group.map(([, child]) => child)));
 }
 
 export function intersection(a: FieldSet, b: FieldSet): FieldSet {

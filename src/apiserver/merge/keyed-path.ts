@@ -1,7 +1,8 @@
 import { getKey, isEmptyObject, isList, isObject, type Json } from "../../object/json.js";
+import { SHORT_LIST } from "../../object/list-index.js";
 import type { Path, Step } from "../../object/path.js";
 import { FREE_FORM, fieldType, type ListType, type MergeType } from "./merge-type.js";
-import { fieldToken, itemKey, itemToken, keyOfToken, keyToken, sameKey } from "./parts.js";
+import { fieldToken, itemKey, itemToken, keyOfToken, keyToken, positionsOfToken, sameKey } from "./parts.js";
 
 /** How each item of a list is named in a path: by its key when that is unique, else by its index. */
 export function itemSteps(items: readonly Json[], list: ListType | undefined): Step[] {
@@ -19,7 +20,18 @@ export function itemStep(items: readonly Json[], index: number, list: ListType |
   if (item === undefined) return undefined;
   if (!list || list.keys.length === 0) return index;
   const key = itemKey(item, list);
-  return isPrintable(key) && !items.some((other, at) => at !== index && sameKey(item, other, list)) ? key : index;
+  return isPrintable(key) && !hasTwin(items, index, list) ? key : index;
+}
+
+function hasTwin(items: readonly Json[], index: number, list: ListType): boolean {
+  const item = items[index] ?? null;
+  if (items.length <= SHORT_LIST) return items.some((other, at) => at !== index && sameKey(item, other, list));
+  return positionsOfToken(items, itemToken(item, list), list).length > 1;
+}
+
+function indexOfToken(items: readonly Json[], token: string, list: ListType | undefined): number {
+  if (!list) return -1;
+  return positionsOfToken(items, token, list)[0] ?? -1;
 }
 
 function isPrintable(key: Json): boolean {
@@ -43,7 +55,7 @@ export function keyedPath(root: Json, path: Path, rootType: MergeType): Path {
       return step;
     }
     const index =
-      typeof step === "number" ? step : parent.findIndex((item) => list && itemToken(item, list) === keyToken(step));
+      typeof step === "number" ? step : indexOfToken(parent, keyToken(step), list);
     value = parent[index];
     return itemStep(parent, index, list) ?? step;
   });
@@ -63,7 +75,7 @@ export function pathOfTokens(root: Json, tokens: readonly string[], rootType: Me
     }
     const { list } = type;
     const items: readonly Json[] = isList(value) ? value : [];
-    const index = items.findIndex((item) => list && itemToken(item, list) === token);
+    const index = indexOfToken(items, token, list);
     const step = index < 0 ? keyOfToken(token) : itemStep(items, index, list);
     if (step === undefined) break;
     path.push(step);
@@ -90,7 +102,7 @@ export function tokensOfPath(root: Json, path: Path, rootType: MergeType): strin
       const items: readonly Json[] = isList(value) ? value : [];
       const token = typeof step === "number" ? itemToken(items[step] ?? null, list) : keyToken(step);
       tokens.push(token);
-      value = items.find((item) => itemToken(item, list) === token);
+      value = items[indexOfToken(items, token, list)];
       type = list.item();
     }
   }

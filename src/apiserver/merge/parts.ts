@@ -9,7 +9,9 @@ import {
   setKey,
 } from "../../object/json.js";
 import { canonicalJson, parseJson } from "../../object/json-text.js";
-import { indexOfKey } from "../../object/path.js";
+import { groupBy } from "../../object/collections.js";
+import { indexOfKey } from "../../object/list-index.js";
+import { cached, weaklyMemoized } from "../../object/memoized.js";
 import { FREE_FORM, fieldType, type ListKey, type ListType, type MergeType, OPAQUE } from "./merge-type.js";
 
 /** A piece of a value that can have an owner of its own. */
@@ -63,6 +65,16 @@ export function itemToken(item: Json, list: ListType): string {
   return list.keys.length > 0 ? keyToken(itemKey(item, list)) : `v:${canonicalJson(item)}`;
 }
 
+const tokenIndexesOf = weaklyMemoized((_: readonly Json[]) => new Map<ListType, ReadonlyMap<string, number[]>>());
+
+/** Where the items with a token stand. A list is indexed once, since each of its items may be asked for. */
+export function positionsOfToken(items: readonly Json[], token: string, list: ListType): readonly number[] {
+  if (items.length === 0) return [];
+  const tokenAt = (position: number): string => itemToken(items[position] ?? null, list);
+  const index = cached(tokenIndexesOf(items), list, () => groupBy(items.keys(), tokenAt));
+  return index.get(token) ?? [];
+}
+
 /** Whether two items have the same token, without the cost of spelling it. */
 export function sameKey(a: Json | undefined, b: Json | undefined, { keys }: ListType): boolean {
   if (keys.length === 0) return jsonEqual(a, b);
@@ -84,11 +96,13 @@ export function itemKey(item: Json, list: ListType): JsonObject {
   return key;
 }
 
+const setItemsOf = weaklyMemoized((items: readonly Json[]) => groupBy(items, (item) => `v:${canonicalJson(item)}`));
+
 /** The part of a value that a token names, found without a schema. */
 export function valueUnder(value: Json, token: string): Json | undefined {
   if (token.startsWith("f:")) return isObject(value) ? getKey(value, token.slice(2)) : undefined;
   if (!isList(value)) return undefined;
-  if (!token.startsWith("k:")) return value.find((item) => `v:${canonicalJson(item)}` === token);
+  if (!token.startsWith("k:")) return setItemsOf(value).get(token)?.[0];
   const key = keyOfToken(token);
   return key && value[indexOfKey(value, key)];
 }

@@ -1,3 +1,4 @@
+import { firstPositions } from "../../object/collections.js";
 import {
   entriesOf,
   getKey,
@@ -51,10 +52,15 @@ function applyListEdit(target: readonly Json[], edit: ListEdit, schema: Schema |
   // Adding to a list of scalars also removes its duplicates.
   const items = !mergeKey && edit.upserts.length > 0 ? [...new Set(kept)] : kept;
   const survivors = items.length;
+  const positions = firstPositions(items.map(keyOf));
   for (const { key, edit: upsert } of edit.upserts) {
-    const index = items.findIndex((item) => keyOf(item) === key);
-    if (index < 0) items.push(spell(upsert, schema?.items));
-    else items[index] = applyEdit(items[index], upsert, schema?.items) ?? null;
+    const index = positions.get(key);
+    if (index === undefined) {
+      positions.set(key, items.length);
+      items.push(spell(upsert, schema?.items));
+    } else {
+      items[index] = applyEdit(items[index], upsert, schema?.items) ?? null;
+    }
   }
   // The server reuses the slots of removed items, so as many new items count as having stood at the end.
   const liveOrder = items.slice(0, mergeKey && edit.order ? target.length : survivors).map(keyOf);
@@ -68,15 +74,25 @@ function interleave(
   order: readonly Json[],
   liveOrder: readonly Json[],
 ): Json[] {
-  const rank = (item: Json, within: readonly Json[]): number => within.indexOf(keyOf(item));
-  const named = items.filter((item) => rank(item, order) >= 0).sort((a, b) => rank(a, order) - rank(b, order));
-  const unnamed = items.filter((item) => rank(item, order) < 0).sort((a, b) => rank(a, liveOrder) - rank(b, liveOrder));
+  const rankIn = (keys: readonly Json[]): ((item: Json) => number) => {
+    const positions = firstPositions(keys);
+    return (item) => positions.get(keyOf(item)) ?? -1;
+  };
+  const patchRank = rankIn(order);
+  const liveRank = rankIn(liveOrder);
+  const named = items.filter((item) => patchRank(item) >= 0).sort((a, b) => patchRank(a) - patchRank(b));
+  const unnamed = items.filter((item) => patchRank(item) < 0).sort((a, b) => liveRank(a) - liveRank(b));
   const result: Json[] = [];
+  let next = 0;
   for (const item of named) {
-    const ahead = unnamed.filter((other) => rank(other, liveOrder) < rank(item, liveOrder)).length;
-    result.push(...unnamed.splice(0, ahead), item);
+    for (; next < unnamed.length; next++) {
+      const other = unnamed[next] ?? null;
+      if (liveRank(other) >= liveRank(item)) break;
+      result.push(other);
+    }
+    result.push(item);
   }
-  return [...result, ...unnamed];
+  return [...result, ...unnamed.slice(next)];
 }
 
 /**

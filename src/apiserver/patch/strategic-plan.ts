@@ -1,3 +1,4 @@
+import { firstPositions, groupBy } from "../../object/collections.js";
 import { dig, entriesOf, getKey, isList, isObject, type Json, type JsonObject, jsonEqual } from "../../object/json.js";
 import type { Step } from "../../object/path.js";
 import { type BuiltinSchema, RAW_EXTENSION } from "../../schema/builtin/table.js";
@@ -89,11 +90,12 @@ function planList(sides: Sides<readonly Json[]>, schema: Schema, planning: Plann
   for (const [key, items] of previousByKey) {
     if (items.length > (desiredByKey.get(key)?.length ?? 0)) removals.add(key);
   }
+  const positions = firstPositions(desired);
   const upserts: { key: Json; edit: Edit }[] = [];
   for (const [key, items] of desiredByKey) {
     items.forEach((item, rank) => {
       const pair = { previous: previousByKey.get(key)?.[rank], live: liveByKey.get(key)?.[rank] };
-      planning.path.push(desired.indexOf(item));
+      planning.path.push(positions.get(item) ?? -1);
       const edit = planItem({ ...pair, desired: item }, schema, planning);
       planning.path.pop();
       if (edit) upserts.push({ key, edit });
@@ -125,11 +127,8 @@ function planItem({ previous, desired, live }: Sides<Json>, list: Schema, planni
 
 /** kubectl pairs items that share a key from the last one backwards. */
 function groupLastFirst(items: readonly Json[], mergeKey: string | undefined): Map<Json, Json[]> {
-  const groups = new Map<Json, Json[]>();
-  for (const item of items) {
-    const key = patchKey(item, mergeKey);
-    groups.set(key, [item, ...(groups.get(key) ?? [])]);
-  }
+  const groups = groupBy(items, (item) => patchKey(item, mergeKey));
+  for (const group of groups.values()) group.reverse();
   return groups;
 }
 
