@@ -25,6 +25,8 @@ export interface RuleEngine {
   validate(value: Json, schema: Schema, stored?: Json): Omit<Outcome, "object">;
   /** The same for a whole custom resource, whose root also has `apiVersion`, `kind`, `metadata.name` and `generateName`. */
   validateResource(object: JsonObject, schema: Schema, stored?: JsonObject): Omit<Outcome, "object">;
+  /** The rules of a node that may object to a new value. The others are known to hold. */
+  rulesToRun(schema: Schema, value: Json): readonly CelRule[];
   hints(rule: string): RuleHints;
   /** True for a transition rule. */
   usesOldSelf(rule: string): boolean;

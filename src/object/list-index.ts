@@ -57,3 +57,11 @@ function statedIn(item: JsonObject, names: readonly string[]): string[] {
 function keyText(item: JsonObject, names: readonly string[]): string {
   return canonicalJson(names.map((name) => [name, getKey(item, name) ?? null]));
 }
+
+const textsOf = weaklyMemoized((list: readonly Json[]) => new Set(list.map(canonicalJson)));
+
+/** Whether a list holds an equal value. A long list is indexed once. */
+export function includesJson(list: readonly Json[], value: Json): boolean {
+  if (list.length <= SHORT_LIST) return list.some((item) => jsonEqual(item, value));
+  return textsOf(list).has(canonicalJson(value));
+}

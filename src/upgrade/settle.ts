@@ -41,7 +41,7 @@ function searchAndJudge(claims: readonly [Claim, ...Claim[]], crds: Pair<Crd> | 
   if (!test || !crds) return [structural(rule, claims)];
   const searches = claims.map((claim) => ({ claim, search: claim.test?.search() }));
   const harmless = searches.flatMap(({ claim, search }) => (search?.found === "none" ? claim : []));
-  const open = claims.filter((claim) => !harmless.includes(claim));
+  const open = searches.flatMap(({ claim, search }) => (search?.found === "none" ? [] : claim));
   const leads = searches.flatMap(({ claim, search }) =>
     search?.found === "examples" ? { claim, trials: search.trials } : [],
   );

@@ -8,12 +8,14 @@ import { isUnchanged, storedItems } from "../validation/correlate.js";
 import { compile } from "./compile.js";
 import { asResource } from "./from-json.js";
 import { ruleHints } from "./hints.js";
+import { rulesToRun } from "./rules-by-field.js";
 import { messageFor, runRule } from "./run-rule.js";
 
 export const ruleEngine: RuleEngine = {
   evaluate: (rule, schema, self, oldSelf) => runRule(rule, schema, self, oldSelf).result,
   validate: (value, schema, stored) => validate(value, schema, stored, false),
   validateResource: (object, schema, stored) => validate(object, schema, stored, true),
+  rulesToRun: (schema, value) => rulesToRun(schema, value, undefined),
   hints: ruleHints,
   usesOldSelf: (rule) => compile(rule).usesOldSelf,
 };
@@ -27,7 +29,7 @@ function validate(root: Json, rootSchema: Schema, storedRoot: Json | undefined, 
     if (value === null || !schema || !hasRules(schema)) return;
     const unchanged = stored === undefined ? above : () => isUnchanged(value, stored, schema);
     const seenAs = isResource && path.length === 0 ? asResource(schema) : schema;
-    for (const rule of schema.rules ?? []) {
+    for (const rule of rulesToRun(seenAs, value, stored)) {
       const { result, detail } = runRule(rule, seenAs, value, stored);
       if (result === "unsupported") {
         const reason = `was not checked against the rule ${quote(rule)}: ${detail}`;

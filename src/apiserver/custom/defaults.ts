@@ -22,7 +22,7 @@ export function withDefaults(stated: Json, schema: Schema | undefined): Json {
 
 const defaultsBySchema = new WeakMap<Schema, readonly (readonly [string, Json])[]>();
 
-function defaultedFields(schema: Schema): readonly (readonly [string, Json])[] {
+export function defaultedFields(schema: Schema): readonly (readonly [string, Json])[] {
   let fields = defaultsBySchema.get(schema);
   if (!fields) {
     fields = [...(schema.properties ?? [])].flatMap(([name, child]) =>

@@ -1,5 +1,7 @@
-import { isList, isNumber, isObject, type Json, jsonEqual, typeNameOf } from "../../object/json.js";
+import { isList, isNumber, isObject, type Json, typeNameOf } from "../../object/json.js";
 import { stringifyJson } from "../../object/json-text.js";
+import { includesJson } from "../../object/list-index.js";
+import { weaklyMemoized } from "../../object/memoized.js";
 import type { Schema } from "../../schema/schema.js";
 import { enforcedFormat, fitsFormat } from "./formats.js";
 import { fitsPattern } from "./pattern.js";
@@ -10,9 +12,7 @@ export function keywordFlaws(value: Json, schema: Schema): string[] {
     return [`must be of type ${schema.intOrString ? "integer or string" : schema.type}, not ${typeNameOf(value)}`];
   }
   const flaws: string[] = [];
-  if (schema.enum && !schema.enum.some((allowed) => isEnumValue(value, allowed))) {
-    flaws.push(`must be one of ${schema.enum.map((allowed) => stringifyJson(allowed)).join(", ")}`);
-  }
+  if (schema.enum && !fitsEnum(value, schema.enum)) flaws.push(enumFlaw(schema.enum));
   if (typeof value === "string") flaws.push(...stringFlaws(value, schema));
   else if (isNumber(value)) flaws.push(...numberFlaws(value, schema));
   else if (isList(value)) flaws.push(...sizeFlaws(value.length, schema.minItems, schema.maxItems, "item"));
@@ -23,10 +23,14 @@ export function keywordFlaws(value: Json, schema: Schema): string[] {
 }
 
 /** The server finds null in no enum, and cuts a fraction off before it compares a number with a whole one. */
-function isEnumValue(value: Json, allowed: Json): boolean {
-  const cut = typeof value === "number" && typeNameOf(allowed) === "integer";
-  return value !== null && jsonEqual(cut ? Math.trunc(value) : value, allowed);
+function fitsEnum(value: Json, allowed: readonly Json[]): boolean {
+  if (value === null) return false;
+  return includesJson(allowed, value) || (typeof value === "number" && includesJson(allowed, Math.trunc(value)));
 }
+
+const enumFlaw = weaklyMemoized(
+  (allowed: readonly Json[]) => `must be one of ${allowed.map((value) => stringifyJson(value)).join(", ")}`,
+);
 
 function fitsType(value: Json, { type, intOrString, nullable, format }: Schema): boolean {
   const actual = typeNameOf(value);

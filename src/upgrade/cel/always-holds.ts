@@ -6,6 +6,7 @@ import { GiveUp, TRUE } from "./logic.js";
 import { relateCounts } from "./loops.js";
 import { meaningOf } from "./meaning.js";
 import { withNewDefault } from "./places.js";
+import { relatedRules } from "./related-rules.js";
 import { type Place, Proof } from "./terms.js";
 
 /** Each attempt uses more of the old schema than the one before, and costs more. */
@@ -50,7 +51,9 @@ function prove(rule: CelRule, before: Schema, after: Schema, attempt: (typeof AT
   const { holds } = truthOf(proof, meaningOf(expr, { proof, scope, isNew: true, namesElements: true }));
   saturate(proof, (place) => {
     assumeBranches(proof, place);
-    if (attempt.usesOldRules) assumeRules(proof, place, { ...stored, after: undefined }, attempt.namesOldElements);
+    if (!attempt.usesOldRules) return;
+    const rules = place.id === current.id ? relatedRules(before, rule) : (place.before.rules ?? []);
+    assumeRules(proof, rules, place, { ...stored, after: undefined }, attempt.namesOldElements);
   });
   relateTests(proof);
   return proof.proves(proof.or(-self.present, -applies, holds));

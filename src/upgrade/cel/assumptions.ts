@@ -1,5 +1,5 @@
 import { compile } from "../../apiserver/cel/compile.js";
-import type { Schema } from "../../schema/schema.js";
+import type { CelRule, Schema } from "../../schema/schema.js";
 import { equals, truthOf } from "./comparisons.js";
 import { type Claim, TRUE } from "./logic.js";
 import { meaningOf } from "./meaning.js";
@@ -15,9 +15,15 @@ export function optionalOf(proof: Proof, { present, cases }: Item): Cases {
   ];
 }
 
-/** Records that the old rules at a place hold. `stored` is the place of `oldSelf` at the top. */
-export function assumeRules(proof: Proof, place: Place, stored: Place, namesElements: boolean): void {
-  for (const { rule, optionalOldSelf } of place.before.rules ?? []) {
+/** Records that some old rules at a place hold. `stored` is the place of `oldSelf` at the top. */
+export function assumeRules(
+  proof: Proof,
+  rules: readonly CelRule[],
+  place: Place,
+  stored: Place,
+  namesElements: boolean,
+): void {
+  for (const { rule, optionalOldSelf } of rules) {
     const { expr, usesOldSelf } = compile(rule);
     const twin = usesOldSelf ? storedTwin(proof, place, stored) : undefined;
     if (!expr || (usesOldSelf && !twin)) continue;

@@ -1,6 +1,7 @@
 import type { Placed } from "../../apiserver/cel/admit.js";
 import { REQUEST_BYTES, type Shape, shapeOf } from "../../apiserver/cel/check/shapes.js";
 import { propertyName } from "../../apiserver/cel/names.js";
+import { groupBy } from "../../object/collections.js";
 import type { Path } from "../../object/path.js";
 import { hasRules } from "../../schema/has-rules.js";
 import type { Schema } from "../../schema/schema.js";
@@ -80,8 +81,9 @@ export function sitesOf(root: Schema): Site[] {
 export function unsettledSites(root: Schema, oldRoot: Schema | undefined): Site[] {
   function visit(place: Place | undefined, old: Place | undefined): Site[] {
     if (!place || !hasRules(place.schema) || (old && isUntouched(place, old))) return [];
-    const earlier = old ? sitesAt(old) : [];
+    const oldByText = groupBy(old ? sitesAt(old) : [], ({ text }) => text);
     const own = sitesAt(place).filter((site) => {
+      const earlier: Site[] = oldByText.get(site.text) ?? [];
       // Each old expression vouches for one new one, since a copy adds to the total.
       const index = earlier.findIndex((was) => isNoWorse(site, was));
       return index < 0 || earlier.splice(index, 1).length === 0;

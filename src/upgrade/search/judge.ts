@@ -52,7 +52,8 @@ export class Judge {
     const own = (): Fault[] => {
       if (!node.rules) return [];
       const value = withDefaults(stated, node);
-      const refusing = node.rules.filter((rule) => ["fails", "error"].includes(rules.evaluate(rule, node, value)));
+      const refuses = (rule: CelRule): boolean => ["fails", "error"].includes(rules.evaluate(rule, node, value));
+      const refusing = rules.rulesToRun(node, value).filter(refuses);
       return refusing.map((rule) => ({ location: [], rule }));
     };
     return cached(this.verdicts(node), stated, () => [...this.faultsBelow(stated, node), ...own()]);

@@ -1,10 +1,11 @@
+import { defaultedFields } from "../../apiserver/custom/defaults.js";
 import { type Json, type JsonDraft, type JsonObject, setKey, withValue } from "../../object/json.js";
 import { cached } from "../../object/memoized.js";
 import type { Schema } from "../../schema/schema.js";
 import { otherKeysOf } from "../nodes.js";
 import { type Case, sizesOf } from "./formula.js";
 import { fit, type Goal, meets, pinsOf, stepInto } from "./goal.js";
-import { type Doubt, interleave, map, type Stream } from "./lazy.js";
+import { type Doubt, distinct, filter, interleave, map, type Stream } from "./lazy.js";
 import { defaultOf, fieldOf, fieldsOf, freshKeys, requiredOf, SIZE_LIMIT } from "./nodes.js";
 import type { Solver } from "./solver.js";
 
@@ -41,22 +42,37 @@ export function* objectsOf(
     if (!defaultServes && !add(key)) return;
   }
 
-  const named = new Set([...fieldsOf(node).keys(), ...goalsAt.keys()]);
-  const spare = [...named].filter((key) => !present.has(key));
-  const fresh = freshKeys((key) => named.has(key) || present.has(key) || barred.has(key));
+  const fields = fieldsOf(node);
+  const spare = (): Iterable<string> => filter(namedKeys(fields, goalsAt), (key) => !present.has(key));
+  const fresh = freshKeys((key) => fields.has(key) || goalsAt.has(key) || present.has(key) || barred.has(key));
   let size = present.size;
-  for (const key of spare) if (size < least && add(key)) size++;
+  for (const key of spare()) {
+    if (size >= least) break;
+    if (add(key)) size++;
+  }
   for (; size < least; size++) {
     if (!add(fresh.next().value)) return;
     if (least * ENTRY_SIZE > SIZE_LIMIT) return doubt();
   }
   yield base;
 
-  const keys = new Set([...Object.keys(base), ...present.keys()]);
-  if (size < most) for (const key of [...spare, ...(otherKeysOf(node) ? [fresh.next().value] : [])]) keys.add(key);
+  function* variedKeys(): Generator<string> {
+    yield* Object.keys(base);
+    yield* present.keys();
+    if (size >= most) return;
+    yield* spare();
+    if (otherKeysOf(node)) yield fresh.next().value;
+  }
+  const keys = distinct(variedKeys(), (key) => key);
   const variants = (key: string): Iterable<JsonObject> =>
     map(valuesAt(key) ?? [], (value: Json) => withValue(base, [key], value));
   for (const variant of interleave(map(keys, variants))) if (variant !== base) yield variant;
+}
+
+/** One at a time, since a node may have thousands of fields and most searches end with their first value. */
+function* namedKeys(fields: ReadonlyMap<string, Schema>, goalsAt: Demands["goalsAt"]): Generator<string> {
+  yield* fields.keys();
+  yield* filter(goalsAt.keys(), (key) => !fields.has(key));
 }
 
 interface Demands {
@@ -71,7 +87,7 @@ function demandsOf(node: Schema, goals: readonly Goal[], literals: Case): Demand
   const barred = new Set<string>();
   const goalsAt = new Map<string, Goal[]>();
   for (const key of requiredOf(node)) present.set(key, false);
-  for (const [key, child] of node.properties ?? []) if (child.default !== undefined) present.set(key, false);
+  for (const [key] of defaultedFields(node)) present.set(key, false);
   for (const literal of literals) {
     if (literal.is === "field") cached(goalsAt, literal.key, () => []).push(fit(literal.schema, literal.holds));
     else if (literal.is === "has" && literal.holds) present.set(literal.key, false);

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../object/collections.js";
 import { jsonEqual } from "../../../object/json.js";
 import type { CelRule } from "../../../schema/schema.js";
 import type { RuleId } from "../../catalog.js";
@@ -10,9 +11,13 @@ import type { Search } from "../../search/search.js";
 export function* celRules(node: NodePair, { searcher, rules }: Tools): Iterable<Claim> {
   const { before, after, path } = node;
   const [was, now] = [before.rules ?? [], after.rules ?? []];
-  const gone = new Set(was.filter((rule) => !now.some((other) => asksTheSame(rule, other))));
+  const oldByDemand = groupBy(was, demandOf);
+  const newDemands = new Set(now.map(demandOf));
+  const gone = new Set(was.filter((rule) => !newDemands.has(demandOf(rule))));
+  // Each group is in reverse, so that `pop` takes the earliest.
+  const goneByMessage = groupBy([...gone].reverse(), ({ message }) => message);
   for (const rule of now) {
-    const kept = was.filter((other) => asksTheSame(rule, other));
+    const kept = oldByDemand.get(demandOf(rule)) ?? [];
     if (kept.some((other) => jsonEqual(spelled(other), spelled(rule)))) continue;
     if (kept[0]) {
       const message = `the rule ${quote(rule.rule)} reports a failure differently`;
@@ -20,8 +25,7 @@ export function* celRules(node: NodePair, { searcher, rules }: Tools): Iterable<
       continue;
     }
     const replaced =
-      [...gone].find((other) => other.message === rule.message) ??
-      (was.length === 1 && now.length === 1 ? was[0] : undefined);
+      goneByMessage.get(rule.message)?.pop() ?? (was.length === 1 && now.length === 1 ? was[0] : undefined);
     if (replaced) gone.delete(replaced);
     const search = (): Search => {
       if (!rules) return { found: "undecided" };
@@ -63,7 +67,8 @@ export function keptCelRules(node: NodePair, changes: readonly Claim[], { search
       READ_DIFFERENTLY.includes(claim.rule) && (claim.rule !== "type-changed" || claim.test?.search().found === "none"),
   );
   if (!rules || causes.length === 0) return [];
-  const kept = (after.rules ?? []).filter((rule) => before.rules?.some((other) => asksTheSame(rule, other)));
+  const oldDemands = new Set(before.rules?.map(demandOf));
+  const kept = (after.rules ?? []).filter((rule) => oldDemands.has(demandOf(rule)));
   return kept.map((rule) => {
     const search = (): Search =>
       rules.alwaysHolds(rule, before, after) ? { found: "none" } : searcher.ruleViolations(before, after, rule);
@@ -75,10 +80,6 @@ export function keptCelRules(node: NodePair, changes: readonly Claim[], { search
       test: { at: path, search, onlyIfShown: true },
     };
   });
-}
-
-function asksTheSame(a: CelRule, b: CelRule): boolean {
-  return demandOf(a) === demandOf(b);
 }
 
 function demandOf({ rule, optionalOldSelf }: CelRule): string {

@@ -1,5 +1,6 @@
 import { enforcedFormat } from "../../../apiserver/validation/formats.js";
 import { isList, type Json, jsonEqual } from "../../../object/json.js";
+import { includesJson } from "../../../object/list-index.js";
 import type { Schema } from "../../../schema/schema.js";
 import type { RuleId } from "../../catalog.js";
 import { type Claim, describeEdit, type NodePair, quote, type Tools } from "../../claim.js";
@@ -79,5 +80,5 @@ function missingFrom(others: readonly Constraint[], constraints: readonly Constr
 }
 
 export function valuesLost(from: readonly Json[], to: readonly Json[]): Json[] {
-  return from.filter((value) => !to.some((other) => jsonEqual(other, value)));
+  return from.filter((value) => !includesJson(to, value));
 }
