@@ -73,11 +73,12 @@ function run(passes: readonly Pass[], start: Outcome, request: WriteRequest, opt
       before.object,
       type,
     );
-    const tolerated = options.strict ? [] : outcome.refusals.filter(({ cause }) => cause === "unknown-field");
+    const isTolerated = ({ cause }: Refusal): boolean => !options.strict && cause === "unknown-field";
+    const tolerated = outcome.refusals.filter(isTolerated);
     return {
       object: outcome.object,
       effects: [...before.effects, ...outcome.effects, ...tolerated.map(asDropped)],
-      refusals: [...before.refusals, ...outcome.refusals.filter((refusal) => !tolerated.includes(refusal))],
+      refusals: [...before.refusals, ...outcome.refusals.filter((refusal) => !isTolerated(refusal))],
     };
   }, start);
 }

@@ -11,6 +11,7 @@ import type { Refusal } from "../apiserver/outcome.js";
 import { withKeyedPaths, write } from "../apiserver/write.js";
 import { LAST_APPLIED_PATH } from "../object/identity.js";
 import { digObject, digString, type JsonObject, withValue } from "../object/json.js";
+import { weaklyMemoized } from "../object/memoized.js";
 import { followPath } from "../object/path.js";
 import { type ApplyInput, type Prediction, SERVER_SIDE_MANAGER } from "./applier.js";
 import { lastAppliedOf, lastAppliedText } from "./last-applied.js";
@@ -37,9 +38,9 @@ function applyAndMigrate(input: ApplyInput): Prediction {
 }
 
 /** The managers whose entries kubectl takes for those of client-side apply. */
-export function clientSideManagers(owners: readonly Owner[]): string[] {
-  return owners.filter((owner) => owner.operation === "Update" && ownsLastApplied(owner)).map(({ manager }) => manager);
-}
+export const clientSideManagers = weaklyMemoized((owners: readonly Owner[]): readonly string[] =>
+  owners.filter((owner) => owner.operation === "Update" && ownsLastApplied(owner)).map(({ manager }) => manager),
+);
 
 function ownsLastApplied({ fields }: Owner): boolean {
   return below(fields, ...LAST_APPLIED_TOKENS).member;

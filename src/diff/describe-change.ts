@@ -1,6 +1,7 @@
 import { type Json, jsonEqual } from "../object/json.js";
 import type { Manifest } from "../object/manifest.js";
 import { followPath, formatPath, type Path, startsWith } from "../object/path.js";
+import { entriesAtOrAbove } from "../object/path-index.js";
 import type { Change } from "../report/diff-report.js";
 import { withoutDigests } from "../report/mask-digests.js";
 import { type MaskedKeys, type Side, touchesMasked } from "../report/mask-secrets.js";
@@ -62,7 +63,7 @@ function causeOf(
 ): string | undefined {
   if (op === "reorder") return undefined;
   const stated = followPath(manifest, path).value;
-  const effect = prediction.effects.find((candidate) => candidate.path.length > 0 && startsWith(path, candidate.path));
+  const effect = entriesAtOrAbove(prediction.effects, path).find((candidate) => candidate.path.length > 0);
   const explains = stated === undefined ? effect?.kind === "filled" : op === "remove" && effect?.kind !== "unknown";
   if (effect && explains) return sentence(effect.path, effect.reason);
   const [before, start] = [baseline?.before, baseline?.start].map((object) => followPath(object ?? {}, path).value);

@@ -1,6 +1,5 @@
-import { below, isEmpty } from "../apiserver/merge/field-set.js";
 import { tokensOfPath } from "../apiserver/merge/keyed-path.js";
-import type { Owner } from "../apiserver/merge/owners.js";
+import { type Owner, ownersAtOrBelow } from "../apiserver/merge/owners.js";
 import { clientSideManagers } from "../appliers/server-side.js";
 import type { Path } from "../object/path.js";
 import type { Writer } from "../report/diff-report.js";
@@ -14,7 +13,7 @@ export function isAppliers(owner: Owner, { applier, owners }: Comparison): boole
 
 export function ownersAt(path: Path, { baseline, owners, mergeType }: Comparison): Owner[] {
   const tokens = tokensOfPath(baseline?.before ?? {}, path, mergeType);
-  return owners.filter(({ fields }) => !isEmpty(below(fields, ...tokens)));
+  return ownersAtOrBelow(owners, tokens);
 }
 
 /** Who set the live value at a path, when the applier had no part in it. */

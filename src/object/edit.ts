@@ -1,4 +1,5 @@
-import { getKey, isList, isObject, type Json, withValue } from "./json.js";
+import { groupBy } from "./collections.js";
+import { getKey, isList, isObject, type Json, type JsonDraft, type JsonObject, setKey } from "./json.js";
 
 /** Keys and indexes only, so that it names one place in one text. */
 export type Position = readonly (string | number)[];
@@ -9,16 +10,41 @@ export interface Edit {
   readonly value?: Json | undefined;
 }
 
+/** Makes the edits in their order. Each list or object on the way is copied once, however many edits it holds. */
 export function withEdits<T extends Json>(root: T, edits: readonly Edit[]): T {
-  return edits.reduce<Json>((value, edit) => edited(value, edit, 0) ?? null, root) as T;
+  return (edited(root, edits, 0) ?? null) as T;
 }
 
-function edited(node: Json | undefined, edit: Edit, depth: number): Json | undefined {
-  const step = edit.at[depth];
-  if (step === undefined) return edit.value;
-  if (typeof step === "number")
-    return isList(node) ? node.with(step, edited(node[step], edit, depth + 1) ?? null) : node;
-  return isObject(node) ? withValue(node, [step], edited(getKey(node, step), edit, depth + 1)) : node;
+function edited(start: Json | undefined, edits: readonly Edit[], depth: number): Json | undefined {
+  // An edit of the node itself undoes those before it.
+  const last = edits.findLastIndex(({ at }) => at.length === depth);
+  const node = last < 0 ? start : edits[last]?.value;
+  const byStep = groupBy(edits.slice(last + 1), ({ at }) => at[depth]);
+  if (byStep.size === 0) return node;
+  const editChild = (child: Json | undefined, step: string | number): Json | undefined => {
+    const own = byStep.get(step);
+    return own ? edited(child, own, depth + 1) : child;
+  };
+  if (isList(node)) return node.map((item, index) => editChild(item, index) ?? null);
+  if (!isObject(node)) return node;
+  const named = [...byStep.keys()].filter((step) => typeof step === "string");
+  return withChildren(node, new Set([...Object.keys(node), ...named]), editChild);
+}
+
+function withChildren(
+  object: JsonObject,
+  keys: Iterable<string>,
+  editChild: (child: Json | undefined, key: string) => Json | undefined,
+): JsonObject {
+  const copy: JsonDraft = {};
+  let changed = false;
+  for (const key of keys) {
+    const before = getKey(object, key);
+    const after = editChild(before, key);
+    changed ||= after !== before;
+    if (after !== undefined) setKey(copy, key, after);
+  }
+  return changed ? copy : object;
 }
 
 /** The edits that pass `holds` together. One call settles the usual case, and halving finds the exceptions. */

@@ -25,10 +25,10 @@ const LISTED_PATHS = 3;
 export function* betweenVersions(crds: Pair<Crd>, known: readonly Claim[], tools: Tools): Iterable<Claim> {
   const { before, after } = crds;
   if (!relabels(after)) return;
-  const explained = (claim: Claim, to: CrdVersion): boolean =>
-    known.some(
-      ({ version, path, rule }) => version === to.name && rule === claim.rule && pathText({ path }) === pathText(claim),
-    );
+  const placeOf = (claim: Claim, version = claim.version): string =>
+    JSON.stringify([version, claim.rule, pathText(claim)]);
+  const knownPlaces = new Set(known.map((claim) => placeOf(claim)));
+  const explained = (claim: Claim, to: CrdVersion): boolean => knownPlaces.has(placeOf(claim, to.name));
 
   for (const from of after.versions.filter(({ served }) => served)) {
     const oldFrom = versionNamed(before, from.name);
@@ -43,8 +43,9 @@ export function* betweenVersions(crds: Pair<Crd>, known: readonly Claim[], tools
       const losses =
         to.storage && oldFrom?.served ? opened(oldStorage).flatMap((gap) => asLoss(gap, oldFrom, to, tools)) : [];
       yield* losses;
+      const lostPaths = new Set(losses.map(pathText));
       const others = opened(relabels(before) ? versionNamed(before, to.name) : undefined).filter(
-        (gap) => !losses.some((loss) => pathText(loss) === pathText(gap)) && gap.test?.search().found !== "none",
+        (gap) => !lostPaths.has(pathText(gap)) && gap.test?.search().found !== "none",
       );
       if (others.length > 0) yield divergence(others, from, to);
     }

@@ -1,7 +1,7 @@
 import { EACH, type Step } from "../object/path.js";
 import type { Schema } from "../schema/schema.js";
 import type { Claim, NodePair, Pair, Tools } from "./claim.js";
-import { ANYTHING, fieldOf, itemsOf, otherKeysOf, RESOURCE_KEYS, requiredOf, withResourceFields } from "./nodes.js";
+import { ANYTHING, fieldOf, isRequired, itemsOf, otherKeysOf, RESOURCE_KEYS, withResourceFields } from "./nodes.js";
 import { RULES_FOR_LIKE_NODES, RULES_FOR_UNLIKE_NODES, TEXT_RULES } from "./rules/index.js";
 import { keptCelRules } from "./rules/schema/cel.js";
 import { isNewlyTyped } from "./rules/schema/fields.js";
@@ -52,10 +52,9 @@ function childrenOf(node: NodePair): NodePair[] {
       underRule: node.underRule || now.rules !== undefined,
     });
   }
-  const required = requiredOf(before);
   for (const key of new Set([...(before.properties?.keys() ?? []), ...(after.properties?.keys() ?? [])])) {
     if (before.embeddedResource !== after.embeddedResource && RESOURCE_KEYS.includes(key)) continue;
-    add(key, required.includes(key) ? "required" : "optional", fieldOf(before, key), fieldOf(after, key));
+    add(key, isRequired(before, key) ? "required" : "optional", fieldOf(before, key), fieldOf(after, key));
   }
   add(EACH, "map value", otherKeysOf(before), otherKeysOf(after));
   if (before.items ?? after.items) add(EACH, "item", itemsOf(before), itemsOf(after));

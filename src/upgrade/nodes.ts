@@ -1,4 +1,5 @@
 import { entriesOf, isList, isObject, type Json, type JsonObject } from "../object/json.js";
+import { weaklyMemoized } from "../object/memoized.js";
 import type { Path } from "../object/path.js";
 import type { ResourceType, Schema } from "../schema/schema.js";
 
@@ -18,6 +19,12 @@ export function conjunctsOf(schema: Schema): Schema[] {
 export function requiredOf(schema: Schema): string[] {
   if (!schema.allOf) return [...(schema.required ?? [])];
   return [...new Set(conjunctsOf(schema).flatMap(({ required }) => required ?? []))];
+}
+
+const requiredSetOf = weaklyMemoized((schema: Schema) => new Set(requiredOf(schema)));
+
+export function isRequired(schema: Schema, key: string): boolean {
+  return requiredSetOf(schema).has(key);
 }
 
 /** The schema of every key that is not declared. Undefined when such keys are pruned. */

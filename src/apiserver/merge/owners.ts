@@ -1,5 +1,7 @@
 import { dig, digList, digString, type Json, type JsonObject } from "../../object/json.js";
-import type { FieldSet } from "./field-set.js";
+import { SHORT_LIST } from "../../object/list-index.js";
+import { cached, weaklyMemoized } from "../../object/memoized.js";
+import { below, type FieldSet, isEmpty } from "./field-set.js";
 import { decodeFields } from "./fields-v1.js";
 
 /** One entry of managedFields. */
@@ -29,6 +31,32 @@ export function ownersOf(object: JsonObject | undefined): readonly Owner[] {
     decoded.set(entries, owners);
   }
   return owners;
+}
+
+/** An owner, with its fields at and below some path. */
+interface Share {
+  readonly owner: Owner;
+  readonly fields: FieldSet;
+}
+
+const sharesOf = weaklyMemoized((owners: readonly Owner[]): readonly Share[] =>
+  owners.map((owner) => ({ owner, fields: owner.fields })),
+);
+
+const sharesByToken = weaklyMemoized((shares: readonly Share[]): ReadonlyMap<string, readonly Share[]> => {
+  const byToken = new Map<string, Share[]>();
+  for (const { owner, fields } of shares) {
+    for (const [token, child] of fields.children) cached(byToken, token, () => []).push({ owner, fields: child });
+  }
+  return byToken;
+});
+
+/** The owners of any field at or below a path of FieldsV1 tokens. Many owners are indexed, one level at a time. */
+export function ownersAtOrBelow(owners: readonly Owner[], tokens: readonly string[]): Owner[] {
+  if (owners.length <= SHORT_LIST) return owners.filter(({ fields }) => !isEmpty(below(fields, ...tokens)));
+  let shares = sharesOf(owners);
+  for (const token of tokens) shares = sharesByToken(shares).get(token) ?? [];
+  return shares.filter(({ fields }) => !isEmpty(fields)).map(({ owner }) => owner);
 }
 
 export function isApplyOf(owner: Owner, manager: string): boolean {

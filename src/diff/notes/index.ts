@@ -1,5 +1,6 @@
 import { uniqueBy } from "../../object/collections.js";
-import { jsonEqual } from "../../object/json.js";
+import type { Path } from "../../object/path.js";
+import { entriesAtOrAbove } from "../../object/path-index.js";
 import type { Difference } from "../changes.js";
 import { type Comparison, type Remark, sentence } from "../comparison.js";
 import { forcedConflicts } from "./conflicts.js";
@@ -15,8 +16,10 @@ export function remarksOn(comparison: Comparison, changes: readonly Difference[]
   // What a refused apply would have delivered or left is beside the point.
   const sources = refusals.length > 0 ? [forcedConflicts] : [undelivered, leftovers, forcedConflicts, foreignFields];
   const changed = !comparison.baseline || changes.length > 0;
+  const isChanged = (path: Path): boolean =>
+    entriesAtOrAbove(changes, path).some((change) => change.path.length === path.length);
   const remarks = [...sources.flatMap((source) => source(comparison, predicted)), ...unknowns(comparison, changed)]
     // A zero value that clears a field is a change, and no erased difference.
-    .filter(({ kind, path }) => kind !== "normalized" || !changes.some((change) => jsonEqual(change.path, path)));
+    .filter(({ kind, path }) => kind !== "normalized" || !isChanged(path));
   return remarks.length > 1 ? uniqueBy(remarks, ({ path, reason }) => sentence(path, reason)) : remarks;
 }

@@ -1,7 +1,7 @@
 import { below, difference, isEmpty, membersOf } from "../../apiserver/merge/field-set.js";
 import { claimsAll, fieldsOf } from "../../apiserver/merge/fields-of.js";
 import { pathOfTokens } from "../../apiserver/merge/keyed-path.js";
-import { isApplyOf } from "../../apiserver/merge/owners.js";
+import { isApplyOf, ownersAtOrBelow } from "../../apiserver/merge/owners.js";
 import { fieldToken } from "../../apiserver/merge/parts.js";
 import { refOf, SECRET_KIND, sameKind } from "../../object/identity.js";
 import { dig, digObject, type JsonObject } from "../../object/json.js";
@@ -20,11 +20,13 @@ function heldByOthers({ owners, applier, manifest, mergeType }: Comparison, pred
   if (!own || others.length === 0 || claimsAll(own.fields, manifest, mergeType)) return [];
   const remarks: Remark[] = [];
   for (const tokens of membersOf(difference(own.fields, fieldsOf(manifest, mergeType)))) {
-    const holder = others.find(({ fields }) => below(fields, ...tokens).member);
+    const holder = ownersAtOrBelow(others, tokens).find(({ fields }) => below(fields, ...tokens).member);
     const path = pathOfTokens(predicted, tokens, mergeType);
     if (!holder || followPath(predicted, path).value === undefined || followPath(manifest, path).value !== undefined)
       continue;
-    if (remarks.some((remark) => startsWith(path, remark.path))) continue;
+    // Members come parents first, so only the latest remark can lie above this one.
+    const latest = remarks.at(-1);
+    if (latest && startsWith(path, latest.path)) continue;
     remarks.push({
       kind: "ineffective",
       path,

@@ -1,10 +1,11 @@
 import { itemStep } from "../../apiserver/merge/keyed-path.js";
-import { FREE_FORM, fieldType, type MergeType } from "../../apiserver/merge/merge-type.js";
-import { itemToken, sameKey } from "../../apiserver/merge/parts.js";
+import { FREE_FORM, fieldType, type ListType, type MergeType } from "../../apiserver/merge/merge-type.js";
+import { itemToken, positionsOfToken, sameKey } from "../../apiserver/merge/parts.js";
 import { BOOKKEEPING_FIELDS } from "../../object/bookkeeping.js";
 import { LAST_APPLIED } from "../../object/identity.js";
 import { getKey, isList, isObject, type Json, type JsonObject, jsonEqual } from "../../object/json.js";
-import { type Step, startsWith } from "../../object/path.js";
+import type { Step } from "../../object/path.js";
+import { entriesOverlapping } from "../../object/path-index.js";
 import { type Comparison, quote, type Remark } from "../comparison.js";
 
 /** A place where the stored object will not read as the manifest does. */
@@ -35,11 +36,9 @@ function findGaps(stated: Json, stored: Json | undefined, type: MergeType, path:
     }
   } else if (isList(stated) && isList(stored)) {
     const { list } = type;
-    const aligned = !list || list.atomic || stated.every((item, index) => sameKey(item, stored[index], list));
-    const pool = aligned ? undefined : stored.map((item) => itemToken(item, list));
+    const positions = counterpartsOf(stated, stored, list);
     stated.forEach((item, index) => {
-      const at = list && pool ? pool.indexOf(itemToken(item, list)) : index;
-      if (pool && at >= 0) pool[at] = "";
+      const at = positions[index] ?? -1;
       const known = gaps.length;
       path.push(index);
       findGaps(item, stored[at], list?.item() ?? FREE_FORM, path, gaps);
@@ -52,6 +51,20 @@ function findGaps(stated: Json, stored: Json | undefined, type: MergeType, path:
   } else if (!jsonEqual(stated, stored)) {
     gaps.push({ path: [...path], stated, stored });
   }
+}
+
+/** Where each stated item is stored, or -1. Items that share a key are paired in their order. */
+function counterpartsOf(stated: readonly Json[], stored: readonly Json[], list: ListType | undefined): number[] {
+  if (!list || list.atomic || stated.every((item, index) => sameKey(item, stored[index], list))) {
+    return [...stated.keys()];
+  }
+  const paired = new Map<string, number>();
+  return stated.map((item) => {
+    const token = itemToken(item, list);
+    const rank = paired.get(token) ?? 0;
+    paired.set(token, rank + 1);
+    return positionsOfToken(stored, token, list)[rank] ?? -1;
+  });
 }
 
 function explain(gap: Gap, comparison: Comparison): Remark[] {
@@ -67,7 +80,7 @@ function explain(gap: Gap, comparison: Comparison): Remark[] {
   if (path[0] === "metadata" && (BOOKKEEPING_FIELDS.has(String(path[1])) || path[2] === LAST_APPLIED)) {
     return remark("normalized", "is bookkeeping, which the manifest does not decide");
   }
-  const effects = prediction.effects.filter((effect) => startsWith(path, effect.path) || startsWith(effect.path, path));
+  const effects = entriesOverlapping(prediction.effects, path);
   const telling = effects.filter((effect) => effect.kind !== "filled" && effect.path.length > 0);
   const closest = telling.filter((effect) => effect.kind !== "unknown" || effect.path.length === path.length);
   if (closest.length > 0)

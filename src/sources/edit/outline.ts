@@ -11,8 +11,11 @@ import {
   Parser,
   parseDocument,
   visit,
+  type YAMLMap,
 } from "yaml";
+import { groupBy } from "../../object/collections.js";
 import type { Position } from "../../object/edit.js";
+import { weaklyMemoized } from "../../object/memoized.js";
 
 export interface Range {
   readonly start: number;
@@ -29,6 +32,8 @@ export interface Place {
 
 const SHARED = "it is shared through an anchor, an alias or a merge key";
 export const UNEDITABLE = "the text cannot be edited there without changing something else";
+
+const pairsByKey = weaklyMemoized((map: YAMLMap) => groupBy(map.items, ({ key }) => (isScalar(key) ? key.value : key)));
 
 /** Where the values of one YAML or JSON document lie in its text. What they mean is for kubectl's parser to say. */
 export class Outline {
@@ -51,8 +56,7 @@ export class Outline {
       if (isSeq(node) && typeof step === "number") {
         place = { node: asNode(node.items[step]), parent: place };
       } else if (isMap(node)) {
-        const named = (name: string | number): Pair[] =>
-          node.items.filter(({ key }) => isScalar(key) && key.value === name);
+        const named = (name: string | number): Pair[] => pairsByKey(node).get(name) ?? [];
         const [pair, twin] = named(step);
         if (twin) return "its mapping has the same key twice";
         if (!pair) return named("<<").length > 0 ? SHARED : UNEDITABLE;

@@ -11,7 +11,7 @@ import {
   type Tools,
   trying,
 } from "../../claim.js";
-import { conjunctsOf, fieldOf, requiredOf } from "../../nodes.js";
+import { conjunctsOf, fieldOf, isRequired } from "../../nodes.js";
 import { take } from "../../search/lazy.js";
 
 /** An object that leaves a field out must read back as it did. */
@@ -22,7 +22,7 @@ export function* defaults(node: NodePair, { searcher }: Tools): Iterable<Claim> 
     if (jsonEqual(pair.before.default, pair.after.default) || !fieldOf(after, key)) continue;
     const test = { at: path, search: () => trying(searcher.examples(before, { without: [key] })) };
     if (fieldOf(before, key)) {
-      const neverAbsent = pair.before.default === undefined && requiredOf(before).includes(key);
+      const neverAbsent = pair.before.default === undefined && isRequired(before, key);
       yield { ...defaultClaim(pair, neverAbsent ? undefined : test), path: [...path, key] };
     } else {
       const value = pair.after.default ?? null;

@@ -1,7 +1,7 @@
 import { EACH, type Path } from "../../../object/path.js";
 import type { Schema } from "../../../schema/schema.js";
 import { type Claim, type NodePair, type Tools, trying } from "../../claim.js";
-import { ANYTHING, fieldOf, itemsOf, otherKeysOf, RESOURCE_KEYS, requiredOf, typeName } from "../../nodes.js";
+import { ANYTHING, fieldOf, isRequired, itemsOf, otherKeysOf, RESOURCE_KEYS, typeName } from "../../nodes.js";
 
 /** Every key that an object could hold, it must still hold. */
 export function* fields({ before, after, path }: NodePair, tools: Tools): Iterable<Claim> {
@@ -12,7 +12,7 @@ export function* fields({ before, after, path }: NodePair, tools: Tools): Iterab
     if (was && !now) {
       const test = { at, search: () => trying(tools.searcher.examples(was)) };
       yield { rule: "field-removed", message: "the field is removed", path: at, before: typeName(was), test };
-    } else if (!was && now && now.default === undefined && !requiredOf(after).includes(key)) {
+    } else if (!was && now && now.default === undefined && !isRequired(after, key)) {
       yield { rule: "field-added", message: "the field is new", path: at, after: typeName(now) };
     } else {
       yield* freeFormChange(was, now, at, tools);

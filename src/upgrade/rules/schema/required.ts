@@ -1,13 +1,12 @@
-import { includesJson } from "../../../object/list-index.js";
 import type { Claim, NodePair, Tools } from "../../claim.js";
-import { fieldOf, requiredOf } from "../../nodes.js";
+import { fieldOf, isRequired, requiredOf } from "../../nodes.js";
 import { violations } from "../../violations.js";
 
 /** A field may become required only if it is always there. Defaults are filled in first. */
 export function* required(node: NodePair, tools: Tools): Iterable<Claim> {
   const { before, after, path } = node;
   const [was, now] = [requiredOf(before), requiredOf(after)];
-  for (const key of now.filter((name) => !includesJson(was, name))) {
+  for (const key of now.filter((name) => !isRequired(before, name))) {
     const message = fieldOf(before, key) ? "the field becomes required" : "the field is new, and required";
     const claim = { message, path: [...path, key], before: "optional", after: "required" };
     if (after.properties?.get(key)?.default !== undefined) {
@@ -17,7 +16,7 @@ export function* required(node: NodePair, tools: Tools): Iterable<Claim> {
       yield { ...claim, rule: "required-added", test: { at: path, search, ifNone: "constraint-implied" } };
     }
   }
-  for (const key of was.filter((name) => !includesJson(now, name) && fieldOf(after, name))) {
+  for (const key of was.filter((name) => !isRequired(after, name) && fieldOf(after, name))) {
     const message = "the field is no longer required";
     yield { rule: "constraint-relaxed", message, path: [...path, key], before: "required", after: "optional" };
   }
