@@ -4,6 +4,7 @@ import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { parseDuration } from "../src/cli/flags.js";
 import { benchDiff } from "./diff.js";
+import { benchGrowth } from "./growth.js";
 import { benchImpact } from "./impact.js";
 import { benchServe } from "./serve.js";
 import { benchStatus } from "./status.js";
@@ -15,6 +16,7 @@ const BENCHMARKS = new Map<string, (files: readonly string[]) => Promise<boolean
   ["upgrade", benchUpgrade],
   ["impact", benchImpact],
   ["status", benchStatus],
+  ["growth", benchGrowth],
   ["serve", () => benchServe(parseDuration(values.churn))],
 ]);
 

@@ -9,29 +9,40 @@ export interface Run {
   readonly stdout: string;
   /** Only for kubedelta. */
   readonly peakMegabytes: number;
+  /** User and system time. Only for kubedelta. */
+  readonly cpuSeconds: number;
 }
 
 const CLI = fileURLToPath(new URL("../dist/cli.cjs", import.meta.url));
-const PEAK_MEMORY = fileURLToPath(new URL("./peak-memory.cjs", import.meta.url));
+const RESOURCE_USAGE = fileURLToPath(new URL("./resource-usage.cjs", import.meta.url));
 
 /** Times a process from its start to its exit. @throws when it exits with another code than `expectedCode`. */
-export async function timeProcess(program: string, args: readonly string[], expectedCode: number): Promise<Run> {
+export async function timeProcess(
+  program: string,
+  args: readonly string[],
+  expectedCode: number,
+  cwd?: string,
+): Promise<Run> {
   // Node parses extra certificates at every start, used or not.
   const env = { ...process.env, KUBECTL_EXTERNAL_DIFF: undefined, NODE_EXTRA_CA_CERTS: undefined };
   const start = performance.now();
-  const child = spawn(program, args, { env, stdio: ["ignore", "pipe", "pipe", "pipe"] });
+  const child = spawn(program, args, { cwd, env, stdio: ["ignore", "pipe", "pipe", "pipe"] });
   const outputs = Promise.all(child.stdio.slice(1).map((stream) => text(stream as Readable)));
   const [code] = await once(child, "close");
   const seconds = (performance.now() - start) / 1000;
-  const [stdout = "", stderr = "", peakKilobytes] = await outputs;
+  const [stdout = "", stderr = "", usageText] = await outputs;
   if (code !== expectedCode) {
     throw new Error(`${program} exited with ${code}, not ${expectedCode}:\n${stderr || stdout.slice(-2000)}`);
   }
-  return { seconds, stdout, peakMegabytes: (Number(peakKilobytes) * 1024) / 1e6 };
+  if (!usageText) return { seconds, stdout, peakMegabytes: Number.NaN, cpuSeconds: Number.NaN };
+  const usage: NodeJS.ResourceUsage = JSON.parse(usageText);
+  const peakMegabytes = (usage.maxRSS * 1024) / 1e6;
+  const cpuSeconds = (usage.userCPUTime + usage.systemCPUTime) / 1e6;
+  return { seconds, stdout, peakMegabytes, cpuSeconds };
 }
 
-export function timeKubedelta(args: readonly string[], expectedCode: number): Promise<Run> {
-  return timeProcess(process.execPath, ["--require", PEAK_MEMORY, CLI, ...args], expectedCode);
+export function timeKubedelta(args: readonly string[], expectedCode: number, cwd?: string): Promise<Run> {
+  return timeProcess(process.execPath, ["--require", RESOURCE_USAGE, CLI, ...args], expectedCode, cwd);
 }
 
 export function medianSeconds(runs: readonly Run[]): number {
