@@ -5,7 +5,17 @@ import type { ResourceType } from "../../schema/schema.js";
 import { decodeBuiltin } from "../builtin/decode.js";
 import type { Refusal } from "../outcome.js";
 import { dropReleasedFields } from "./drop-released.js";
-import { difference, type FieldSet, intersection, isEmpty, NO_FIELDS, nodeOf, singleton, union, unionOf } from "./field-set.js";
+import {
+  difference,
+  type FieldSet,
+  intersection,
+  isEmpty,
+  NO_FIELDS,
+  nodeOf,
+  singleton,
+  union,
+  unionOf,
+} from "./field-set.js";
 import { claimsAll, fieldsOf, fieldsRemoved, fieldsWritten, withAtomicValuesWhole } from "./fields-of.js";
 import { mergeTypeOf } from "./merge-type.js";
 import { mergeObjects } from "./merge-values.js";

@@ -54,8 +54,7 @@ export function keyedPath(root: Json, path: Path, rootType: MergeType): Path {
       value = undefined;
       return step;
     }
-    const index =
-      typeof step === "number" ? step : indexOfToken(parent, keyToken(step), list);
+    const index = typeof step === "number" ? step : indexOfToken(parent, keyToken(step), list);
     value = parent[index];
     return itemStep(parent, index, list) ?? step;
   });

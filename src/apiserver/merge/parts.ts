@@ -1,3 +1,4 @@
+import { groupBy } from "../../object/collections.js";
 import {
   getKey,
   isList,
@@ -9,7 +10,6 @@ import {
   setKey,
 } from "../../object/json.js";
 import { canonicalJson, parseJson } from "../../object/json-text.js";
-import { groupBy } from "../../object/collections.js";
 import { indexOfKey } from "../../object/list-index.js";
 import { cached, weaklyMemoized } from "../../object/memoized.js";
 import { FREE_FORM, fieldType, type ListKey, type ListType, type MergeType, OPAQUE } from "./merge-type.js";
