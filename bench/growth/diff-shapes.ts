@@ -2,6 +2,8 @@ import { digObject, type Json, type JsonObject } from "../../src/object/json.js"
 import { crdOf, listOf, mapOf, objectSchema, type Shape } from "./shape.js";
 
 const SIZE = 1000;
+/** Ten times as many still fit into the last-applied annotation. */
+const CLIENT_SIDE_SIZE = 500;
 const DIFF = ["diff", "new.yaml", "--live=live.yaml"];
 const SERVER_SIDE = ["--server-side", "--force-conflicts"];
 const FIX = ["lint", "--fix", "new.yaml"];
@@ -118,7 +120,7 @@ function bothApplies(name: string, revision: Revision, crds: readonly JsonObject
     "new.yaml": [revision(size, 1)],
   });
   return [
-    diffOf(`${name}, client-side`, [], filesWith(lastApplied)),
+    diffOf(`${name}, client-side`, [], filesWith(lastApplied), CLIENT_SIDE_SIZE),
     diffOf(
       `${name}, server-side`,
       SERVER_SIDE,

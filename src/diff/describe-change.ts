@@ -1,6 +1,6 @@
 import { type Json, jsonEqual } from "../object/json.js";
 import type { Manifest } from "../object/manifest.js";
-import { followPath, formatPath, type Path, startsWith } from "../object/path.js";
+import { followPath, formatPath, type Path } from "../object/path.js";
 import { entriesAtOrAbove } from "../object/path-index.js";
 import type { Change } from "../report/diff-report.js";
 import { withoutDigests } from "../report/mask-digests.js";
