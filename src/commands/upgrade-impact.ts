@@ -53,14 +53,21 @@ export async function measureImpact(
       await checkStored(check, crd.state === "found" ? crd.value.object : check.before, source);
     }
   }
+  // Without a cluster, an old CRD that was exported from one still says which versions are stored.
+  if (!source) for (const check of checks) checkStoredVersions(check, check.before);
   if (paths.length > 0) await checkManifests(checks, paths);
   return new Map(checks.map(({ name, tally }) => [name, tally.impact]));
 }
 
-async function checkStored({ after, judge, tally }: Check, installed: JsonObject, source: LiveSource): Promise<void> {
+function checkStoredVersions({ after, tally }: Check, installed: JsonObject): void {
   const remaining = digList(after, "spec", "versions").map((version) => digString(version, "name"));
   const stored = digList(installed, "status", "storedVersions").map(String);
   if (after) tally.lose(stored.filter((version) => !remaining.includes(version)));
+}
+
+async function checkStored(check: Check, installed: JsonObject, source: LiveSource): Promise<void> {
+  const { after, judge, tally } = check;
+  checkStoredVersions(check, installed);
   const served = readableApiVersions(installed);
   const kept = served.filter((apiVersion) => after && readableApiVersions(after).includes(apiVersion));
   const byWebhook = convertsByWebhook(installed);

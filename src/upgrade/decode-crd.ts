@@ -23,6 +23,8 @@ export interface Crd {
   readonly versions: readonly CrdVersion[];
   /** Known only for a CRD that was read from a cluster. */
   readonly storedVersions: readonly string[] | undefined;
+  /** What its status lists. An export that was stripped of its uid shows that these are stored, but not that no other is. */
+  readonly listedAsStored: readonly string[];
 }
 
 export function crdType(): ResourceType {
@@ -56,9 +58,10 @@ export function readCrd(manifest: JsonObject): Crd {
     if (!type || !isObject(version)) return [];
     return { name, index, json: version, served: version.served === true, storage: version.storage === true, type };
   });
+  const listedAsStored = digList(manifest, "status", "storedVersions").map(String);
   // Generators write a status into their files too, but only the server gives out a uid.
-  const stored = digString(manifest, "metadata", "uid") ? digList(manifest, "status", "storedVersions") : [];
-  return { manifest, json, versions, storedVersions: stored.length > 0 ? stored.map(String) : undefined };
+  const isComplete = listedAsStored.length > 0 && Boolean(digString(manifest, "metadata", "uid"));
+  return { manifest, json, versions, storedVersions: isComplete ? listedAsStored : undefined, listedAsStored };
 }
 
 export function versionNamed({ versions }: Crd, name: string): CrdVersion | undefined {

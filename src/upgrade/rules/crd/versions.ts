@@ -20,8 +20,11 @@ export function* versions({ before, after }: Pair<Crd>): Iterable<Claim> {
   }
 }
 
-function removal({ name, served, storage }: CrdVersion, { storedVersions }: Crd): Pick<Claim, "rule" | "message"> {
-  if (storage || storedVersions?.includes(name)) {
+function removal(
+  { name, served, storage }: CrdVersion,
+  { storedVersions, listedAsStored }: Crd,
+): Pick<Claim, "rule" | "message"> {
+  if (storage || listedAsStored.includes(name)) {
     return {
       rule: "version-removed",
       message: `${name} is removed while objects may be stored at it, so the server refuses the update`,
