@@ -1,6 +1,7 @@
 import type { Edit } from "../object/edit.js";
 import { messageOf } from "../object/errors.js";
 import type { InputProblem, Manifest } from "../object/manifest.js";
+import type { EditGuard } from "../sources/edit/file-use.js";
 import { ManifestText } from "../sources/edit/manifest-text.js";
 import { replaceFile } from "../sources/edit/replace-file.js";
 import { whyUnreadable } from "../sources/file-errors.js";
@@ -18,10 +19,25 @@ const NOT_A_FILE = "only files and standard input can be fixed: pipe this source
 
 /** Works out which edits a source can take and, with `write`, makes them. */
 export async function fixSource(
-  { target }: LintSource,
+  source: LintSource,
   edits: ReadonlyMap<Edit, Manifest>,
-  write: boolean,
+  { write, guardOf }: { readonly write: boolean; readonly guardOf: (file: string) => EditGuard },
 ): Promise<Fixing> {
+  const { target } = source;
+  if (!target || target.isStdin || edits.size === 0) return makeEdits(source, edits, write);
+  const guard = guardOf(target.text.name);
+  const allowed = new Map<Edit, Manifest>();
+  const held = new Map<Edit, string>();
+  for (const [edit, manifest] of edits) {
+    const reason = guard(edit, manifest.object);
+    if (reason === undefined) allowed.set(edit, manifest);
+    else held.set(edit, reason);
+  }
+  const fixing = await makeEdits(source, allowed, write);
+  return { ...fixing, declined: new Map([...held, ...fixing.declined]) };
+}
+
+async function makeEdits({ target }: LintSource, edits: ReadonlyMap<Edit, Manifest>, write: boolean): Promise<Fixing> {
   const declineAll = (reason: string): Map<Edit, string> => new Map([...edits.keys()].map((edit) => [edit, reason]));
   if (!target || edits.size === 0) return { declined: declineAll(NOT_A_FILE) };
   const { text, isStdin } = target;

@@ -4,6 +4,7 @@ import { KubedeltaError } from "../object/errors.js";
 import type { InputProblem } from "../object/manifest.js";
 import type { LintFinding, LintReport, UncheckedObject } from "../report/lint-report.js";
 import { FACTS_VERSION } from "../schema/builtin/index.js";
+import { editGuards } from "../sources/edit/file-use.js";
 import { sha256 } from "../sources/sha256.js";
 import type { InputOptions } from "./input.js";
 import { fixSource } from "./lint-fix.js";
@@ -49,6 +50,7 @@ async function lintSources(
   const fixed: LintFinding[] = [];
   const unchecked: UncheckedObject[] = [];
   const problems: InputProblem[] = sources.flatMap(({ input }) => input.problems);
+  const guardOf = editGuards();
   let output: Uint8Array | undefined;
 
   for (const source of sources) {
@@ -56,7 +58,7 @@ async function lintSources(
     const edits = examined.flatMap(({ manifest, outcome }) =>
       "flaws" in outcome ? outcome.flaws.flatMap(({ edit }) => (edit ? [[edit, manifest] as const] : [])) : [],
     );
-    const { declined, result, problem } = await fixSource(source, new Map(edits), fix);
+    const { declined, result, problem } = await fixSource(source, new Map(edits), { write: fix, guardOf });
     if (problem) problems.push(problem);
     if (source.target?.isStdin) output = result?.bytes;
     for (const [index, { manifest, outcome }] of examined.entries()) {

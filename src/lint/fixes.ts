@@ -1,11 +1,13 @@
 import type { Outcome } from "../apiserver/outcome.js";
 import { type Edit, passingEdits } from "../object/edit.js";
-import { dig, type JsonObject } from "../object/json.js";
+import { dig, entriesOf, isList, isObject, type Json, type JsonObject } from "../object/json.js";
 import { formatPath } from "../object/path.js";
 import { LINT_RULES } from "../report/lint-report.js";
 import type { ResourceType } from "../schema/schema.js";
 import type { Flaw } from "./flaw.js";
 import { sameWhenStored } from "./stored.js";
+
+const PATCH_DIRECTIVE = /^\$(?:patch$|retainKeys$|setElementOrder\/|deleteFromPrimitiveList\/)/;
 
 /** Keeps the edits that the model shows to be harmless, and says of every other warning why it stays. */
 export function settleFixes(
@@ -31,7 +33,15 @@ export function settleFixes(
 
 function obstacleOf(manifest: JsonObject, { refusals }: Outcome): string | undefined {
   if (dig(manifest, "sops", "mac") !== undefined) return "an edit would break the file's SOPS checksum";
+  if (hasPatchDirective(manifest)) return "the object holds a directive such as $patch, so it is a patch";
   // It may be a patch, in which a null or a zero overrides the base.
   const refusal = refusals.find(({ cause }) => cause !== "unknown-field");
   return refusal && `the server would refuse the object: ${formatPath(refusal.path) || "it"} ${refusal.reason}`;
+}
+
+function hasPatchDirective(value: Json): boolean {
+  if (isList(value)) return value.some(hasPatchDirective);
+  return (
+    isObject(value) && entriesOf(value).some(([key, child]) => PATCH_DIRECTIVE.test(key) || hasPatchDirective(child))
+  );
 }

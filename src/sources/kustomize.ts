@@ -7,10 +7,10 @@ import { describeKustomizeFailure } from "./kustomize-failure.js";
 import { parseManifests } from "./manifests/parse.js";
 import { asOperand, runProgram, verbatim } from "./programs.js";
 
-const FILE_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+export const KUSTOMIZATION_FILES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 export function kustomizationIn(folder: string): string | undefined {
-  return FILE_NAMES.map((name) => join(folder, name)).find((file) => existsSync(file));
+  return KUSTOMIZATION_FILES.map((name) => join(folder, name)).find((file) => existsSync(file));
 }
 
 /**
