@@ -84,7 +84,8 @@ function load(text: string, allowance: { left: number }, listen: () => Listener,
   }
   const [value = null, ...others] = documents;
   if (others.some((other) => other !== null)) {
-    throw new YamlError("a second document follows, which kubectl would ignore. Start it with a line of ---");
+    const advice = text.includes("\r---") ? "End lines with LF or CRLF, not CR alone" : "Start it with a line of ---";
+    throw new YamlError(`a second document follows, which kubectl would ignore. ${advice}`);
   }
   const own = text.length * VALUE_SIZE;
   const budget = own + Math.min(allowance.left + text.length * ALIAS_REFILL, ALIAS_ALLOWANCE);

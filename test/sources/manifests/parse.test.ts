@@ -125,3 +125,8 @@ spec:
     expect(manifests.map(({ lineOf }) => lineOf(["data", "url"]))).toEqual([12, 22, 28]);
   });
 });
+
+it("names CR line ends as the reason why a separator is not seen", () => {
+  const { problems } = parseManifests(`${head("a")}---\n${head("b")}`.replaceAll("\n", "\r"), "f.yaml");
+  expect(problems).toMatchObject([{ message: expect.stringContaining("not CR alone") }]);
+});
