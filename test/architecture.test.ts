@@ -11,6 +11,7 @@ const ROWS = [
   ["diff", "lint", "render"],
   ["sources", "page"],
   ["cluster"],
+  ["config"],
   ["commands"],
   ["serve", "index.ts"],
   ["cli"],

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { KubedeltaError } from "../object/errors.js";
-import { hint } from "../object/settings.js";
+import { hint } from "../object/suggest.js";
 import { writeOutput } from "./terminal.js";
 
 export function addExplainCommand(program: Command): void {

@@ -1,9 +1,10 @@
 import type { IgnoreRule } from "../appliers/rollout.js";
+import { configuredIgnoreRules } from "../config/ignore-rules.js";
+import { configuredSources } from "../config/sources.js";
 import { buildDiffReport, type Findings } from "../diff/report.js";
 import { KubedeltaError, NoClusterError, refuseIf } from "../object/errors.js";
 import { describeLiveSource, type LiveSource } from "../object/live-source.js";
 import type { DiffReport } from "../report/diff-report.js";
-import { configuredIgnoreRules, configuredSources } from "./diff-config.js";
 import { diffSource, type SourceSettings } from "./diff-source.js";
 import { hasSource, readInput } from "./input.js";
 import { type ConnectionOptions, openLiveSource } from "./live-source.js";

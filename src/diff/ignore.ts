@@ -13,11 +13,16 @@ export interface IgnoreSpec {
   /** The change lies at or below it. */
   readonly path?: Path | undefined;
   readonly reason: string;
+  /** As `kubedelta.yaml:7`: where the path is stated, or else the rule. */
+  readonly place: string;
 }
 
-export function ignoreRuleOf({ kind, namespace, name, manager, path, reason }: IgnoreSpec): IgnoreRule {
+export interface ConfiguredIgnoreRule extends IgnoreRule, IgnoreSpec {}
+
+export function ignoreRuleOf(spec: IgnoreSpec): ConfiguredIgnoreRule {
+  const { kind, namespace, name, manager, path } = spec;
   return {
-    reason,
+    ...spec,
     ignores: (change) =>
       (kind === undefined || namesKind(kind, change.ref)) &&
       fitsGlob(change.ref.namespace ?? "", namespace) &&

@@ -29,3 +29,13 @@ function editDistance(a: string, b: string): number {
   }
   return previous[b.length] ?? 0;
 }
+
+const MAX_LISTED = 8;
+
+/** The rest of a sentence about an unknown word. */
+export function hint(word: string, known: readonly string[]): string {
+  const meant = suggest(word, known);
+  if (meant) return `. Did you mean ${meant}?`;
+  const related = known.length > MAX_LISTED ? known.filter((name) => word !== "" && name.startsWith(word)) : known;
+  return related.length > 0 ? `. Use ${related.length > 1 ? "one of " : ""}${related.join(", ")}` : "";
+}

@@ -1,9 +1,9 @@
 import { isDnsLabel } from "../apiserver/metadata/syntax.js";
 import { openCluster } from "../cluster/cluster-source.js";
 import { sourcesOf } from "../commands/diff.js";
-import { configuredSources } from "../commands/diff-config.js";
 import type { ConnectionOptions } from "../commands/live-source.js";
 import { DEFAULT_GRACE_MS } from "../commands/status.js";
+import { configuredSources } from "../config/sources.js";
 import { KubedeltaError } from "../object/errors.js";
 import { commandsFor } from "../status/commands.js";
 import type { Board } from "./board.js";

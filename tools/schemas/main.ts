@@ -1,8 +1,8 @@
-// Writes schemas/report.schema.json. A test fails when it is out of date.
+// Writes the files in schemas/. A test fails when one is out of date.
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { reportSchema } from "./generate.js";
+import { configJsonSchema, reportSchema } from "./generate.js";
 
-const FILE = "schemas/report.schema.json";
-writeFileSync(FILE, JSON.stringify(reportSchema(), null, 2));
-execFileSync("npx", ["biome", "format", "--write", FILE], { stdio: "inherit" });
+writeFileSync("schemas/report.schema.json", JSON.stringify(reportSchema(), null, 2));
+writeFileSync("schemas/kubedelta.schema.json", JSON.stringify(configJsonSchema(), null, 2));
+execFileSync("npx", ["biome", "format", "--write", "schemas"], { stdio: "inherit" });

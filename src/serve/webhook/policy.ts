@@ -1,10 +1,10 @@
-import { readConfig } from "../../commands/config.js";
-import { type PolicyOptions, readApprovalsFile } from "../../commands/upgrade-policy.js";
+import type { PolicyOptions } from "../../commands/upgrade-policy.js";
+import { readApprovalsFile } from "../../config/approvals.js";
+import { configuredVerdicts } from "../../config/verdicts.js";
 import { messageOf } from "../../object/errors.js";
 import type { CrdUpgrade } from "../../report/upgrade-report.js";
 import { DEFAULT_APPROVALS, withApprovals } from "../../upgrade/policy/approvals.js";
-import { configuredVerdicts } from "../../upgrade/policy/config.js";
-import { type VerdictPolicy, withVerdicts } from "../../upgrade/policy/verdicts.js";
+import { withVerdicts } from "../../upgrade/policy/verdicts.js";
 
 export type PolicyFiles = Pick<PolicyOptions, "config" | "approvals">;
 
@@ -32,8 +32,8 @@ export function followPolicy(files: PolicyFiles): () => CurrentPolicy {
 }
 
 function readPolicy({ config, approvals }: PolicyFiles): CurrentPolicy["apply"] {
-  const section = readConfig(config, "upgrade");
-  const verdicts: VerdictPolicy[] = section ? [configuredVerdicts(section)] : [];
+  const configured = configuredVerdicts(config);
+  const verdicts = configured ? [configured] : [];
   const { approvals: entries } = readApprovalsFile(approvals ?? DEFAULT_APPROVALS, approvals !== undefined);
   const reasons = new Map(entries.map(({ fingerprint, reason }) => [fingerprint, reason]));
   return (crd) => withApprovals(withVerdicts(crd, verdicts), reasons);

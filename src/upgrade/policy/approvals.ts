@@ -1,12 +1,12 @@
 import { uniqueBy } from "../../object/collections.js";
 import { KubedeltaError } from "../../object/errors.js";
 import type { JsonObject } from "../../object/json.js";
-import { hint, type Setting } from "../../object/settings.js";
+import { hint } from "../../object/suggest.js";
 import type { CrdUpgrade, StaleApproval, UpgradeFinding } from "../../report/upgrade-report.js";
 import { isRuleId, RULES } from "../catalog.js";
 
 export const DEFAULT_APPROVALS = "kubedelta-approvals.yaml";
-const APPROVALS_VERSION = 1;
+export const APPROVALS_VERSION = 1;
 /** A file that approves nothing yet. */
 export const NO_APPROVALS = `# Findings of \`kubedelta upgrade\` that were accepted. Each entry covers one exact change.
 version: ${APPROVALS_VERSION}
@@ -19,31 +19,13 @@ export interface Approval {
   readonly reason: string;
   readonly crd: string | undefined;
   readonly rule: string | undefined;
-  readonly entry: Setting;
+  readonly file: string;
+  readonly line: number;
 }
 
 export interface Chosen {
   readonly crd: string;
   readonly finding: UpgradeFinding;
-}
-
-export function readApprovals(root: Setting): Approval[] {
-  root.requireVersion(APPROVALS_VERSION);
-  root.keys(["version", "approvals"]);
-  const text = (setting: Setting): string => setting.text();
-  return root
-    .at("approvals")
-    .items()
-    .map((entry) => {
-      entry.keys(["fingerprint", "crd", "rule", "at", "change", "reason"]);
-      return {
-        fingerprint: entry.at("fingerprint").text(),
-        reason: entry.at("reason").text(),
-        crd: entry.at("crd").optional(text),
-        rule: entry.at("rule").optional(text),
-        entry,
-      };
-    });
 }
 
 /** The findings that `--approve` names. @throws KubedeltaError for a word that names none. */
@@ -92,12 +74,12 @@ export function staleApprovals(crds: readonly CrdUpgrade[], approvals: readonly 
   const present = new Set(crds.flatMap(({ findings }) => findings.map(({ fingerprint }) => fingerprint)));
   return approvals
     .filter(({ fingerprint, crd }) => !present.has(fingerprint) && (crd === undefined || compared.has(crd)))
-    .map(({ fingerprint, reason, crd, rule, entry }) => ({
+    .map(({ fingerprint, reason, crd, rule, file, line }) => ({
       approves: fingerprint,
       reason,
       ...(crd && { crd }),
       ...(rule && { rule }),
-      file: entry.file.name,
-      line: entry.line,
+      file,
+      line,
     }));
 }

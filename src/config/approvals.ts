@@ -1,0 +1,39 @@
+import * as z from "zod/mini";
+import { APPROVALS_VERSION, type Approval, NO_APPROVALS } from "../upgrade/policy/approvals.js";
+import { mapping, optional, optionalOrEmpty, text } from "./fields.js";
+import { readSettingsFile, readSettingsFileIfPresent } from "./settings-file.js";
+
+export interface ApprovalsFile {
+  /** What new entries are added to. */
+  readonly text: string;
+  readonly approvals: readonly Approval[];
+}
+
+function approvalsSchema() {
+  const remark = z.optional(z.unknown());
+  const entry = mapping({
+    fingerprint: text(),
+    crd: optionalOrEmpty(),
+    rule: optionalOrEmpty(),
+    at: remark,
+    change: remark,
+    reason: text(),
+  });
+  return mapping({ version: z.literal(APPROVALS_VERSION), approvals: optional(z.array(entry)) });
+}
+
+/** A file that holds only comments approves nothing. */
+export function readApprovalsFile(path: string, mustExist: boolean): ApprovalsFile {
+  const file = mustExist ? readSettingsFile(path) : readSettingsFileIfPresent(path);
+  if (!file || file.value === null) {
+    const comments = file?.text.trim();
+    return { text: comments ? `${comments}\n${NO_APPROVALS}` : NO_APPROVALS, approvals: [] };
+  }
+  file.requireVersion(APPROVALS_VERSION);
+  const entries = file.parse([], approvalsSchema()).approvals ?? [];
+  const approvals = entries.map(({ fingerprint, reason, crd, rule }, index) => {
+    const line = file.lineOf(["approvals", index]);
+    return { fingerprint, reason, crd, rule, file: file.name, line };
+  });
+  return { text: file.text, approvals };
+}
