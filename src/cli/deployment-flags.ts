@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { DiffOptions } from "../commands/diff.js";
 import type { ApplierOptions } from "../commands/tool-support.js";
-import { KubedeltaError } from "../object/errors.js";
 import { TOOL_NAMES } from "../report/diff-report.js";
 import {
   addInputFlags,
@@ -48,10 +47,8 @@ export function addDeploymentFlags(command: Command, namespaceHelp: string): Com
 export function deploymentOptions(flags: DeploymentFlags, paths: readonly string[]): DiffOptions {
   const { selector, exclude, config, source: sources, applier, argocdApp, flux, prune, applyset } = flags;
   const { serverSide, fieldManager, forceConflicts, validate } = flags;
-  const input = inputOptions(flags, paths);
-  if (input.files?.includes("")) throw new KubedeltaError("a file name is empty");
   return {
-    ...input,
+    ...inputOptions(flags, paths),
     selector,
     exclude,
     config,

@@ -95,21 +95,33 @@ export function switchOption(flags: string, description: string, parse = parseBo
   return new Option(flags, description).argParser(parse);
 }
 
+/** commander also calls a flag optional when brackets are part of its value, as in `<[KIND/]NAME>`. */
+function isSwitch(option: Option): boolean {
+  return option.optional && !option.required;
+}
+
 /** How a flag is shown in the help. */
 export function optionTerm(option: Option): string {
-  return option.optional ? option.flags.replace(" [", "[=") : option.flags;
+  return isSwitch(option) ? option.flags.replace(" [", "[=") : option.flags;
 }
 
 /** Rewrites what kubectl's parser reads differently from commander: `-o=json`, and a switch followed by a file. */
 export function withKubectlSpelling(args: readonly string[], program: Command): string[] {
-  const options = program.commands.flatMap((command) => command.options);
-  const end = args.includes("--") ? args.indexOf("--") : args.length;
-  return args.flatMap((arg, index) => {
-    if (index >= end) return [arg];
-    if (options.some((option) => option.optional && option.long === arg)) return [`${arg}=true`];
-    const joined = options.some((option) => option.required && option.short && arg.startsWith(`${option.short}=`));
-    return joined ? [arg.slice(0, 2), arg.slice(3)] : [arg];
-  });
+  const options = program.commands.find((command) => command.name() === args[0])?.options ?? [];
+  const rewritten: string[] = [];
+  let isValue = false;
+  for (const [index, arg] of args.entries()) {
+    if (arg === "--" && !isValue) return [...rewritten, ...args.slice(index)];
+    rewritten.push(...(isValue ? [arg] : respell(arg, options)));
+    isValue = !isValue && options.some(({ required, short, long }) => required && (arg === short || arg === long));
+  }
+  return rewritten;
+}
+
+function respell(arg: string, options: readonly Option[]): string[] {
+  if (options.some((option) => isSwitch(option) && option.long === arg)) return [`${arg}=true`];
+  const joined = options.some(({ required, short }) => required && short && arg.startsWith(`${short}=`));
+  return joined ? [arg.slice(0, 2), arg.slice(3)] : [arg];
 }
 
 export function parseBoolean(text: string): boolean {
@@ -123,12 +135,17 @@ export function append(value: string, earlier: readonly string[] = []): string[]
 }
 
 export function appendList(text: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, ...text.split(",").map((item) => item.trim())].filter((item) => item !== "");
+  const items = text.split(",").map((item) => item.trim());
+  const named = items.filter((item) => item !== "");
+  if (named.length === 0) throw new InvalidArgumentError("It is blank.");
+  return [...earlier, ...named];
 }
 
 /** kubectl splits `-f a.yaml,b.yaml`. A file that has a comma in its name is taken whole. */
 function appendFiles(text: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, ...(existsSync(text) ? [text] : text.split(","))];
+  const names = existsSync(text) ? [text] : text.split(",");
+  if (names.some((name) => name.trim() === "")) throw new InvalidArgumentError("A file name is blank.");
+  return [...earlier, ...names];
 }
 
 /** Milliseconds, from a Go duration or a whole number of seconds. */

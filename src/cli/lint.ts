@@ -51,7 +51,6 @@ async function runLint(paths: string[], flags: LintFlags, command: Command): Pro
   const { files = [], kustomize = [] } = input;
   const sources = files.length + kustomize.length + ((input.chart ?? input.release) === undefined ? 0 : 1);
   if (sources === 0) command.error("error: no manifests given. Name a file, a directory, or - for standard input");
-  if (files.includes("")) command.error("error: a file name is empty");
   if (flags.fix && files.includes("-")) return runFilter(input, flags, sources === 1);
 
   const report = await (await import("../commands/lint.js")).lint({ ...input, fix: flags.fix });

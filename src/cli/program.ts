@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { Command } from "commander";
 import { inert } from "../render/inert.js";
+import { checkBlanks } from "./blank-flags.js";
 import { addCompletionCommand } from "./completion.js";
 import { addDiffCommand } from "./diff.js";
 import { addExplainCommand } from "./explain.js";
@@ -36,6 +37,7 @@ export function createProgram(): Command {
   addRenderCommand(program);
   addExplainCommand(program);
   addCompletionCommand(program);
+  for (const command of program.commands) checkBlanks(command);
   return program;
 }
 

@@ -5,6 +5,7 @@ import { buildDiffReport, type Findings } from "../diff/report.js";
 import { KubedeltaError, NoClusterError, refuseIf } from "../object/errors.js";
 import { describeLiveSource, type LiveSource } from "../object/live-source.js";
 import type { DiffReport } from "../report/diff-report.js";
+import { withoutBlanks } from "./blank-options.js";
 import { diffSource, type SourceSettings } from "./diff-source.js";
 import { hasSource, readInput } from "./input.js";
 import { type ConnectionOptions, openLiveSource } from "./live-source.js";
@@ -38,8 +39,10 @@ export type SourceOptions = DiffOptions & SourceSettings & { readonly name?: str
  * Predicts what applying the manifests would change. It changes nothing, and a fault in one object costs one entry.
  * @throws KubedeltaError when the options make no sense, or when the live state cannot be opened.
  */
-export async function diff(options: DiffOptions): Promise<DiffReport> {
-  const sources = sourcesOf(options);
+export async function diff(given: DiffOptions): Promise<DiffReport> {
+  const options = withoutBlanks(given);
+  const ignoreRules = configuredIgnoreRules(options.config);
+  const sources = sourcesOf(options, ignoreRules);
   let opening: Promise<LiveSource> | undefined;
   const open = (): Promise<LiveSource> => {
     opening ??= openLiveSource(options);
@@ -52,7 +55,7 @@ export async function diff(options: DiffOptions): Promise<DiffReport> {
     for (const source of sources)
       inputs.push({ ...(await diffInput(source, offline ? undefined : open)), name: source.name });
     const against = offline ? ({ type: "revision", name: base } as const) : describeLiveSource((await open()).info);
-    return buildDiffReport(inputs, { ...options, against, now: new Date().toISOString() });
+    return buildDiffReport(inputs, { ...options, ignoreRules, against, now: new Date().toISOString() });
   } finally {
     (await opening?.catch(() => undefined))?.close();
   }
@@ -88,8 +91,6 @@ function checkOptions(options: DiffOptions): void {
     fieldManager !== undefined && !/^\P{C}{1,128}$/u.test(fieldManager),
     "--field-manager must be 1 to 128 printable characters",
   );
-  refuseIf(live === "", "the file name after --live is empty");
-  refuseIf(base === "", "the revision after --base is empty");
   refuseIf(live === "-" && files?.includes("-"), "standard input cannot hold both the manifests and --live");
   refuseIf(
     base !== undefined && (files?.includes("-") || options.objects),

@@ -91,10 +91,7 @@ async function readSources(options: InputOptions, places: Places, open: InputSet
 }
 
 function checkOptions(options: InputOptions): void {
-  const { files, kustomize, chart, chartVersion, release, values = [], set = [], setString = [] } = options;
-  refuseIf(kustomize?.includes(""), "the directory after -k is empty");
-  refuseIf(chart === "", "the chart after --chart is empty");
-  refuseIf(values.includes(""), "the file name after --values is empty");
+  const { files, chart, chartVersion, release, values = [], set = [], setString = [] } = options;
   refuseIf(chart !== undefined && release === undefined, "--chart needs --release NAME, which templates depend on");
   refuseIf(
     chart === undefined && (values.length + set.length + setString.length > 0 || chartVersion !== undefined),

@@ -6,6 +6,7 @@ import type { LintFinding, LintReport, UncheckedObject } from "../report/lint-re
 import { FACTS_VERSION } from "../schema/builtin/index.js";
 import { editGuards } from "../sources/edit/file-use.js";
 import { sha256 } from "../sources/sha256.js";
+import { withoutBlanks } from "./blank-options.js";
 import type { InputOptions } from "./input.js";
 import { fixSource } from "./lint-fix.js";
 import { type LintSource, readLintSources } from "./lint-input.js";
@@ -20,7 +21,8 @@ export interface LintOptions extends InputOptions {
  * Finds what the server would erase, respell or refuse to merge. It reads no cluster.
  * @throws KubedeltaError when the options make no sense, or the input is empty.
  */
-export async function lint(options: LintOptions): Promise<LintReport> {
+export async function lint(given: LintOptions): Promise<LintReport> {
+  const options = withoutBlanks(given);
   if (options.fix && options.files?.includes("-"))
     throw new KubedeltaError("standard input cannot be fixed in place: use lintFilter");
   const sources = await readLintSources(options, undefined);
@@ -32,8 +34,9 @@ export async function lint(options: LintOptions): Promise<LintReport> {
 /** `lint --fix -`, with `input` as standard input. What cannot be read or fixed comes out as it went in. */
 export async function lintFilter(
   input: Uint8Array,
-  options: InputOptions = {},
+  given: InputOptions = {},
 ): Promise<{ readonly output: Uint8Array; readonly report: LintReport }> {
+  const options = withoutBlanks(given);
   const sources = await readLintSources({ ...options, files: ["-", ...(options.files ?? [])] }, input);
   const { report, output = input } = await lintSources(sources, { ...options, fix: true });
   return { output, report };

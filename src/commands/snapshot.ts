@@ -9,6 +9,7 @@ import { describeProblem } from "../render/summary-text.js";
 import { convertsByWebhook, readableApiVersions, resourceFromCrd } from "../schema/crd-versions.js";
 import { createSnapshotWriter, recordingSource, type SnapshotWriter } from "../sources/live/snapshot-writer.js";
 import { type Output, openOutput } from "../sources/output-file.js";
+import { withoutBlanks } from "./blank-options.js";
 import { type DiffOptions, type SourceOptions, sourcesOf } from "./diff.js";
 import { readWebhooks } from "./diff-webhooks.js";
 import { hasSource, readInput } from "./input.js";
@@ -43,7 +44,8 @@ const NO_CRD = "--custom-resources saves the objects of the CRDs in the input, a
  * Saves live state, so that a diff can run without credentials.
  * @throws KubedeltaError when the cluster cannot be used or the file cannot be written. An earlier file then stays.
  */
-export async function snapshot(options: SnapshotOptions): Promise<SnapshotSummary> {
+export async function snapshot(given: SnapshotOptions): Promise<SnapshotSummary> {
+  const options = withoutBlanks(given);
   const ofInput = hasSource(options) || options.config !== undefined || Boolean(options.sources?.length);
   if (ofInput && options.allNamespaces)
     throw new KubedeltaError("a snapshot is of some manifests or of all namespaces: give only one");

@@ -7,6 +7,7 @@ import { commandsFor } from "../status/commands.js";
 import { diagnose, timeText } from "../status/diagnose.js";
 import { examine } from "../status/examine.js";
 import type { Item } from "../status/inventory.js";
+import { withoutBlanks } from "./blank-options.js";
 import { type ConnectionOptions, openLiveSource } from "./live-source.js";
 import { gatherInventory, itemsInScope, unreadKinds } from "./status-gather.js";
 import { slimmed } from "./status-reader.js";
@@ -45,7 +46,8 @@ export const DEFAULT_GRACE_MS = 300_000;
  * Holds each object's status against the objects behind it. It only reads, unless `repair` is given.
  * @throws KubedeltaError when the options make no sense, the live state cannot be opened, or the target does not exist.
  */
-export async function status(options: StatusOptions = {}): Promise<StatusReport> {
+export async function status(given: StatusOptions = {}): Promise<StatusReport> {
+  const options = withoutBlanks(given);
   const fixedNow = checkOptions(options);
   const source = await openLiveSource({ ...options, slim: slimmed });
   try {

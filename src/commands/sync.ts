@@ -7,6 +7,7 @@ import { CRD_KIND, describeRef, groupOf, type ObjectRef, objectKey, sameKind } f
 import { describeLiveSource } from "../object/live-source.js";
 import type { SyncReport, SyncStep } from "../report/sync-report.js";
 import { commandsFor } from "../status/commands.js";
+import { withoutBlanks } from "./blank-options.js";
 import { type DiffOptions, diffInput, sourcesOf } from "./diff.js";
 import { askOwner, byOwner, consultOwners } from "./sync/ask-owner.js";
 import { unapprovedBreaks } from "./sync/guard-crds.js";
@@ -41,8 +42,8 @@ export interface SyncOptions extends Omit<DiffOptions, "live" | "base" | "cluste
  * Applies what differs, or asks its owner to. A step that fails costs that step, and running it again finishes the job.
  * @throws KubedeltaError, before any write, when the options make no sense or the cluster cannot be used.
  */
-export function sync(options: SyncOptions): Promise<SyncReport> {
-  return runSync(options, undefined);
+export async function sync(options: SyncOptions): Promise<SyncReport> {
+  return runSync(withoutBlanks(options), undefined);
 }
 
 /** `sync`, for the healer too. */

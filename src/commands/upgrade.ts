@@ -2,6 +2,7 @@ import { KubedeltaError } from "../object/errors.js";
 import type { LiveSource, Lookup } from "../object/live-source.js";
 import type { Manifest } from "../object/manifest.js";
 import { type CrdUpgrade, type UpgradeReport, worstVerdict } from "../report/upgrade-report.js";
+import { withoutBlanks } from "./blank-options.js";
 import { type ConnectionOptions, openLiveSource } from "./live-source.js";
 import { loadRulesFor } from "./load-rules.js";
 import { compareManifests, uncheckedCrd } from "./upgrade-compare.js";
@@ -37,7 +38,8 @@ export interface UpgradeOptions extends ConnectionOptions, PolicyOptions {
  * Judges a CRD upgrade. It writes nothing but the approvals and witnesses that are asked for.
  * @throws KubedeltaError when the options make no sense, a side has no usable CRD, or the cluster cannot be opened.
  */
-export async function upgrade(options: UpgradeOptions): Promise<UpgradeReport> {
+export async function upgrade(given: UpgradeOptions): Promise<UpgradeReport> {
+  const options = withoutBlanks(given);
   checkOptions(options);
   const policy = loadPolicy(options);
   let source: LiveSource | undefined;
@@ -78,11 +80,9 @@ export async function upgrade(options: UpgradeOptions): Promise<UpgradeReport> {
 }
 
 function checkOptions(options: UpgradeOptions): void {
-  const { old, live, objects = [], config, crdifyConfig, approvals, witnesses } = options;
+  const { old, live, objects = [], approvals } = options;
   const inputs = [old, options.new, ...(isRendered(options.new) ? (options.new.values ?? []) : []), live, ...objects];
   if (options.new === undefined) throw new KubedeltaError("the new CRDs are not given");
-  if ([...inputs, config, crdifyConfig, approvals, witnesses].includes(""))
-    throw new KubedeltaError("a file name is empty");
   if (inputs.filter((input) => input === "-").length > 1) throw new KubedeltaError("standard input is given twice");
   if (approvals === "-") throw new KubedeltaError("--approvals must name a file");
   if ([old, options.new].map(clusterName).includes("")) throw new KubedeltaError("write kube://CRD-NAME");

@@ -6,6 +6,8 @@ import { differsFromFacts, FACTS_VERSION } from "../schema/builtin/index.js";
 import { type Leaver, leaverEntry } from "./deletions.js";
 import type { Deployments } from "./deployment.js";
 import type { Entry } from "./entry.js";
+import type { IgnoreSpec } from "./ignore.js";
+import { warnOfUnknownPaths } from "./ignore-paths.js";
 import type { LiveState, Subject } from "./live-state.js";
 import type { Selection } from "./select.js";
 
@@ -31,12 +33,15 @@ export interface ReportSettings {
   readonly now: string;
   readonly includeObjects?: boolean | undefined;
   readonly showSecrets?: boolean | undefined;
+  /** Those of the configuration, to be held against the schemas. */
+  readonly ignoreRules?: readonly IgnoreSpec[] | undefined;
 }
 
 export function buildDiffReport(inputs: readonly Findings[], settings: ReportSettings): DiffReport {
   const entries = inputs.flatMap(entriesOf);
   const resources = inputs.flatMap((findings) => resourcesOf(findings, settings));
   const sum = (count: (entry: Entry) => number): number => entries.reduce((total, entry) => total + count(entry), 0);
+  const states = inputs.map(({ state }) => state);
   return {
     schemaVersion: 1,
     command: "diff",
@@ -59,7 +64,7 @@ export function buildDiffReport(inputs: readonly Findings[], settings: ReportSet
       ),
     ),
     errors: inputs.flatMap(({ problems }) => problems),
-    warnings: [...new Set(inputs.flatMap(warningsOf))],
+    warnings: [...new Set(inputs.flatMap(warningsOf)), ...warnOfUnknownPaths(settings.ignoreRules ?? [], states)],
   };
 }
 

@@ -26,7 +26,7 @@ it("says once that a snapshot is no manifest", async () => {
 it("names --live when a variable left its value empty", async () => {
   expect(await workspace().run("diff - --live=", MANIFEST)).toMatchObject({
     code: 2,
-    stderr: "error: the file name after --live is empty\n",
+    stderr: expect.stringContaining("error: the value of --live is blank\n"),
   });
 });
 

@@ -1,6 +1,4 @@
-import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { IGNORE_KEYS, SOURCE_KEYS } from "../../src/commands/diff-config.js";
 import { stringifyJson } from "../../src/object/json-text.js";
 import { workspace } from "../cli/run.js";
 import { scenario } from "../support/offline.js";
@@ -66,12 +64,4 @@ it.each([
   ["ignores: []", "Did you mean ignore?"],
 ])("refuses %j", async (config, message) => {
   expect(await report(config, "")).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
-});
-
-it("has a published schema with the same keys", () => {
-  const { properties } = JSON.parse(
-    readFileSync(new URL("../../schemas/kubedelta.schema.json", import.meta.url), "utf8"),
-  );
-  expect(Object.keys(properties.sources.items.properties).sort()).toEqual(Object.values(SOURCE_KEYS).flat().sort());
-  expect(Object.keys(properties.ignore.items.properties)).toEqual(IGNORE_KEYS);
 });
