@@ -38,7 +38,7 @@ export function createSourceReader(
   onChange: () => void,
   signal: AbortSignal,
 ): SourceReader {
-  const { repository, name } = options;
+  const { repository } = options;
   let edition: Edition | undefined;
   /** The commit that was fetched last, and the edition before this one, which a sync may still be reading. */
   let fetched: { readonly position: string; readonly checkout: Checkout } | undefined;
@@ -72,8 +72,6 @@ export function createSourceReader(
     const open = async () => source;
     try {
       return await (checkout ? readCheckout(checkout, options, open) : readInput(options, { open }));
-    } catch (error) {
-      throw new KubedeltaError(withoutQuotes(error, name));
     } finally {
       before?.source.close();
     }
@@ -117,12 +115,6 @@ export function createSourceReader(
       for (const checkout of [retired, edition?.checkout, fetched?.checkout]) checkout?.remove();
     },
   };
-}
-
-/** The error's message, less the words of Helm or Kustomize, which quote the text that they choke on. */
-export function withoutQuotes(error: unknown, source: string | undefined): string {
-  const advice = ` failed. Its words may quote a Secret: see them with kubedelta diff --source ${source}`;
-  return messageOf(error).replace(/(?<=: (?:helm|kustomize|kubectl)) says: .*/s, () => advice);
 }
 
 /** Changes with the source's files. Undefined where they are not known: a program may read any. */

@@ -44,7 +44,7 @@ it("renders a kustomization at each poll, and withholds the words of a failure",
   const { edition } = await read();
   expect((await read()).edition).toBe(edition);
   kustomize("echo 'Error: bad object {password: planted}' >&2; exit 1");
-  expect(await read()).toEqual({ edition, fault: expect.stringMatching(/kustomize failed\. [^{]*--source shop$/) });
+  expect(await read()).toEqual({ edition, fault: expect.stringMatching(/kustomize fails\. [^{]*--show-secrets$/) });
   kustomize(`echo '${JSON.stringify(configMap("a", "2"))}'`);
   expect((await read()).edition.input.manifests[0].object.data).toEqual({ value: "2" });
 });

@@ -1,9 +1,9 @@
 import type { Healing } from "../../commands/sync/healing.js";
 import { runSync, type SyncOptions } from "../../commands/sync.js";
+import { messageOf } from "../../object/errors.js";
 import { objectKey } from "../../object/identity.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
 import type { SyncReport } from "../../report/sync-report.js";
-import { withoutQuotes } from "../source-reader.js";
 import type { Outcome } from "./history.js";
 
 /** What makes `sync` read one source as the watcher did. */
@@ -39,7 +39,7 @@ export async function attempt(
       source,
     );
   } catch (error) {
-    return entries.map((entry) => ({ entry, outcome: "failed", reason: withoutQuotes(error, source.name) }));
+    return entries.map((entry) => ({ entry, outcome: "failed", reason: messageOf(error) }));
   }
   const { blockers } = report;
   if (blockers.length > 0) return entries.map((entry) => ({ entry, outcome: "blocked", reason: blockers.join(" ") }));
