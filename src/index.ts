@@ -1,6 +1,6 @@
 export { type DiffOptions, diff } from "./commands/diff.js";
 export { type LintOptions, lint, lintFilter } from "./commands/lint.js";
-export type { ConnectionOptions } from "./commands/live-source.js";
+export type { ConnectionOptions, LiveOptions } from "./commands/live-source.js";
 export { type SnapshotOptions, type SnapshotSummary, snapshot } from "./commands/snapshot.js";
 export { type RepairOptions, type StatusOptions, status } from "./commands/status.js";
 export { type SyncOptions, sync } from "./commands/sync.js";

@@ -3,6 +3,7 @@ import type { Owner } from "../apiserver/merge/owners.js";
 import type { Outcome } from "../apiserver/outcome.js";
 import type { Surroundings } from "../apiserver/request.js";
 import type { JsonObject } from "../object/json.js";
+import type { Withholding } from "../object/live-source.js";
 import type { ResourceType } from "../schema/schema.js";
 
 export const SERVER_SIDE_MANAGER = "kubectl";
@@ -39,4 +40,6 @@ export interface Prediction extends Omit<Outcome, "object"> {
   readonly request?: Pick<ApplyInput, "manifest" | "owners" | "strict">;
   /** Fields that the apply takes from other managers, or would have to. */
   readonly conflicts: readonly Conflict[];
+  /** The apply depends on an earlier manifest that a snapshot withholds, so it may do more than this. */
+  readonly withheldManifest?: Withholding | undefined;
 }

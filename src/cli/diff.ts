@@ -3,10 +3,12 @@ import { type DiffReport, diffExitCode } from "../report/diff-report.js";
 import { addDeploymentFlags, type DeploymentFlags, deploymentOptions } from "./deployment-flags.js";
 import { addConnectionFlags, addOutputFlags, type ConnectionFlags, connectionOptions } from "./flags.js";
 import { isReviewFormat, REVIEW_FORMATS, type ReviewFormat, renderAs } from "./formats.js";
+import { maxAgeOption } from "./max-age.js";
 import { type ColorChoice, readsKeyboard, renderOptions, withProgress, writeWithProblems } from "./terminal.js";
 
 interface DiffFlags extends DeploymentFlags, ConnectionFlags {
   readonly live?: string;
+  readonly maxAge?: number;
   readonly base?: string;
   readonly cluster?: boolean;
   readonly dryRun?: "server" | "none";
@@ -33,7 +35,8 @@ Examples:
 Exit codes:
   0  nothing would change
   1  something would change
-  2  an object is rejected or unchecked, or the run failed`;
+  2  an object is rejected or unchecked, or the run failed. What a snapshot
+     without a key left out is unchecked too, but does not count`;
 
 export function addDiffCommand(program: Command): void {
   const command = program
@@ -46,6 +49,7 @@ export function addDiffCommand(program: Command): void {
   addDeploymentFlags(command, "the namespace of manifests that state none");
   addConnectionFlags(command)
     .option("--live <FILE>", "compare with a snapshot or `kubectl get` output instead of a cluster")
+    .addOption(maxAgeOption())
     .option("--base <REF>", "tell what changed since a git revision from drift; with no cluster, compare with it")
     .option("--no-cluster", "compare with --base alone, even if there is a kubeconfig")
     .addOption(
@@ -69,6 +73,7 @@ async function runDiff(paths: readonly string[], flags: DiffFlags): Promise<void
       ...connectionOptions(flags),
       ...deployment,
       live: flags.live,
+      maxAgeMs: flags.maxAge,
       base: flags.base,
       cluster: flags.cluster,
       dryRun: flags.dryRun === "server" ? "server" : undefined,

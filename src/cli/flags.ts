@@ -148,17 +148,23 @@ function appendFiles(text: string, earlier: readonly string[] = []): string[] {
   return [...earlier, ...names];
 }
 
-/** Milliseconds, from a Go duration or a whole number of seconds. */
+/** Milliseconds, for a timer. */
 export function parseDuration(text: string): number {
-  const duration = /^\d+$/.test(text) ? `${text}s` : text;
-  if (duration === "" || duration.replace(DURATION_PART, "") !== "") {
+  const total = millisecondsOf(text);
+  if (total === undefined)
     throw new InvalidArgumentError("Use a number of seconds, or a time such as 500ms, 30s or 1m30s.");
-  }
+  return Math.min(total, LONGEST_TIMER);
+}
+
+/** From a Go duration or a whole number of seconds. */
+export function millisecondsOf(text: string): number | undefined {
+  const duration = /^\d+$/.test(text) ? `${text}s` : text;
+  if (duration === "" || duration.replace(DURATION_PART, "") !== "") return undefined;
   let total = 0;
   for (const [, amount, unit] of duration.matchAll(DURATION_PART)) {
     total += Number(amount) * MILLISECONDS[unit as keyof typeof MILLISECONDS];
   }
-  return Math.min(Math.ceil(total), LONGEST_TIMER);
+  return Math.ceil(total);
 }
 
 export function addOutputFlags(command: Command, formats: readonly string[], help = "the format"): Command {

@@ -19,6 +19,9 @@ const MORE_HELP = `
 With manifests, --config or --source, it saves what a diff with the same flags needs.
 Without, it saves a namespace.
 
+Secret values are left out. With KUBEDELTA_SNAPSHOT_KEY set, it stores digests of them,
+by which a diff with the same key compares Secrets and Helm releases.
+
 Examples:
   kubedelta snapshot -R manifests/ --output-file cluster.snapshot
   kubedelta snapshot -n shop > shop.snapshot

@@ -2,12 +2,14 @@ import type { Command } from "commander";
 import { type StatusReport, statusExitCode } from "../report/status-report.js";
 import { addConnectionFlags, addOutputFlags, type ConnectionFlags, connectionOptions, parseDuration } from "./flags.js";
 import { isReviewFormat, REVIEW_FORMATS, type ReviewFormat, renderAs } from "./formats.js";
+import { maxAgeOption } from "./max-age.js";
 import { ask, type ColorChoice, renderOptions, withProgress, writeOutput } from "./terminal.js";
 
 interface StatusFlags extends ConnectionFlags {
   readonly namespace?: string;
   readonly allNamespaces?: boolean;
   readonly live?: string;
+  readonly maxAge?: number;
   readonly now?: string;
   readonly grace?: number;
   readonly repair?: boolean;
@@ -53,7 +55,9 @@ export function addStatusCommand(program: Command): void {
     .option("-y, --yes", "do not ask")
     .option("--backup <FILE>", "where to save the previous status (default: a new file here)")
     .option("--timeout <TIME>", "how long to watch for the controller afterwards (default: 1m)", parseDuration);
-  addConnectionFlags(command).option("--live <FILE>", "check a snapshot or `kubectl get` output instead of a cluster");
+  addConnectionFlags(command)
+    .option("--live <FILE>", "check a snapshot or `kubectl get` output instead of a cluster")
+    .addOption(maxAgeOption());
   addOutputFlags(command, ["text", ...REVIEW_FORMATS]);
 }
 
@@ -89,6 +93,7 @@ async function runStatus(
       namespace: flags.namespace,
       allNamespaces: flags.allNamespaces,
       live: flags.live,
+      maxAgeMs: flags.maxAge,
       now: flags.now,
       graceMs: flags.grace,
       repair: flags.repair

@@ -15,12 +15,14 @@ import {
   switchOption,
 } from "./flags.js";
 import { isReviewFormat, REVIEW_FORMATS, type ReviewFormat, renderAs } from "./formats.js";
+import { maxAgeOption } from "./max-age.js";
 import { type ColorChoice, readsKeyboard, renderOptions, withProgress, writeWithProblems } from "./terminal.js";
 
 interface UpgradeFlags extends ConnectionFlags, RenderFlags {
   readonly namespace?: string;
   readonly recursive?: boolean;
   readonly live?: string;
+  readonly maxAge?: number;
   readonly objects?: readonly string[];
   readonly impact?: boolean;
   readonly failOn?: readonly FailOn[];
@@ -67,6 +69,7 @@ export function addUpgradeCommand(program: Command): void {
   addRenderFlags(command).option("-n, --namespace <NAME>", "the namespace of the Helm release");
   addConnectionFlags(command)
     .option("--live <FILE>", "use a snapshot or `kubectl get` output instead of a cluster")
+    .addOption(maxAgeOption())
     .optionsGroup("Policy:")
     .option("--fail-on <LIST>", "any of breaking (default), caution, undecided, affected; or none", parseFailOn)
     .option("--approve <FINGERPRINT|RULE>", "record an approval of present findings; repeatable", appendList)
@@ -99,6 +102,7 @@ async function runUpgrade(sources: readonly string[], flags: UpgradeFlags, comma
     upgrade({
       ...connectionOptions(flags),
       ...{ recursive, live, objects, impact, config, crdifyConfig, approvals, approve, reason, witnesses, onProgress },
+      maxAgeMs: flags.maxAge,
       old: sources.at(rendered ? -1 : -2),
       new: newSource,
     }),

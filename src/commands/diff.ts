@@ -8,17 +8,15 @@ import type { DiffReport } from "../report/diff-report.js";
 import { withoutBlanks } from "./blank-options.js";
 import { diffSource, type SourceSettings } from "./diff-source.js";
 import { hasSource, readInput } from "./input.js";
-import { type ConnectionOptions, openLiveSource } from "./live-source.js";
+import { type ConnectionOptions, checkLiveOptions, type LiveOptions, openLiveSource } from "./live-source.js";
 import { namedTool, type SurveyOptions } from "./survey.js";
 
 /** The flags of `kubedelta diff`. An option that is left out is a flag that was not given. */
-export interface DiffOptions extends ConnectionOptions, SurveyOptions {
+export interface DiffOptions extends ConnectionOptions, LiveOptions, SurveyOptions {
   /** Without it, `kubedelta.yaml` in the working directory, if there is one. Its sources stand in where no other is given. */
   readonly config?: string | undefined;
   /** Picks some of the configuration's sources by name. */
   readonly sources?: readonly string[] | undefined;
-  /** A snapshot or `kubectl get` output that stands in for the cluster. */
-  readonly live?: string | undefined;
   /** A git revision. What it would change too is marked as drift. Without a cluster, it stands in for one. */
   readonly base?: string | undefined;
   /** False compares with `base` alone, even where there is a kubeconfig. */
@@ -41,6 +39,7 @@ export type SourceOptions = DiffOptions & SourceSettings & { readonly name?: str
  */
 export async function diff(given: DiffOptions): Promise<DiffReport> {
   const options = withoutBlanks(given);
+  checkLiveOptions(options);
   const ignoreRules = configuredIgnoreRules(options.config);
   const sources = sourcesOf(options, ignoreRules);
   let opening: Promise<LiveSource> | undefined;

@@ -38,5 +38,8 @@ export async function readInstalled(
     );
   if (installed.state === "unreadable")
     throw new KubedeltaError(`cannot read ${describeRelease(release)}: ${installed.reason}`);
-  return { manifests: installed.value.manifests, problems: [] };
+  const { manifests } = installed.value;
+  if (!manifests)
+    throw new KubedeltaError(`${source.info.name} holds only digests of ${describeRelease(release)}: add --chart`);
+  return { manifests, problems: [] };
 }

@@ -1,5 +1,7 @@
+import { refuseIf } from "../object/errors.js";
 import type { LiveSource } from "../object/live-source.js";
 import type { LiveFileOptions } from "../sources/live/open-live-file.js";
+import { requireFresh } from "../sources/live/snapshot-age.js";
 
 /** How to reach a cluster. The names are those of kubectl's flags. */
 export interface ConnectionOptions {
@@ -14,17 +16,39 @@ export interface ConnectionOptions {
   readonly onProgress?: ((message: string) => void) | undefined;
 }
 
+/** How to read a file that stands in for the cluster. */
+export interface LiveOptions {
+  /** A snapshot or `kubectl get` output that stands in for the cluster. */
+  readonly live?: string | undefined;
+  /** Refuses a snapshot that is older, and a plain list, which has no time. */
+  readonly maxAgeMs?: number | undefined;
+  /** The key of a snapshot's digests. Without it, `KUBEDELTA_SNAPSHOT_KEY`. */
+  readonly snapshotKey?: string | undefined;
+}
+
+/** @throws KubedeltaError for a limit that would check nothing. */
+export function checkLiveOptions({ live, maxAgeMs }: LiveOptions): void {
+  if (maxAgeMs === undefined) return;
+  refuseIf(!(maxAgeMs > 0), "--max-age must be more than zero");
+  refuseIf(live === undefined, "--max-age limits the age of a snapshot, so it needs --live");
+}
+
 /**
  * The cluster, or the snapshot or plain list that `live` names. With `live`, no kubeconfig is read.
- * @throws KubedeltaError when the file is faulty, or the cluster cannot be reached or refuses the credentials.
+ * @throws KubedeltaError when the file is faulty or too old, or the cluster cannot be reached or refuses the credentials.
  */
-export async function openLiveSource(
-  options: ConnectionOptions & LiveFileOptions & { readonly live?: string | undefined },
-): Promise<LiveSource> {
-  if (options.live !== undefined) {
-    const { openLiveFile } = await import("../sources/live/open-live-file.js");
-    return openLiveFile(options.live, options);
+export async function openLiveSource(options: ConnectionOptions & LiveFileOptions & LiveOptions): Promise<LiveSource> {
+  if (options.live === undefined) {
+    const { openCluster } = await import("../cluster/cluster-source.js");
+    return openCluster(options);
   }
-  const { openCluster } = await import("../cluster/cluster-source.js");
-  return openCluster(options);
+  const { openLiveFile } = await import("../sources/live/open-live-file.js");
+  const source = await openLiveFile(options.live, options);
+  try {
+    if (options.maxAgeMs !== undefined) requireFresh(source.info, options.maxAgeMs, Date.now());
+    return source;
+  } catch (error) {
+    source.close();
+    throw error;
+  }
 }

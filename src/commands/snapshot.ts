@@ -7,6 +7,7 @@ import type { LiveSource } from "../object/live-source.js";
 import type { InputProblem, ManifestInput } from "../object/manifest.js";
 import { describeProblem } from "../render/summary-text.js";
 import { convertsByWebhook, readableApiVersions, resourceFromCrd } from "../schema/crd-versions.js";
+import { newSnapshotKey, type SnapshotKey } from "../sources/live/snapshot-key.js";
 import { createSnapshotWriter, recordingSource, type SnapshotWriter } from "../sources/live/snapshot-writer.js";
 import { type Output, openOutput } from "../sources/output-file.js";
 import { withoutBlanks } from "./blank-options.js";
@@ -26,6 +27,8 @@ export interface SnapshotOptions extends ConnectionOptions, SurveyOptions, Pick<
   readonly outputFile?: string | undefined;
   /** Stores Secret values, in a file that only its owner can read. */
   readonly includeSecrets?: boolean | undefined;
+  /** Stores digests of the values that are left out, under this key. Without it, `KUBEDELTA_SNAPSHOT_KEY`, if set. */
+  readonly snapshotKey?: string | undefined;
 }
 
 export interface SnapshotSummary {
@@ -51,10 +54,11 @@ export async function snapshot(given: SnapshotOptions): Promise<SnapshotSummary>
     throw new KubedeltaError("a snapshot is of some manifests or of all namespaces: give only one");
   if (!ofInput && options.customResources) throw new KubedeltaError(NO_CRD);
   const sources = ofInput ? sourcesOf(options) : [];
+  const key = options.includeSecrets ? undefined : newSnapshotKey(options.snapshotKey);
   const output = openOutput(options.outputFile, options.includeSecrets === true);
   let recording: Promise<Recording> | undefined;
   const start = (): Promise<Recording> => {
-    recording ??= startRecording(output.write, options);
+    recording ??= startRecording(output.write, options, key);
     return recording;
   };
   try {
@@ -86,13 +90,18 @@ interface Recording {
   readonly namespace: string;
 }
 
-async function startRecording(write: Output["write"], options: SnapshotOptions): Promise<Recording> {
+async function startRecording(
+  write: Output["write"],
+  options: SnapshotOptions,
+  key: SnapshotKey | undefined,
+): Promise<Recording> {
   const cluster = await (await import("../cluster/cluster-source.js")).openCluster(options);
   const namespace = options.namespace || cluster.info.defaultNamespace;
   const writer = createSnapshotWriter(
     write,
     { ...cluster.info, defaultNamespace: namespace },
     options.includeSecrets === true,
+    key,
   );
   return { cluster, writer, namespace, source: recordingSource(cluster, writer) };
 }

@@ -8,21 +8,19 @@ import { diagnose, timeText } from "../status/diagnose.js";
 import { examine } from "../status/examine.js";
 import type { Item } from "../status/inventory.js";
 import { withoutBlanks } from "./blank-options.js";
-import { type ConnectionOptions, openLiveSource } from "./live-source.js";
+import { type ConnectionOptions, checkLiveOptions, type LiveOptions, openLiveSource } from "./live-source.js";
 import { gatherInventory, itemsInScope, unreadKinds } from "./status-gather.js";
 import { slimmed } from "./status-reader.js";
 import { lookAgain } from "./status-reread.js";
 import { namespaceOf, requireNamespace, resolveTarget } from "./status-target.js";
 
 /** The flags of `kubedelta status`. */
-export interface StatusOptions extends ConnectionOptions {
+export interface StatusOptions extends ConnectionOptions, LiveOptions {
   /** `KIND` or `KIND/NAME`, as kubectl names them. Without it, every kind. */
   readonly target?: string | undefined;
   /** Without it or `allNamespaces`: the context's, or all that a file holds. */
   readonly namespace?: string | undefined;
   readonly allNamespaces?: boolean | undefined;
-  /** A snapshot or `kubectl get` output that stands in for the cluster. */
-  readonly live?: string | undefined;
   /** In RFC 3339. Without it, when the snapshot was taken, or else the present. */
   readonly now?: string | undefined;
   /** How long a disagreement may last before it is a finding. Five minutes by default. */
@@ -48,6 +46,7 @@ export const DEFAULT_GRACE_MS = 300_000;
  */
 export async function status(given: StatusOptions = {}): Promise<StatusReport> {
   const options = withoutBlanks(given);
+  checkLiveOptions(options);
   const fixedNow = checkOptions(options);
   const source = await openLiveSource({ ...options, slim: slimmed });
   try {

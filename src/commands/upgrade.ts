@@ -3,7 +3,7 @@ import type { LiveSource, Lookup } from "../object/live-source.js";
 import type { Manifest } from "../object/manifest.js";
 import { type CrdUpgrade, type UpgradeReport, worstVerdict } from "../report/upgrade-report.js";
 import { withoutBlanks } from "./blank-options.js";
-import { type ConnectionOptions, openLiveSource } from "./live-source.js";
+import { type ConnectionOptions, checkLiveOptions, type LiveOptions, openLiveSource } from "./live-source.js";
 import { loadRulesFor } from "./load-rules.js";
 import { compareManifests, uncheckedCrd } from "./upgrade-compare.js";
 import { loadPolicy, type PolicyOptions } from "./upgrade-policy.js";
@@ -19,13 +19,11 @@ import {
 } from "./upgrade-sides.js";
 
 /** The flags of `kubedelta upgrade`. An option that is left out is a flag that was not given. */
-export interface UpgradeOptions extends ConnectionOptions, PolicyOptions {
+export interface UpgradeOptions extends ConnectionOptions, LiveOptions, PolicyOptions {
   /** Without it, the cluster's or `live`'s CRDs of the names in `new`. */
   readonly old?: UpgradeSource | undefined;
   readonly new: UpgradeSource | RenderedSource;
   readonly recursive?: boolean | undefined;
-  /** A snapshot or `kubectl get` output that stands in for the cluster. */
-  readonly live?: string | undefined;
   /** Files and folder trees of manifests to check against the new CRDs. */
   readonly objects?: readonly string[] | undefined;
   /** Whether to check the cluster's objects. Without it, they are checked when another option asks for the cluster. */
@@ -40,6 +38,7 @@ export interface UpgradeOptions extends ConnectionOptions, PolicyOptions {
  */
 export async function upgrade(given: UpgradeOptions): Promise<UpgradeReport> {
   const options = withoutBlanks(given);
+  checkLiveOptions(options);
   checkOptions(options);
   const policy = loadPolicy(options);
   let source: LiveSource | undefined;

@@ -1,13 +1,13 @@
 import { decodeBuiltin } from "../apiserver/builtin/decode.js";
 import { readBack } from "../apiserver/custom/storage.js";
-import { dig, digObject, entriesOf, type JsonObject, withValue } from "../object/json.js";
-import type { LiveSourceInfo } from "../object/live-source.js";
+import { type JsonObject, withValue } from "../object/json.js";
+import { type LiveSourceInfo, type Withholding, withholdingOf } from "../object/live-source.js";
 import { isSensitive } from "../report/mask-secrets.js";
-import { WITHHELD } from "../report/withhold-secrets.js";
 import { builtinTypeCovering } from "../schema/builtin/covering.js";
 import { differsFromFacts } from "../schema/builtin/index.js";
 import type { ResourceType } from "../schema/schema.js";
 import { sentence } from "./comparison.js";
+import { type FilledSecret, withStandIns } from "./stand-ins.js";
 import type { Obstacle } from "./types.js";
 
 /** A live object made ready for the model. Both objects lack managedFields. */
@@ -17,8 +17,10 @@ export interface Baseline {
   readonly before: JsonObject;
   /** What the apply starts from. It differs from `before` when the input's CRD prunes it or adds defaults. */
   readonly start: JsonObject;
-  /** The Secret's values were not captured, and the manifest's stand in for them. */
+  /** The Secret's values were not captured, and others stand in for them. */
   readonly valuesAssumed: boolean;
+  /** The stand-ins that no digest confirms, and why there is none. */
+  readonly unconfirmed?: (Withholding & { readonly paths: FilledSecret["assumed"] }) | undefined;
 }
 
 export function baselineOf(
@@ -38,10 +40,22 @@ export function baselineOf(
     const before = otherVersion ? readBack({ ...bare, apiVersion: type.apiVersion }, type).object : bare;
     return { type, before, start: crdChanges ? readBack(before, type).object : before, valuesAssumed: false };
   }
+  return builtinBaseline(bare, manifest, type, info);
+}
+
+function builtinBaseline(
+  bare: JsonObject,
+  manifest: JsonObject,
+  type: ResourceType,
+  info: LiveSourceInfo,
+): Baseline | Obstacle {
   const exact = info.serverVersion !== undefined && !differsFromFacts(info.serverVersion);
   const covering = exact ? type : builtinTypeCovering(type, bare);
-  const valuesAssumed = info.secretValuesWithheld && isSensitive(live);
-  const filled = valuesAssumed ? withManifestValues(bare, decodeBuiltin(manifest, covering).object) : bare;
+  const valuesAssumed = info.secretValuesWithheld && isSensitive(bare);
+  const digests = info.secretDigests?.state === "found" ? info.secretDigests.value : undefined;
+  const { object: filled, assumed } = valuesAssumed
+    ? withStandIns(bare, decodeBuiltin(manifest, covering).object, digests)
+    : { object: bare, assumed: [] };
   // Another release spells some zero values differently. Reading both sides by the same facts cancels that out.
   const decoded = exact ? undefined : decodeBuiltin(filled, covering);
   // A list may have been edited by hand, and a value that cannot be decoded would pass for the default.
@@ -51,17 +65,6 @@ export function baselineOf(
     return { cause: "unchecked", message };
   }
   const before = decoded?.object ?? filled;
-  return { type: covering, before, start: before, valuesAssumed };
-}
-
-function withManifestValues(live: JsonObject, manifest: JsonObject): JsonObject {
-  let filled = live;
-  for (const field of [["data"], ["metadata", "labels"], ["metadata", "annotations"]]) {
-    for (const [key, value] of entriesOf(digObject(live, ...field) ?? {})) {
-      const stated = dig(manifest, ...field, key);
-      if (stated !== undefined && (field[0] === "data" || value === WITHHELD))
-        filled = withValue(filled, [...field, key], stated);
-    }
-  }
-  return filled;
+  const unconfirmed = assumed.length > 0 ? { ...withholdingOf(info), paths: assumed } : undefined;
+  return { type: covering, before, start: before, valuesAssumed, unconfirmed };
 }

@@ -11,6 +11,7 @@ import { type Comparison, digestsToHide, quote, type Remark, sentence } from "./
 import { describeChange } from "./describe-change.js";
 import type { Subject } from "./live-state.js";
 import { remarksOn } from "./notes/index.js";
+import { withWithheldParts } from "./notes/withheld.js";
 import type { Obstacle } from "./types.js";
 import { ownersAt } from "./writers.js";
 
@@ -49,7 +50,7 @@ const PATHS_NAMED = 3;
 
 /** The entry for an object that the tool leaves as it is, whatever the manifest says. */
 export function withheldEntry(subject: Subject, comparison: Comparison, reason: string, options: EntryOptions): Entry {
-  const { applier, changes, reasons, live } = comparedEntry(subject, comparison, options).resource;
+  const { applier, changes, reasons, live } = predictedEntry(subject, comparison, options).resource;
   const paths = changes.map(({ path }) => path);
   const more = paths.length > PATHS_NAMED ? ` and ${paths.length - PATHS_NAMED} more` : "";
   const where = paths.length > 0 ? ` at ${paths.slice(0, PATHS_NAMED).join(", ")}${more}` : "";
@@ -69,7 +70,16 @@ export function withheldEntry(subject: Subject, comparison: Comparison, reason: 
   return { resource, erasedPaths: [] };
 }
 
-export function comparedEntry(
+export function comparedEntry(subject: Subject, comparison: Comparison, options: EntryOptions): Entry {
+  const entry = predictedEntry(subject, comparison, options);
+  const isIgnored = (path: Path): boolean =>
+    ruleThatIgnores(path, subject, comparison, options.ignoreRules ?? []) !== undefined;
+  const resource = withWithheldParts(entry.resource, comparison, isIgnored);
+  return resource === entry.resource ? entry : { ...entry, resource };
+}
+
+/** The entry if the baseline is the whole truth. */
+function predictedEntry(
   subject: Subject,
   comparison: Comparison,
   { explain, includeObjects, ignoreRules = [] }: EntryOptions,

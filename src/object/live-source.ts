@@ -1,6 +1,6 @@
 import { uniqueBy } from "./collections.js";
 import { groupOf, type KindRef, kindKey, type ObjectName } from "./identity.js";
-import type { JsonObject } from "./json.js";
+import type { Json, JsonObject } from "./json.js";
 
 /** `unreadable` keeps "we could not look" apart from "it is not there". Its reason is a clause for the user. */
 export type Lookup<T> =
@@ -66,8 +66,41 @@ export interface LiveSourceInfo {
   readonly defaultNamespace: string;
   /** Secrets have their keys, and `""` for each value, in `data` and in the last-applied annotation alike. */
   readonly secretValuesWithheld: boolean;
+  /** Of the values that are withheld. `unreadable` when the snapshot has some, and the key is not at hand. */
+  readonly secretDigests?: Lookup<SecretDigests> | undefined;
   /** No object in a plain list has managedFields, which `kubectl get` hides by default. */
   readonly managedFieldsStripped: boolean;
+}
+
+/** A snapshot's keyed digests of what it withholds. */
+export interface SecretDigests {
+  of(live: JsonObject): ObjectDigests;
+}
+
+export interface ObjectDigests {
+  /** Whether the value withheld at `path` is `value`. Undefined where there is no digest. */
+  matches(path: readonly string[], value: string): boolean | undefined;
+  /** For a Helm release record: what is kept of it. */
+  readonly release: Json | undefined;
+  /** Gives a manifest of that record with those of its values that also occur in `sources`. */
+  restore(manifest: JsonObject, sources: readonly JsonObject[]): JsonObject;
+}
+
+/** Why something that a snapshot withholds cannot be compared. */
+export interface Withholding {
+  /** A clause that names the remedy. */
+  readonly reason: string;
+  /** The snapshot was taken without a key, so nobody expects a comparison. */
+  readonly isChosen: boolean;
+}
+
+export const SNAPSHOT_KEY_VARIABLE = "KUBEDELTA_SNAPSHOT_KEY";
+
+export function withholdingOf({ name, secretDigests }: LiveSourceInfo): Withholding {
+  if (secretDigests?.state === "unreadable") return { reason: secretDigests.reason, isChosen: false };
+  if (secretDigests?.state === "found") return { reason: `${name} lacks a digest: take it again`, isChosen: false };
+  const remedy = `take it with ${SNAPSHOT_KEY_VARIABLE} set, or with --include-secrets`;
+  return { reason: `${name} holds no Secret values (${remedy})`, isChosen: true };
 }
 
 /** The objects of a list that the caller is after. A source may hand over others too, but a snapshot keeps no others. */

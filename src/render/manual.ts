@@ -34,7 +34,7 @@ const GENERAL: Readonly<Record<string, readonly [summary: string, advice: string
   rejected: ["The server or the deploy tool would refuse the apply.", "Correct the manifest as the message says."],
   unchecked: [
     "Something could not be checked.",
-    "Grant the permission, or add the CRD or snapshot, that the message names.",
+    "Grant the permission, or add the CRD, snapshot or key, that the message names.",
   ],
   ineffective: [
     "The manifest asks for something that the apply will not deliver.",

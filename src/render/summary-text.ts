@@ -1,6 +1,6 @@
 import { groupBy } from "../object/collections.js";
 import type { InputProblem } from "../object/manifest.js";
-import type { ApplierReport, DiffReport, ResourceDiff } from "../report/diff-report.js";
+import { type ApplierReport, type DiffReport, isWithheld, type ResourceDiff } from "../report/diff-report.js";
 import { inert } from "./inert.js";
 import { ageOf, type Colors, countOf, groupDigits } from "./style.js";
 
@@ -69,13 +69,15 @@ export function isUncertain({ action, notes }: ResourceDiff): boolean {
 /** `2 to update, 41 unchanged.` It says so wherever "unchanged" is not the whole truth. */
 export function tally({ summary, resources, errors, skipped }: DiffReport, colors: Colors): string {
   const doubtful = resources.filter(isUncertain).length;
+  const withheld = resources.filter(isWithheld).length;
   const counts = [
     [summary.create, "to create", colors.green],
     [summary.update, "to update", colors.yellow],
     [summary.recreate, "to recreate", colors.magenta],
     [summary.delete, "to delete", colors.red],
     [summary.rejected, "rejected", colors.red],
-    [summary.unchecked, "unchecked", colors.red],
+    [summary.unchecked - withheld, "unchecked", colors.red],
+    [withheld, "unchecked for lack of Secret values", colors.yellow],
     [summary.unchanged - doubtful, "unchanged", String],
     [doubtful, "unchanged as far as can be known", colors.cyan],
     [skipped.length, "skipped", String],

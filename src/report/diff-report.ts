@@ -70,6 +70,8 @@ export interface Reason {
   /** A whole sentence, which names the path. */
   readonly message: string;
   readonly line?: number;
+  /** It is unchecked since the user left Secret values out of the snapshot. That does not count for the exit code. */
+  readonly withheld?: true;
 }
 
 /** The apply that was predicted. */
@@ -177,8 +179,14 @@ export interface DiffReport {
   readonly warnings: readonly string[];
 }
 
-/** 2 when something is refused or was not checked, 1 when something would change, else 0. */
-export function diffExitCode({ summary, errors }: DiffReport): 0 | 1 | 2 {
-  if (errors.length + summary.rejected + summary.unchecked > 0) return 2;
+/** Unchecked only because the user left Secret values out of the snapshot. */
+export function isWithheld({ action, reasons }: ResourceDiff): boolean {
+  return action === "unchecked" && reasons.length > 0 && reasons.every(({ withheld }) => withheld);
+}
+
+/** 2 when something is refused, or was not checked against the user's will, 1 when something would change, else 0. */
+export function diffExitCode({ summary, resources, errors }: DiffReport): 0 | 1 | 2 {
+  const unchecked = summary.unchecked - resources.filter(isWithheld).length;
+  if (errors.length + summary.rejected + unchecked > 0) return 2;
   return summary.create + summary.update + summary.recreate + summary.delete > 0 ? 1 : 0;
 }

@@ -9,6 +9,27 @@ export const WITHHELD = "withheld-by-kubedelta";
 const TELLING_KEY = /hash|checksum|digest|fingerprint|md5|sha-?\d|crc|original|applied/i;
 /** A digest in hex, something in base64, or a serialised Secret. */
 const TELLING_VALUE = /[0-9a-f]{32}|(?=[a-z+/]{0,40}\d)[a-z0-9+/]{40}|[a-z0-9+/]{22}=|\b(?:data|stringData)\\*"?:/i;
+/** These hold names and fixed words, by which deploy tools decide what to delete. */
+const OWNERSHIP_KEYS: ReadonlySet<string> = new Set([
+  "app.kubernetes.io/instance",
+  "app.kubernetes.io/managed-by",
+  "applyset.kubernetes.io/additional-namespaces",
+  "applyset.kubernetes.io/contains-group-kinds",
+  "applyset.kubernetes.io/id",
+  "applyset.kubernetes.io/part-of",
+  "applyset.kubernetes.io/tooling",
+  "argocd.argoproj.io/compare-options",
+  "argocd.argoproj.io/sync-options",
+  "argocd.argoproj.io/tracking-id",
+  "helm.sh/resource-policy",
+  "helm.toolkit.fluxcd.io/name",
+  "helm.toolkit.fluxcd.io/namespace",
+  "kustomize.toolkit.fluxcd.io/name",
+  "kustomize.toolkit.fluxcd.io/namespace",
+  "kustomize.toolkit.fluxcd.io/prune",
+  "meta.helm.sh/release-name",
+  "meta.helm.sh/release-namespace",
+]);
 /** A shorter value, such as `1` or `dev`, turns up inside other text by chance. */
 const SHORTEST_EMBEDDED = 4;
 
@@ -18,6 +39,17 @@ const SHORTEST_EMBEDDED = 4;
  */
 export function withholdSecretValues(object: JsonObject): JsonObject {
   return holdsSecrets(object) ? withhold(object, []) : object;
+}
+
+/** Where `withholdSecretValues` took a value out of a live object. The last-applied annotation only repeats them. */
+export function withheldPaths(stored: JsonObject): string[][] {
+  const data = Object.keys(digObject(stored, "data") ?? {}).map((key) => ["data", key]);
+  const metadata = ["labels", "annotations"].flatMap((field) =>
+    entriesOf(digObject(stored, "metadata", field) ?? {})
+      .filter(([key, value]) => value === WITHHELD && key !== LAST_APPLIED)
+      .map(([key]) => ["metadata", field, key]),
+  );
+  return [...data, ...metadata];
 }
 
 function holdsSecrets(object: JsonObject): boolean {
@@ -37,7 +69,9 @@ function withhold(object: JsonObject, outerValues: readonly string[]): JsonObjec
   result = mapValues(result, ["metadata", "labels"], screen);
   return mapValues(result, ["metadata", "annotations"], (key, text) => {
     if (key !== LAST_APPLIED) return screen(key, text);
-    return applied ? stringifyJson(withhold(applied, values)) + (String(text).endsWith("\n") ? "\n" : "") : "";
+    // kubectl refuses to apply over an annotation that is not JSON, so one that is not must stay so.
+    if (!applied) return text === "" ? text : WITHHELD;
+    return stringifyJson(withhold(applied, values)) + (String(text).endsWith("\n") ? "\n" : "");
   });
 }
 
@@ -80,6 +114,7 @@ function percentEncoded(text: string): string {
 }
 
 function givesAway(key: string, text: string, values: readonly string[]): boolean {
+  if (OWNERSHIP_KEYS.has(key)) return false;
   if (TELLING_KEY.test(key.slice(key.indexOf("/") + 1)) || /^(?:checksum|hash)\b/i.test(key)) return true;
   const embeds = (value: string): boolean =>
     value.length >= SHORTEST_EMBEDDED ? text.includes(value) : text === value;

@@ -193,6 +193,38 @@ describeLive("Helm", (plane) => {
     },
   );
 
+  for (const tool of ["helm3", "helm4"] as const) {
+    it.skipIf(!findTool(tool))(`answers from a snapshot's digests as from the cluster, with ${tool}`, async () => {
+      const { chart, where, kubectl, predict, mustUpgrade } = await shop(tool);
+      const keyed = { live: "keyed", snapshotKey: "0123456789abcdef-for-tests" };
+      const installed = `password=${PASSWORD},widget.colour=ultramarine,unused=only-in-the-values`;
+      mustUpgrade(`--set=${installed}`);
+      await kubectl('patch widget web --type=merge --patch={"spec":{"colour":"drifted"}}');
+      await kubectl("set env deployment/web OLD_HPA- ADDED=by-hand");
+      rmSync("chart/templates/extra.yaml");
+      await snapshot({ ...chart, set: [installed], outputFile: "keyed", snapshotKey: keyed.snapshotKey });
+      expect(readFileSync("keyed", "utf8")).not.toMatch(
+        new RegExp(`${PASSWORD}|${btoa(PASSWORD)}|ultramarine|only-in-the-values|SDRzSU|H4sI`),
+      );
+
+      for (const [change, secret] of [
+        ["", undefined],
+        [",password=another,debug=false,widget.size=2,widget.note=null", ["update", "data.password"]],
+      ]) {
+        const set = [installed + change];
+        const [real, saved] = [await predict({ set }), await predict({ set, ...keyed })];
+        expect(saved.resources).toEqual(real.resources);
+        expect([saved.errors, diffExitCode(saved)]).toEqual([[], diffExitCode(real)]);
+        expect([remarks(saved)["ConfigMap/extra"], remarks(saved)["Secret/db"]]).toEqual([["delete"], secret]);
+      }
+      await expect(predict(keyed)).rejects.toThrow(/would reuse the values of revision 1 .*--values/);
+      await expect(diff({ ...where, release: "web", ...keyed })).rejects.toThrow(/only digests .*add --chart/);
+      const keyless = await predict({ set: [installed], live: "keyed" });
+      expect([entry(keyless, "Secret").action, diffExitCode(keyless)]).toEqual(["unchecked", 2]);
+      expect(keyless.errors[0].message).toMatch(/deletions were not checked: .*set KUBEDELTA_SNAPSHOT_KEY/);
+    });
+  }
+
   it.skipIf(!findTool("helm3"))("says what it cannot know when the record is withheld or forbidden", async () => {
     const { chart, where, kubectl, predict, mustUpgrade } = await shop("helm3");
     mustUpgrade(`--set=password=${PASSWORD}`);
@@ -210,9 +242,12 @@ describeLive("Helm", (plane) => {
     const exact = remarks(await predict({ set }));
     expect(exact).toEqual({ "Deployment/web": ["update", "spec.template.spec.containers[name=web].env[name=DEBUG]"] });
     expect(remarks(await predict({ set, live: "whole" }))).toEqual(exact);
-    for (const blind of [{ live: "withheld" }, { kubeconfig: plane.kubeconfigFor("viewer") }]) {
+    for (const [blind, said] of [
+      [{ live: "withheld" }, ["unchecked"]],
+      [{ kubeconfig: plane.kubeconfigFor("viewer") }, ["unchanged", "unknown"]],
+    ]) {
       const report = await predict({ set, ...blind });
-      expect(remarks(report)["Deployment/web"]).toEqual(["unchanged", "unknown"]);
+      expect(remarks(report)["Deployment/web"]).toEqual(said);
       expect([diffExitCode(report), report.errors]).toMatchObject([
         2,
         [{ message: expect.stringContaining("deletions were not checked") }],

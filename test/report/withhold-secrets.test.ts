@@ -32,9 +32,9 @@ it("does the same inside the last-applied annotation", () => {
   });
 });
 
-it("empties a last-applied annotation that it cannot read", () => {
+it("replaces a last-applied annotation that it cannot read by another that is no JSON", () => {
   const { metadata } = withholdSecretValues(secret({ annotations: { [LAST_APPLIED]: '{"data": "hunter2' } }));
-  expect(metadata.annotations[LAST_APPLIED]).toBe("");
+  expect(metadata.annotations[LAST_APPLIED]).toBe(WITHHELD);
 });
 
 it.each([
@@ -62,6 +62,17 @@ it("keeps ordinary labels and annotations", () => {
     },
   };
   expect(withholdSecretValues(secret(metadata, { count: btoa("1") })).metadata).toEqual({ name: "db", ...metadata });
+});
+
+it("keeps the marks by which a deploy tool knows its objects", () => {
+  const metadata = {
+    labels: { "applyset.kubernetes.io/part-of": `applyset-${"a1".repeat(21)}Q-v1` },
+    annotations: {
+      "argocd.argoproj.io/tracking-id": "postgres:/Secret:shop/db",
+      "meta.helm.sh/release-name": "postgres",
+    },
+  };
+  expect(withholdSecretValues(secret(metadata, { user: btoa("postgres") })).metadata).toMatchObject(metadata);
 });
 
 it("covers a Helm release in a ConfigMap, and no other object", () => {

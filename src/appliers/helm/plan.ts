@@ -9,6 +9,7 @@ import {
   describeRelease,
   previousManifest,
   type Release,
+  restored,
   whyHook,
   whyKept,
   whyNotAdopted,
@@ -76,13 +77,22 @@ export function planHelm(candidate: Candidate, upgrade: HelmUpgrade): Plan {
   const migrates = state?.state === "found" ? !state.value.appliedServerSide : true;
   // An object that Helm adopts stands for its own old manifest.
   const old = previous ?? (state && state.state !== "unreadable" ? sent : undefined);
-  const applyOnce = (input: ApplyInput): Prediction =>
-    applier.mode === "server-side" ? applyHelmServerSide(input, migrates) : applyHelmClientSide(input, old);
+  const applyOnce = (input: ApplyInput): Prediction => {
+    if (applier.mode === "server-side") return applyHelmServerSide(input, migrates);
+    return applyClientSide(input, old, release);
+  };
   const apply = (input: ApplyInput): Prediction => {
     const result = crd ? applyUnderStaleCrd(applyOnce, input, crd) : applyOnce(input);
     return { ...result, effects: [...effects, ...result.effects], refusals: [...refusals, ...result.refusals] };
   };
   return { does: "apply", manifest: sent, applier, apply };
+}
+
+function applyClientSide(input: ApplyInput, old: JsonObject | undefined, release: Release | undefined): Prediction {
+  const { manifest, live } = input;
+  if (!release || !live) return applyHelmClientSide(input, old);
+  const previous = old && restored(release, old, [manifest, live]);
+  return { ...applyHelmClientSide(input, previous), withheldManifest: release.withheld };
 }
 
 /** Only an install touches `crds/`. It adds no label, and only its server-side apply changes a CRD that exists. */
@@ -124,7 +134,7 @@ function doubtsAbout({ live, type }: Candidate, { mode }: Applier, release: Rele
     const refusal = live ? ", and Helm will refuse it unless they are there already" : "";
     return unknown(`will get the annotations of its Helm release${refusal}: name the release with --release`);
   }
-  if (!live || mode === "server-side" || release.installed.state !== "unreadable") return [];
+  if (!live || mode === "server-side" || release.installed.state !== "unreadable" || release.withheld) return [];
   const doubt = mergesThreeWays(type)
     ? "may also lose fields that left the chart"
     : "may lose fields that left the chart, and keep drift";

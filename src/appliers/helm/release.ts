@@ -1,6 +1,6 @@
 import { type ObjectRef, refOf, sameKind } from "../../object/identity.js";
 import { dig, digObject, digString, type JsonObject, withValue } from "../../object/json.js";
-import type { Lookup } from "../../object/live-source.js";
+import type { Lookup, Withholding } from "../../object/live-source.js";
 import { mapValues } from "../../object/transform.js";
 
 export interface ReleaseName {
@@ -14,6 +14,8 @@ export interface Installed {
   readonly revision: number;
   /** Its manifest, without hooks and `crds/`. Secrets have their values. */
   readonly objects: readonly JsonObject[];
+  /** Present when `objects` hold a snapshot's digests. It puts back the values that also occur in `sources`. */
+  readonly restore?: (object: JsonObject, sources: readonly JsonObject[]) => JsonObject;
   readonly appliedServerSide: boolean;
   /** The last revision decides how the next is applied, even if it failed. */
   readonly last: { readonly revision: number; readonly status: string; readonly appliedServerSide: boolean };
@@ -22,6 +24,8 @@ export interface Installed {
 export interface Release extends ReleaseName {
   /** Absent before the first install. */
   readonly installed: Lookup<Installed>;
+  /** Present when `installed` is unreadable because a snapshot withholds the record. */
+  readonly withheld?: Withholding | undefined;
 }
 
 const MANAGED_BY = ["metadata", "labels", "app.kubernetes.io/managed-by"] as const;
@@ -81,6 +85,12 @@ export function previousManifest({ installed, namespace }: Release, ref: ObjectR
     const old = refOf(object);
     return sameKind(old, ref) && (ref.namespace === undefined || ref.namespace === (old.namespace ?? namespace));
   });
+}
+
+/** An object of the old manifest, fit to be compared with the new manifest and the live object. */
+export function restored({ installed }: Release, previous: JsonObject, sources: readonly JsonObject[]): JsonObject {
+  const restore = installed.state === "found" ? installed.value.restore : undefined;
+  return restore ? restore(previous, sources) : previous;
 }
 
 export function isHook(manifest: JsonObject): boolean {

@@ -50,7 +50,7 @@ async function rolloutOf(
       shown.has(describeRelease(name)) &&
       (!named || source.info.type === "list");
     const installed = isHidden ? unreadable(`${source.info.name} holds no record of the release`) : release.installed;
-    releases.set(describeRelease(name), { ...name, installed });
+    releases.set(describeRelease(name), { ...release, installed });
   }
   const [main] = releases.values();
   const crds = [

@@ -21,7 +21,6 @@ export function unknowns(comparison: Comparison, changed: boolean): Remark[] {
   const add = (path: Path, reason: string): void => {
     remarks.push({ kind: "unknown", path, reason });
   };
-  if (baseline?.valuesAssumed) add(["data"], "was compared by its keys alone: the snapshot holds no Secret values");
   if (dig(baseline?.before, "metadata", "deletionTimestamp"))
     add([], "is being deleted, and may be gone before the apply");
   if (

@@ -32,7 +32,8 @@ export interface Topic {
   readonly level: Level;
   /** Among topics of one level, those with a higher one are left out first. */
   readonly rank?: number;
-  readonly outcome: "passed" | "failed" | "unchecked";
+  /** `skipped` is what the user chose not to check. */
+  readonly outcome: "passed" | "failed" | "unchecked" | "skipped";
   readonly items: readonly Item[];
   /** Inert lines, of which those that start with + or - show an edit. Made on demand, as most are never shown. */
   body(): readonly string[];

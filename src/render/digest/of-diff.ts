@@ -1,6 +1,14 @@
 import { describeRef, objectKey } from "../../object/identity.js";
 import type { Json } from "../../object/json.js";
-import type { Action, Change, DiffReport, Note, ResourceDiff, SecondOpinion } from "../../report/diff-report.js";
+import {
+  type Action,
+  type Change,
+  type DiffReport,
+  isWithheld,
+  type Note,
+  type ResourceDiff,
+  type SecondOpinion,
+} from "../../report/diff-report.js";
 import { describeWriter } from "../change-text.js";
 import { remarksOf } from "../diff-outline.js";
 import { inert, inertLine } from "../inert.js";
@@ -57,7 +65,7 @@ function topicOf(resource: ResourceDiff, now: string): Topic {
     title: inert(describeRef(resource)),
     level: worstLevel(items),
     rank: Number(origin === "drift") + 2 * Number(action === "unchanged"),
-    outcome: action === "unchanged" ? "passed" : action === "unchecked" ? "unchecked" : "failed",
+    outcome: outcomeOf(resource),
     items,
     body: () => [
       ...(upgrade ? upgradeLines(upgrade, PLAIN).map((line) => `! ${line.trim()}`) : []),
@@ -65,6 +73,12 @@ function topicOf(resource: ResourceDiff, now: string): Topic {
       ...changes.flatMap((change) => changeBlock(change, now)),
     ],
   };
+}
+
+function outcomeOf(resource: ResourceDiff): Topic["outcome"] {
+  if (resource.action === "unchanged") return "passed";
+  if (resource.action !== "unchecked") return "failed";
+  return isWithheld(resource) ? "skipped" : "unchecked";
 }
 
 function itemsOf(resource: ResourceDiff): Item[] {
@@ -82,8 +96,8 @@ function itemsOf(resource: ResourceDiff): Item[] {
     ...(action === "create" || action === "delete"
       ? [item(action, LEVEL_OF[action], `it would be ${action}d${losses}`, "")]
       : []),
-    ...reasons.map(({ message, path, line, cause }) =>
-      item(action, LEVEL_OF[action], message, `${cause} ${path}`, line),
+    ...reasons.map(({ message, path, line, cause, withheld }) =>
+      item(action, withheld ? "warning" : LEVEL_OF[action], message, `${cause} ${path}`, line),
     ),
     ...(upgrade?.breaking ?? []).map(({ rule, path, message, fingerprint, line }) =>
       item(rule, "error", `${path && `${path}: `}${message}`, fingerprint, line),

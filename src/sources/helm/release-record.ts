@@ -1,18 +1,32 @@
-import { gunzipSync } from "node:zlib";
 import type { Installed, Release, ReleaseName } from "../../appliers/helm/release.js";
 import { refOf } from "../../object/identity.js";
-import { dig, digObject, digString, isObject, type JsonObject } from "../../object/json.js";
-import { parseJson } from "../../object/json-text.js";
-import { ABSENT, type ApiResource, found, type LiveSource, type Lookup, unreadable } from "../../object/live-source.js";
+import { dig, digObject, digString, isList, isObject, type JsonObject } from "../../object/json.js";
+import {
+  ABSENT,
+  type ApiResource,
+  found,
+  type LiveSource,
+  type Lookup,
+  type ObjectDigests,
+  type SecretDigests,
+  unreadable,
+  withholdingOf,
+} from "../../object/live-source.js";
 import type { Manifest } from "../../object/manifest.js";
+import { decodeRecord, RECORD_NAME } from "./decode-record.js";
 import { parseRendered } from "./rendered.js";
 
 /** It holds Secret values, which no message may quote. */
 export interface StoredRelease extends Installed {
-  readonly manifests: readonly Manifest[];
-  /** The values that the user gave. */
-  readonly values: JsonObject;
+  /** Undefined where a snapshot holds only digests of them. */
+  readonly manifests: readonly Manifest[] | undefined;
+  /** The values that the user gave. Undefined where there are some, and a snapshot left them out. */
+  readonly values: JsonObject | undefined;
 }
+
+/** What one record says. */
+type Revision = Omit<StoredRelease, "revision" | "last">;
+type Reading = Pick<Release, "withheld"> & { readonly installed: Lookup<StoredRelease> };
 
 interface RecordName {
   readonly name: string;
@@ -22,32 +36,30 @@ interface RecordName {
 
 const SECRETS: ApiResource = { apiVersion: "v1", kind: "Secret", plural: "secrets", namespaced: true };
 const CONFIG_MAPS: ApiResource = { apiVersion: "v1", kind: "ConfigMap", plural: "configmaps", namespaced: true };
-const RECORD_NAME = /^sh\.helm\.release\.v1\.(.+)\.v(\d+)$/;
-const LARGEST_RECORD = 64 << 20;
 
-const known = new WeakMap<LiveSource, Map<string, Promise<Lookup<StoredRelease>>>>();
+const known = new WeakMap<LiveSource, Map<string, Promise<Reading>>>();
 
 /** Reads a release's records, once for each source. `storageNamespace` is for a tool that keeps them elsewhere. */
 export async function readRelease(
   source: LiveSource,
   { name, namespace }: ReleaseName,
   storageNamespace = namespace,
-): Promise<Release & { readonly installed: Lookup<StoredRelease> }> {
-  const releases = known.get(source) ?? new Map<string, Promise<Lookup<StoredRelease>>>();
+): Promise<ReleaseName & Reading> {
+  const releases = known.get(source) ?? new Map<string, Promise<Reading>>();
   const key = `${storageNamespace}/${name}`;
-  const installed = releases.get(key) ?? readFromAnyDriver(source, { name, namespace: storageNamespace });
-  known.set(source, releases.set(key, installed));
-  return { name, namespace, installed: await installed };
+  const reading = releases.get(key) ?? readFromAnyDriver(source, { name, namespace: storageNamespace });
+  known.set(source, releases.set(key, reading));
+  return { name, namespace, ...(await reading) };
 }
 
-async function readFromAnyDriver(source: LiveSource, release: ReleaseName): Promise<Lookup<StoredRelease>> {
+async function readFromAnyDriver(source: LiveSource, release: ReleaseName): Promise<Reading> {
   const driver = process.env.HELM_DRIVER ?? "";
-  if (driver === "sql") return unreadable("HELM_DRIVER keeps the release's record in a database");
+  if (driver === "sql") return { installed: unreadable("HELM_DRIVER keeps the release's record in a database") };
   const [usual, other] = driver.startsWith("configmap") ? [CONFIG_MAPS, SECRETS] : [SECRETS, CONFIG_MAPS];
   const first = await listRecords(source, usual, release);
   if (first.state === "found") return readRecords(source, usual, release, first.value);
   const second = await listRecords(source, other, release);
-  return second.state === "found" ? readRecords(source, other, release, second.value) : first;
+  return second.state === "found" ? readRecords(source, other, release, second.value) : { installed: first };
 }
 
 /** The newest comes first. */
@@ -77,49 +89,78 @@ async function readRecords(
   driver: ApiResource,
   { namespace }: ReleaseName,
   records: readonly RecordName[],
-): Promise<Lookup<StoredRelease>> {
+): Promise<Reading> {
   const [last] = records;
   // `helm uninstall --keep-history` leaves records, after which Helm installs afresh.
-  if (!last || last.status === "uninstalled") return ABSENT;
+  if (!last || last.status === "uninstalled") return { installed: ABSENT };
   const current = records.find(({ status }) => status === "deployed") ?? last;
-  const names = [...new Set([current, last])].map(({ name }) => ({ namespace, name }));
-  const bodies: JsonObject[] = [];
-  for (const answer of await source.get(driver, names)) {
-    if (answer.state === "unreadable") return unreadable(`the release's record cannot be read (${answer.reason})`);
-    if (answer.state === "absent") return unreadable("the release's record went while it was being read");
-    if (source.info.secretValuesWithheld)
-      return unreadable(
-        `${source.info.name} withholds the release's record, which holds Secret values (see --include-secrets)`,
-      );
-    const body = decodeRecord(answer.value);
-    if (typeof body === "string") return unreadable(`the release's record ${refOf(answer.value).name} ${body}`);
-    bodies.push(body);
+  const [ofCurrent = ABSENT, ofLast = ofCurrent] = await source.get(
+    driver,
+    [...new Set([current, last])].map(({ name }) => ({ namespace, name })),
+  );
+  if (ofCurrent.state !== "found") return { installed: missingRecord(ofCurrent) };
+  if (ofLast.state !== "found") return { installed: missingRecord(ofLast) };
+  const { secretValuesWithheld, secretDigests } = source.info;
+  const digests = secretDigests?.state === "found" ? secretDigests.value : undefined;
+  if (secretValuesWithheld && !digests) {
+    const withheld = withholdingOf(source.info);
+    return { installed: unreadable(`the release's record is secret, and ${withheld.reason}`), withheld };
   }
-  const [body, lastBody = body] = bodies;
-  const { manifests, problems } = parseRendered(digString(body, "manifest") ?? "", current.name);
-  if (problems[0]) return unreadable(`the manifest in ${current.name} cannot be read (${problems[0].file})`);
+  const revision = digests
+    ? digestedRevision(digests.of(ofCurrent.value), current.name)
+    : storedRevision(ofCurrent.value, current.name);
+  if (revision.state !== "found") return { installed: revision };
+  const lastApply =
+    last === current ? found(revision.value.appliedServerSide) : appliedServerSide(ofLast.value, digests);
+  if (lastApply.state !== "found") return { installed: lastApply };
+  const lastRevision = { revision: last.revision, status: last.status, appliedServerSide: lastApply.value };
+  return { installed: found({ ...revision.value, revision: current.revision, last: lastRevision }) };
+}
+
+function missingRecord(answer: Lookup<never>): Lookup<never> {
+  if (answer.state === "unreadable") return unreadable(`the release's record cannot be read (${answer.reason})`);
+  return unreadable("the release's record went while it was being read");
+}
+
+function faultyRecord(name: string, clause: string): Lookup<never> {
+  return unreadable(`the release's record ${name} ${clause}`);
+}
+
+function storedRevision(record: JsonObject, name: string): Lookup<Revision> {
+  const body = decodeRecord(record);
+  if (typeof body === "string") return faultyRecord(name, body);
+  const { manifests, problems } = parseRendered(digString(body, "manifest") ?? "", name);
+  if (problems[0]) return unreadable(`the manifest in ${name} cannot be read (${problems[0].file})`);
   return found({
-    revision: current.revision,
     objects: manifests.map(({ object }) => object),
-    appliedServerSide: body?.apply_method === "ssa",
-    last: { revision: last.revision, status: last.status, appliedServerSide: lastBody?.apply_method === "ssa" },
+    appliedServerSide: body.apply_method === "ssa",
     manifests,
     values: digObject(body, "config") ?? {},
   });
 }
 
-/** JSON, in gzip unless it is very old, in base64. A Secret adds its own base64. A string is a clause that says what is wrong. */
-function decodeRecord(record: JsonObject): JsonObject | string {
-  try {
-    const stored = digString(record, "data", "release") ?? "";
-    const bytes = Buffer.from(record.kind === "Secret" ? Buffer.from(stored, "base64").toString() : stored, "base64");
-    const json =
-      bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes, { maxOutputLength: LARGEST_RECORD }) : bytes;
-    const body = parseJson(json.toString());
-    return isObject(body) && typeof body.name === "string" ? body : "is damaged";
-  } catch (error) {
-    // The error's own message would quote the text.
-    const isTooLarge = (error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE";
-    return isTooLarge ? `unpacks to more than ${LARGEST_RECORD >> 20} MiB` : "is damaged";
-  }
+function digestedRevision(digests: ObjectDigests, name: string): Lookup<Revision> {
+  const release = keptOf(digests);
+  if (typeof release === "string") return faultyRecord(name, release);
+  if (!isList(release.objects)) return unreadable(`the manifest in ${name} cannot be read`);
+  return found({
+    objects: release.objects.filter(isObject),
+    restore: digests.restore,
+    appliedServerSide: release.appliedServerSide === true,
+    manifests: undefined,
+    values: release.hasValues === false ? {} : undefined,
+  });
+}
+
+/** Of a later revision than the deployed one, nothing else counts. */
+function appliedServerSide(record: JsonObject, digests: SecretDigests | undefined): Lookup<boolean> {
+  const body = digests ? keptOf(digests.of(record)) : decodeRecord(record);
+  if (typeof body === "string") return faultyRecord(refOf(record).name, body);
+  return found(digests ? body.appliedServerSide === true : body.apply_method === "ssa");
+}
+
+/** A string is a clause that says what is wrong. */
+function keptOf({ release }: ObjectDigests): JsonObject | string {
+  if (!isObject(release)) return "has no digests in the snapshot";
+  return digString(release, "fault") ?? release;
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { devNull } from "node:os";
 import { describeRelease, type ReleaseName } from "../../appliers/helm/release.js";
 import { KubedeltaError } from "../../object/errors.js";
-import { isEmptyObject } from "../../object/json.js";
+import { isEmptyObject, type JsonObject } from "../../object/json.js";
 import { ABSENT, type LiveSource } from "../../object/live-source.js";
 import type { ManifestInput } from "../../object/manifest.js";
 import { withoutCredentials } from "../credentials.js";
@@ -11,7 +11,7 @@ import { type Capabilities, capabilitiesOf, capabilityArguments, withCrds } from
 import { caveatsOf, mayBeRandom, randomCaveats } from "./caveats.js";
 import { codeOfChart, templateFinder } from "./chart-files.js";
 import { describeHelmFailure } from "./failure.js";
-import { readRelease } from "./release-record.js";
+import { readRelease, type StoredRelease } from "./release-record.js";
 import { parseRendered } from "./rendered.js";
 import { reusedValues, type ValueArguments } from "./values.js";
 
@@ -40,8 +40,9 @@ export async function renderChart(request: ChartRequest, source: LiveSource | un
   const isUpgrade = installed.state !== "absent";
   const warnings: string[] = [];
   let { values } = request;
-  if (values.empty && installed.state === "found" && !isEmptyObject(installed.value.values)) {
-    values = reusedValues(installed.value.values);
+  const stored = values.empty && installed.state === "found" ? valuesOf(installed.value, release) : {};
+  if (installed.state === "found" && !isEmptyObject(stored)) {
+    values = reusedValues(stored);
     warnings.push(
       `No values are given, so those of revision ${installed.value.revision} are reused, as by helm upgrade.`,
     );
@@ -62,6 +63,13 @@ export async function renderChart(request: ChartRequest, source: LiveSource | un
   if (mayBeRandom(code)) warnings.push(...randomCaveats(input.manifests, (await render(capabilities)).manifests));
   const caveats = caveatsOf(withoutCredentials(chart), code, { isUpgrade, apis: served.apis });
   return { ...input, warnings: [...(input.warnings ?? []), ...warnings, ...caveats] };
+}
+
+function valuesOf({ values, revision }: StoredRelease, release: ReleaseName): JsonObject {
+  if (values) return values;
+  throw new KubedeltaError(
+    `Helm would reuse the values of revision ${revision} of ${describeRelease(release)}, which the snapshot does not hold: give them with --values or --set`,
+  );
 }
 
 async function template(request: ChartRequest, capabilities: Capabilities, isUpgrade: boolean): Promise<ManifestInput> {

@@ -12,16 +12,17 @@ import { snapshotSource } from "./snapshot-source.js";
 export interface LiveFileOptions {
   /** For a caller that will read every object of a snapshot: the part of each that it needs. */
   readonly slim?: (object: JsonObject) => JsonObject;
+  readonly snapshotKey?: string | undefined;
 }
 
 /** Reads a snapshot or a plain list, whichever the file is. `-` is standard input. */
-export async function openLiveFile(path: string, { slim }: LiveFileOptions = {}): Promise<LiveSource> {
+export async function openLiveFile(path: string, { slim, snapshotKey }: LiveFileOptions = {}): Promise<LiveSource> {
   const name = path === "-" ? "<stdin>" : path;
   const file = await openFile(path);
   if (startsLikeSnapshot(file.head)) {
     const store = slim ? parsedStore(slim) : file.encoding === "utf-8" ? lineStoreFor(path) : IN_MEMORY;
     try {
-      return snapshotSource(await readSnapshot(linesOf(file, name), name, store), name, store);
+      return snapshotSource(await readSnapshot(linesOf(file, name), name, store), name, store, snapshotKey);
     } catch (error) {
       store.close();
       throw error;

@@ -20,6 +20,8 @@ export interface Snapshot {
   readonly header: SnapshotHeader;
   readonly objects: ObjectIndex<KeptLine>;
   /** By `objectKey`. */
+  readonly digests: Map<string, KeptLine>;
+  /** By `objectKey`. */
   readonly gets: Map<string, Missing>;
   /** By `listKey`. */
   readonly lists: Map<string, ListOutcome>;
@@ -99,6 +101,7 @@ function emptySnapshot(header: SnapshotHeader): Snapshot {
   return {
     header,
     objects,
+    digests: new Map(),
     gets: new Map(),
     lists: new Map(),
     parts: new Map(),
@@ -111,6 +114,9 @@ function addRecord(snapshot: Snapshot, record: SnapshotRecord, line: KeptLine): 
   switch (record.type) {
     case "object":
       snapshot.objects.add(refOf(record.object), line);
+      break;
+    case "digests":
+      snapshot.digests.set(objectKey(record), line);
       break;
     case "get":
       if (snapshot.gets.get(objectKey(record))?.state !== "absent") snapshot.gets.set(objectKey(record), record);

@@ -1,18 +1,27 @@
-import { isObject, type Json, type JsonObject } from "../../object/json.js";
+import { dig, isObject, type Json, type JsonObject } from "../../object/json.js";
 import { stringifyJson } from "../../object/json-text.js";
 
 export const SNAPSHOT_FORMAT = "kubedelta-snapshot";
-export const SNAPSHOT_VERSION = 1;
+/** The latest. It adds digests, and a snapshot without them is written as version 1, which every release reads. */
+export const SNAPSHOT_VERSION = 2;
+
+export interface KeyParameters {
+  readonly salt: string;
+  /** A digest of a fixed text, by which a wrong key is told from changed values. */
+  readonly check: string;
+}
 
 /** The first line. */
 export interface SnapshotHeader {
   readonly format: typeof SNAPSHOT_FORMAT;
-  readonly version: typeof SNAPSHOT_VERSION;
+  readonly version: 1 | typeof SNAPSHOT_VERSION;
   readonly capturedAt: string;
   readonly context: string;
   readonly serverVersion?: string | undefined;
   readonly defaultNamespace: string;
-  readonly secretValues: "withheld" | "included";
+  readonly secretValues: "withheld" | "included" | "digested";
+  /** Present when `secretValues` is `digested`. */
+  readonly key?: KeyParameters;
 }
 
 export type Missing = { readonly state: "absent" } | { readonly state: "unreadable"; readonly reason: string };
@@ -23,6 +32,7 @@ type InScope = OfKind & { readonly namespace?: string | undefined };
 /** Every later line. docs/snapshots.md describes them. */
 export type SnapshotRecord =
   | { readonly type: "object"; readonly object: JsonObject }
+  | ({ readonly type: "digests"; readonly name: string; readonly digests: JsonObject } & InScope)
   | ({ readonly type: "get"; readonly name: string } & InScope & Missing)
   | ({ readonly type: "list" } & InScope & Answer<unknown>)
   | ({ readonly type: "part"; readonly name: string } & InScope & Answer<unknown>)
@@ -42,12 +52,11 @@ export function formatLine(value: SnapshotHeader | SnapshotRecord): string {
 }
 
 export function isHeader(value: Json): value is JsonObject & SnapshotHeader {
-  return (
-    isObject(value) &&
-    value.version === SNAPSHOT_VERSION &&
-    areStrings(value.capturedAt, value.context, value.defaultNamespace, value.serverVersion ?? "") &&
-    (value.secretValues === "withheld" || value.secretValues === "included")
-  );
+  if (!isObject(value)) return false;
+  const { version, secretValues, key } = value;
+  if (!areStrings(value.capturedAt, value.context, value.defaultNamespace, value.serverVersion ?? "")) return false;
+  if (version === 1) return key === undefined && (secretValues === "withheld" || secretValues === "included");
+  return version === SNAPSHOT_VERSION && secretValues === "digested" && areStrings(dig(key, "salt"), dig(key, "check"));
 }
 
 export function isRecord(value: Json): value is JsonObject & SnapshotRecord {
@@ -62,6 +71,8 @@ export function isRecord(value: Json): value is JsonObject & SnapshotRecord {
         isObject(object.metadata) &&
         areStrings(object.apiVersion, object.kind, object.metadata.name)
       );
+    case "digests":
+      return areStrings(apiVersion, kind, namespace, value.name) && isObject(value.digests);
     case "get":
       return areStrings(apiVersion, kind, namespace, value.name) && missing;
     case "list":

@@ -1,4 +1,4 @@
-import { kindKey, NAMESPACE_KIND, type ObjectName, objectKey } from "../../object/identity.js";
+import { kindKey, NAMESPACE_KIND, type ObjectName, objectKey, refOf } from "../../object/identity.js";
 import { digObject, digString, entriesOf, type JsonObject } from "../../object/json.js";
 import { parseJson } from "../../object/json-text.js";
 import {
@@ -7,20 +7,39 @@ import {
   found,
   type LiveSource,
   type Lookup,
+  type SecretDigests,
+  SNAPSHOT_KEY_VARIABLE,
   servedKinds,
   unreadable,
 } from "../../object/live-source.js";
 import type { KeptLine, LineStore } from "./line-store.js";
 import { type ListOutcome, listKey, partKey, resourceKey, type Snapshot } from "./read-snapshot.js";
+import { secretDigests } from "./snapshot-digests.js";
 import type { Missing } from "./snapshot-format.js";
+import { savedSnapshotKey } from "./snapshot-key.js";
 
 const PAGE_OBJECTS = 100;
 
-/** Answers as the cluster did. What was not looked for is `unreadable`, never absent. */
-export function snapshotSource(snapshot: Snapshot, file: string, store: LineStore): LiveSource {
+/**
+ * Answers as the cluster did. What was not looked for is `unreadable`, never absent.
+ * @throws KubedeltaError when the snapshot has digests, and the key is not theirs.
+ */
+export function snapshotSource(snapshot: Snapshot, file: string, store: LineStore, snapshotKey?: string): LiveSource {
   const { header, objects } = snapshot;
   const fieldOf = (line: KeptLine, field: string): JsonObject =>
     digObject("record" in line ? line.record : parseJson(store.text(line).trim()), field) ?? {};
+
+  function openDigests(): Lookup<SecretDigests> | undefined {
+    if (!header.key) return undefined;
+    const key = savedSnapshotKey(snapshotKey, header.key, file);
+    if (!key)
+      return unreadable(`${file} holds only digests (set ${SNAPSHOT_KEY_VARIABLE} to the key that it was taken with)`);
+    const load = (live: JsonObject): JsonObject | undefined => {
+      const line = snapshot.digests.get(objectKey(refOf(live)));
+      return line && fieldOf(line, "digests");
+    };
+    return found(secretDigests(load, key));
+  }
 
   function replay(record: Missing | undefined, what: string): Lookup<never> {
     if (record?.state === "absent") return ABSENT;
@@ -61,7 +80,8 @@ export function snapshotSource(snapshot: Snapshot, file: string, store: LineStor
       serverVersion: header.serverVersion,
       capturedAt: header.capturedAt,
       defaultNamespace: header.defaultNamespace,
-      secretValuesWithheld: header.secretValues === "withheld",
+      secretValuesWithheld: header.secretValues !== "included",
+      secretDigests: openDigests(),
       managedFieldsStripped: false,
     },
     async resource(kind) {

@@ -3,7 +3,15 @@ import type { JsonObject } from "../../object/json.js";
 import { isTooDeep, LimitError, tooDeep } from "../../object/limits.js";
 import type { ApiResource, LiveSource, LiveSourceInfo, Lookup } from "../../object/live-source.js";
 import { withholdSecretValues } from "../../report/withhold-secrets.js";
-import { formatLine, SNAPSHOT_FORMAT, SNAPSHOT_VERSION, type SnapshotRecord } from "./snapshot-format.js";
+import { digestsOf } from "./snapshot-digests.js";
+import {
+  formatLine,
+  SNAPSHOT_FORMAT,
+  SNAPSHOT_VERSION,
+  type SnapshotHeader,
+  type SnapshotRecord,
+} from "./snapshot-format.js";
+import type { SnapshotKey } from "./snapshot-key.js";
 
 /** Writes what was looked for, and what came of it. */
 export interface SnapshotWriter {
@@ -21,23 +29,17 @@ export interface SnapshotWriter {
 
 const BATCH_CHARACTERS = 1 << 20;
 
+/** With a `key`, what is withheld leaves a digest. */
 export function createSnapshotWriter(
   write: (text: string) => Promise<void>,
   info: LiveSourceInfo,
   includeSecrets: boolean,
+  key?: SnapshotKey,
 ): SnapshotWriter {
   const versionsWritten = new Map<string, readonly string[]>();
   const reasons = new Set<string>();
   let records = 0;
-  let batch = formatLine({
-    format: SNAPSHOT_FORMAT,
-    version: SNAPSHOT_VERSION,
-    capturedAt: new Date().toISOString().replace(/\.\d+Z$/, "Z"),
-    context: info.name,
-    serverVersion: info.serverVersion,
-    defaultNamespace: info.defaultNamespace,
-    secretValues: includeSecrets ? "included" : "withheld",
-  });
+  let batch = formatLine(headerOf(info, includeSecrets, key));
 
   async function add(record: SnapshotRecord): Promise<void> {
     if ("reason" in record) reasons.add(record.reason);
@@ -54,7 +56,9 @@ export function createSnapshotWriter(
     const versions = versionsWritten.get(objectKey(ref)) ?? [];
     if (versions.includes(ref.apiVersion)) return;
     versionsWritten.set(objectKey(ref), [...versions, ref.apiVersion]);
-    await add({ type: "object", object: includeSecrets ? object : withholdSecretValues(object) });
+    const stored = includeSecrets ? object : withholdSecretValues(object);
+    await add({ type: "object", object: stored });
+    if (key && stored !== object) await add({ type: "digests", ...ref, digests: digestsOf(object, stored, key) });
   }
 
   return {
@@ -91,6 +95,19 @@ export function createSnapshotWriter(
       return { objects: versionsWritten.size, notCaptured: [...reasons].sort() };
     },
   };
+}
+
+function headerOf(info: LiveSourceInfo, includeSecrets: boolean, key: SnapshotKey | undefined): SnapshotHeader {
+  const header: SnapshotHeader = {
+    format: SNAPSHOT_FORMAT,
+    version: 1,
+    capturedAt: new Date().toISOString().replace(/\.\d+Z$/, "Z"),
+    context: info.name,
+    serverVersion: info.serverVersion,
+    defaultNamespace: info.defaultNamespace,
+    secretValues: includeSecrets ? "included" : "withheld",
+  };
+  return key ? { ...header, version: SNAPSHOT_VERSION, secretValues: "digested", key: key.parameters } : header;
 }
 
 /** A list that left an object out would call it absent, so one that cannot be written ends the snapshot. */

@@ -180,7 +180,7 @@ describe("a snapshot", async () => {
     ["cut inside the header", text.slice(0, 40), /live:1: .*not its header/],
     ["short of a line", lines.toSpliced(3, 1).join("\n"), /has 9 records, but had 10/],
     ["followed by another", text + text, /after the end/],
-    ["of a later version", text.replace('"version":1', '"version":2'), /format version 2.*upgrade/],
+    ["of a later version", text.replace('"version":1', '"version":3'), /format version 3.*upgrade/],
     ["given a record of the wrong shape", text.replace('"plural":"configmaps"', '"plural":1'), /live:2: /],
   ])("is refused when %s", async (_, content, message) => {
     await expect(open(content)).rejects.toThrow(message);
