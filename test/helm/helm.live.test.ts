@@ -199,7 +199,9 @@ describeLive("Helm", (plane) => {
       const keyed = { live: "keyed", snapshotKey: "0123456789abcdef-for-tests" };
       const installed = `password=${PASSWORD},widget.colour=ultramarine,unused=only-in-the-values`;
       mustUpgrade(`--set=${installed}`);
-      await kubectl('patch widget web --type=merge --patch={"spec":{"colour":"drifted"}}');
+      await kubectl(
+        `patch widgets.${where.namespace}.example.com web --type=merge --patch={"spec":{"colour":"drifted"}}`,
+      );
       await kubectl("set env deployment/web OLD_HPA- ADDED=by-hand");
       rmSync("chart/templates/extra.yaml");
       await snapshot({ ...chart, set: [installed], outputFile: "keyed", snapshotKey: keyed.snapshotKey });
