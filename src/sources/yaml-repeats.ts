@@ -84,14 +84,14 @@ export function jsonRepeatsKey(text: string, value: Json): boolean {
   return keysSpelled(text) > keysHeld(value);
 }
 
-const [QUOTE, COLON, BACKSLASH] = [0x22, 0x3a, 0x5c];
+const [SPACE, COLON, BACKSLASH] = [0x20, 0x3a, 0x5c];
 
 function keysSpelled(text: string): number {
   let count = 0;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code === COLON) count++;
-    else if (code === QUOTE) at = closingQuote(text, at);
+  for (let at = text.indexOf('"'); at >= 0; at = text.indexOf('"', at)) {
+    at = closingQuote(text, at) + 1;
+    while (text.charCodeAt(at) <= SPACE) at++;
+    if (text.charCodeAt(at) === COLON) count++;
   }
   return count;
 }

@@ -22,7 +22,7 @@ describe("a repeat that loses something", () => {
     ["an item without its dash", list("a").replace("kind: List", "  metadata: {name: b}\n$&"), "metadata", 5, 6],
     [
       "JSON",
-      '{"apiVersion":"v1","kind":"Pod",\n"metadata":{"name":"a:\\\\"},\n"metadata":{"name":"b"}}',
+      '{"apiVersion":"v1","kind":"Pod",\n"metadata":{"name":"a:\\\\"},\n"metadata" :{"name":"b"}}',
       "metadata",
       2,
       3,
