@@ -1,3 +1,6 @@
+// What each step of the write path returns. A refusal stands for one Error in
+// k8s.io/apimachinery/pkg/util/validation/field.
+
 import type { Json, JsonObject } from "../object/json.js";
 import type { Path } from "../object/path.js";
 

@@ -1,3 +1,5 @@
+// What each step of the write path is given: the object, the live one, and the rest of the cluster.
+
 import type { KindRef } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
 import type { Lookup } from "../object/live-source.js";

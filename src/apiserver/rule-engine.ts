@@ -1,3 +1,5 @@
+// The interface of `cel/`, kept apart so that the write path does not load CEL itself.
+
 import type { Json, JsonObject } from "../object/json.js";
 import type { CelRule, Schema } from "../schema/schema.js";
 import type { Outcome } from "./outcome.js";

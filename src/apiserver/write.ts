@@ -1,3 +1,6 @@
+// Matches BeforeCreate and BeforeUpdate in k8s.io/apiserver/pkg/registry/rest, with the decoding and admission before
+// them.
+
 import { dig, type JsonObject, jsonEqual, withValue } from "../object/json.js";
 import type { ResourceType } from "../schema/schema.js";
 import { admit } from "./admission/index.js";
@@ -68,11 +71,8 @@ export function write(request: WriteRequest, options: WriteOptions): Outcome {
 function run(passes: readonly Pass[], start: Outcome, request: WriteRequest, options: WriteOptions): Outcome {
   const { type, live, surroundings } = request;
   return passes.reduce((before, pass) => {
-    const outcome = withKeyedPaths(
-      pass({ type, object: before.object, live, surroundings }, options),
-      before.object,
-      type,
-    );
+    const result = pass({ type, object: before.object, live, surroundings }, options);
+    const outcome = withKeyedPaths(result, before.object, type);
     const isTolerated = ({ cause }: Refusal): boolean => !options.strict && cause === "unknown-field";
     const tolerated = outcome.refusals.filter(isTolerated);
     return {

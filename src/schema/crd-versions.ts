@@ -1,3 +1,5 @@
+// Tells where and at which versions the objects of a CRD can be read.
+
 import { dig, digList, digString, type JsonObject } from "../object/json.js";
 import type { ApiResource } from "../object/live-source.js";
 import { servedApiVersions } from "./from-crd.js";

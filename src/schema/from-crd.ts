@@ -1,3 +1,6 @@
+// Reads from a CRD what getOrCreateServingInfoFor in k8s.io/apiextensions-apiserver/pkg/apiserver does in order to
+// serve a version.
+
 import { groupOf, type KindRef, versionOf } from "../object/identity.js";
 import { dig, digList, digObject, digString, type Json, type JsonObject } from "../object/json.js";
 import { schemaFromJson } from "./from-json-schema.js";

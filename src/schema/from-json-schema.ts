@@ -1,5 +1,8 @@
+// Matches NewStructural in k8s.io/apiextensions-apiserver/pkg/apiserver/schema.
+
 import { entriesOf, isList, isNumber, isObject, type Json, type JsonObject } from "../object/json.js";
 import { weaklyMemoized } from "../object/memoized.js";
+import { oneOf } from "./openapi.js";
 import type { CelRule, Schema, SchemaType } from "./schema.js";
 
 const TYPES: readonly SchemaType[] = ["object", "array", "string", "integer", "number", "boolean"];
@@ -85,10 +88,6 @@ function children(json: Json | undefined): Schema[] | undefined {
 
 function filled(json: Json | undefined): readonly Json[] | undefined {
   return isList(json) && json.length > 0 ? json : undefined;
-}
-
-function oneOf<T extends string>(json: Json | undefined, allowed: readonly T[]): T | undefined {
-  return json === undefined ? undefined : allowed.find((word) => word === json);
 }
 
 function text(json: Json | undefined): string | undefined {

@@ -1,3 +1,5 @@
+// Matches hasXValidations in k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel.
+
 import { weaklyMemoized } from "../object/memoized.js";
 import type { Schema } from "./schema.js";
 

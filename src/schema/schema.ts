@@ -1,3 +1,6 @@
+// The one form of schema that the model works with. For a CRD it stands for Structural in
+// k8s.io/apiextensions-apiserver/pkg/apiserver/schema.
+
 import type { Json, JsonObject } from "../object/json.js";
 import type { ApiResource } from "../object/live-source.js";
 

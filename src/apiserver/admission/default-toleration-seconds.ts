@@ -1,3 +1,6 @@
+// Matches the DefaultTolerationSeconds plugin: Admit in
+// k8s.io/kubernetes/plugin/pkg/admission/defaulttolerationseconds.
+
 import type { Plugin } from "./plugin.js";
 
 const TAINTS = ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"];

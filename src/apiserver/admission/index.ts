@@ -1,6 +1,9 @@
+// Runs the plugins that are on by default, in the order of k8s.io/kubernetes/pkg/kubeapiserver/options/plugins.go.
+
 import { kindKey, refOf } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
 import { Draft } from "../kinds/draft.js";
+import { readOnly } from "../kinds/field.js";
 import { familyNeeds } from "../kinds/service-addresses.js";
 import type { Outcome } from "../outcome.js";
 import type { Need, WriteRequest } from "../request.js";
@@ -9,7 +12,7 @@ import { defaultStorageClass } from "./default-storage-class.js";
 import { defaultTolerationSeconds } from "./default-toleration-seconds.js";
 import { claimLimitRanger, podLimitRanger } from "./limit-ranger.js";
 import { persistentVolumeClaimResize } from "./persistent-volume-claim-resize.js";
-import { type Plugin, readOnly } from "./plugin.js";
+import type { Plugin } from "./plugin.js";
 import { podSecurity } from "./pod-security.js";
 import { podPriority, singleDefaultPriority } from "./priority.js";
 import { claimQuota, podQuota, serviceQuota } from "./resource-quota.js";
@@ -43,7 +46,8 @@ export function admissionNeeds(manifest: JsonObject, live: JsonObject | undefine
   const key = kindKey(refOf(manifest));
   const plugins = PLUGINS.get(key);
   if (!plugins) return [];
-  const [stated, stored] = [readOnly(manifest), live && readOnly(live)];
+  const stated = readOnly(manifest);
+  const stored = live && readOnly(live);
   const needs = plugins.flatMap((plugin) => plugin.needs?.(stated, stored) ?? []);
   return key === "Service" ? [...needs, ...familyNeeds(stated, stored)] : needs;
 }

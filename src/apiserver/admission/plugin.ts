@@ -1,6 +1,7 @@
-import type { JsonObject } from "../../object/json.js";
+// What the admission plugins share: their interface, and a way to list other objects.
+
 import type { Draft } from "../kinds/draft.js";
-import { Field } from "../kinds/field.js";
+import { type Field, readOnly } from "../kinds/field.js";
 import type { Need } from "../request.js";
 
 /** One of the server's default admission plugins, as far as it concerns one kind. */
@@ -10,17 +11,12 @@ export interface Plugin {
   readonly admit: (draft: Draft) => void;
 }
 
-/** A field of an object that is only read. */
-export function readOnly(value: JsonObject | readonly JsonObject[]): Field {
-  return new Field(value, { schema: {}, refusals: [] });
-}
-
 export function inNamespaceOf(object: Field, kind: string): Need {
   return { apiVersion: "v1", kind, namespace: object.at("metadata", "namespace").text };
 }
 
 /** Undefined where the list cannot be read, after noting the `doubt` that this leaves about a field. */
-export function consult(draft: Draft, need: Need, field: Field, doubt: string): Field[] | undefined {
+export function listOrNoteUnknown(draft: Draft, need: Need, field: Field, doubt: string): Field[] | undefined {
   const listed = draft.surroundings.list(need);
   if (listed.state !== "unreadable") return listed.state === "found" ? readOnly(listed.value).children : [];
   draft.note("unknown", field, `${doubt}: ${listed.reason}`);
@@ -33,15 +29,4 @@ export function nameOf(object: Field): string {
 
 export function named(objects: readonly Field[], name: string): Field | undefined {
   return objects.find((object) => nameOf(object) === name);
-}
-
-/** Of the classes that an annotation marks as the default, the newest wins, and then the first by name. */
-export function defaultClass(classes: readonly Field[], annotations: readonly string[]): Field | undefined {
-  // A class of the same input has no timestamp yet, and will be the newest.
-  const createdAt = (one: Field): string => one.at("metadata", "creationTimestamp").text || "9999";
-  return classes
-    .filter((one) => annotations.some((key) => one.at("metadata", "annotations", key).text === "true"))
-    .sort((a, b) =>
-      createdAt(a) === createdAt(b) ? (nameOf(a) < nameOf(b) ? -1 : 1) : createdAt(a) > createdAt(b) ? -1 : 1,
-    )[0];
 }

@@ -1,7 +1,9 @@
+// Matches admitPod and validatePriorityClass in k8s.io/kubernetes/plugin/pkg/admission/priority.
+
 import type { Draft } from "../kinds/draft.js";
-import type { Field } from "../kinds/field.js";
+import { type Field, readOnly } from "../kinds/field.js";
 import type { Need } from "../request.js";
-import { consult, named, nameOf, type Plugin, readOnly } from "./plugin.js";
+import { listOrNoteUnknown, named, nameOf, type Plugin } from "./plugin.js";
 
 const PRIORITY_CLASSES: Need = { apiVersion: "scheduling.k8s.io/v1", kind: "PriorityClass" };
 
@@ -31,7 +33,7 @@ export const podPriority: Plugin = {
 
 function resolvePriority(draft: Draft): void {
   const spec = draft.at("spec");
-  const classes = consult(draft, PRIORITY_CLASSES, spec.at("priority"), "comes from a PriorityClass");
+  const classes = listOrNoteUnknown(draft, PRIORITY_CLASSES, spec.at("priority"), "comes from a PriorityClass");
   if (!classes) return;
   const className = spec.at("priorityClassName");
   const chosen = className.text ? named([...classes, ...SYSTEM_CLASSES], className.text) : globalDefault(classes);
@@ -57,7 +59,8 @@ export const singleDefaultPriority: Plugin = {
   admit(draft) {
     const field = draft.at("globalDefault");
     if (!field.value || draft.live?.at("globalDefault").value) return;
-    const classes = consult(draft, PRIORITY_CLASSES, field, "is refused if another class is the default") ?? [];
+    const classes =
+      listOrNoteUnknown(draft, PRIORITY_CLASSES, field, "is refused if another class is the default") ?? [];
     const other = globalDefault(classes.filter((one) => nameOf(one) !== nameOf(draft.at())));
     if (other) field.refuse(`may not be true while PriorityClass ${nameOf(other)} is the default`, "forbidden");
   },

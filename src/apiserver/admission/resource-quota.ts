@@ -1,6 +1,9 @@
+// Says when CheckRequest in k8s.io/apiserver/pkg/admission/plugin/resourcequota may refuse an object. Usage is not
+// modelled.
+
 import type { Field } from "../kinds/field.js";
 import { changesSize } from "./limit-ranger.js";
-import { consult, inNamespaceOf, nameOf, type Plugin } from "./plugin.js";
+import { inNamespaceOf, listOrNoteUnknown, nameOf, type Plugin } from "./plugin.js";
 
 /** `resources` are the names under which a quota counts the kind; `usesMore` says whether a write may add to them. */
 function quotaOn(resources: RegExp, usesMore: (object: Field, live: Field | undefined) => boolean): Plugin {
@@ -10,7 +13,8 @@ function quotaOn(resources: RegExp, usesMore: (object: Field, live: Field | unde
       if (!usesMore(draft.at(), draft.live)) return;
       const field = draft.at("metadata", "namespace");
       const need = inNamespaceOf(draft.at(), "ResourceQuota");
-      for (const quota of consult(draft, need, field, "may have a ResourceQuota that refuses the object") ?? []) {
+      for (const quota of listOrNoteUnknown(draft, need, field, "may have a ResourceQuota that refuses the object") ??
+        []) {
         if (quota.at("spec", "hard").children.some(({ step }) => resources.test(String(step)))) {
           draft.note("unknown", field, `has ResourceQuota ${nameOf(quota)}, which may refuse the object`);
         }

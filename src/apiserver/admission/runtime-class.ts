@@ -1,8 +1,10 @@
+// Matches setOverhead, setScheduling and validateOverhead in k8s.io/kubernetes/plugin/pkg/admission/runtimeclass.
+
 import { isSame } from "../kinds/compare.js";
 import type { Draft } from "../kinds/draft.js";
 import type { Field } from "../kinds/field.js";
 import type { Need } from "../request.js";
-import { consult, named, type Plugin } from "./plugin.js";
+import { listOrNoteUnknown, named, type Plugin } from "./plugin.js";
 
 const RUNTIME_CLASSES: Need = { apiVersion: "node.k8s.io/v1", kind: "RuntimeClass" };
 
@@ -15,7 +17,7 @@ export const runtimeClass: Plugin = {
       setOverhead(draft, undefined);
       return;
     }
-    const classes = consult(draft, RUNTIME_CLASSES, name, "may add overhead and scheduling rules to the Pod");
+    const classes = listOrNoteUnknown(draft, RUNTIME_CLASSES, name, "may add overhead and scheduling rules to the Pod");
     const chosen = classes && named(classes, name.text);
     if (chosen) {
       setOverhead(draft, chosen.at("overhead", "podFixed"));
@@ -57,7 +59,8 @@ function covers(wide: Field, narrow: Field): boolean {
   if (isSame(wide, narrow)) return true;
   const same = (name: string): boolean => wide.at(name).text === narrow.at(name).text;
   const isExists = wide.at("operator").text === "Exists";
-  const [limit, wanted] = [wide.at("tolerationSeconds"), narrow.at("tolerationSeconds")];
+  const limit = wide.at("tolerationSeconds");
+  const wanted = narrow.at("tolerationSeconds");
   const isShorter =
     wide.at("effect").text === "NoExecute" && limit.exists && (!wanted.exists || wanted.number > limit.number);
   return (

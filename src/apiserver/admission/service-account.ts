@@ -1,7 +1,13 @@
+// Matches the ServiceAccount plugin: Admit and mountServiceAccountToken in
+// k8s.io/kubernetes/plugin/pkg/admission/serviceaccount.
+
+import type { Draft } from "../kinds/draft.js";
+import type { Field } from "../kinds/field.js";
 import { containersOf } from "../kinds/pod-spec.js";
-import { consult, inNamespaceOf, named, type Plugin } from "./plugin.js";
+import { inNamespaceOf, listOrNoteUnknown, named, type Plugin } from "./plugin.js";
 
 const TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount";
+const AUTOMOUNT = "automountServiceAccountToken";
 
 export const serviceAccount: Plugin = {
   needs: (pod, live) => (live ? [] : [inNamespaceOf(pod, "ServiceAccount")]),
@@ -11,11 +17,11 @@ export const serviceAccount: Plugin = {
     const field = spec.at("serviceAccountName");
     const name = field.text || "default";
     const need = inNamespaceOf(draft.at(), "ServiceAccount");
-    const accounts = consult(draft, need, field, "may bring a token volume and image pull secrets");
-    const account = accounts && named(accounts, name);
+    const accounts = listOrNoteUnknown(draft, need, field, "may bring a token volume and image pull secrets");
+    if (!accounts) return;
+    const account = named(accounts, name);
     if (!account) {
-      if (accounts)
-        draft.note("unknown", field, `needs ServiceAccount ${name}, without which most servers refuse the Pod`);
+      draft.note("unknown", field, `needs ServiceAccount ${name}, without which most servers refuse the Pod`);
       return;
     }
 
@@ -27,17 +33,20 @@ export const serviceAccount: Plugin = {
     if (secrets && spec.at("imagePullSecrets").isEmpty) {
       draft.fill(spec.at("imagePullSecrets"), secrets, `comes from ServiceAccount ${name}`);
     }
-    const automount = "automountServiceAccountToken";
-    if ((spec.at(automount).value ?? account.at(automount).value) === false) return;
-    const lacking = containersOf(spec)
-      .map((container) => container.at("volumeMounts"))
-      .filter((mounts) => !mounts.children.some((mount) => mount.at("mountPath").text === TOKEN_PATH));
-    for (const mounts of lacking) draft.note("unknown", mounts, "gains a mount of the account's token volume");
-    const hasVolume = spec
-      .at("volumes")
-      .children.some((volume) => volume.at("name").text.startsWith("kube-api-access-"));
-    if (lacking.length > 0 && !hasVolume) {
-      draft.note("unknown", spec.at("volumes"), "gains a token volume, whose name the server draws at random");
-    }
+    const automount = spec.at(AUTOMOUNT).value ?? account.at(AUTOMOUNT).value;
+    if (automount !== false) noteTokenVolume(draft, spec);
   },
 };
+
+function noteTokenVolume(draft: Draft, spec: Field): void {
+  const lacking = containersOf(spec)
+    .map((container) => container.at("volumeMounts"))
+    .filter((mounts) => !mounts.children.some((mount) => mount.at("mountPath").text === TOKEN_PATH));
+  for (const mounts of lacking) draft.note("unknown", mounts, "gains a mount of the account's token volume");
+
+  const volumes = spec.at("volumes");
+  const hasVolume = volumes.children.some((volume) => volume.at("name").text.startsWith("kube-api-access-"));
+  if (lacking.length > 0 && !hasVolume) {
+    draft.note("unknown", volumes, "gains a token volume, whose name the server draws at random");
+  }
+}

@@ -1,3 +1,6 @@
+// Matches the StorageObjectInUseProtection plugin: Admit in
+// k8s.io/kubernetes/plugin/pkg/admission/storage/storageobjectinuseprotection.
+
 import type { Plugin } from "./plugin.js";
 
 export function storageObjectInUseProtection(finalizer: string): Plugin {

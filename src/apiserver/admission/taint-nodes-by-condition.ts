@@ -1,3 +1,5 @@
+// Matches the TaintNodesByCondition plugin: Admit in k8s.io/kubernetes/plugin/pkg/admission/nodetaint.
+
 import type { Plugin } from "./plugin.js";
 
 const NOT_READY = { key: "node.kubernetes.io/not-ready", effect: "NoSchedule" };

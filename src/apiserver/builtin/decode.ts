@@ -1,3 +1,6 @@
+// Matches a round trip through Decode and Encode in k8s.io/apimachinery/pkg/runtime/serializer/versioning, which
+// default and convert.
+
 import { getKey, isList, isObject, type Json, type JsonObject } from "../../object/json.js";
 import type { Path } from "../../object/path.js";
 import { objectMetaSchema } from "../../schema/builtin/index.js";

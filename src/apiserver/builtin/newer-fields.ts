@@ -1,3 +1,5 @@
+// Decodes the fields that a cluster has and the built-in facts lack.
+
 import { isEmptyContainer, type Json } from "../../object/json.js";
 import { FACTS_VERSION } from "../../schema/builtin/index.js";
 import type { BuiltinSchema } from "../../schema/builtin/table.js";

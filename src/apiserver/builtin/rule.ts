@@ -1,3 +1,6 @@
+// The form of a rule in `rules/`, which stands for a Go type's defaulting and conversion functions, and helpers for
+// writing one.
+
 import { dig, type Json, type JsonObject, withValue } from "../../object/json.js";
 import type { Path } from "../../object/path.js";
 import type { Effect } from "../outcome.js";

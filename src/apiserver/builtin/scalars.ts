@@ -1,3 +1,6 @@
+// Matches the UnmarshalJSON and MarshalJSON methods of Quantity in k8s.io/apimachinery/pkg/api/resource, IntOrString in
+// k8s.io/apimachinery/pkg/util/intstr, and Time and MicroTime in k8s.io/apimachinery/pkg/apis/meta/v1.
+
 import { isList, isNumber, type Json } from "../../object/json.js";
 import { fromBigInt } from "../../object/json-text.js";
 import { formatQuantity, parseQuantity, roundUpToMilli } from "../../object/quantity.js";
@@ -58,7 +61,8 @@ export function scalarOf({ type, format, typeName, intOrString }: BuiltinSchema)
     case "number":
       return DOUBLE;
     default:
-      return intOrString ? INT_OR_STRING : typeName === QUANTITY ? EXACT_QUANTITY : undefined;
+      if (intOrString) return INT_OR_STRING;
+      return typeName === QUANTITY ? EXACT_QUANTITY : undefined;
   }
 }
 

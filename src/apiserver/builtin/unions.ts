@@ -1,3 +1,5 @@
+// Matches k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1/marshal.go.
+
 import { isList, isObject, type Json } from "../../object/json.js";
 import { type BuiltinSchema, JSON_SCHEMA } from "../../schema/builtin/table.js";
 import { type Decode, refuse, type Walk } from "./walk.js";

@@ -1,3 +1,6 @@
+// Matches UnmarshalStrict in sigs.k8s.io/json or, for a merged object, FromUnstructured in
+// k8s.io/apimachinery/pkg/runtime. The facts supply the constant defaults.
+
 import {
   getKey,
   isList,
@@ -15,7 +18,7 @@ import { type BuiltinSchema, OBJECT_META } from "../../schema/builtin/table.js";
 import { decodeNewerField, isEmptyCollection, listedDefault, mayBeNull } from "./newer-fields.js";
 import type { Rule, RuleContext } from "./rule.js";
 import { RULES } from "./rules/index.js";
-import { MILLI_QUANTITY, scalarOf } from "./scalars.js";
+import { MILLI_QUANTITY, type Scalar, scalarOf } from "./scalars.js";
 import { decodeUnion } from "./unions.js";
 import { note, refuse, startWalk, type Walk } from "./walk.js";
 
@@ -34,24 +37,33 @@ const plans = new WeakMap<Fields, StructPlan>();
 export function decodeValue(value: Json, schema: BuiltinSchema, walk: Walk, toMilli = false): Json | undefined {
   if (typeof value === "object" && walk.stored?.has(value)) return value;
   const scalar = toMilli ? MILLI_QUANTITY : scalarOf(schema);
-  if (scalar) {
-    const read = scalar.read(value);
-    if (read === undefined && walk.wrapsIntegers && schema.format === "int32" && typeNameOf(value) === "integer") {
-      const wrapped = Number(BigInt.asIntN(32, BigInt(String(value))));
-      note(walk, "ineffective", `does not fit in 32 bits, and the server cuts it down to ${wrapped}`);
-      return wrapped;
-    }
-    if (read === undefined) return refuse(walk, scalar.expected, value);
-    if (read === value || jsonEqual(read, value)) return value;
-    // Bytes may be a Secret's.
-    note(walk, "normalized", `is stored as ${schema.format === "byte" ? "plain base64" : stringifyJson(read)}`);
-    return read;
-  }
+  if (scalar) return decodeScalar(value, scalar, schema, walk);
   if (schema.items) return isList(value) ? decodeList(value, schema.items, walk) : refuse(walk, "a list", value);
   if (schema.type !== "object" || schema.mergesAs || schema.typeName === "meta.v1.FieldsV1") {
     return decodeUnion(value, schema, walk, decodeValue);
   }
-  if (!isObject(value)) return refuse(walk, "an object", value);
+  return isObject(value) ? decodeObject(value, schema, walk) : refuse(walk, "an object", value);
+}
+
+function decodeScalar(value: Json, scalar: Scalar, schema: BuiltinSchema, walk: Walk): Json | undefined {
+  const read = scalar.read(value);
+  if (read === undefined) {
+    const wraps = walk.wrapsIntegers && schema.format === "int32" && typeNameOf(value) === "integer";
+    return wraps ? wrapToInt32(value, walk) : refuse(walk, scalar.expected, value);
+  }
+  if (read === value || jsonEqual(read, value)) return value;
+  // Bytes may be a Secret's.
+  note(walk, "normalized", `is stored as ${schema.format === "byte" ? "plain base64" : stringifyJson(read)}`);
+  return read;
+}
+
+function wrapToInt32(integer: Json, walk: Walk): number {
+  const wrapped = Number(BigInt.asIntN(32, BigInt(String(integer))));
+  note(walk, "ineffective", `does not fit in 32 bits, and the server cuts it down to ${wrapped}`);
+  return wrapped;
+}
+
+function decodeObject(value: JsonObject, schema: BuiltinSchema, walk: Walk): JsonObject {
   if (schema.properties) return decodeStruct(value, schema, schema.properties, walk);
   if (schema.additionalProperties) return decodeMap(value, schema, schema.additionalProperties, walk);
   // OpenAPI describes a struct without fields just as it does a free-form object.
@@ -91,58 +103,80 @@ function decodeMap(map: JsonObject, schema: BuiltinSchema, values: BuiltinSchema
 function decodeElement(value: Json, schema: BuiltinSchema, walk: Walk, toMilli: boolean): Json {
   const decoded = value === null ? undefined : decodeValue(value, schema, walk, toMilli);
   if (decoded !== undefined) return decoded;
-  const zero = schema.properties ? decodeDefault({}, schema) : schema.items ? [] : (scalarOf(schema)?.zero ?? null);
+  const zero = zeroValueOf(schema);
   if (value === null && zero !== null) {
     note(walk, "normalized", `is null, which is stored as ${schema.properties ? "an object" : stringifyJson(zero)}`);
   }
   return zero;
 }
 
+function zeroValueOf(schema: BuiltinSchema): Json {
+  if (schema.properties) return decodeDefault({}, schema);
+  if (schema.items) return [];
+  return scalarOf(schema)?.zero ?? null;
+}
+
 function decodeStruct(stated: JsonObject, schema: BuiltinSchema, fields: Fields, walk: Walk): JsonObject {
   const { filled, rule } = planOf(schema, fields);
-  const isOwnMetadata = schema.typeName === OBJECT_META && walk.path.length === walk.metadataDepth;
   let copy: JsonDraft | undefined;
   for (const name in stated) {
-    if (isOwnMetadata && name === "managedFields") continue;
     const value = stated[name] ?? null;
     const field = fields.get(name);
-    if (field ? isPlainText(value, field) : schema.preserveUnknownFields) continue;
+    if (isKeptAsStated(name, value, field, schema, walk)) continue;
     walk.path.push(name);
     const decoded = field ? decodeField(value, field, filled.get(name), walk) : dropUnknown(name, fields, walk);
     walk.path.pop();
     if (decoded === value) continue;
     copy ??= { ...stated };
-    if (decoded === undefined) delete copy[name];
-    else setKey(copy, name, decoded);
+    setOrDelete(copy, name, decoded);
   }
   for (const [name, value] of filled) {
     if (getKey(stated, name) !== undefined) continue;
     copy ??= { ...stated };
     setKey(copy, name, value);
   }
-  return rule ? rule(copy ?? stated, ruleContext(stated, walk)) : (copy ?? stated);
+  const struct = copy ?? stated;
+  return rule ? rule(struct, ruleContext(stated, walk)) : struct;
 }
 
-/** Null, an empty list or map, and a zero that is no pointer's are all the same as absence to Go. */
+function isKeptAsStated(
+  name: string,
+  value: Json,
+  field: BuiltinSchema | undefined,
+  struct: BuiltinSchema,
+  walk: Walk,
+): boolean {
+  if (field ? isPlainText(value, field) : struct.preserveUnknownFields) return true;
+  // The field manager looks after the object's own record of owners.
+  return name === "managedFields" && struct.typeName === OBJECT_META && walk.path.length === walk.metadataDepth;
+}
+
+function setOrDelete(struct: JsonDraft, name: string, value: Json | undefined): void {
+  if (value === undefined) delete struct[name];
+  else setKey(struct, name, value);
+}
+
+/** `absent` is what the field becomes when it is left out, or refused. */
 function decodeField(value: Json, field: BuiltinSchema, absent: Json | undefined, walk: Walk): Json | undefined {
   let decoded: Json | undefined = null;
-  if (!field.facts) {
-    decoded = decodeNewerField(value, field, walk, decodeValue);
-    if (decoded !== undefined && !isEmptyCollection(decoded, field) && (decoded !== null || mayBeNull(field)))
-      return decoded;
-  } else if (value !== null) {
-    decoded = decodeValue(value, field, walk);
-    if (decoded !== undefined && !countsAsAbsent(decoded, field)) return decoded;
-  }
-  if (decoded === undefined || value === absent) return absent;
-  const stated = `is ${typeof value === "object" && value !== null ? "empty" : stringifyJson(value)}`;
-  if (absent === undefined || absent === null) note(walk, "normalized", `${stated}, which the server does not store`);
-  else {
-    const replacement = typeof absent === "object" ? "its default" : stringifyJson(absent);
-    const overruled = value === 0 || value === false;
-    note(walk, overruled ? "ineffective" : "normalized", `${stated}, which the server replaces with ${replacement}`);
-  }
+  if (!field.facts) decoded = decodeNewerField(value, field, walk, decodeValue);
+  else if (value !== null) decoded = decodeValue(value, field, walk);
+
+  if (decoded === undefined) return absent;
+  if (!countsAsAbsent(decoded, field)) return decoded;
+  if (value !== absent) noteAbsence(value, absent, walk);
   return absent;
+}
+
+function noteAbsence(value: Json, absent: Json | undefined, walk: Walk): void {
+  const stated = typeof value === "object" && value !== null ? "empty" : stringifyJson(value);
+  if (absent === undefined || absent === null) {
+    note(walk, "normalized", `is ${stated}, which the server does not store`);
+    return;
+  }
+  const replacement = typeof absent === "object" ? "its default" : stringifyJson(absent);
+  const isOverruled = value === 0 || value === false;
+  note(walk, isOverruled ? "ineffective" : "normalized", `is ${stated}, which the server replaces with ${replacement}`);
 }
 
 /** Most of an object is this, and needs no further look. */
@@ -150,9 +184,14 @@ function isPlainText(value: Json, field: BuiltinSchema): boolean {
   return typeof value === "string" && value !== "" && field.type === "string" && field.format === undefined;
 }
 
+/** Null, an empty list or map, and a zero that is no pointer's are all the same as absence to Go. */
 function countsAsAbsent(value: Json, field: BuiltinSchema): boolean {
-  if (typeof value === "object") return value === null || isEmptyCollection(value, field);
-  return !value && field.type !== undefined && !field.mergesAs && !field.facts?.keepsZero;
+  const { facts } = field;
+  if (value === null) return facts !== undefined || !mayBeNull(field);
+  if (typeof value === "object") return isEmptyCollection(value, field);
+  // Only the facts tell a pointer from a plain value.
+  if (value || !facts) return false;
+  return field.type !== undefined && !field.mergesAs && !facts.keepsZero;
 }
 
 function dropUnknown(name: string, fields: Fields, walk: Walk): undefined {

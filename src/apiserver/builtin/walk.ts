@@ -1,3 +1,5 @@
+// The state that decoding carries through an object, and how it records what it finds.
+
 import type { Json } from "../../object/json.js";
 import type { Path, Step } from "../../object/path.js";
 import type { BuiltinSchema } from "../../schema/builtin/table.js";

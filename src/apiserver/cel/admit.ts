@@ -1,8 +1,11 @@
+// Matches compileRule in k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel. What each release takes is set in
+// k8s.io/apiserver/pkg/cel/environment/base.go.
+
 import { isBefore, releaseOf } from "../../schema/builtin/facts.js";
 import { estimateCost } from "./check/cost.js";
-import type { Shape } from "./check/shapes.js";
+import type { DeclType } from "./check/decl-type.js";
 import { type Typing, typecheck } from "./check/typecheck.js";
-import { named, OPEN, spell, typeOfShape } from "./check/types.js";
+import { celTypeOf, named, OPEN, spell } from "./check/types.js";
 import { type Expr, freeNames, parseRule } from "./parse.js";
 
 /** The first release that takes these calls in a new rule. A stored rule may use them one release earlier. */
@@ -16,10 +19,10 @@ const TWO_VARIABLES_INTRODUCED = "1.33";
 const KEYWORDS_INTRODUCED = "1.32";
 
 /** A `rule` or `messageExpression` at its node of a schema. */
-export interface Placed {
+export interface ExpressionInSchema {
   readonly text: string;
   readonly key: "rule" | "messageExpression";
-  readonly self: Shape | undefined;
+  readonly self: DeclType | undefined;
   readonly optionalOldSelf: boolean;
   /** No list above it is without keys, so the server can pair a value with the stored one. */
   readonly hasOldSelf: boolean;
@@ -32,28 +35,41 @@ export type Admission =
   | { readonly flaw?: never; readonly doubt?: never; readonly cost: number };
 
 /** Why a server of that release does not compile an expression, why that is not known, or what one run may cost. */
-export function admit({ text, key, self, optionalOldSelf, hasOldSelf }: Placed, release: string): Admission {
+export function admit(expression: ExpressionInSchema, release: string): Admission {
+  const { text, key, self, optionalOldSelf } = expression;
   const expr = parseRule(text);
   if (typeof expr === "string") return { flaw: `does not parse: ${expr}` };
   if (!self) return { flaw: "is on a value to which the schema gives no type" };
-  if (key === "rule") {
-    const readsOldSelf = freeNames(expr).has("oldSelf");
-    if (readsOldSelf && !hasOldSelf) return { flaw: "reads oldSelf within a list whose type is not map" };
-    if (optionalOldSelf && !readsOldSelf) return { flaw: "has optionalOldSelf, but does not read oldSelf" };
-  }
+  const misuse = key === "rule" ? misuseOfOldSelf(expr, expression) : undefined;
+  if (misuse) return { flaw: misuse };
+
   const typing = typingOf(expr, self, optionalOldSelf);
-  if (typing.flaw) return { flaw: typing.flaw };
-  const [result = OPEN, wanted] = [typing.types.get(expr), key === "rule" ? "bool" : "string"];
-  if (result === OPEN || (typing.doubt && result.name === "dyn")) return { doubt: typing.doubt ?? "has no type" };
-  if (result.name !== wanted) return { flaw: `has the type ${spell(result)}, and not ${wanted}` };
-  if (typing.doubt) return { doubt: typing.doubt };
+  const objection = objectionToTypes(expr, typing, key === "rule" ? "bool" : "string");
+  if (objection) return objection;
+
   const cost = estimateCost(expr, typing, self, release);
   return typeof cost === "string" ? { doubt: cost } : { cost };
 }
 
+function misuseOfOldSelf(rule: Expr, { hasOldSelf, optionalOldSelf }: ExpressionInSchema): string | undefined {
+  const readsOldSelf = freeNames(rule).has("oldSelf");
+  if (readsOldSelf && !hasOldSelf) return "reads oldSelf within a list whose type is not map";
+  if (optionalOldSelf && !readsOldSelf) return "has optionalOldSelf, but does not read oldSelf";
+  return undefined;
+}
+
+function objectionToTypes(expr: Expr, { types, flaw, doubt }: Typing, wanted: string): Admission | undefined {
+  if (flaw) return { flaw };
+  const result = types.get(expr) ?? OPEN;
+  if (result === OPEN) return { doubt: doubt ?? "has no type" };
+  if (doubt && result.name === "dyn") return { doubt };
+  if (result.name !== wanted) return { flaw: `has the type ${spell(result)}, and not ${wanted}` };
+  return doubt ? { doubt } : undefined;
+}
+
 /** Why the server takes this expression only from a CRD that already has it, as a clause. */
 export function whyTooNew(
-  { text, self, optionalOldSelf }: Placed,
+  { text, self, optionalOldSelf }: ExpressionInSchema,
   serverVersion: string | undefined,
 ): string | undefined {
   const expr = parseRule(text);
@@ -63,23 +79,31 @@ export function whyTooNew(
   return `reads the field ${keyword}, which Kubernetes ${releaseOf(serverVersion)} takes in a new rule only as __${keyword}__`;
 }
 
-function typingOf(expr: Expr, self: Shape, optionalOldSelf: boolean): Typing {
-  const type = typeOfShape(self);
-  return typecheck(
-    expr,
-    new Map(Object.entries({ self: type, oldSelf: optionalOldSelf ? named("optional", type) : type })),
-  );
+function typingOf(expr: Expr, self: DeclType, optionalOldSelf: boolean): Typing {
+  const type = celTypeOf(self);
+  const variables = new Map([
+    ["self", type],
+    ["oldSelf", optionalOldSelf ? named("optional", type) : type],
+  ]);
+  return typecheck(expr, variables);
 }
 
 function newerCall(expr: Expr, serverVersion: string | undefined): string | undefined {
-  if (expr.op === "call" || expr.op === "macro") {
-    const name = expr.op === "macro" ? `.${expr.name}` : expr.name;
-    const hasTwo = expr.op === "macro" && expr.variables.length === 2;
-    const release = hasTwo ? TWO_VARIABLES_INTRODUCED : INTRODUCED.find(([, names]) => names.test(name))?.[0];
-    if (release && isBefore(release, serverVersion)) {
-      const call = `${name.replace(/^\./, "")}()${hasTwo ? " with two variables" : ""}`;
-      return `uses ${call}, which Kubernetes ${releaseOf(serverVersion)} does not take in a new rule`;
-    }
+  const addition = additionUsedBy(expr);
+  if (addition && isBefore(addition.release, serverVersion)) {
+    return `uses ${addition.call}, which Kubernetes ${releaseOf(serverVersion)} does not take in a new rule`;
   }
   return expr.args.map((arg) => newerCall(arg, serverVersion)).find(Boolean);
+}
+
+/** Undefined unless the expression is itself a call that some release added. */
+function additionUsedBy(expr: Expr): { call: string; release: string } | undefined {
+  if (expr.op !== "call" && expr.op !== "macro") return undefined;
+  const call = `${expr.name.replace(/^\./, "")}()`;
+  if (expr.op === "macro" && expr.variables.length === 2) {
+    return { call: `${call} with two variables`, release: TWO_VARIABLES_INTRODUCED };
+  }
+  const name = expr.op === "macro" ? `.${expr.name}` : expr.name;
+  const release = INTRODUCED.find(([, names]) => names.test(name))?.[0];
+  return release ? { call, release } : undefined;
 }

@@ -1,9 +1,13 @@
+// Matches the Equal and Compare methods in github.com/google/cel-go/common/types, and those of lists and maps in
+// k8s.io/apiserver/pkg/cel/common/valuesunstructured.go.
+
 import { getKey, jsonEqual } from "../../object/json.js";
 import { fail, is, type List, type MapValue, numberOf, typeOf, type Value } from "./value.js";
 
 export function equal(a: Value, b: Value): boolean {
   if (typeof a === "string" || typeof a === "boolean" || a === null) return a === b;
-  const [x, y] = [numberOf(a), numberOf(b)];
+  const x = numberOf(a);
+  const y = numberOf(b);
   if (x !== undefined || y !== undefined) return x !== undefined && y !== undefined && compareNumbers(x, y) === 0;
   if (typeOf(a) !== typeOf(b)) return false;
   if (is(a, "list") && is(b, "list")) return equalLists(a, b);
@@ -36,7 +40,8 @@ function equalLists(a: List, b: List): boolean {
 function equalMaps(a: MapValue, b: MapValue): boolean {
   if (a.size !== b.size) return false;
   const same = (x: Value | undefined, y: Value | undefined) => x !== undefined && y !== undefined && equal(x, y);
-  const [left, right] = [a.source, b.source];
+  const left = a.source;
+  const right = b.source;
   if (!left || !right) return a.keys().every((key) => same(a.find(key), b.find(key)));
   return Object.keys(left.json).every((key) => {
     const value = left.read(key);
@@ -49,7 +54,8 @@ function equalMaps(a: MapValue, b: MapValue): boolean {
 
 /** Negative, zero or positive. */
 export function compare(a: Value, b: Value): number {
-  const [x, y] = [numberOf(a), numberOf(b)];
+  const x = numberOf(a);
+  const y = numberOf(b);
   if (x !== undefined && y !== undefined) {
     const order = compareNumbers(x, y);
     return Number.isNaN(order) ? fail("NaN values cannot be ordered") : order;
@@ -65,7 +71,9 @@ export function compare(a: Value, b: Value): number {
 /** An integer is rounded to a double before it is compared with one. */
 export function compareNumbers(a: bigint | number, b: bigint | number): number {
   const [x, y] = typeof a === typeof b ? [a, b] : [Number(a), Number(b)];
-  return x < y ? -1 : x > y ? 1 : x === y ? 0 : Number.NaN;
+  if (x < y) return -1;
+  if (x > y) return 1;
+  return x === y ? 0 : Number.NaN;
 }
 
 const encoder = new TextEncoder();

@@ -1,3 +1,5 @@
+// Parses a rule once, and says whether the model can run it.
+
 import { memoized } from "../../object/memoized.js";
 import { SPECIAL_FORMS, TYPE_NAMES } from "./evaluate.js";
 import { isFunction } from "./library/index.js";

@@ -1,8 +1,10 @@
+// Matches Validate and validateExpressions in k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel.
+
 import { dig, isList, isObject, type Json } from "../../object/json.js";
-import type { Path } from "../../object/path.js";
+import type { Path, Step } from "../../object/path.js";
 import { hasRules } from "../../schema/has-rules.js";
 import { type CelRule, childSchema, type Schema } from "../../schema/schema.js";
-import type { Effect, Outcome, Refusal } from "../outcome.js";
+import type { Effect, Refusal } from "../outcome.js";
 import type { RuleEngine } from "../rule-engine.js";
 import { isUnchanged, storedItems } from "../validation/correlate.js";
 import { compile } from "./compile.js";
@@ -20,55 +22,88 @@ export const ruleEngine: RuleEngine = {
   usesOldSelf: (rule) => compile(rule).usesOldSelf,
 };
 
-function validate(root: Json, rootSchema: Schema, storedRoot: Json | undefined, isResource: boolean) {
-  const effects: Effect[] = [];
-  const refusals: Refusal[] = [];
+/** A value of the object, with its schema and the stored value that the server correlates it with. */
+interface Node {
+  readonly value: Json;
+  readonly schema: Schema;
+  readonly stored: Json | undefined;
+  readonly path: Path;
+  readonly parent?: Node;
+}
 
-  /** A value with no stored twin, such as an item of an atomic list, is as unchanged as the nearest one above it. */
-  function visit(value: Json, schema: Schema | undefined, stored: Json | undefined, path: Path, above: () => boolean) {
+interface Findings {
+  readonly effects: Effect[];
+  readonly refusals: Refusal[];
+}
+
+function validate(value: Json, schema: Schema, stored: Json | undefined, isResource: boolean): Findings {
+  const findings: Findings = { effects: [], refusals: [] };
+  if (value === null || !hasRules(schema)) return findings;
+  validateNode({ value, schema, stored, path: [] }, isResource ? asResource(schema) : schema, findings);
+  return findings;
+}
+
+/** `selfSchema` is what the node's own rules see, which at the root of a resource is more than it declares. */
+function validateNode(node: Node, selfSchema: Schema, findings: Findings): void {
+  for (const rule of rulesToRun(selfSchema, node.value, node.stored)) checkRule(rule, node, selfSchema, findings);
+  for (const child of childrenWithRules(node)) validateNode(child, child.schema, findings);
+}
+
+function childrenWithRules(parent: Node): Node[] {
+  const children: Node[] = [];
+  const add = (step: Step, value: Json, schema: Schema | undefined, stored: Json | undefined): void => {
     if (value === null || !schema || !hasRules(schema)) return;
-    const unchanged = stored === undefined ? above : () => isUnchanged(value, stored, schema);
-    const seenAs = isResource && path.length === 0 ? asResource(schema) : schema;
-    for (const rule of rulesToRun(seenAs, value, stored)) {
-      const { result, detail } = runRule(rule, seenAs, value, stored);
-      if (result === "unsupported") {
-        const reason = `was not checked against the rule ${quote(rule)}: ${detail}`;
-        effects.push({ kind: "unknown", step: "validate", path, reason });
-      } else if (result === "error") {
-        refusals.push({
-          cause: "invalid",
-          path,
-          reason: `makes the rule ${quote(rule)} fail with an error: ${detail}`,
-        });
-      } else if (result === "fails" && (compile(rule.rule).usesOldSelf || !unchanged())) {
-        const message = messageFor(rule, seenAs, value, stored);
-        refusals.push({
-          cause: isTransition(rule, seenAs, value) ? "immutable" : "invalid",
-          path: [...path, ...fieldPathOf(rule)],
-          reason: message ? `fails a rule: ${message}` : `fails the rule ${quote(rule)}`,
-        });
-      }
-    }
-    if (isList(value)) {
-      const paired = storedItems(value, stored, schema);
-      for (const [index, item] of value.entries())
-        visit(item, schema.items, paired[index], [...path, index], unchanged);
-    } else if (isObject(value)) {
-      for (const key in value) {
-        visit(value[key] as Json, childSchema(schema, key), dig(stored, key), [...path, key], unchanged);
-      }
-    }
+    children.push({ value, schema, stored, path: [...parent.path, step], parent });
+  };
+  const { value, schema, stored } = parent;
+  if (isList(value)) {
+    const correlated = storedItems(value, stored, schema);
+    for (const [index, item] of value.entries()) add(index, item, schema.items, correlated[index]);
+  } else if (isObject(value)) {
+    for (const key in value) add(key, value[key] as Json, childSchema(schema, key), dig(stored, key));
   }
+  return children;
+}
 
-  visit(root, rootSchema, storedRoot, [], () => false);
-  return { effects, refusals } satisfies Omit<Outcome, "object">;
+function checkRule(rule: CelRule, node: Node, selfSchema: Schema, { effects, refusals }: Findings): void {
+  const { value, stored, path } = node;
+  const { result, detail } = runRule(rule, selfSchema, value, stored);
+  if (result === "unsupported") {
+    const reason = `was not checked against the rule ${quote(rule)}: ${detail}`;
+    effects.push({ kind: "unknown", step: "validate", path, reason });
+  } else if (result === "error") {
+    const reason = `makes the rule ${quote(rule)} fail with an error: ${detail}`;
+    refusals.push({ cause: "invalid", path, reason });
+  } else if (result === "fails" && !isRatcheted(rule, node)) {
+    refusals.push(refusalBy(rule, node, selfSchema));
+  }
+}
+
+/** The server lets an unchanged value go on failing a rule, unless that is a transition rule. */
+function isRatcheted(rule: CelRule, node: Node): boolean {
+  return !compile(rule.rule).usesOldSelf && isAsStored(node);
+}
+
+/** A value that is not correlated, such as an item of an atomic list, is as unchanged as the nearest one above it. */
+function isAsStored({ value, schema, stored, parent }: Node): boolean {
+  if (stored !== undefined) return isUnchanged(value, stored, schema);
+  return parent !== undefined && isAsStored(parent);
+}
+
+function refusalBy(rule: CelRule, { value, stored, path }: Node, selfSchema: Schema): Refusal {
+  const message = messageFor(rule, selfSchema, value, stored);
+  return {
+    cause: isTransition(rule, selfSchema, value) ? "immutable" : "invalid",
+    path: [...path, ...fieldPathOf(rule)],
+    reason: message ? `fails a rule: ${message}` : `fails the rule ${quote(rule)}`,
+  };
 }
 
 /** Whether the value that failed a rule would pass it as part of a new object. */
 function isTransition(rule: CelRule, schema: Schema, value: Json): boolean {
-  return (
-    compile(rule.rule).usesOldSelf && ["holds", "skipped"].includes(runRule(rule, schema, value, undefined).result)
-  );
+  if (!compile(rule.rule).usesOldSelf) return false;
+  const { result } = runRule(rule, schema, value, undefined);
+  return result === "holds" || result === "skipped";
 }
 
 function quote({ rule }: CelRule): string {

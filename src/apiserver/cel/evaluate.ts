@@ -1,10 +1,10 @@
-import { callFunction } from "./library/index.js";
-import { runMacro } from "./macros.js";
-import type { Expr } from "./parse.js";
-import { as, Failure, fail, is, mapOf, numberOf, optional, unsupported, type Value } from "./value.js";
+// Matches the Eval methods of github.com/google/cel-go/interpreter/interpretable.go.
 
-/** The value of each variable. */
-export type Scope = (name: string) => Value | undefined;
+import { callFunction } from "./library/index.js";
+import { decide } from "./logic.js";
+import { runMacro } from "./macros.js";
+import { type Expr, isMarkedOptional } from "./parse.js";
+import { type Activation, as, fail, is, mapOf, numberOf, optional, unsupported, type Value } from "./value.js";
 
 /** The server's limit for one rule. Our steps are not its cost units, so reaching it decides nothing. */
 const MAX_STEPS = 1_000_000;
@@ -14,41 +14,41 @@ export const TYPE_NAMES: ReadonlySet<string> = new Set(
 );
 
 /** @throws Failure where CEL gives an error, and Unsupported where the model cannot tell. */
-export function evaluate(root: Expr, rootScope: Scope): Value {
+export function evaluate(root: Expr, rootActivation: Activation): Value {
   let steps = 0;
   const spend = (amount: number): void => {
     steps += amount;
     if (steps > MAX_STEPS) unsupported("it takes too long on this value, and may pass the server's cost limit");
   };
 
-  function run(expr: Expr, scope: Scope): Value {
+  function run(expr: Expr, activation: Activation): Value {
     spend(1);
     switch (expr.op) {
       case "literal":
         return expr.value;
       case "ident": {
-        const value = scope(expr.name);
+        const value = activation(expr.name);
         if (value !== undefined) return value;
         return TYPE_NAMES.has(expr.name) ? { type: "type", name: expr.name } : unsupported(`it uses ${expr.name}`);
       }
       case "select":
       case "select?":
-        return step(run(expr.args[0], scope), expr.name, expr.op === "select?");
+        return step(run(expr.args[0], activation), expr.name, expr.op === "select?");
       case "has":
-        return as(step(run(expr.args[0], scope), expr.name, true), "optional").value !== undefined;
+        return as(step(run(expr.args[0], activation), expr.name, true), "optional").value !== undefined;
       case "macro":
-        return runMacro(expr, scope, run, spend);
+        return runMacro(expr, activation, run, spend);
       case "call":
-        return runCall(expr.name, expr.args, scope);
+        return runCall(expr.name, expr.args, activation);
     }
   }
 
-  function runCall(name: string, args: readonly Expr[], scope: Scope): Value {
-    const arg = (index: number): Value => run(args[index] as Expr, scope);
+  function runCall(name: string, args: readonly Expr[], activation: Activation): Value {
+    const arg = (index: number): Value => run(args[index] as Expr, activation);
     switch (name) {
       case "_&&_":
       case "_||_":
-        return decide(args, name === "_||_", (term) => run(term, scope));
+        return decide(args, name === "_||_", (term) => run(term, activation));
       case "_?_:_":
         return arg(as(arg(0), "bool") ? 1 : 2);
       case "_[_]":
@@ -57,7 +57,8 @@ export function evaluate(root: Expr, rootScope: Scope): Value {
       case ".or":
       case ".orValue": {
         const first = as(arg(0), "optional");
-        return first.value === undefined ? arg(1) : name === ".or" ? first : first.value;
+        if (first.value === undefined) return arg(1);
+        return name === ".or" ? first : first.value;
       }
       case "?":
         return arg(0);
@@ -70,38 +71,21 @@ export function evaluate(root: Expr, rootScope: Scope): Value {
             return value === undefined ? [] : [[arg(index), value] as const];
           }),
         );
-      default:
-        return callFunction(
-          name,
-          args.map((item) => run(item, scope)),
-          spend,
-        );
+      default: {
+        const values = args.map((item) => run(item, activation));
+        return callFunction(name, values, spend);
+      }
     }
   }
 
-  return run(root, rootScope);
+  return run(root, rootActivation);
 }
 
 /** The calls that `evaluate` handles itself, since they do not evaluate each argument first. */
 export const SPECIAL_FORMS: ReadonlySet<string> = new Set("_&&_ _||_ _?_:_ _[_] _[?_] .or .orValue ? [] {}".split(" "));
 
-/** Logical or (`decisive` is true) and logical and. A decisive term wins over an error in any other. */
-export function decide<T>(terms: readonly T[], decisive: boolean, run: (term: T) => Value): boolean {
-  let failure: Failure | undefined;
-  for (const term of terms) {
-    try {
-      if (as(run(term), "bool") === decisive) return decisive;
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      failure ??= error;
-    }
-  }
-  if (failure) throw failure;
-  return !decisive;
-}
-
 function entry(marked: Expr, value: Value): Value | undefined {
-  return marked.op === "call" && marked.name === "?" ? as(value, "optional").value : value;
+  return isMarkedOptional(marked) ? as(value, "optional").value : value;
 }
 
 /** A field or an item. After one optional step, all that follow are optional. */

@@ -1,6 +1,8 @@
+// Matches UnstructuredToVal in k8s.io/apiserver/pkg/cel/common.
+
 import { getKey, isList, isNumber, isObject, type Json, type JsonObject, typeNameOf } from "../../object/json.js";
 import { memoized, weaklyMemoized } from "../../object/memoized.js";
-import { childSchema, type Schema } from "../../schema/schema.js";
+import { childSchema, type Schema, type SchemaType } from "../../schema/schema.js";
 import { mapKeyOf } from "../validation/correlate.js";
 import { fitsFormat } from "../validation/formats.js";
 import { identityOf } from "./compare.js";
@@ -26,16 +28,28 @@ export const asResource: (schema: Schema) => Schema = weaklyMemoized((schema) =>
 /** A JSON value as a rule sees it. The schema decides its type. Fields are converted when they are read. */
 export function fromJson(json: Json, schema: Schema): Value {
   if (json === null) return schema.nullable ? null : fail("invalid data, got null for a field that is not nullable");
-  const type = schema.intOrString ? (typeof json === "string" ? "string" : "integer") : schema.type;
+  if (schema.intOrString && typeof json === "string") return json;
+  const type = schema.intOrString ? "integer" : schema.type;
   if (type === undefined) return fail("invalid type, the schema gives this value none");
-  if (type === "object" && isObject(json))
-    return fromObject(json, schema.embeddedResource ? asResource(schema) : schema);
-  if (type === "array" && isList(json)) return fromList(json, schema);
-  if (type === "string" && typeof json === "string") return schema.intOrString ? json : fromString(json, schema.format);
-  if (type === "boolean" && typeof json === "boolean") return json;
-  if (type === "number" && isNumber(json)) return Number(json);
-  if (type === "integer" && isNumber(json) && typeNameOf(json) === "integer") return BigInt(json);
-  return fail(`invalid data, expected ${type}, got ${typeNameOf(json)}`);
+  return fromTyped(json, type, schema) ?? fail(`invalid data, expected ${type}, got ${typeNameOf(json)}`);
+}
+
+/** Undefined for a value of another type. */
+function fromTyped(json: Json, type: SchemaType, schema: Schema): Value | undefined {
+  switch (type) {
+    case "object":
+      return isObject(json) ? fromObject(json, schema) : undefined;
+    case "array":
+      return isList(json) ? fromList(json, schema) : undefined;
+    case "string":
+      return typeof json === "string" ? fromString(json, schema.format) : undefined;
+    case "boolean":
+      return typeof json === "boolean" ? json : undefined;
+    case "number":
+      return isNumber(json) ? Number(json) : undefined;
+    case "integer":
+      return isNumber(json) && typeNameOf(json) === "integer" ? BigInt(json) : undefined;
+  }
 }
 
 function fromString(text: string, format: string | undefined): Value {
@@ -56,10 +70,12 @@ function fromString(text: string, format: string | undefined): Value {
   }
 }
 
-function fromObject(json: JsonObject, schema: Schema): MapValue {
+function fromObject(json: JsonObject, declared: Schema): MapValue {
+  const schema = declared.embeddedResource ? asResource(declared) : declared;
   // A loop may read a large field in each round, and pays only one step for it.
   const read = memoized((key: string): Value | undefined => {
-    const [value, child] = [getKey(json, key), childSchema(schema, key)];
+    const value = getKey(json, key);
+    const child = childSchema(schema, key);
     return value === undefined || !child ? undefined : fromJson(value, child);
   });
   let names: string[] | undefined;
@@ -92,7 +108,7 @@ function fromList(json: readonly Json[], schema: Schema): List {
     if (error instanceof Failure) unsupported("it reads a list with an item that has no CEL value");
     throw error;
   }
-  const zero = schema.items?.type === "number" ? 0 : schema.items?.format === "duration" ? duration(0n) : 0n;
+  const zero = emptySumOf(schema.items);
   if (schema.listType !== "set" && schema.listType !== "map") return Object.assign(items, { zero });
   const keyOf = (item: Value): string => {
     if (schema.listType === "map" && is(item, "map") && item.source) return mapKeyOf(item.source.json, schema);
@@ -100,4 +116,9 @@ function fromList(json: readonly Json[], schema: Schema): List {
     return scalar ? identityOf(item) : unsupported("it compares or joins lists whose items have no key");
   };
   return Object.assign(items, { keyOf, zero });
+}
+
+function emptySumOf(items: Schema | undefined): Value {
+  if (items?.type === "number") return 0;
+  return items?.format === "duration" ? duration(0n) : 0n;
 }

@@ -1,24 +1,29 @@
-import { decide, type Scope } from "./evaluate.js";
+// Runs what the macros of github.com/google/cel-go/parser/macro.go and github.com/google/cel-go/ext/comprehensions.go
+// expand to.
+
 import { sortedBy } from "./library/lists.js";
-import type { Expr } from "./parse.js";
-import { as, fail, is, mapOf, optional, type Value } from "./value.js";
+import { decide } from "./logic.js";
+import type { Expr, Macro } from "./parse.js";
+import { type Activation, as, fail, is, mapOf, optional, type Value } from "./value.js";
 
 type Entry = readonly [key: Value, value: Value];
 
 export function runMacro(
-  { name, variables, args }: Extract<Expr, { op: "macro" }>,
-  scope: Scope,
-  run: (expr: Expr, scope: Scope) => Value,
+  { name, variables, args }: Macro,
+  activation: Activation,
+  run: (expr: Expr, activation: Activation) => Value,
   spend: (steps: number) => void,
 ): Value {
-  const range = run(args[0] as Expr, scope);
-  const within = (values: readonly Value[]): Scope => {
-    return (variable) => (variables.includes(variable) ? values[variables.indexOf(variable)] : scope(variable));
+  const range = run(args[0] as Expr, activation);
+  const within = (values: readonly Value[]): Activation => {
+    return (variable) => (variables.includes(variable) ? values[variables.indexOf(variable)] : activation(variable));
   };
   const body = (values: readonly Value[]): Value => run(args.at(-1) as Expr, within(values));
   if (name === "optMap" || name === "optFlatMap") {
     const { value } = as(range, "optional");
-    return value === undefined ? range : name === "optMap" ? optional(body([value])) : body([value]);
+    if (value === undefined) return range;
+    const result = body([value]);
+    return name === "optMap" ? optional(result) : result;
   }
 
   const rounds = bindings(range, variables.length);

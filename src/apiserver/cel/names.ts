@@ -1,3 +1,5 @@
+// Matches Unescape in k8s.io/apiserver/pkg/cel.
+
 export const RESERVED: ReadonlySet<string> = new Set(
   "true false null in as break const continue else for function if import let loop package namespace return var void while".split(
     " ",

@@ -1,3 +1,5 @@
+// Matches Parse in github.com/google/cel-go/parser, but leaves macros as they are written.
+
 import { parse } from "@bufbuild/cel";
 import { messageOf } from "../../object/errors.js";
 import { memoized } from "../../object/memoized.js";
@@ -24,7 +26,12 @@ export type Expr =
       readonly args: readonly Expr[];
     };
 
+export type Call = Extract<Expr, { op: "call" }>;
+export type Macro = Extract<Expr, { op: "macro" }>;
+export type Selection = Extract<Expr, { op: "select" | "select?" | "has" }>;
+
 type Parsed = NonNullable<ReturnType<typeof parse>["expr"]>;
+type ParsedAs<Case> = Extract<Parsed["exprKind"], { case: Case }>["value"];
 
 /** How many variables a macro binds, by its number of arguments. */
 const MACROS: ReadonlyMap<string, Readonly<Record<number, number>>> = new Map(
@@ -74,21 +81,12 @@ function literal(value: Value): Expr {
 function convert(node: Parsed | undefined): Expr {
   const kind = node?.exprKind;
   switch (kind?.case) {
-    case "constExpr": {
-      const { case: type, value } = kind.value.constantKind;
-      if (type === "uint64Value") return literal({ type: "uint", value });
-      if (type === "bytesValue") return literal(bytes(value));
-      return literal(type === "nullValue" || typeof value === "object" ? null : (value ?? null));
-    }
+    case "constExpr":
+      return literal(constantOf(kind.value));
     case "identExpr":
       return { op: "ident", name: kind.value.name.replace(`.${NAME}`, "").replace(NAME, ""), args: [] };
-    case "selectExpr": {
-      const { field, operand, testOnly } = kind.value;
-      const isOptional = field.startsWith(OPTIONAL);
-      if (testOnly && isOptional) throw new Error("invalid argument to has() macro");
-      const name = field.slice((isOptional ? OPTIONAL : NAME).length);
-      return { op: testOnly ? "has" : isOptional ? "select?" : "select", name, args: [convert(operand)] };
-    }
+    case "selectExpr":
+      return convertSelection(kind.value);
     case "callExpr": {
       const { function: name, target } = kind.value;
       const args = kind.value.args.map(convert);
@@ -97,17 +95,35 @@ function convert(node: Parsed | undefined): Expr {
     case "listExpr":
       return call("[]", ...kind.value.elements.map(convert));
     case "structExpr":
-      if (kind.value.messageName !== "") throw new Error("a rule cannot build a message");
-      return call(
-        "{}",
-        ...kind.value.entries.flatMap(({ keyKind, value }) => [
-          convert(keyKind.case === "mapKey" ? keyKind.value : undefined),
-          convert(value),
-        ]),
-      );
+      return convertMap(kind.value);
     default:
       throw new Error("an expression is missing");
   }
+}
+
+function constantOf({ constantKind }: ParsedAs<"constExpr">): Value {
+  const { case: type, value } = constantKind;
+  if (type === "uint64Value") return { type: "uint", value };
+  if (type === "bytesValue") return bytes(value);
+  if (type === "nullValue" || typeof value === "object") return null;
+  return value ?? null;
+}
+
+function convertSelection({ field, operand, testOnly }: ParsedAs<"selectExpr">): Selection {
+  if (!field.startsWith(OPTIONAL)) {
+    return { op: testOnly ? "has" : "select", name: field.slice(NAME.length), args: [convert(operand)] };
+  }
+  if (testOnly) throw new Error("invalid argument to has() macro");
+  return { op: "select?", name: field.slice(OPTIONAL.length), args: [convert(operand)] };
+}
+
+function convertMap({ messageName, entries }: ParsedAs<"structExpr">): Expr {
+  if (messageName !== "") throw new Error("a rule cannot build a message");
+  const keysAndValues = entries.flatMap(({ keyKind, value }) => {
+    const key = keyKind.case === "mapKey" ? keyKind.value : undefined;
+    return [convert(key), convert(value)];
+  });
+  return call("{}", ...keysAndValues);
 }
 
 function convertCall(name: string, args: Expr[]): Expr {
@@ -116,8 +132,9 @@ function convertCall(name: string, args: Expr[]): Expr {
   if (name === GROUP) throw new Error("parentheses must hold one expression");
   if (name === "has") throw new Error("invalid argument to has() macro");
   if (name === "_?_:_" && first?.op === "ident" && first.name === OPTIONAL) return call("?", ...args.slice(2));
-  if (name === "_[_]" && first && second?.op === "call" && second.name === "?")
+  if (name === "_[_]" && first && second?.op === "call" && second.name === "?") {
     return call("_[?_]", first, ...second.args);
+  }
   return call(name, ...args);
 }
 
@@ -137,6 +154,16 @@ function convertMethod(name: string, target: Expr, args: Expr[]): Expr {
     variables,
     args: [target, ...args.slice(count)],
   };
+}
+
+/** `optMap` and `optFlatMap` unwrap one optional value, where the other macros loop. */
+export function isOptionalMacro({ name }: Macro): boolean {
+  return name === "optMap" || name === "optFlatMap";
+}
+
+/** An item or a key with a `?` before it, in a list or map literal. */
+export function isMarkedOptional(expr: Expr | undefined): boolean {
+  return expr?.op === "call" && expr.name === "?";
 }
 
 /** The names that an expression takes from outside. */

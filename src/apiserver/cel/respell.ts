@@ -1,3 +1,5 @@
+// Rewrites the text of a rule so that the parser of @bufbuild/cel takes what the server's does.
+
 /** Prefixes that mark optional syntax and plain names in a respelled rule. */
 export const OPTIONAL = "kubedelta_optional_";
 export const NAME = "kubedelta_name_";

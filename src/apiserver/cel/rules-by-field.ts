@@ -1,3 +1,5 @@
+// Indexes the rules of a node by the fields that they read, so that most need not run. The server runs them all.
+
 import { isObject, type Json } from "../../object/json.js";
 import { cached, memoized, weaklyMemoized } from "../../object/memoized.js";
 import type { CelRule, Schema } from "../../schema/schema.js";

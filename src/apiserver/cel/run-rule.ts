@@ -1,10 +1,13 @@
+// Matches what validateExpressions and evalMessageExpression in k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel
+// do with one rule.
+
 import type { Json } from "../../object/json.js";
 import type { CelRule, Schema } from "../../schema/schema.js";
 import type { RuleResult } from "../rule-engine.js";
 import { compile } from "./compile.js";
-import { evaluate, type Scope } from "./evaluate.js";
+import { evaluate } from "./evaluate.js";
 import { fromJson } from "./from-json.js";
-import { Failure, optional, Unsupported, type Value } from "./value.js";
+import { type Activation, Failure, optional, Unsupported, type Value } from "./value.js";
 
 /** `detail` is the rule's message, the error, or what the model lacks. */
 export interface Verdict {
@@ -20,9 +23,9 @@ export function runRule(rule: CelRule, schema: Schema, self: Json, stored: Json 
   if (self === null) return { result: "holds" };
   if (usesOldSelf && oldSelf === undefined && !rule.optionalOldSelf) return { result: "skipped" };
   if (!expr) return { result: "unsupported", detail: problem };
-  const scope = scopeOf(schema, self, oldSelf, rule.optionalOldSelf === true);
+  const activation = activationOf(schema, self, oldSelf, rule.optionalOldSelf === true);
   try {
-    return { result: evaluate(expr, scope) === true ? "holds" : "fails" };
+    return { result: evaluate(expr, activation) === true ? "holds" : "fails" };
   } catch (error) {
     if (error instanceof Failure) return { result: "error", detail: error.message };
     if (error instanceof Unsupported) return { result: "unsupported", detail: error.message };
@@ -34,7 +37,7 @@ export function runRule(rule: CelRule, schema: Schema, self: Json, stored: Json 
 export function messageFor(rule: CelRule, schema: Schema, self: Json, stored: Json | undefined): string | undefined {
   const expr = rule.messageExpression === undefined ? undefined : compile(rule.messageExpression).expr;
   try {
-    const value = expr && evaluate(expr, scopeOf(schema, self, stored ?? undefined, false));
+    const value = expr && evaluate(expr, activationOf(schema, self, stored ?? undefined, false));
     const text = typeof value === "string" ? value.trim() : "";
     if (text !== "" && text.length <= MAX_MESSAGE_LENGTH && !text.includes("\n")) return text;
   } catch (error) {
@@ -43,7 +46,7 @@ export function messageFor(rule: CelRule, schema: Schema, self: Json, stored: Js
   return rule.message?.trim();
 }
 
-function scopeOf(schema: Schema, self: Json, oldSelf: Json | undefined, optionalOldSelf: boolean): Scope {
+function activationOf(schema: Schema, self: Json, oldSelf: Json | undefined, optionalOldSelf: boolean): Activation {
   let current: Value | undefined;
   let previous: Value | undefined;
   return (name) => {

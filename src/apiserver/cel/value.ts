@@ -1,3 +1,6 @@
+// The values that a rule works with. They stand for the types in github.com/google/cel-go/common/types and
+// k8s.io/apiserver/pkg/cel.
+
 import type { Json } from "../../object/json.js";
 
 export type List = readonly Value[] & {
@@ -42,6 +45,9 @@ export interface Types {
 export type TypeName = keyof Types;
 export type Value = Types[TypeName];
 
+/** The value of each variable. */
+export type Activation = (name: string) => Value | undefined;
+
 /** An error of CEL's own, which `&&`, `||`, `all` and `exists` may absorb. Frequent, so it carries no stack. */
 export class Failure {
   constructor(readonly message: string) {}
@@ -71,7 +77,8 @@ export function typeOf(value: Value): TypeName {
     case "string":
       return "string";
     default:
-      return value === null ? "null_type" : "type" in value ? value.type : "list";
+      if (value === null) return "null_type";
+      return "type" in value ? value.type : "list";
   }
 }
 
@@ -104,15 +111,24 @@ export function numberOf(value: Value): bigint | number | undefined {
   return is(value, "uint") ? value.value : undefined;
 }
 
-/** A map that a rule builds. Numbers of different types are the same key. */
+/** A map that a rule builds. */
 export function mapOf(entries: readonly (readonly [Value, Value])[]): MapValue {
-  const hash = (key: Value): string | undefined =>
-    typeof key === "string" ? `"${key}` : typeof key === "boolean" ? `${key}` : numberOf(key)?.toString();
-  const byKey = new Map(entries.map((entry) => [hash(entry[0]) ?? unsupported("it has an unusual map key"), entry]));
+  const byKey = new Map<string, readonly [Value, Value]>();
+  for (const entry of entries) {
+    const hash = hashOfKey(entry[0]) ?? unsupported("it has an unusual map key");
+    byKey.set(hash, entry);
+  }
   return {
     type: "map",
     size: byKey.size,
     keys: () => [...byKey.values()].map(([key]) => key),
-    find: (key) => byKey.get(hash(key) ?? "")?.[1],
+    find: (key) => byKey.get(hashOfKey(key) ?? "")?.[1],
   };
+}
+
+/** Numbers of different types are the same key. */
+function hashOfKey(key: Value): string | undefined {
+  if (typeof key === "string") return `"${key}`;
+  if (typeof key === "boolean") return `${key}`;
+  return numberOf(key)?.toString();
 }

@@ -1,4 +1,9 @@
-import { checkLabelSelector, checkOneOf, checkSyntax, demand, forbid } from "./checks.js";
+// Matches ValidateRole, ValidateClusterRole, ValidateRoleBinding and ValidateClusterRoleBinding in
+// k8s.io/kubernetes/pkg/apis/rbac/validation, cleanSecretReferences in
+// k8s.io/kubernetes/pkg/registry/core/serviceaccount, and
+// k8s.io/kubernetes/pkg/registry/certificates/certificates/strategy.go.
+
+import { checkLabelSelector, checkOneOf, checkSyntax, forbidField, requireField } from "./checks.js";
 import { differences } from "./compare.js";
 import type { Draft } from "./draft.js";
 import type { Field } from "./field.js";
@@ -9,14 +14,14 @@ export const ACCESS_RULES: RulesByKind = {
   "Role.rbac.authorization.k8s.io": {
     validate(role) {
       checkPolicyRules(role);
-      for (const rule of role.at("rules").children) forbid(rule.at("nonResourceURLs"), "in a namespaced Role");
+      for (const rule of role.at("rules").children) forbidField(rule.at("nonResourceURLs"), "in a namespaced Role");
     },
   },
   "ClusterRole.rbac.authorization.k8s.io": {
     validate(role) {
       checkPolicyRules(role);
       const selectors = role.at("aggregationRule", "clusterRoleSelectors");
-      if (role.at("aggregationRule").exists) demand(selectors);
+      if (role.at("aggregationRule").exists) requireField(selectors);
       for (const selector of selectors.children) checkLabelSelector(selector);
     },
   },
@@ -24,7 +29,7 @@ export const ACCESS_RULES: RulesByKind = {
   "ClusterRoleBinding.rbac.authorization.k8s.io": {
     validate(binding) {
       checkBinding(binding);
-      for (const account of accountsOf(binding)) demand(account.at("namespace"), "for a ServiceAccount");
+      for (const account of accountsOf(binding)) requireField(account.at("namespace"), "for a ServiceAccount");
     },
   },
   "CertificateSigningRequest.certificates.k8s.io": { prepare: prepareSigningRequest },
@@ -41,10 +46,11 @@ function keepSecretNamesOnly(draft: Draft): void {
 function checkPolicyRules(role: Field): void {
   for (const rule of role.at("rules").children) {
     if (rule.at("nonResourceURLs").isEmpty) {
-      for (const name of ["apiGroups", "resources"]) demand(rule.at(name), "in a rule for resources");
+      for (const name of ["apiGroups", "resources"]) requireField(rule.at(name), "in a rule for resources");
     } else {
-      for (const name of ["apiGroups", "resources", "resourceNames"])
-        forbid(rule.at(name), "together with nonResourceURLs");
+      for (const name of ["apiGroups", "resources", "resourceNames"]) {
+        forbidField(rule.at(name), "together with nonResourceURLs");
+      }
     }
   }
 }

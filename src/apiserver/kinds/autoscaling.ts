@@ -1,4 +1,7 @@
-import { checkAtMostOne, checkCountOrPercent, checkLabelSelector, checkOneOf, demand, forbid } from "./checks.js";
+// Matches ValidateHorizontalPodAutoscaler in k8s.io/kubernetes/pkg/apis/autoscaling/validation, and
+// ValidatePodDisruptionBudgetSpec in k8s.io/kubernetes/pkg/apis/policy/validation.
+
+import { checkAtMostOne, checkCountOrPercent, checkLabelSelector, checkOneOf, requireOnlyIf } from "./checks.js";
 import type { Draft } from "./draft.js";
 import type { Field } from "./field.js";
 import type { RulesByKind } from "./rules.js";
@@ -47,7 +50,8 @@ function keepStatusAnnotations(draft: Draft): void {
 
 /** A target that was stored without its group may stay so. */
 function checkTargetGroup(draft: Draft): void {
-  const [target, stored] = [draft.at("spec", "scaleTargetRef"), draft.live?.at("spec", "scaleTargetRef")];
+  const target = draft.at("spec", "scaleTargetRef");
+  const stored = draft.live?.at("spec", "scaleTargetRef");
   const hasGroup = (ref: Field): boolean => /^[^/]+\//.test(ref.at("apiVersion").text);
   const isKept = stored && ["apiVersion", "kind"].every((key) => stored.at(key).text === target.at(key).text);
   if (hasGroup(target) || isKept || target.at("kind").text === "ReplicationController") return;
@@ -63,7 +67,7 @@ function checkMetric(metric: Field): void {
   const chosen = METRIC_SOURCES.get(type.toLowerCase());
   if (!chosen) return;
   for (const name of METRIC_SOURCES.values()) {
-    (name === chosen ? demand : forbid)(metric.at(name), `when type is ${type}`);
+    requireOnlyIf(name === chosen, metric.at(name), `when type is ${type}`);
   }
   const target = metric.at(chosen, "target");
   if (!target.exists) return;

@@ -1,3 +1,6 @@
+// Checks that many kinds share. Those of selectors match ValidateLabelSelector in
+// k8s.io/apimachinery/pkg/apis/meta/v1/validation.
+
 import { isObject } from "../../object/json.js";
 import { matchesSelector, selectorFromSpec } from "../../object/selector.js";
 import type { Field } from "./field.js";
@@ -8,15 +11,21 @@ export function listOf(words: readonly string[], conjunction = "or"): string {
   return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} ${conjunction} ${words.at(-1)}`;
 }
 
-export function demand(field: Field, condition = ""): void {
+export function requireField(field: Field, condition = ""): void {
   if (field.isEmpty) field.refuse(`is required${condition && ` ${condition}`}`);
 }
 
-export function forbid(field: Field, condition: string): void {
+export function forbidField(field: Field, condition: string): void {
   if (field.exists) field.refuse(`may not be set ${condition}`);
 }
 
-/** Passes an empty field, which `demand` is for. */
+/** For a member of a union, which must be set when it is the chosen one, and only then. */
+export function requireOnlyIf(isChosen: boolean, field: Field, condition: string): void {
+  if (isChosen) requireField(field, condition);
+  else forbidField(field, condition);
+}
+
+/** Passes an empty field, which `requireField` is for. */
 export function checkOneOf(field: Field, allowed: readonly string[], condition = ""): void {
   if (field.isEmpty || allowed.includes(field.text)) return;
   field.refuse(`must be ${listOf(allowed)}${condition && ` ${condition}`}`);
@@ -51,6 +60,11 @@ export function checkUnique(items: readonly Field[], ...keys: readonly string[])
   }
 }
 
+export function checkPortNames(ports: readonly Field[]): void {
+  if (ports.length < 2) return;
+  for (const port of ports) requireField(port.at("name"), "when there are several ports");
+}
+
 /** A count, or a percentage such as `25%`. */
 export function checkCountOrPercent(field: Field, { upTo100 = true } = {}): void {
   if (typeof field.value !== "string") return;
@@ -68,8 +82,10 @@ export function checkLabelSelector(selector: Field): void {
 export function checkRequirementValues(expression: Field): void {
   const operator = expression.at("operator").text;
   const values = expression.at("values");
-  if (/^(?:In|NotIn|Gt|Lt)$/.test(operator)) demand(values, `with the operator ${operator}`);
-  if (/^(?:Exists|DoesNotExist)$/.test(operator) && !values.isEmpty) forbid(values, `with the operator ${operator}`);
+  if (/^(?:In|NotIn|Gt|Lt)$/.test(operator)) requireField(values, `with the operator ${operator}`);
+  if (/^(?:Exists|DoesNotExist)$/.test(operator) && !values.isEmpty) {
+    forbidField(values, `with the operator ${operator}`);
+  }
 }
 
 export function checkSelects(selector: Field, labels: Field): void {

@@ -1,21 +1,26 @@
+// Matches ValidatePersistentVolumeClaimSpec and ValidatePersistentVolumeClaimUpdate in
+// k8s.io/kubernetes/pkg/apis/core/validation, and NormalizeDataSources and DropDisabledFields in
+// k8s.io/kubernetes/pkg/api/persistentvolumeclaim.
+
 import { isObject, jsonEqual } from "../../object/json.js";
-import { checkLabelSelector, demand } from "./checks.js";
-import { freeze, isSame } from "./compare.js";
+import { checkLabelSelector, requireField } from "./checks.js";
+import { checkImmutable, isSame } from "./compare.js";
 import type { Draft } from "./draft.js";
 import type { Field } from "./field.js";
+import { dropUnlessNewer } from "./field-rules.js";
 import type { KindRules } from "./rules.js";
-import { dropUnlessNewer } from "./tabled.js";
 
 export const CLASS_ANNOTATION = ["metadata", "annotations", "volume.beta.kubernetes.io/storage-class"];
 export const REQUESTED_STORAGE = ["spec", "resources", "requests", "storage"];
 
 export const CLAIM: KindRules = {
-  dropGated(draft) {
+  dropDisabledFields(draft) {
     const reference = draft.at("spec", "dataSourceRef");
     if (reference.at("namespace").text && !draft.live?.at(...reference.path).exists) dropUnlessNewer(draft, reference);
     const attributes = draft.at("spec", "volumeAttributesClassName");
-    if (draft.isBefore("1.34") && attributes.exists && !draft.live?.at(...attributes.path).exists)
+    if (draft.isBefore("1.34") && attributes.exists && !draft.live?.at(...attributes.path).exists) {
       dropUnlessNewer(draft, attributes);
+    }
   },
   prepare: mirrorDataSources,
   validate: (claim) => checkClaimSpec(claim.at("spec")),
@@ -42,13 +47,13 @@ function mirrorDataSources(draft: Draft): void {
 }
 
 export function checkAccessModes(modes: Field): void {
-  demand(modes);
+  requireField(modes);
   const names = new Set(modes.children.map(({ text }) => text));
   if (names.has("ReadWriteOncePod") && names.size > 1) modes.refuse("may not hold ReadWriteOncePod beside other modes");
 }
 
 export function checkStorageAmount(storage: Field): void {
-  demand(storage);
+  requireField(storage);
   if (storage.exists && storage.amount === 0n) storage.refuse("must be greater than 0");
 }
 
@@ -57,7 +62,8 @@ export function checkClaimSpec(spec: Field): void {
   checkAccessModes(spec.at("accessModes"));
   checkStorageAmount(spec.at("resources", "requests", "storage"));
   checkLabelSelector(spec.at("selector"));
-  const [source, reference] = [spec.at("dataSource"), spec.at("dataSourceRef")];
+  const source = spec.at("dataSource");
+  const reference = spec.at("dataSourceRef");
   const differs = (name: string): boolean => !jsonEqual(source.at(name).value, reference.at(name).value);
   if (source.exists && reference.exists && ["apiGroup", "kind", "name"].some(differs)) {
     source.refuse("must match dataSourceRef");
@@ -76,7 +82,7 @@ function checkClaimUpdate(claim: Field, live: Field): void {
     return isBound && (pattern === "spec.volumeAttributesClassName" || pattern === REQUESTED_STORAGE.join("."));
   };
   const reason = isBound ? "cannot be changed" : "cannot be changed, and nor can the size until the claim is bound";
-  freeze(claim.at("spec"), live.at("spec"), reason, mayChange);
+  checkImmutable(claim.at("spec"), live.at("spec"), reason, mayChange);
 
   const annotation = claim.at(...CLASS_ANNOTATION);
   const movesToField = gainsClass && className.exists && !annotation.exists;

@@ -1,5 +1,9 @@
-import { checkOneOf, checkRequirementValues, checkUnique, demand, forbid } from "./checks.js";
-import { freezeOnceSet, isSame } from "./compare.js";
+// Matches ValidateNodeUpdate, ValidateLimitRange, ValidateResourceQuota and ValidateEventCreate in
+// k8s.io/kubernetes/pkg/apis/core/validation, k8s.io/kubernetes/pkg/registry/core/namespace/strategy.go, and the
+// validation of the flowcontrol, node and scheduling groups.
+
+import { checkOneOf, checkRequirementValues, checkUnique, forbidField, requireField, requireOnlyIf } from "./checks.js";
+import { checkImmutableOnceSet, isSame } from "./compare.js";
 import { checkResourceName } from "./container.js";
 import type { Draft } from "./draft.js";
 import type { Field } from "./field.js";
@@ -14,7 +18,7 @@ const QUOTA_RESOURCE =
   /^(?:(?:requests\.|limits\.)?(?:cpu|memory|ephemeral-storage)|(?:requests\.)?(?:storage|hugepages-.*)|pods|services(?:\.nodeports|\.loadbalancers)?|replicationcontrollers|resourcequotas|secrets|configmaps|persistentvolumeclaims|.*\/.*)$/;
 
 export const CLUSTER_RULES: RulesByKind = {
-  Namespace: { prepare: settleFinalizers },
+  Namespace: { prepare: prepareFinalizers },
   Node: {
     prepare(draft) {
       const source = draft.at("spec", "configSource");
@@ -24,20 +28,23 @@ export const CLUSTER_RULES: RulesByKind = {
     },
     validate: (node) => checkUnique(node.at("spec", "taints").children, "key", "effect"),
     validateUpdate(node, live) {
-      for (const name of ["podCIDRs", "providerID"]) freezeOnceSet(node.at("spec", name), live.at("spec", name));
-      const [id, was] = [node.at("spec", "externalID"), live.at("spec", "externalID")];
+      for (const name of ["podCIDRs", "providerID"]) {
+        checkImmutableOnceSet(node.at("spec", name), live.at("spec", name));
+      }
+      const id = node.at("spec", "externalID");
+      const was = live.at("spec", "externalID");
       if (!isSame(id, was)) id.refuse("cannot be changed", "immutable");
     },
   },
   "PriorityLevelConfiguration.flowcontrol.apiserver.k8s.io": {
     validate(level) {
       if (level.at("spec", "type").text === "Limited") {
-        demand(level.at("spec", "limited"), "when type is Limited");
-        forbid(level.at("spec", "exempt"), "when type is Limited");
+        requireField(level.at("spec", "limited"), "when type is Limited");
+        forbidField(level.at("spec", "exempt"), "when type is Limited");
       }
       const queuing = level.at("spec", "limited", "limitResponse", "queuing");
       const response = level.at("spec", "limited", "limitResponse", "type").text;
-      if (response) (response === "Queue" ? demand : forbid)(queuing, `when type is ${response}`);
+      if (response) requireOnlyIf(response === "Queue", queuing, `when type is ${response}`);
       const hand = queuing.at("handSize");
       if (hand.number > queuing.at("queues").number) hand.refuse("must be at most the number of queues");
     },
@@ -47,7 +54,7 @@ export const CLUSTER_RULES: RulesByKind = {
       for (const subject of schema.at("spec", "rules").children.flatMap((rule) => rule.at("subjects").children)) {
         const kind = subject.at("kind").text;
         for (const [its, name] of Object.entries(SUBJECT_FIELDS)) {
-          (kind === its ? demand : forbid)(subject.at(name), `when kind is ${kind}`);
+          requireOnlyIf(kind === its, subject.at(name), `when kind is ${kind}`);
         }
       }
     },
@@ -65,8 +72,9 @@ export const CLUSTER_RULES: RulesByKind = {
       for (const expression of quota.at("spec", "scopeSelector", "matchExpressions").children) {
         checkRequirementValues(expression);
         const scope = expression.at("scopeName").text;
-        if (/Terminating|BestEffort|Affinity/.test(scope))
+        if (/Terminating|BestEffort|Affinity/.test(scope)) {
           checkOneOf(expression.at("operator"), ["Exists"], `for ${scope}`);
+        }
       }
     },
     validateUpdate(quota, live) {
@@ -83,7 +91,8 @@ export const CLUSTER_RULES: RulesByKind = {
   },
   "PriorityClass.scheduling.k8s.io": {
     validate(priorityClass) {
-      const [name, value] = [priorityClass.at("metadata", "name"), priorityClass.at("value")];
+      const name = priorityClass.at("metadata", "name");
+      const value = priorityClass.at("value");
       if (/^system-(?:cluster|node)-critical$/.test(name.text)) return;
       if (name.text.startsWith("system-")) name.refuse('may not start with "system-"');
       if (value.number > HIGHEST_USER_PRIORITY) value.refuse(`must be at most ${HIGHEST_USER_PRIORITY}`);
@@ -93,7 +102,7 @@ export const CLUSTER_RULES: RulesByKind = {
   "Event.events.k8s.io": {
     validateCreate(event) {
       for (const name of ["eventTime", "type", "action", "reason", "reportingController", "reportingInstance"]) {
-        demand(event.at(name));
+        requireField(event.at(name));
       }
     },
   },
@@ -101,16 +110,18 @@ export const CLUSTER_RULES: RulesByKind = {
 
 function checkEventNamespace(event: Field): void {
   if (event.at("eventTime").text) return;
-  const [own, subject] = [event.at("metadata", "namespace"), event.at("involvedObject", "namespace")];
+  const own = event.at("metadata", "namespace");
+  const subject = event.at("involvedObject", "namespace");
   if ((subject.text || "default") !== own.text) subject.refuse("must be the event's own namespace");
 }
 
-function settleFinalizers(draft: Draft): void {
+function prepareFinalizers(draft: Draft): void {
   const finalizers = draft.at("spec", "finalizers");
   const names = finalizers.children.map(({ text }) => text);
   if (!draft.live) {
-    if (!names.includes("kubernetes"))
+    if (!names.includes("kubernetes")) {
       draft.append(finalizers, ["kubernetes"], "gains the finalizer that every namespace has");
+    }
     return;
   }
   const kept = draft.live.at("spec", "finalizers");
@@ -126,21 +137,27 @@ function checkQuotaResource(limit: Field): void {
 }
 
 function checkLimit(limit: Field): void {
-  if (!limit.at("type").text.includes("/")) checkOneOf(limit.at("type"), ["Container", "Pod", "PersistentVolumeClaim"]);
-  if (limit.at("type").text === "Pod") {
-    for (const name of ["default", "defaultRequest"]) forbid(limit.at(name), "when type is Pod");
+  const type = limit.at("type");
+  if (!type.text.includes("/")) checkOneOf(type, ["Container", "Pod", "PersistentVolumeClaim"]);
+  if (type.text === "Pod") {
+    for (const name of ["default", "defaultRequest"]) forbidField(limit.at(name), "when type is Pod");
   }
-  if (limit.at("type").text === "PersistentVolumeClaim" && !limit.at("min", "storage").exists) {
-    demand(limit.at("max", "storage"), "without min.storage");
+  if (type.text === "PersistentVolumeClaim" && !limit.at("min", "storage").exists) {
+    requireField(limit.at("max", "storage"), "without min.storage");
   }
-  LIMIT_ORDER.forEach((name, index) => {
-    for (const low of limit.at(name).children) {
-      (["Container", "Pod"].includes(limit.at("type").text) ? checkResourceName : checkQuotaResource)(low);
-      const above = LIMIT_ORDER.slice(index + 1).find((higher) => {
-        const high = limit.at(higher, low.step);
-        return high.exists && high.amount < low.amount;
-      });
-      if (above) low.refuse(`must be at most its ${above}`);
+  const checkName = type.text === "Container" || type.text === "Pod" ? checkResourceName : checkQuotaResource;
+  for (const [index, name] of LIMIT_ORDER.entries()) {
+    for (const amount of limit.at(name).children) {
+      checkName(amount);
+      checkNotAbove(amount, limit, LIMIT_ORDER.slice(index + 1));
     }
+  }
+}
+
+function checkNotAbove(amount: Field, limit: Field, boundNames: readonly string[]): void {
+  const exceeded = boundNames.find((name) => {
+    const bound = limit.at(name, amount.step);
+    return bound.exists && bound.amount < amount.amount;
   });
+  if (exceeded) amount.refuse(`must be at most its ${exceeded}`);
 }

@@ -1,5 +1,8 @@
-import { demand } from "./checks.js";
-import { freeze } from "./compare.js";
+// Matches ValidateConfigMap, ValidateConfigMapUpdate, ValidateSecret and ValidateSecretUpdate in
+// k8s.io/kubernetes/pkg/apis/core/validation.
+
+import { requireField } from "./checks.js";
+import { checkImmutable } from "./compare.js";
 import type { Field } from "./field.js";
 import type { RulesByKind } from "./rules.js";
 
@@ -15,20 +18,21 @@ const REQUIRED_KEYS = new Map([
 export const CONFIG_RULES: RulesByKind = {
   ConfigMap: {
     validate(map) {
-      const [texts, binaries] = [map.at("data").children, map.at("binaryData").children];
+      const texts = map.at("data").children;
+      const binaries = map.at("binaryData").children;
       for (const binary of binaries) {
         if (map.at("data", binary.step).exists) binary.refuse("has the same key as an entry of data");
       }
       checkSize(map.at("data"), texts, binaries);
     },
-    validateUpdate: (map, live) => freezeIfImmutable(map, live, ["data", "binaryData"]),
+    validateUpdate: (map, live) => checkMarkedImmutable(map, live, ["data", "binaryData"]),
   },
   Secret: {
     validate(secret) {
       checkSize(secret.at("data"), [], secret.at("data").children);
       checkSecretType(secret);
     },
-    validateUpdate: (secret, live) => freezeIfImmutable(secret, live, ["data"]),
+    validateUpdate: (secret, live) => checkMarkedImmutable(secret, live, ["data"]),
   },
 };
 
@@ -49,16 +53,17 @@ function checkSecretType(secret: Field): void {
   const condition = `in a Secret of type ${type}`;
   for (const key of REQUIRED_KEYS.get(type) ?? []) {
     const field = data.at(key);
-    if (!field.exists) demand(field, condition);
+    if (!field.exists) requireField(field, condition);
     else if (key === "ssh-privatekey" && field.text === "") field.refuse(`must not be empty ${condition}`);
-    else if (key.startsWith(".docker") && !holdsJsonObject(field.text))
+    else if (key.startsWith(".docker") && !holdsJsonObject(field.text)) {
       field.refuse(`must be a JSON object ${condition}`);
+    }
   }
   if (type === "kubernetes.io/basic-auth" && !data.at("username").exists && !data.at("password").exists) {
     data.refuse(`must have a username or a password ${condition}`);
   }
   if (type === "kubernetes.io/service-account-token") {
-    demand(secret.at("metadata", "annotations", "kubernetes.io/service-account.name"), condition);
+    requireField(secret.at("metadata", "annotations", "kubernetes.io/service-account.name"), condition);
   }
 }
 
@@ -71,9 +76,9 @@ function holdsJsonObject(base64: string): boolean {
   }
 }
 
-function freezeIfImmutable(object: Field, live: Field, names: readonly string[]): void {
+function checkMarkedImmutable(object: Field, live: Field, names: readonly string[]): void {
   if (live.at("immutable").value !== true) return;
   for (const name of ["immutable", ...names]) {
-    freeze(object.at(name), live.at(name), "cannot be changed, because the object is marked immutable");
+    checkImmutable(object.at(name), live.at(name), "cannot be changed, because the object is marked immutable");
   }
 }

@@ -1,4 +1,6 @@
-import { checkAtMostOne, checkExactlyOne, checkSyntax, checkUnique, demand, forbid } from "./checks.js";
+// Matches validateContainerCommon and validateInitContainers in k8s.io/kubernetes/pkg/apis/core/validation.
+
+import { checkAtMostOne, checkExactlyOne, checkSyntax, checkUnique, forbidField, requireField } from "./checks.js";
 import type { Field } from "./field.js";
 
 const PROBES = ["livenessProbe", "readinessProbe", "startupProbe"];
@@ -8,9 +10,10 @@ const POD_FIELD =
 const CONTAINER_RESOURCE = /^(?:cpu|memory|ephemeral-storage|hugepages-.*|.*\/.*)$/;
 
 export function checkContainer(container: Field, volumeNames: ReadonlySet<string>): void {
-  demand(container.at("image"));
+  requireField(container.at("image"));
   checkUnique(container.at("ports").children, "name");
-  checkEnvironment(container);
+  for (const variable of container.at("env").children) checkVariable(variable);
+  for (const source of container.at("envFrom").children) checkEnvFrom(source);
   checkResources(container.at("resources"));
   checkHandlers(container);
   checkSecurity(container.at("securityContext"));
@@ -29,26 +32,26 @@ export function checkContainer(container: Field, volumeNames: ReadonlySet<string
   }
 }
 
-function checkEnvironment(container: Field): void {
-  for (const variable of container.at("env").children) {
-    const name = variable.at("name");
-    if (/[^ -~]|=/.test(name.text)) name.refuse('must be printable ASCII without "="');
-    const source = variable.at("valueFrom");
-    if (!source.exists) continue;
-    if (variable.at("value").text) forbid(source, "together with value");
-    else checkExactlyOne(source, ENV_SOURCES);
-    checkPodField(source.at("fieldRef"));
-    for (const reference of [source.at("configMapKeyRef"), source.at("secretKeyRef")]) {
-      if (reference.exists) demand(reference.at("name"));
-    }
+function checkVariable(variable: Field): void {
+  const name = variable.at("name");
+  if (/[^ -~]|=/.test(name.text)) name.refuse('must be printable ASCII without "="');
+  const source = variable.at("valueFrom");
+  if (!source.exists) return;
+  if (variable.at("value").text) forbidField(source, "together with value");
+  else checkExactlyOne(source, ENV_SOURCES);
+  checkPodField(source.at("fieldRef"));
+  for (const reference of [source.at("configMapKeyRef"), source.at("secretKeyRef")]) {
+    if (reference.exists) requireField(reference.at("name"));
   }
-  for (const source of container.at("envFrom").children) {
-    checkExactlyOne(source, ["configMapRef", "secretRef"]);
-    for (const reference of [source.at("configMapRef"), source.at("secretRef")]) {
-      if (reference.exists) demand(reference.at("name"));
-      // The server checks the name as a prefix, which may end in a hyphen.
-      if (!reference.at("name").text.endsWith("-")) checkSyntax(reference.at("name"), "dnsSubdomain");
-    }
+}
+
+function checkEnvFrom(source: Field): void {
+  checkExactlyOne(source, ["configMapRef", "secretRef"]);
+  for (const reference of [source.at("configMapRef"), source.at("secretRef")]) {
+    const name = reference.at("name");
+    if (reference.exists) requireField(name);
+    // The server checks the name as a prefix, which may end in a hyphen.
+    if (!name.text.endsWith("-")) checkSyntax(name, "dnsSubdomain");
   }
 }
 
@@ -88,20 +91,20 @@ function checkHandlers(container: Field): void {
     const probe = container.at(name);
     if (!probe.exists) continue;
     checkExactlyOne(probe, ["exec", "httpGet", "tcpSocket", "grpc"]);
-    if (probe.at("exec").exists) demand(probe.at("exec", "command"));
-    if (name === "readinessProbe") forbid(probe.at("terminationGracePeriodSeconds"), "on a readiness probe");
+    if (probe.at("exec").exists) requireField(probe.at("exec", "command"));
+    if (name === "readinessProbe") forbidField(probe.at("terminationGracePeriodSeconds"), "on a readiness probe");
     else if (probe.at("successThreshold").number > 1) probe.at("successThreshold").refuse("must be 1");
   }
   for (const hook of [container.at("lifecycle", "postStart"), container.at("lifecycle", "preStop")]) {
     checkExactlyOne(hook, ["exec", "httpGet", "tcpSocket", "sleep"]);
-    if (hook.at("exec").exists) demand(hook.at("exec", "command"));
+    if (hook.at("exec").exists) requireField(hook.at("exec", "command"));
   }
 }
 
 export function checkInitContainer(container: Field): void {
   if (container.at("restartPolicy").exists) return;
   for (const name of [...PROBES, "lifecycle"]) {
-    forbid(container.at(name), "on an init container without restartPolicy: Always");
+    forbidField(container.at(name), "on an init container without restartPolicy: Always");
   }
 }
 
@@ -113,7 +116,7 @@ export function checkSecurity(context: Field): void {
   }
   for (const profile of [context.at("seccompProfile"), context.at("appArmorProfile")]) {
     const local = profile.at("localhostProfile");
-    if (profile.at("type").text !== "Localhost") forbid(local, "unless type is Localhost");
-    else if (!local.exists) demand(local, "when type is Localhost");
+    if (profile.at("type").text !== "Localhost") forbidField(local, "unless type is Localhost");
+    else if (!local.exists) requireField(local, "when type is Localhost");
   }
 }

@@ -1,5 +1,8 @@
-import { checkOneOf, checkUnique, demand, forbid } from "./checks.js";
-import { freeze } from "./compare.js";
+// Matches ValidateCustomResourceDefinition and ValidateCustomResourceDefinitionUpdate in
+// k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation.
+
+import { checkOneOf, checkUnique, forbidField, requireField } from "./checks.js";
+import { checkImmutable } from "./compare.js";
 import { checkRootSchema } from "./crd-schema.js";
 import type { Draft } from "./draft.js";
 import { checkClientConfig } from "./extensions.js";
@@ -22,8 +25,8 @@ export const CRD_RULES: RulesByKind = {
       const isEstablished = live
         .at("status", "conditions")
         .children.some((one) => one.at("type").text === "Established" && one.at("status").text === "True");
-      const frozen = [["group"], ["names", "plural"], ...(isEstablished ? [["scope"], ["names", "kind"]] : [])];
-      for (const steps of frozen) freeze(crd.at("spec", ...steps), live.at("spec", ...steps));
+      const immutable = [["group"], ["names", "plural"], ...(isEstablished ? [["scope"], ["names", "kind"]] : [])];
+      for (const steps of immutable) checkImmutable(crd.at("spec", ...steps), live.at("spec", ...steps));
     },
   },
 };
@@ -40,18 +43,22 @@ function recordStorageVersion(draft: Draft): void {
 }
 
 function checkNames(crd: Field): void {
-  const [group, names] = [crd.at("spec", "group"), crd.at("spec", "names")];
+  const group = crd.at("spec", "group");
+  const names = crd.at("spec", "names");
   const name = `${names.at("plural").text}.${group.text}`;
   checkOneOf(crd.at("metadata", "name"), [name], "to match spec.names.plural and spec.group");
   if (group.text && !group.text.includes(".")) group.refuse("must be a domain with at least one dot");
-  if (/(?:^|\.)(?:k8s|kubernetes)\.io$/.test(group.text))
-    demand(crd.at(...APPROVAL), "in a group that Kubernetes owns");
+  if (/(?:^|\.)(?:k8s|kubernetes)\.io$/.test(group.text)) {
+    requireField(crd.at(...APPROVAL), "in a group that Kubernetes owns");
+  }
   for (const kind of [names.at("kind"), names.at("listKind")]) {
     if (kind.text && !/^[a-z](?:[a-z\d-]{0,61}[a-z\d])?$/i.test(kind.text)) {
       kind.refuse("must be at most 63 letters, digits and inner hyphens, and start with a letter");
     }
   }
-  if (names.at("kind").text === names.at("listKind").text) forbid(names.at("listKind"), "to the same name as kind");
+  if (names.at("kind").text === names.at("listKind").text) {
+    forbidField(names.at("listKind"), "to the same name as kind");
+  }
 }
 
 function checkVersions(crd: Field): void {
@@ -64,22 +71,27 @@ function checkVersions(crd: Field): void {
       list.refuse(`must keep ${text} until its objects are migrated and it is removed from status.storedVersions`);
     }
   }
-  for (const version of versions) {
-    checkRootSchema(version.at("schema", "openAPIV3Schema"), crd.at("spec", "preserveUnknownFields").value === true);
-    if (version.at("subresources", "status").exists) {
-      for (const keyword of ["allOf", "anyOf", "oneOf", "not", "enum", "default"]) {
-        forbid(version.at("schema", "openAPIV3Schema", keyword), "at the root of a version with a status subresource");
-      }
+  const isLegacy = crd.at("spec", "preserveUnknownFields").value === true;
+  for (const version of versions) checkVersion(version, isLegacy);
+}
+
+function checkVersion(version: Field, isLegacy: boolean): void {
+  const root = version.at("schema", "openAPIV3Schema");
+  checkRootSchema(root, isLegacy);
+  if (version.at("subresources", "status").exists) {
+    for (const keyword of ["allOf", "anyOf", "oneOf", "not", "enum", "default"]) {
+      forbidField(root.at(keyword), "at the root of a version with a status subresource");
     }
-    if (!version.at("deprecated").value)
-      forbid(version.at("deprecationWarning"), "on a version that is not deprecated");
-    for (const column of version.at("additionalPrinterColumns").children) {
-      checkOneOf(column.at("type"), ["integer", "number", "string", "boolean", "date"]);
-      checkPrefix(column.at("jsonPath"), ".");
-    }
-    checkPrefix(version.at("subresources", "scale", "specReplicasPath"), ".spec.");
-    checkPrefix(version.at("subresources", "scale", "statusReplicasPath"), ".status.");
   }
+  if (!version.at("deprecated").value) {
+    forbidField(version.at("deprecationWarning"), "on a version that is not deprecated");
+  }
+  for (const column of version.at("additionalPrinterColumns").children) {
+    checkOneOf(column.at("type"), ["integer", "number", "string", "boolean", "date"]);
+    checkPrefix(column.at("jsonPath"), ".");
+  }
+  checkPrefix(version.at("subresources", "scale", "specReplicasPath"), ".spec.");
+  checkPrefix(version.at("subresources", "scale", "statusReplicasPath"), ".status.");
 }
 
 function checkPrefix(path: Field, prefix: string): void {
@@ -90,8 +102,8 @@ function checkConversion(conversion: Field): void {
   const isWebhook = conversion.at("strategy").text === "Webhook";
   for (const name of ["clientConfig", "conversionReviewVersions"]) {
     const field = conversion.at("webhook", name);
-    if (isWebhook) demand(field, "when strategy is Webhook");
-    else if (!field.isEmpty) forbid(field, "unless strategy is Webhook");
+    if (isWebhook) requireField(field, "when strategy is Webhook");
+    else if (!field.isEmpty) forbidField(field, "unless strategy is Webhook");
   }
   if (isWebhook) checkClientConfig(conversion.at("webhook", "clientConfig"));
 }

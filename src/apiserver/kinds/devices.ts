@@ -1,4 +1,7 @@
-import { checkExactlyOne, checkUnique, demand } from "./checks.js";
+// Matches ValidateResourceClaim, ValidateDeviceClass and ValidateResourceSlice in
+// k8s.io/kubernetes/pkg/apis/resource/validation.
+
+import { checkExactlyOne, checkUnique, requireField } from "./checks.js";
 import type { Field } from "./field.js";
 import type { RulesByKind } from "./rules.js";
 
@@ -9,8 +12,8 @@ export const DEVICE_RULES: RulesByKind = {
   },
   "DeviceClass.resource.k8s.io": {
     validate(deviceClass) {
-      for (const selector of deviceClass.at("spec", "selectors").children) demand(selector.at("cel"));
-      for (const config of deviceClass.at("spec", "config").children) demand(config.at("opaque"));
+      for (const selector of deviceClass.at("spec", "selectors").children) requireField(selector.at("cel"));
+      for (const config of deviceClass.at("spec", "config").children) requireField(config.at("opaque"));
     },
   },
   "ResourceSlice.resource.k8s.io": {
@@ -31,8 +34,9 @@ function checkDeviceClaim(devices: Field): void {
   for (const user of [...devices.at("constraints").children, ...devices.at("config").children]) {
     for (const reference of user.at("requests").children) {
       const [name] = reference.text.split("/");
-      if (!requests.some((request) => request.at("name").text === name))
+      if (!requests.some((request) => request.at("name").text === name)) {
         reference.refuse("names no request of the claim");
+      }
     }
   }
 }

@@ -1,3 +1,5 @@
+// Lets admission plugins and strategies edit an object, and records what they did.
+
 import { isList, isObject, type Json, type JsonObject, withValue } from "../../object/json.js";
 import { isBefore } from "../../schema/builtin/facts.js";
 import type { Effect, Outcome, Refusal } from "../outcome.js";
@@ -55,7 +57,7 @@ export class Draft {
     this.effects.push({ kind, step: this.step, path: field.path, reason });
   }
 
-  forgive(isAllowed: (refusal: Refusal) => boolean): void {
+  dropRefusals(isAllowed: (refusal: Refusal) => boolean): void {
     this.refusals.splice(0, this.refusals.length, ...this.refusals.filter((refusal) => !isAllowed(refusal)));
   }
 

@@ -1,4 +1,7 @@
-import { checkExactlyOne, checkLabelSelector, checkOneOf, checkUnique, demand, forbid } from "./checks.js";
+// Matches k8s.io/kubernetes/pkg/apis/admissionregistration/validation/validation.go, and ValidateAPIService in
+// k8s.io/kube-aggregator/pkg/apis/apiregistration/validation.
+
+import { checkExactlyOne, checkLabelSelector, checkOneOf, checkUnique, forbidField, requireField } from "./checks.js";
 import type { Field } from "./field.js";
 import type { KindRules, RulesByKind } from "./rules.js";
 
@@ -16,21 +19,24 @@ export const EXTENSION_RULES: RulesByKind = {
   "ValidatingAdmissionPolicy.admissionregistration.k8s.io": {
     validate(policy) {
       const spec = policy.at("spec");
-      demand(spec.at("matchConstraints", "resourceRules"));
+      requireField(spec.at("matchConstraints", "resourceRules"));
       checkMatching(spec.at("matchConstraints"), "resourceRules");
-      for (const name of spec.at("paramKind").exists ? ["apiVersion", "kind"] : []) demand(spec.at("paramKind", name));
-      if (spec.at("auditAnnotations").isEmpty) demand(spec.at("validations"), "without auditAnnotations");
+      if (spec.at("paramKind").exists) {
+        requireField(spec.at("paramKind", "apiVersion"));
+        requireField(spec.at("paramKind", "kind"));
+      }
+      if (spec.at("auditAnnotations").isEmpty) requireField(spec.at("validations"), "without auditAnnotations");
     },
   },
   "ValidatingAdmissionPolicyBinding.admissionregistration.k8s.io": {
     validate(binding) {
       const spec = binding.at("spec");
-      demand(spec.at("policyName"));
-      demand(spec.at("validationActions"));
+      requireField(spec.at("policyName"));
+      requireField(spec.at("validationActions"));
       checkUnique(spec.at("validationActions").children);
       checkMatching(spec.at("matchResources"), "resourceRules");
       checkExactlyOne(spec.at("paramRef"), ["name", "selector"]);
-      if (spec.at("paramRef").exists) demand(spec.at("paramRef", "parameterNotFoundAction"));
+      if (spec.at("paramRef").exists) requireField(spec.at("paramRef", "parameterNotFoundAction"));
     },
   },
   "APIService.apiregistration.k8s.io": {
@@ -39,10 +45,10 @@ export const EXTENSION_RULES: RulesByKind = {
       const name = `${spec.at("version").text}.${spec.at("group").text}`;
       checkOneOf(service.at("metadata", "name"), [name], "to match spec.version and spec.group");
       if (spec.at("service").exists) {
-        for (const key of ["namespace", "name"]) demand(spec.at("service", key));
-        if (spec.at("caBundle").exists) forbid(spec.at("insecureSkipTLSVerify"), "together with caBundle");
+        for (const key of ["namespace", "name"]) requireField(spec.at("service", key));
+        if (spec.at("caBundle").exists) forbidField(spec.at("insecureSkipTLSVerify"), "together with caBundle");
       } else {
-        for (const key of ["caBundle", "insecureSkipTLSVerify"]) forbid(spec.at(key), "without a service");
+        for (const key of ["caBundle", "insecureSkipTLSVerify"]) forbidField(spec.at(key), "without a service");
       }
     },
   },
@@ -64,7 +70,8 @@ function checkWebhook(webhook: Field): void {
 
 export function checkClientConfig(config: Field): void {
   checkExactlyOne(config, ["url", "service"]);
-  const [url, path] = [config.at("url"), config.at("service", "path")];
+  const url = config.at("url");
+  const path = config.at("service", "path");
   if (url.exists && !/^https:\/\//i.test(url.text)) url.refuse("must be an https URL");
   if (path.text && !path.text.startsWith("/")) path.refuse('must start with "/"');
 }
@@ -73,9 +80,9 @@ function checkMatching(matcher: Field, rulesKey: string): void {
   checkLabelSelector(matcher.at("namespaceSelector"));
   checkLabelSelector(matcher.at("objectSelector"));
   for (const rule of matcher.at(rulesKey).children) {
-    demand(rule.at("resources"));
+    requireField(rule.at("resources"));
     for (const list of ["apiGroups", "apiVersions", "operations"].map((name) => rule.at(name))) {
-      demand(list);
+      requireField(list);
       const items = list.children;
       if (items.length > 1 && items.some(({ text }) => text === "*")) list.refuse('may hold nothing beside "*"');
     }

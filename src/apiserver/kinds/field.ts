@@ -1,3 +1,6 @@
+// A value together with its path, for which upstream validation passes a Path in
+// k8s.io/apimachinery/pkg/util/validation/field.
+
 import { getKey, isEmptyContainer, isList, isObject, type Json } from "../../object/json.js";
 import { parseQuantity } from "../../object/quantity.js";
 import { childSchema, type Schema } from "../../schema/schema.js";
@@ -77,4 +80,9 @@ export class Field {
     const isQuotable = cause === "invalid" && typeof value !== "object" && !this.isEmpty && path[0] !== "data";
     this.origin.refusals.push(isQuotable ? { cause, path, reason, value } : { cause, path, reason });
   }
+}
+
+/** The root of a value that is only read. */
+export function readOnly(value: Json): Field {
+  return new Field(value, { schema: {}, refusals: [] });
 }

@@ -1,3 +1,5 @@
+// Runs a kind's strategy and validation, as BeforeCreate and BeforeUpdate in k8s.io/apiserver/pkg/registry/rest do.
+
 import { kindKey } from "../../object/identity.js";
 import { isObject, type Json, type JsonObject, jsonEqual } from "../../object/json.js";
 import { canonicalJson } from "../../object/json-text.js";
@@ -7,22 +9,22 @@ import { ACCESS_RULES } from "./access.js";
 import { AUTOSCALING_RULES } from "./autoscaling.js";
 import { checkSyntax } from "./checks.js";
 import { CLUSTER_RULES } from "./cluster.js";
-import { freeze } from "./compare.js";
+import { checkImmutable } from "./compare.js";
 import { CONFIG_RULES } from "./config.js";
 import { CRD_RULES } from "./crd.js";
 import { DEVICE_RULES } from "./devices.js";
 import { Draft } from "./draft.js";
 import { EXTENSION_RULES } from "./extensions.js";
 import type { Field } from "./field.js";
+import { checkFieldRules, dropDisabledFields, factsOf, isNewerServer, treeOf } from "./field-rules.js";
 import { JOB_RULES } from "./job.js";
 import { NETWORK_RULES } from "./network.js";
 import { POD_RULES } from "./pod.js";
-import { dropPodRemainders } from "./pod-gates.js";
+import { dropDisabledPodFields } from "./pod-gates.js";
 import type { KindRules } from "./rules.js";
 import { SERVICE_RULES } from "./service.js";
 import { STORAGE_RULES } from "./storage.js";
 import type { KindFacts } from "./table.js";
-import { checkTabled, dropGated, factsOf, isNewerServer, treeOf } from "./tabled.js";
 import { WORKLOAD_RULES } from "./workloads.js";
 
 const RULES = new Map(
@@ -55,44 +57,63 @@ export function prepareBuiltin(request: WriteRequest): Outcome {
   const rules = (known && RULES.get(kindKey(type))) ?? {};
   const draft = new Draft(request, "strategy");
   if (type.hasStatusSubresource) resetStatus(draft, known ? facts.initialStatus : {});
-  const podSpec = facts.podSpec === undefined ? undefined : draft.at(...facts.podSpec.split("."));
-  (rules.dropGated ?? dropGated)(draft, treeOf(type));
-  if (podSpec) dropPodRemainders(draft, podSpec);
+  dropDisabled(draft, facts, rules);
   rules.prepare?.(draft);
 
   validate(draft, facts, rules);
-  if (draft.refusals.length > 0) {
-    // Whatever the live object already does, its server allows: by a gate, a later release or an exemption for old data.
-    const before = request.live && new Draft({ ...request, object: request.live }, "strategy");
-    if (before) validate(before, facts, rules);
-    const liveFlaws = before?.refusals ?? [];
-    const allowed = new Set(liveFlaws.map(fingerprint));
-    draft.forgive((refusal) => allowed.has(fingerprint(refusal)) || !!rules.waives?.(refusal, draft, liveFlaws));
-  }
-
-  const object = draft.at();
-  if (draft.live) {
-    for (const pattern of facts.immutable ?? []) {
-      const steps = pattern.split(".");
-      freeze(object.at(...steps), draft.live.at(...steps));
-    }
-    rules.validateUpdate?.(object, draft.live);
-  } else {
-    checkName(object.at("metadata", "name"), facts);
-    rules.validateCreate?.(object);
-  }
+  if (draft.refusals.length > 0) ratchet(draft, refusalsOfLive(request, facts, rules), rules);
+  if (draft.live) validateUpdate(draft.at(), draft.live, facts, rules);
+  else validateCreate(draft.at(), facts, rules);
   return draft.outcome;
+}
+
+function dropDisabled(draft: Draft, facts: KindFacts, rules: KindRules): void {
+  const statedPodSpec = facts.podSpec === undefined ? undefined : draft.at(...facts.podSpec.split("."));
+  const drop = rules.dropDisabledFields ?? dropDisabledFields;
+  drop(draft, treeOf(draft.type));
+  if (statedPodSpec) dropDisabledPodFields(draft, statedPodSpec);
 }
 
 function validate(draft: Draft, facts: KindFacts, rules: KindRules): void {
   const object = draft.at();
   const doubt = (field: Field, reason: string): void => draft.note("unknown", field, reason);
-  checkTabled(object, treeOf(draft.type), isNewerServer(draft.surroundings.serverVersion) ? doubt : undefined);
-  for (const finalizer of facts.qualifiesFinalizers ? object.at("metadata", "finalizers").children : []) {
-    if (!STANDARD_OR_QUALIFIED.test(finalizer.text))
-      finalizer.refuse("must have a domain prefix, as in example.com/name");
-  }
+  checkFieldRules(object, treeOf(draft.type), isNewerServer(draft.surroundings.serverVersion) ? doubt : undefined);
+  if (facts.qualifiesFinalizers) checkFinalizers(object.at("metadata", "finalizers"));
   rules.validate?.(object);
+}
+
+function validateCreate(object: Field, facts: KindFacts, rules: KindRules): void {
+  checkName(object.at("metadata", "name"), facts);
+  rules.validateCreate?.(object);
+}
+
+function validateUpdate(object: Field, live: Field, facts: KindFacts, rules: KindRules): void {
+  for (const pattern of facts.immutable ?? []) {
+    const steps = pattern.split(".");
+    checkImmutable(object.at(...steps), live.at(...steps));
+  }
+  rules.validateUpdate?.(object, live);
+}
+
+function checkFinalizers(finalizers: Field): void {
+  for (const finalizer of finalizers.children) {
+    if (STANDARD_OR_QUALIFIED.test(finalizer.text)) continue;
+    finalizer.refuse("must have a domain prefix, as in example.com/name");
+  }
+}
+
+function refusalsOfLive(request: WriteRequest, facts: KindFacts, rules: KindRules): readonly Refusal[] {
+  if (!request.live) return [];
+  const draft = new Draft({ ...request, object: request.live }, "strategy");
+  validate(draft, facts, rules);
+  return draft.refusals;
+}
+
+/** Whatever the live object already does, its server allows: by a gate, a later release or an exemption for old data. */
+function ratchet(draft: Draft, liveRefusals: readonly Refusal[], rules: KindRules): void {
+  const allowed = new Set(liveRefusals.map(fingerprint));
+  draft.dropRefusals((refusal) => allowed.has(fingerprint(refusal)));
+  draft.dropRefusals((refusal) => rules.skipsCheck?.(refusal, draft, liveRefusals) ?? false);
 }
 
 /** Leaves out indexes, which an edit elsewhere in a list shifts. */

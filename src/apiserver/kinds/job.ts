@@ -1,33 +1,43 @@
+// Matches ValidateJob, ValidateJobSpecUpdate and ValidateCronJobCreate in k8s.io/kubernetes/pkg/apis/batch/validation,
+// and generateSelector in k8s.io/kubernetes/pkg/registry/batch/job.
+
 import {
   checkExactlyOne,
   checkLabelSelector,
   checkOneOf,
   checkSelects,
   checkUnique,
-  demand,
-  forbid,
+  forbidField,
+  requireField,
 } from "./checks.js";
-import { freeze } from "./compare.js";
+import { checkImmutable } from "./compare.js";
 import type { Draft } from "./draft.js";
 import type { Field } from "./field.js";
+import { dropDisabledFields } from "./field-rules.js";
 import { differsOnlyInNodeAffinity } from "./pod.js";
 import { checkPodTemplate } from "./pod-spec.js";
 import type { RulesByKind } from "./rules.js";
 import { scheduleProblem } from "./schedule.js";
-import { dropGated } from "./tabled.js";
 
 const NAME_LABELS = ["batch.kubernetes.io/job-name", "job-name"];
 const UID_LABEL = "batch.kubernetes.io/controller-uid";
 const UID_LABELS = [UID_LABEL, "controller-uid"];
 const FROM_UID = "will hold the uid that the server gives the Job";
-const FROZEN = ["selector", "completionMode", "podFailurePolicy", "backoffLimitPerIndex", "managedBy", "successPolicy"];
+const IMMUTABLE = [
+  "selector",
+  "completionMode",
+  "podFailurePolicy",
+  "backoffLimitPerIndex",
+  "managedBy",
+  "successPolicy",
+];
 const SCHEDULING = /^(?:metadata\.(?:labels|annotations)|spec\.(?:nodeSelector|tolerations|schedulingGates))$/;
 
 export const JOB_RULES: RulesByKind = {
   "Job.batch": {
-    dropGated(draft, tree) {
+    dropDisabledFields(draft, tree) {
       const managedBy = draft.at("spec", "managedBy");
-      dropGated(draft, tree);
+      dropDisabledFields(draft, tree);
       // Where it is gated, only a create drops it. An update that states it is then refused as a change.
       if (draft.live) draft.set(managedBy, managedBy.value);
     },
@@ -37,7 +47,7 @@ export const JOB_RULES: RulesByKind = {
       checkJobSpec(spec);
       checkLabelSelector(spec.at("selector"));
       if (!spec.at("manualSelector").value) return;
-      if (!spec.at("selector").exists) demand(spec.at("selector"), "with manualSelector");
+      if (!spec.at("selector").exists) requireField(spec.at("selector"), "with manualSelector");
       checkSelects(spec.at("selector"), spec.at("template", "metadata", "labels"));
     },
     validateCreate: checkGeneratedLabels,
@@ -47,8 +57,8 @@ export const JOB_RULES: RulesByKind = {
     validate(cronJob) {
       const job = cronJob.at("spec", "jobTemplate", "spec");
       checkJobSpec(job);
-      forbid(job.at("selector"), "in a CronJob");
-      if (job.at("manualSelector").value) forbid(job.at("manualSelector"), "in a CronJob");
+      forbidField(job.at("selector"), "in a CronJob");
+      if (job.at("manualSelector").value) forbidField(job.at("manualSelector"), "in a CronJob");
       const zone = cronJob.at("spec", "timeZone");
       if (zone.exists && !zone.text) zone.refuse("must not be empty");
       const schedule = cronJob.at("spec", "schedule");
@@ -84,9 +94,9 @@ function checkGeneratedLabels(job: Field): void {
   const labels = spec.at("template", "metadata", "labels");
   const condition = "without manualSelector, as the server generates it";
   for (const key of NAME_LABELS) checkOneOf(labels.at(key), [name.text], "without manualSelector");
-  for (const key of UID_LABELS) forbid(labels.at(key), condition);
+  for (const key of UID_LABELS) forbidField(labels.at(key), condition);
   for (const label of spec.at("selector", "matchLabels").children) {
-    if (!NAME_LABELS.includes(String(label.step)) || label.text !== name.text) forbid(label, condition);
+    if (!NAME_LABELS.includes(String(label.step)) || label.text !== name.text) forbidField(label, condition);
   }
 }
 
@@ -105,22 +115,23 @@ function checkJobSpec(spec: Field): void {
     checkUnique(rule.at("onExitCodes", "values").children);
   }
   if (spec.at("completionMode").text === "Indexed") {
-    demand(spec.at("completions"), "when completionMode is Indexed");
+    requireField(spec.at("completions"), "when completionMode is Indexed");
   } else {
-    for (const name of ["backoffLimitPerIndex", "successPolicy"])
-      forbid(spec.at(name), "unless completionMode is Indexed");
+    for (const name of ["backoffLimitPerIndex", "successPolicy"]) {
+      forbidField(spec.at(name), "unless completionMode is Indexed");
+    }
   }
-  if (!spec.at("backoffLimitPerIndex").exists) forbid(spec.at("maxFailedIndexes"), "without backoffLimitPerIndex");
+  if (!spec.at("backoffLimitPerIndex").exists) forbidField(spec.at("maxFailedIndexes"), "without backoffLimitPerIndex");
 }
 
 function checkJobUpdate(job: Field, live: Field): void {
   const spec = job.at("spec");
   const was = live.at("spec");
-  for (const name of FROZEN) freeze(spec.at(name), was.at(name));
+  for (const name of IMMUTABLE) checkImmutable(spec.at(name), was.at(name));
   if (spec.at("completionMode").text !== "Indexed") {
-    freeze(spec.at("completions"), was.at("completions"));
+    checkImmutable(spec.at("completions"), was.at("completions"));
   } else if (spec.at("completions").number !== spec.at("parallelism").number) {
-    freeze(
+    checkImmutable(
       spec.at("completions"),
       was.at("completions"),
       "can change only together with parallelism, to the same value",
@@ -131,5 +142,5 @@ function checkJobUpdate(job: Field, live: Field): void {
     const pattern = field.path.slice(2).join(".");
     return SCHEDULING.test(pattern) || (pattern === "spec.affinity" && differsOnlyInNodeAffinity(field, old));
   };
-  freeze(spec.at("template"), was.at("template"), undefined, isWaiting ? steersScheduling : undefined);
+  checkImmutable(spec.at("template"), was.at("template"), undefined, isWaiting ? steersScheduling : undefined);
 }

@@ -1,13 +1,19 @@
+// Matches ValidateIngressCreate and ValidateNetworkPolicy in k8s.io/kubernetes/pkg/apis/networking/validation,
+// ValidateEndpointSlice in k8s.io/kubernetes/pkg/apis/discovery/validation, and dropTopologyOnV1 in
+// k8s.io/kubernetes/pkg/registry/discovery/endpointslice.
+
 import {
   checkAtMostOne,
   checkExactlyOne,
   checkLabelSelector,
+  checkPortNames,
   checkSyntax,
   checkUnique,
-  demand,
-  forbid,
+  forbidField,
+  requireField,
+  requireOnlyIf,
 } from "./checks.js";
-import { freeze, isSame } from "./compare.js";
+import { checkImmutable, isSame } from "./compare.js";
 import type { Draft } from "./draft.js";
 import type { Field } from "./field.js";
 import type { RulesByKind } from "./rules.js";
@@ -20,9 +26,8 @@ export const NETWORK_RULES: RulesByKind = {
   Endpoints: {
     validate(endpoints) {
       for (const subset of endpoints.at("subsets").children) {
-        if (subset.at("notReadyAddresses").isEmpty) demand(subset.at("addresses"), "without notReadyAddresses");
-        const ports = subset.at("ports").children;
-        for (const port of ports.length > 1 ? ports : []) demand(port.at("name"), "when there are several ports");
+        if (subset.at("notReadyAddresses").isEmpty) requireField(subset.at("addresses"), "without notReadyAddresses");
+        checkPortNames(subset.at("ports").children);
       }
     },
   },
@@ -30,28 +35,31 @@ export const NETWORK_RULES: RulesByKind = {
   "Ingress.networking.k8s.io": {
     validate: (ingress) => checkIngress(ingress.at("spec")),
     validateCreate(ingress) {
-      const [annotation, name] = [ingress.at(...INGRESS_CLASS_ANNOTATION), ingress.at("spec", "ingressClassName")];
-      if (annotation.exists && name.exists && annotation.text !== name.text)
+      const annotation = ingress.at(...INGRESS_CLASS_ANNOTATION);
+      const name = ingress.at("spec", "ingressClassName");
+      if (annotation.exists && name.exists && annotation.text !== name.text) {
         annotation.refuse("must match ingressClassName");
+      }
     },
   },
   "IngressClass.networking.k8s.io": {
     validate(ingressClass) {
       const controller = ingressClass.at("spec", "controller");
-      demand(controller);
-      if (controller.text && !/.\/./.test(controller.text))
+      requireField(controller);
+      if (controller.text && !/.\/./.test(controller.text)) {
         controller.refuse("must have a domain prefix, as in example.com/name");
+      }
       const parameters = ingressClass.at("spec", "parameters");
       const scope = parameters.at("scope").text;
-      if (scope) (scope === "Namespace" ? demand : forbid)(parameters.at("namespace"), `when scope is ${scope}`);
+      if (scope) requireOnlyIf(scope === "Namespace", parameters.at("namespace"), `when scope is ${scope}`);
     },
   },
   "NetworkPolicy.networking.k8s.io": { validate: (policy) => checkNetworkPolicy(policy.at("spec")) },
   "ServiceCIDR.networking.k8s.io": {
-    validate: (object) => demand(object.at("spec", "cidrs")),
+    validate: (object) => requireField(object.at("spec", "cidrs")),
     validateUpdate(object, live) {
       // A range of the other family may be added.
-      for (const old of live.at("spec", "cidrs").children) freeze(object.at(...old.path), old);
+      for (const old of live.at("spec", "cidrs").children) checkImmutable(object.at(...old.path), old);
     },
   },
   "IPAddress.networking.k8s.io": { validateCreate: (object) => checkSyntax(object.at("metadata", "name"), "address") },
@@ -81,7 +89,7 @@ function checkSlice(slice: Field): void {
 
 function checkIngress(spec: Field): void {
   const rules = spec.at("rules").children;
-  if (!spec.at("defaultBackend").exists) demand(spec.at("rules"), "without a defaultBackend");
+  if (!spec.at("defaultBackend").exists) requireField(spec.at("rules"), "without a defaultBackend");
   checkBackend(spec.at("defaultBackend"));
   for (const rule of rules) {
     checkHost(rule.at("host"));
@@ -110,17 +118,22 @@ function checkBackend(backend: Field): void {
 function checkNetworkPolicy(spec: Field): void {
   checkLabelSelector(spec.at("podSelector"));
   for (const rule of [...spec.at("ingress").children, ...spec.at("egress").children]) {
-    for (const peer of [...rule.at("from").children, ...rule.at("to").children]) {
-      if (peer.isEmpty) peer.refuse("must have a podSelector, a namespaceSelector or an ipBlock");
-      for (const name of ["podSelector", "namespaceSelector"]) {
-        checkAtMostOne(peer, ["ipBlock", name]);
-        checkLabelSelector(peer.at(name));
-      }
-    }
-    for (const range of rule.at("ports").children) {
-      const [port, end] = [range.at("port"), range.at("endPort")];
-      if (typeof port.value !== "number") forbid(end, "unless port is a number");
-      else if (end.exists && end.number < port.number) end.refuse("must be at least port");
-    }
+    for (const peer of [...rule.at("from").children, ...rule.at("to").children]) checkPeer(peer);
+    for (const range of rule.at("ports").children) checkPortRange(range);
   }
+}
+
+function checkPeer(peer: Field): void {
+  if (peer.isEmpty) peer.refuse("must have a podSelector, a namespaceSelector or an ipBlock");
+  for (const name of ["podSelector", "namespaceSelector"]) {
+    checkAtMostOne(peer, ["ipBlock", name]);
+    checkLabelSelector(peer.at(name));
+  }
+}
+
+function checkPortRange(range: Field): void {
+  const port = range.at("port");
+  const end = range.at("endPort");
+  if (typeof port.value !== "number") forbidField(end, "unless port is a number");
+  else if (end.exists && end.number < port.number) end.refuse("must be at least port");
 }

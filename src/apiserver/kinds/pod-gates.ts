@@ -1,10 +1,12 @@
+// Matches dropContainerRestartRules and dropImageVolumes in k8s.io/kubernetes/pkg/api/pod.
+
 import type { Draft } from "./draft.js";
 import type { Field } from "./field.js";
+import { dropUnlessNewer } from "./field-rules.js";
 import { containersOf } from "./pod-spec.js";
-import { dropUnlessNewer } from "./tabled.js";
 
 /** What closed feature gates take from a pod spec beyond the fields in the table, given the spec as it was stated. */
-export function dropPodRemainders(draft: Draft, stated: Field): void {
+export function dropDisabledPodFields(draft: Draft, stated: Field): void {
   const live = draft.live?.at(...stated.path);
   // Before the gate existed, such a policy was refused.
   if (!draft.isBefore("1.34") && (!live || gatedRestartPolicies(live).length === 0)) {

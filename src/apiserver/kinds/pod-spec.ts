@@ -1,11 +1,13 @@
+// Matches ValidatePodSpec and ValidatePodTemplateSpec in k8s.io/kubernetes/pkg/apis/core/validation.
+
 import {
   checkExactlyOne,
   checkLabelSelector,
   checkOneOf,
   checkRequirementValues,
   checkUnique,
-  demand,
-  forbid,
+  forbidField,
+  requireField,
 } from "./checks.js";
 import { checkClaimSpec } from "./claim.js";
 import {
@@ -45,9 +47,9 @@ export function checkPodSpec(spec: Field, claimNames: readonly string[] = []): v
   checkScheduling(spec);
   checkResources(spec.at("resources"));
   checkSecurity(spec.at("securityContext"));
-  if (spec.at("dnsPolicy").text === "None") demand(spec.at("dnsConfig", "nameservers"), "when dnsPolicy is None");
+  if (spec.at("dnsPolicy").text === "None") requireField(spec.at("dnsConfig", "nameservers"), "when dnsPolicy is None");
   if (spec.at("hostPID").value && spec.at("shareProcessNamespace").value) {
-    forbid(spec.at("shareProcessNamespace"), "together with hostPID");
+    forbidField(spec.at("shareProcessNamespace"), "together with hostPID");
   }
   const claims = spec.at("resourceClaims").children;
   checkUnique(claims, "name");
@@ -60,34 +62,40 @@ export function checkPodSpec(spec: Field, claimNames: readonly string[] = []): v
 
 export function checkPodTemplate(template: Field, claimNames?: readonly string[]): void {
   checkPodSpec(template.at("spec"), claimNames);
-  forbid(template.at("spec", "ephemeralContainers"), "in a pod template");
+  forbidField(template.at("spec", "ephemeralContainers"), "in a pod template");
 }
 
 function checkVolume(volume: Field): void {
   const [source, ...others] = volume.children.filter(({ step, exists }) => exists && step !== "name");
   if (!source) volume.refuse("must have a source");
-  for (const other of others) forbid(other, `together with ${source?.step}: a volume has one source`);
+  for (const other of others) forbidField(other, `together with ${source?.step}: a volume has one source`);
 
-  if (volume.at("secret").exists) demand(volume.at("secret", "secretName"));
-  if (volume.at("configMap").exists) demand(volume.at("configMap", "name"));
+  if (volume.at("secret").exists) requireField(volume.at("secret", "secretName"));
+  if (volume.at("configMap").exists) requireField(volume.at("configMap", "name"));
   if (volume.at("ephemeral").exists) {
-    demand(volume.at("ephemeral", "volumeClaimTemplate"));
+    requireField(volume.at("ephemeral", "volumeClaimTemplate"));
     checkClaimSpec(volume.at("ephemeral", "volumeClaimTemplate", "spec"));
   }
   const exported = volume.at("nfs", "path");
   if (exported.text && !exported.text.startsWith("/")) exported.refuse("must be an absolute path");
   const projections = volume.at("projected", "sources").children;
-  for (const projection of projections) {
-    const [first, ...rest] = projection.children;
-    for (const other of rest) forbid(other, `together with ${first?.step}`);
-    if (first?.step === "secret" || first?.step === "configMap") demand(first.at("name"));
-  }
-  for (const files of [...(source ? [source] : []), ...projections.flatMap(({ children }) => children)]) {
-    for (const file of files.at("items").children) {
-      checkRelativePath(file.at("path"));
-      checkPodField(file.at("fieldRef"));
-      if (files.step === "downwardAPI") checkExactlyOne(file, ["fieldRef", "resourceFieldRef"]);
-    }
+  for (const projection of projections) checkProjection(projection);
+  if (source) checkFiles(source);
+  for (const projected of projections.flatMap(({ children }) => children)) checkFiles(projected);
+}
+
+function checkProjection(projection: Field): void {
+  const [source, ...others] = projection.children;
+  if (!source) return;
+  for (const other of others) forbidField(other, `together with ${source.step}`);
+  if (source.step === "secret" || source.step === "configMap") requireField(source.at("name"));
+}
+
+function checkFiles(source: Field): void {
+  for (const file of source.at("items").children) {
+    checkRelativePath(file.at("path"));
+    checkPodField(file.at("fieldRef"));
+    if (source.step === "downwardAPI") checkExactlyOne(file, ["fieldRef", "resourceFieldRef"]);
   }
 }
 
@@ -111,7 +119,7 @@ function checkScheduling(spec: Field): void {
   for (const constraint of constraints) {
     checkLabelSelector(constraint.at("labelSelector"));
     if (constraint.at("whenUnsatisfiable").text === "ScheduleAnyway") {
-      forbid(constraint.at("minDomains"), "unless whenUnsatisfiable is DoNotSchedule");
+      forbidField(constraint.at("minDomains"), "unless whenUnsatisfiable is DoNotSchedule");
     }
   }
   if (!spec.at("affinity").exists) return;
@@ -132,10 +140,10 @@ function checkScheduling(spec: Field): void {
 export function checkTolerations(tolerations: Field): void {
   for (const toleration of tolerations.children) {
     const operator = toleration.at("operator");
-    if (operator.text === "Exists") forbid(toleration.at("value"), "with the operator Exists");
+    if (operator.text === "Exists") forbidField(toleration.at("value"), "with the operator Exists");
     else if (toleration.at("key").isEmpty) operator.refuse("must be Exists when key is empty");
     if (toleration.at("tolerationSeconds").exists) {
-      demand(toleration.at("effect"), "with tolerationSeconds");
+      requireField(toleration.at("effect"), "with tolerationSeconds");
       checkOneOf(toleration.at("effect"), ["NoExecute"], "with tolerationSeconds");
     }
   }

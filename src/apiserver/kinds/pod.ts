@@ -1,13 +1,16 @@
+// Matches PrepareForCreate in k8s.io/kubernetes/pkg/registry/core/pod, and ValidatePodCreate and ValidatePodUpdate in
+// k8s.io/kubernetes/pkg/apis/core/validation.
+
 import { isObject, type Json, jsonEqual, withValue } from "../../object/json.js";
-import { forbid } from "./checks.js";
-import { freeze, isSame } from "./compare.js";
+import { forbidField } from "./checks.js";
+import { checkImmutable, isSame } from "./compare.js";
 import type { Draft } from "./draft.js";
 import type { Field } from "./field.js";
 import { affinityTermsOf, checkPodSpec, checkPodTemplate, containersOf } from "./pod-spec.js";
 import type { RulesByKind } from "./rules.js";
 
 const APPARMOR_PREFIX = "container.apparmor.security.beta.kubernetes.io/";
-const FROZEN = "cannot be changed in an existing Pod";
+const IMMUTABLE = "cannot be changed in an existing Pod";
 
 export const POD_RULES: RulesByKind = {
   Pod: {
@@ -25,14 +28,17 @@ export const POD_RULES: RulesByKind = {
       }
     },
     validateCreate(pod) {
-      forbid(pod.at("spec", "ephemeralContainers"), "in a new Pod");
-      if (pod.at("spec", "schedulingGates").exists)
-        forbid(pod.at("spec", "nodeName"), "while there are schedulingGates");
+      forbidField(pod.at("spec", "ephemeralContainers"), "in a new Pod");
+      if (pod.at("spec", "schedulingGates").exists) {
+        forbidField(pod.at("spec", "nodeName"), "while there are schedulingGates");
+      }
     },
     validateUpdate(pod, live) {
-      freeze(pod.at("spec"), live.at("spec"), FROZEN, (field, was) => mayChange(field, was, live.at("spec")));
+      checkImmutable(pod.at("spec"), live.at("spec"), IMMUTABLE, (field, was) =>
+        mayChange(field, was, live.at("spec")),
+      );
       const isFree = ({ step }: Field): boolean => step !== "annotations" && !String(step).startsWith(APPARMOR_PREFIX);
-      freeze(pod.at("metadata", "annotations"), live.at("metadata", "annotations"), FROZEN, isFree);
+      checkImmutable(pod.at("metadata", "annotations"), live.at("metadata", "annotations"), IMMUTABLE, isFree);
     },
   },
   PodTemplate: { validate: (object) => checkPodTemplate(object.at("template")) },

@@ -1,3 +1,6 @@
+// Matches validateScheduleFormat in k8s.io/kubernetes/pkg/apis/batch/validation, which calls ParseStandard in
+// github.com/robfig/cron/v3.
+
 const DESCRIPTOR = /^@(?:yearly|annually|monthly|weekly|daily|midnight|hourly|every .+)$/;
 const COLUMNS = [
   { name: "minute", min: 0, max: 59 },
@@ -11,8 +14,9 @@ const NAMES = /^(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|sun|mon|tue|w
 /** Why the server refuses a cron schedule, for the common slips. */
 export function scheduleProblem(schedule: string): string | undefined {
   if (schedule.includes("TZ")) return "may not name a time zone: use timeZone";
-  if (schedule.startsWith("@"))
+  if (schedule.startsWith("@")) {
     return DESCRIPTOR.test(schedule) ? undefined : "is not a known descriptor, such as @daily";
+  }
   const columns = schedule.trim().split(/\s+/);
   if (columns.length !== COLUMNS.length) return `must have 5 fields, not ${columns.length}`;
   const wrong = COLUMNS.find(({ min, max }, index) => {

@@ -1,8 +1,10 @@
-import type { Json } from "../../object/json.js";
+// Matches patchAllocatedValues, normalizeClusterIPs and initIPFamilyFields in
+// k8s.io/kubernetes/pkg/registry/core/service/storage.
+
 import type { Need } from "../request.js";
 import { isSame } from "./compare.js";
 import type { Draft } from "./draft.js";
-import { Field } from "./field.js";
+import { type Field, readOnly } from "./field.js";
 
 /** The list that holds the `kubernetes` Service, whose address is of the cluster's first family. */
 const DEFAULT_SERVICES: Need = { apiVersion: "v1", kind: "Service", namespace: "default" };
@@ -21,58 +23,97 @@ export function familyNeeds(manifest: Field, live: Field | undefined): Need[] {
 }
 
 /** Keeps, infers or leaves open `clusterIP`, `clusterIPs`, `ipFamilies` and `ipFamilyPolicy`. */
-export function settleAddresses(draft: Draft): void {
+export function initAddresses(draft: Draft): void {
   const was = draft.live?.at("spec");
-  const spec = (name: string): Field => draft.at("spec", name);
-  const keeps = was !== undefined && hasClusterIP(was) && hasClusterIP(draft.at("spec"));
-  for (const name of keeps ? ["clusterIP", "clusterIPs"] : []) {
-    if (spec(name).isEmpty) draft.set(spec(name), was?.at(name).value);
-  }
-  // Clients that know only `clusterIP` change it alone, and the list follows.
-  const address = spec("clusterIP").text;
-  const movedAlone = was && address !== was.at("clusterIP").text && isSame(spec("clusterIPs"), was.at("clusterIPs"));
-  if (movedAlone || (address && spec("clusterIPs").isEmpty))
-    draft.set(spec("clusterIPs"), address ? [address] : undefined);
+  if (was) keepClusterIPs(draft, was);
+  normalizeClusterIPs(draft, was);
   if (!hasClusterIP(draft.at("spec"))) return;
+  if (!staysPreferDualStack(draft.at("spec"), was)) initIPFamilies(draft, was);
+  noteNewClusterIPs(draft);
+}
 
-  settleFamilies(draft, was);
-  if (address === "None") return;
-  if (!address) draft.note("unknown", spec("clusterIP"), ALLOCATED);
-  if (spec("clusterIPs").children.length < spec("ipFamilies").children.length) {
-    draft.note("unknown", spec("clusterIPs"), ALLOCATED);
+function keepClusterIPs(draft: Draft, was: Field): void {
+  const spec = draft.at("spec");
+  if (!hasClusterIP(was) || !hasClusterIP(spec)) return;
+  for (const name of ["clusterIP", "clusterIPs"]) {
+    if (spec.at(name).isEmpty) draft.set(spec.at(name), was.at(name).value);
   }
 }
 
-function settleFamilies(draft: Draft, was: Field | undefined): void {
-  const spec = (name: string): Field => draft.at("spec", name);
-  const isUnchanged = (name: string): boolean => was !== undefined && isSame(spec(name), was.at(name));
-  const prefersDual = spec("ipFamilyPolicy").text === "PreferDualStack";
-  if (prefersDual && ["type", "ipFamilyPolicy", "clusterIPs", "ipFamilies"].every(isUnchanged)) return;
+/** Clients that know only `clusterIP` set or change it alone, and the list follows. */
+function normalizeClusterIPs(draft: Draft, was: Field | undefined): void {
+  const address = draft.at("spec", "clusterIP").text;
+  const list = draft.at("spec", "clusterIPs");
+  const isSetAlone = address !== "" && list.isEmpty;
+  const isChangedAlone = was && address !== was.at("clusterIP").text && isSame(list, was.at("clusterIPs"));
+  if (isSetAlone || isChangedAlone) draft.set(list, address ? [address] : undefined);
+}
 
-  // Such a Service needs no address, so it may have both families on any cluster.
-  const isFree = spec("clusterIP").text === "None" && spec("selector").isEmpty;
-  const policy =
-    spec("ipFamilyPolicy").text || was?.at("ipFamilyPolicy").text || (isFree ? "RequireDualStack" : "SingleStack");
-  draft.set(spec("ipFamilyPolicy"), policy);
-  for (const name of policy === "SingleStack" ? ["clusterIPs", "ipFamilies"] : []) {
-    const [first, second] = spec(name).children;
-    if (first && second && isUnchanged(name)) draft.set(spec(name), [first.text]);
+function noteNewClusterIPs(draft: Draft): void {
+  const spec = draft.at("spec");
+  const address = spec.at("clusterIP");
+  if (address.text === "None") return;
+  if (!address.text) draft.note("unknown", address, ALLOCATED);
+  if (spec.at("clusterIPs").children.length < spec.at("ipFamilies").children.length) {
+    draft.note("unknown", spec.at("clusterIPs"), ALLOCATED);
   }
+}
 
-  const families: Json[] = spec("ipFamilies").children.map(({ text }) => text);
-  const addresses = spec("clusterIPs").children.filter(({ text }) => text !== "None");
-  families.push(...addresses.slice(families.length).map(({ text }) => familyOf(text)));
-  if (families.length === 0) families.push(was?.at("ipFamilies", 0).text || firstFamily(draft));
-  if (families.length === 1 && (policy === "RequireDualStack" || (isFree && policy !== "SingleStack"))) {
-    families.push(families[0] === "IPv4" ? "IPv6" : "IPv4");
+/** Such a Service keeps its families, even if the cluster has gained or lost one. */
+function staysPreferDualStack(spec: Field, was: Field | undefined): boolean {
+  if (!was || spec.at("ipFamilyPolicy").text !== "PreferDualStack") return false;
+  return ["type", "ipFamilyPolicy", "clusterIPs", "ipFamilies"].every((name) => isSame(spec.at(name), was.at(name)));
+}
+
+/** Such a Service needs no address, so it may have both families on any cluster. */
+function isHeadlessWithoutSelector(spec: Field): boolean {
+  return spec.at("clusterIP").text === "None" && spec.at("selector").isEmpty;
+}
+
+function initIPFamilies(draft: Draft, was: Field | undefined): void {
+  const needsNoAddress = isHeadlessWithoutSelector(draft.at("spec"));
+  const policyField = draft.at("spec", "ipFamilyPolicy");
+  const defaultPolicy = needsNoAddress ? "RequireDualStack" : "SingleStack";
+  const policy = policyField.text || was?.at("ipFamilyPolicy").text || defaultPolicy;
+  draft.set(policyField, policy);
+  if (was && policy === "SingleStack") dropSecondFamily(draft, was);
+
+  const families = knownFamilies(draft, was);
+  const getsBoth = policy === "RequireDualStack" || (needsNoAddress && policy !== "SingleStack");
+  if (getsBoth && families.length === 1) families.push(families[0] === "IPv4" ? "IPv6" : "IPv4");
+  const familiesField = draft.at("spec", "ipFamilies");
+  if (families.length !== familiesField.children.length) draft.set(familiesField, families);
+
+  const wasDualStack = (was?.at("ipFamilies").children.length ?? 0) > 1;
+  if (!needsNoAddress && !wasDualStack) noteNeedForDualStack(draft);
+}
+
+/** The server shortens only a list that the write leaves as it was. */
+function dropSecondFamily(draft: Draft, was: Field): void {
+  for (const name of ["clusterIPs", "ipFamilies"]) {
+    const list = draft.at("spec", name);
+    const [first, second] = list.children;
+    if (first && second && isSame(list, was.at(name))) draft.set(list, [first.text]);
   }
-  if (families.length !== spec("ipFamilies").children.length) draft.set(spec("ipFamilies"), families);
+}
 
-  if (isFree || (was?.at("ipFamilies").children.length ?? 0) > 1) return;
-  if (policy === "RequireDualStack") {
-    draft.note("unknown", spec("ipFamilyPolicy"), "is refused unless the cluster is dual-stack");
-  } else if (policy === "PreferDualStack" && families.length === 1) {
-    draft.note("unknown", spec("ipFamilies"), "gains a second family if the cluster is dual-stack");
+/** The stated families, then those of further addresses. Without either, the live or the cluster's first family. */
+function knownFamilies(draft: Draft, was: Field | undefined): string[] {
+  const stated = draft.at("spec", "ipFamilies").children.map(({ text }) => text);
+  const addresses = draft.at("spec", "clusterIPs").children.filter(({ text }) => text !== "None");
+  const inferred = addresses.slice(stated.length).map(({ text }) => familyOf(text));
+  const families = [...stated, ...inferred];
+  if (families.length > 0) return families;
+  return [was?.at("ipFamilies", 0).text || firstFamily(draft)];
+}
+
+function noteNeedForDualStack(draft: Draft): void {
+  const policy = draft.at("spec", "ipFamilyPolicy");
+  const families = draft.at("spec", "ipFamilies");
+  if (policy.text === "RequireDualStack") {
+    draft.note("unknown", policy, "is refused unless the cluster is dual-stack");
+  } else if (policy.text === "PreferDualStack" && families.children.length === 1) {
+    draft.note("unknown", families, "gains a second family if the cluster is dual-stack");
   }
 }
 
@@ -82,7 +123,7 @@ export function familyOf(address: string): string {
 
 function firstFamily(draft: Draft): string {
   const services = draft.surroundings.list(DEFAULT_SERVICES);
-  const listed = new Field(services.state === "found" ? services.value : [], { schema: {}, refusals: [] });
+  const listed = readOnly(services.state === "found" ? services.value : []);
   const own = listed.children.find((service) => service.at("metadata", "name").text === "kubernetes");
   const family = own?.at("spec", "ipFamilies", 0).text;
   if (!family && services.state === "unreadable") {

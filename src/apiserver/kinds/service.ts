@@ -1,15 +1,18 @@
-import { checkOneOf, checkSyntax, checkUnique, demand, forbid } from "./checks.js";
-import { freeze, isSame } from "./compare.js";
+// Matches ValidateServiceCreate and ValidateServiceUpdate in k8s.io/kubernetes/pkg/apis/core/validation, and
+// dropTypeDependentFields in k8s.io/kubernetes/pkg/registry/core/service.
+
+import { checkOneOf, checkPortNames, checkSyntax, checkUnique, forbidField, requireField } from "./checks.js";
+import { checkImmutable, isSame } from "./compare.js";
 import type { Draft } from "./draft.js";
 import type { Field } from "./field.js";
 import type { RulesByKind } from "./rules.js";
-import { familyOf, hasClusterIP, settleAddresses } from "./service-addresses.js";
+import { familyOf, hasClusterIP, initAddresses } from "./service-addresses.js";
 import { SYNTAXES } from "./syntax.js";
 
 export const SERVICE_RULES: RulesByKind = {
   Service: {
     prepare(draft) {
-      settleAddresses(draft);
+      initAddresses(draft);
       if (draft.live) {
         keepNodePorts(draft, draft.live.at("spec"));
         dropOutdatedFields(draft, draft.live.at("spec"));
@@ -68,13 +71,8 @@ function dropOutdatedFields(draft: Draft, was: Field): void {
     .filter((name) => isSame(spec.at(name), was.at(name)))
     .map((name) => spec.at(name));
   const before = nodePortsOf(was).map(({ value }) => value);
-  if (
-    hasNodePorts(was) &&
-    !hasNodePorts(spec) &&
-    nodePortsOf(spec).every(({ value }) => !value || before.includes(value))
-  ) {
-    outdated.push(...nodePortsOf(spec));
-  }
+  const addsNoNodePort = nodePortsOf(spec).every(({ value }) => !value || before.includes(value));
+  if (hasNodePorts(was) && !hasNodePorts(spec) && addsNoNodePort) outdated.push(...nodePortsOf(spec));
   for (const field of outdated.filter(({ exists }) => exists)) {
     draft.set(field, undefined);
     draft.note("normalized", field, "no longer applies to this Service, so the server clears it");
@@ -89,33 +87,36 @@ function noteNewNodePorts(draft: Draft): void {
     ...(allocatesNodePorts(spec) ? nodePortsOf(spec) : []),
     ...(hasHealthCheck(spec) ? [spec.at("healthCheckNodePort")] : []),
   ];
-  for (const port of wanted.filter(({ exists }) => !exists))
+  for (const port of wanted.filter(({ exists }) => !exists)) {
     draft.note("unknown", port, "will be allocated by the server");
+  }
   const was = draft.live?.at("spec");
   const held = was ? [...nodePortsOf(was), was.at("healthCheckNodePort")].map(({ value }) => value) : [];
   for (const port of wanted.filter(({ exists, value }) => exists && !held.includes(value))) {
-    if (port.number < 30000 || port.number > 32767)
+    if (port.number < 30000 || port.number > 32767) {
       draft.note("unknown", port, "is refused unless the cluster has widened the range of node ports, 30000 to 32767");
+    }
   }
 }
 
 function checkPorts(spec: Field): void {
   const ports = spec.at("ports").children;
-  if (hasClusterIP(spec) && spec.at("clusterIP").text !== "None") demand(spec.at("ports"));
-  for (const port of ports.length > 1 ? ports : []) demand(port.at("name"), "when there are several ports");
+  if (hasClusterIP(spec) && spec.at("clusterIP").text !== "None") requireField(spec.at("ports"));
+  checkPortNames(ports);
   checkUnique(ports, "name");
   checkUnique(ports, "port", "protocol");
   checkUnique(ports, "nodePort", "protocol");
   if (spec.at("type").text !== "ClusterIP") return;
-  for (const nodePort of nodePortsOf(spec)) forbid(nodePort, "when type is ClusterIP");
+  for (const nodePort of nodePortsOf(spec)) forbidField(nodePort, "when type is ClusterIP");
 }
 
 function checkAddresses(spec: Field): void {
   const address = spec.at("clusterIP");
   const addresses = spec.at("clusterIPs").children;
   if (addresses[0] && addresses[0].text !== address.text) address.refuse("must be the first of clusterIPs");
-  if (address.text === "None" && hasNodePorts(spec))
+  if (address.text === "None" && hasNodePorts(spec)) {
     address.refuse(`may not be None when type is ${spec.at("type").text}`);
+  }
   for (const one of addresses.filter(({ text }) => text !== "None")) {
     checkSyntax(one, "address");
     const family = spec.at("ipFamilies", one.step);
@@ -130,31 +131,35 @@ function checkAddresses(spec: Field): void {
 
 function checkTypeFields(spec: Field): void {
   for (const [names, applies, condition] of DEPENDENT_FIELDS) {
-    for (const name of applies(spec) ? [] : names) forbid(spec.at(name), condition);
+    if (applies(spec)) continue;
+    for (const name of names) forbidField(spec.at(name), condition);
   }
   const ranges = spec.at("loadBalancerSourceRanges");
-  if (!isLoadBalancer(spec)) forbid(ranges, "unless type is LoadBalancer");
+  if (!isLoadBalancer(spec)) forbidField(ranges, "unless type is LoadBalancer");
   for (const range of ranges.children) {
     if (!SYNTAXES.cidr.accepts(range.text.trim())) range.refuse(`must be ${SYNTAXES.cidr.description}`);
   }
   if (hasClusterIP(spec)) return;
   const name = spec.at("externalName");
-  demand(name, "when type is ExternalName");
+  requireField(name, "when type is ExternalName");
   if (!name.text.endsWith(".")) checkSyntax(name, "dnsSubdomain");
 }
 
 function checkServiceUpdate(spec: Field, was: Field): void {
-  if (isLoadBalancer(spec) && isLoadBalancer(was)) freeze(spec.at("loadBalancerClass"), was.at("loadBalancerClass"));
-  if (hasHealthCheck(spec) && hasHealthCheck(was))
-    freeze(spec.at("healthCheckNodePort"), was.at("healthCheckNodePort"));
+  if (isLoadBalancer(spec) && isLoadBalancer(was)) {
+    checkImmutable(spec.at("loadBalancerClass"), was.at("loadBalancerClass"));
+  }
+  if (hasHealthCheck(spec) && hasHealthCheck(was)) {
+    checkImmutable(spec.at("healthCheckNodePort"), was.at("healthCheckNodePort"));
+  }
   if (!hasClusterIP(spec) || !hasClusterIP(was) || was.at("clusterIP").isEmpty) return;
-  freeze(spec.at("clusterIP"), was.at("clusterIP"));
+  checkImmutable(spec.at("clusterIP"), was.at("clusterIP"));
   if (spec.at("clusterIP").text === "None" || !isSame(spec.at("clusterIP"), was.at("clusterIP"))) return;
   // A second address may come and go, but none may change.
   for (const name of ["clusterIPs", "ipFamilies"]) {
     for (const old of was.at(name).children) {
       const field = spec.at(name, old.step);
-      if (field.exists) freeze(field, old);
+      if (field.exists) checkImmutable(field, old);
     }
   }
 }

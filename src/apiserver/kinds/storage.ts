@@ -1,14 +1,17 @@
+// Matches ValidatePersistentVolume and ValidatePersistentVolumeUpdate in k8s.io/kubernetes/pkg/apis/core/validation,
+// and k8s.io/kubernetes/pkg/apis/storage/validation/validation.go.
+
 import {
   checkExactlyOne,
   checkLabelSelector,
   checkOneOf,
   checkRequirementValues,
   checkUnique,
-  demand,
-  forbid,
+  forbidField,
+  requireField,
 } from "./checks.js";
 import { CLAIM, checkAccessModes, checkStorageAmount } from "./claim.js";
-import { freeze, freezeOnceSet } from "./compare.js";
+import { checkImmutable, checkImmutableOnceSet } from "./compare.js";
 import type { Field } from "./field.js";
 import type { RulesByKind } from "./rules.js";
 
@@ -22,7 +25,7 @@ export const STORAGE_RULES: RulesByKind = {
     validate: (volume) => checkVolumeSpec(volume.at("spec")),
     validateUpdate(volume, live) {
       for (const steps of [["nodeAffinity"], ["csi", "controllerExpandSecretRef"]]) {
-        freezeOnceSet(volume.at("spec", ...steps), live.at("spec", ...steps));
+        checkImmutableOnceSet(volume.at("spec", ...steps), live.at("spec", ...steps));
       }
       const attributes = volume.at("spec", "volumeAttributesClassName");
       if (!attributes.exists && live.at(...attributes.path).exists) attributes.refuse("cannot be removed", "immutable");
@@ -36,7 +39,7 @@ export const STORAGE_RULES: RulesByKind = {
       }
     },
   },
-  "VolumeAttributesClass.storage.k8s.io": { validate: (object) => demand(object.at("parameters")) },
+  "VolumeAttributesClass.storage.k8s.io": { validate: (object) => requireField(object.at("parameters")) },
   "CSIStorageCapacity.storage.k8s.io": { validate: (object) => checkLabelSelector(object.at("nodeTopology")) },
   "CSIDriver.storage.k8s.io": {
     validate(driver) {
@@ -55,7 +58,7 @@ export const STORAGE_RULES: RulesByKind = {
     validateUpdate(node, live) {
       for (const driver of node.at("spec", "drivers").children) {
         const old = live.at("spec", "drivers").children.find((one) => one.at("name").text === driver.at("name").text);
-        if (old) freeze(driver, old);
+        if (old) checkImmutable(driver, old);
       }
     },
   },
@@ -65,14 +68,14 @@ function checkVolumeSpec(spec: Field): void {
   checkAccessModes(spec.at("accessModes"));
   checkStorageAmount(spec.at("capacity", "storage"));
   for (const other of spec.at("capacity").children.filter(({ step }) => step !== "storage")) {
-    forbid(other, "on a volume, whose only capacity is storage");
+    forbidField(other, "on a volume, whose only capacity is storage");
   }
   const [source, ...others] = spec.children.filter(({ step }) => !VOLUME_SETTINGS.test(String(step)));
   if (!source) spec.refuse("must have a volume source");
-  for (const other of others) forbid(other, `together with ${source?.step}: a volume has one source`);
-  if (!spec.at("csi").exists) forbid(spec.at("volumeAttributesClassName"), "without a csi source");
+  for (const other of others) forbidField(other, `together with ${source?.step}: a volume has one source`);
+  if (!spec.at("csi").exists) forbidField(spec.at("volumeAttributesClassName"), "without a csi source");
   for (const term of spec.at("nodeAffinity", "required", "nodeSelectorTerms").children) {
     for (const expression of term.at("matchExpressions").children) checkRequirementValues(expression);
   }
-  if (spec.at("local").exists || spec.at("nodeAffinity").exists) demand(spec.at("nodeAffinity", "required"));
+  if (spec.at("local").exists || spec.at("nodeAffinity").exists) requireField(spec.at("nodeAffinity", "required"));
 }

@@ -1,3 +1,6 @@
+// The syntaxes that the table of field rules can name. Most match a function of
+// k8s.io/apimachinery/pkg/util/validation/validation.go.
+
 import { isDns1035Label, isDnsLabel, isDnsSubdomain, isLabelValue, isQualifiedName } from "../metadata/syntax.js";
 import { parseIp } from "../validation/addresses.js";
 

@@ -1,3 +1,5 @@
+// The format of `write-facts.generated.json`.
+
 import type { JsonObject } from "../../object/json.js";
 import type { SyntaxName } from "./syntax.js";
 

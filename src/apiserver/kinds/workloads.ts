@@ -1,7 +1,17 @@
+// Matches ValidateDeploymentSpec, ValidateStatefulSetSpec, ValidateDaemonSetSpec and ValidateReplicaSetSpec in
+// k8s.io/kubernetes/pkg/apis/apps/validation, and k8s.io/kubernetes/pkg/registry/apps/daemonset/strategy.go.
+
 import { jsonEqual } from "../../object/json.js";
 import { startsWith } from "../../object/path.js";
 import type { Refusal } from "../outcome.js";
-import { checkCountOrPercent, checkLabelSelector, checkOneOf, checkSelects, demand, forbid } from "./checks.js";
+import {
+  checkCountOrPercent,
+  checkLabelSelector,
+  checkOneOf,
+  checkSelects,
+  forbidField,
+  requireField,
+} from "./checks.js";
 import { checkClaimSpec } from "./claim.js";
 import { isSame } from "./compare.js";
 import type { Draft } from "./draft.js";
@@ -15,20 +25,23 @@ const CHECKED_BY_THE_SET: readonly unknown[] = ["restartPolicy", "activeDeadline
 export const WORKLOAD_RULES: RulesByKind = {
   "Deployment.apps": { validate: (object) => checkDeployment(object.at("spec")) },
   "ReplicaSet.apps": { validate: (object) => checkController(object.at("spec")) },
-  "StatefulSet.apps": { validate: (object) => checkStatefulSet(object.at("spec")), waives: isLeftToPods },
+  "StatefulSet.apps": { validate: (object) => checkStatefulSet(object.at("spec")), skipsCheck: isLeftToPods },
   "DaemonSet.apps": { prepare: countTemplateGeneration, validate: (object) => checkDaemonSet(object.at("spec")) },
   "ControllerRevision.apps": {
-    validate: (object) => object.at("data").exists || demand(object.at("data")),
+    validate(object) {
+      if (!object.at("data").exists) requireField(object.at("data"));
+    },
     validateUpdate(object, live) {
       // The data is compared as bytes, so an empty map or a null counts too.
-      const [data, was] = [object.at("data"), live.at("data")];
+      const data = object.at("data");
+      const was = live.at("data");
       if (isSame(data, was) && !jsonEqual(data.value, was.value)) data.refuse("cannot be changed", "immutable");
     },
   },
   ReplicationController: {
     validate(object) {
       const spec = object.at("spec");
-      demand(spec.at("selector"));
+      requireField(spec.at("selector"));
       checkLongRunning(spec.at("template"));
       const labels = spec.at("template", "metadata", "labels");
       if (spec.at("selector").children.some(({ step, value }) => labels.at(step).value !== value)) {
@@ -48,12 +61,12 @@ function checkController(spec: Field, claimNames?: readonly string[]): void {
 
 function checkLongRunning(template: Field, claimNames?: readonly string[]): void {
   if (!template.exists) {
-    demand(template);
+    requireField(template);
     return;
   }
   checkPodTemplate(template, claimNames);
   checkOneOf(template.at("spec", "restartPolicy"), ["Always"], "in this kind");
-  forbid(template.at("spec", "activeDeadlineSeconds"), "in this kind");
+  forbidField(template.at("spec", "activeDeadlineSeconds"), "in this kind");
 }
 
 function isZero({ value }: Field): boolean {
@@ -63,7 +76,7 @@ function isZero({ value }: Field): boolean {
 function checkDeployment(spec: Field): void {
   checkController(spec);
   const rolling = spec.at("strategy", "rollingUpdate");
-  if (spec.at("strategy", "type").text === "Recreate") forbid(rolling, "when the strategy's type is Recreate");
+  if (spec.at("strategy", "type").text === "Recreate") forbidField(rolling, "when the strategy's type is Recreate");
   checkCountOrPercent(rolling.at("maxSurge"), { upTo100: false });
   checkCountOrPercent(rolling.at("maxUnavailable"));
   if (isZero(rolling.at("maxSurge")) && isZero(rolling.at("maxUnavailable"))) {
@@ -77,22 +90,20 @@ function checkDeployment(spec: Field): void {
 
 function checkStatefulSet(spec: Field): void {
   const claims = spec.at("volumeClaimTemplates").children;
-  checkController(
-    spec,
-    claims.map((claim) => claim.at("metadata", "name").text),
-  );
+  const claimNames = claims.map((claim) => claim.at("metadata", "name").text);
+  checkController(spec, claimNames);
   for (const claim of claims) checkClaimSpec(claim.at("spec"));
   if (spec.at("updateStrategy", "type").text === "OnDelete") {
-    forbid(spec.at("updateStrategy", "rollingUpdate"), "when the strategy's type is OnDelete");
+    forbidField(spec.at("updateStrategy", "rollingUpdate"), "when the strategy's type is OnDelete");
   }
 }
 
 /** Before 1.34 a StatefulSet's pods and claims fail only as they are made. Since then, a template that is invalid already may stay so. */
-function isLeftToPods(refusal: Refusal, draft: Draft, liveFlaws: readonly Refusal[]): boolean {
+function isLeftToPods(refusal: Refusal, draft: Draft, liveRefusals: readonly Refusal[]): boolean {
   const isOfPods = ({ path }: Refusal): boolean =>
     startsWith(path, ["spec", "template", "spec"]) && !CHECKED_BY_THE_SET.includes(path[3]);
   if (draft.isBefore("1.34")) return isOfPods(refusal) || startsWith(refusal.path, ["spec", "volumeClaimTemplates"]);
-  return isOfPods(refusal) && liveFlaws.some(isOfPods);
+  return isOfPods(refusal) && liveRefusals.some(isOfPods);
 }
 
 function checkDaemonSet(spec: Field): void {
@@ -116,6 +127,7 @@ function countTemplateGeneration(draft: Draft): void {
     const isChanged = !isSame(draft.at("spec", "template"), draft.live.at("spec", "template"));
     count = countOf(draft.live.at(...TEMPLATE_GENERATION)) + (isChanged ? 1n : 0n);
   }
-  if (annotation.text !== String(count))
+  if (annotation.text !== String(count)) {
     draft.fill(annotation, String(count), "counts the versions of the pod template");
+  }
 }

@@ -1,3 +1,6 @@
+// Matches WipeObjectMetaSystemFields and BeforeUpdate in k8s.io/apiserver/pkg/registry/rest, and
+// ValidateNoNewFinalizers in k8s.io/apimachinery/pkg/api/validation.
+
 import { dig, digList, digObject, type JsonDraft, type JsonObject } from "../../object/json.js";
 import type { Outcome, Refusal } from "../outcome.js";
 
@@ -10,12 +13,12 @@ const SERVER_FIELDS = [
   "deletionGracePeriodSeconds",
   "selfLink",
 ];
+const PRECONDITIONS = ["uid", "resourceVersion"];
 
 /** Puts back the metadata that only the server writes, and checks the preconditions that a manifest sets by stating it. */
 export function restoreServerFields(object: JsonObject, live: JsonObject | undefined, merged: boolean): Outcome {
   const stated = digObject(object, "metadata") ?? {};
   const metadata: JsonDraft = { ...stated };
-  const refusals: Refusal[] = [];
   for (const field of SERVER_FIELDS) {
     // A create by server-side apply does not wipe the marks of deletion.
     if (merged && !live && field.startsWith("deletion")) continue;
@@ -23,20 +26,20 @@ export function restoreServerFields(object: JsonObject, live: JsonObject | undef
     if (value !== undefined) metadata[field] = value;
     else if (field in metadata) delete metadata[field];
   }
-  for (const field of live ? ["uid", "resourceVersion"] : []) {
-    if (stated[field] && stated[field] !== metadata[field]) {
-      const reason = "is not that of the live object: remove it from the manifest";
-      refusals.push({ cause: "invalid", path: ["metadata", field], reason });
-    }
-  }
-  const held = digList(live, "metadata", "finalizers");
-  if (
-    live &&
-    metadata.deletionTimestamp &&
-    digList(stated, "finalizers").some((finalizer) => !held.includes(finalizer))
-  ) {
-    const reason = "may gain no entry, because the object is being deleted";
-    refusals.push({ cause: "forbidden", path: ["metadata", "finalizers"], reason });
-  }
+  const refusals = live ? [...checkPreconditions(stated, live), ...checkNoNewFinalizers(stated, live)] : [];
   return { object: { ...object, metadata }, effects: [], refusals };
+}
+
+function checkPreconditions(stated: JsonObject, live: JsonObject): Refusal[] {
+  const failed = PRECONDITIONS.filter((field) => stated[field] && stated[field] !== dig(live, "metadata", field));
+  const reason = "is not that of the live object: remove it from the manifest";
+  return failed.map((field) => ({ cause: "invalid", path: ["metadata", field], reason }));
+}
+
+function checkNoNewFinalizers(stated: JsonObject, live: JsonObject): Refusal[] {
+  if (!dig(live, "metadata", "deletionTimestamp")) return [];
+  const held = digList(live, "metadata", "finalizers");
+  if (digList(stated, "finalizers").every((finalizer) => held.includes(finalizer))) return [];
+  const reason = "may gain no entry, because the object is being deleted";
+  return [{ cause: "forbidden", path: ["metadata", "finalizers"], reason }];
 }

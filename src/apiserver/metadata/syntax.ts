@@ -1,3 +1,6 @@
+// Matches IsDNS1123Label, IsDNS1123Subdomain, IsDNS1035Label, IsQualifiedName and IsValidLabelValue in
+// k8s.io/apimachinery/pkg/util/validation.
+
 const DNS_LABEL = /^[a-z0-9](?:[a-z0-9-]*[a-z0-9])?$/;
 const NAME_PART = /^[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?$/;
 

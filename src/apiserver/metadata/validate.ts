@@ -1,3 +1,5 @@
+// Matches ValidateObjectMetaAccessor in k8s.io/apimachinery/pkg/api/validation.
+
 import { LAST_APPLIED } from "../../object/identity.js";
 import { dig, digList, digObject, digString, entriesOf, type Json, type JsonObject } from "../../object/json.js";
 import type { Path } from "../../object/path.js";

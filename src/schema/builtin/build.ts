@@ -1,3 +1,5 @@
+// Builds the schemas of built-in kinds from the rows of a table.
+
 import type { KindRef } from "../../object/identity.js";
 import type { ResourceType, ScalePaths } from "../schema.js";
 import {
@@ -13,6 +15,10 @@ import {
 export type SchemaBuilder = (row: Row) => BuiltinSchema;
 
 const REPLICAS: ScalePaths = { specReplicasPath: ".spec.replicas", statusReplicasPath: ".status.replicas" };
+const MERGES_AS = new Map<string, BuiltinSchema["mergesAs"]>([
+  [QUANTITY, "scalar"],
+  [RAW_EXTENSION, "atomic"],
+]);
 
 /** Turns rows into schemas. All uses of a named type share one `properties` map, which lets types hold themselves. */
 export function schemaBuilder(typeNamed: (name: string) => Row | undefined): SchemaBuilder {
@@ -23,7 +29,7 @@ export function schemaBuilder(typeNamed: (name: string) => Row | undefined): Sch
     if (known) return known;
     const row = typeNamed(typeName) ?? {};
     const properties = row.fields && new Map<string, BuiltinSchema>();
-    const mergesAs = typeName === QUANTITY ? "scalar" : typeName === RAW_EXTENSION ? "atomic" : undefined;
+    const mergesAs = MERGES_AS.get(typeName);
     // Ends the descent for a list or an alias that holds itself with no struct in between.
     named.set(typeName, {});
     const objectForm = typeName.startsWith(`${JSON_SCHEMA}Or`) ? namedSchema(JSON_SCHEMA) : undefined;

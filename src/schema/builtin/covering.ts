@@ -1,3 +1,5 @@
+// Widens a built-in schema to the fields that a live object has and the facts lack.
+
 import { isList, isObject, type Json, type JsonObject } from "../../object/json.js";
 import type { ResourceType } from "../schema.js";
 import type { BuiltinSchema } from "./table.js";

@@ -1,3 +1,5 @@
+// Loads the generated facts for each release, and compares releases.
+
 import { type Edit, withEdits } from "../../object/edit.js";
 import type { Json } from "../../object/json.js";
 import { memoized } from "../../object/memoized.js";

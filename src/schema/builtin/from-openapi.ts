@@ -1,3 +1,5 @@
+// Combines a cluster's own OpenAPI schema of a built-in kind with the generated facts.
+
 import type { KindRef } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
 import type { ResourceType } from "../schema.js";

@@ -1,3 +1,5 @@
+// Looks up built-in kinds in the generated facts.
+
 import type { KindRef } from "../../object/identity.js";
 import type { ApiResource } from "../../object/live-source.js";
 import { memoized } from "../../object/memoized.js";

@@ -1,4 +1,6 @@
-import { groupOf, type KindRef, versionOf } from "../../object/identity.js";
+// Turns an OpenAPI v3 document into rows of the same form as the generated facts.
+
+import type { KindRef } from "../../object/identity.js";
 import {
   dig,
   digList,
@@ -10,10 +12,10 @@ import {
   type Json,
   type JsonObject,
 } from "../../object/json.js";
+import { GROUP_VERSION_KIND, namesKind, oneOf } from "../openapi.js";
 import type { PatchStrategy } from "../schema.js";
 import type { KindRow, Row, Rows } from "./table.js";
 
-const GROUP_VERSION_KIND = "x-kubernetes-group-version-kind";
 const GO_PACKAGE = /^io\.k8s\.(?:api|[\w-]+\.pkg(?:\.apis)?)\./;
 
 /** The named types of an OpenAPI v3 document. */
@@ -26,10 +28,10 @@ export function typeRowsOf(document: JsonObject): Rows {
 export function kindRowOf(document: JsonObject, kind: KindRef): KindRow | undefined {
   const paths = digObject(document, "paths") ?? {};
   const endpoint = entriesOf(paths).find(
-    ([path, operations]) => path.endsWith("/{name}") && names(dig(operations, "patch", GROUP_VERSION_KIND), kind),
+    ([path, operations]) => path.endsWith("/{name}") && namesKind(dig(operations, "patch", GROUP_VERSION_KIND), kind),
   )?.[0];
   const root = entriesOf(digObject(document, "components", "schemas") ?? {}).find(([, schema]) =>
-    digList(schema, GROUP_VERSION_KIND).some((entry) => names(entry, kind)),
+    digList(schema, GROUP_VERSION_KIND).some((entry) => namesKind(entry, kind)),
   )?.[0];
   if (endpoint === undefined || root === undefined) return undefined;
   return {
@@ -39,14 +41,6 @@ export function kindRowOf(document: JsonObject, kind: KindRef): KindRow | undefi
     status: `${endpoint}/status` in paths,
     scale: `${endpoint}/scale` in paths,
   };
-}
-
-function names(entry: Json | undefined, { apiVersion, kind }: KindRef): boolean {
-  return (
-    dig(entry, "kind") === kind &&
-    dig(entry, "group") === groupOf(apiVersion) &&
-    dig(entry, "version") === versionOf(apiVersion)
-  );
 }
 
 function shortName(name: string): string {
@@ -85,10 +79,6 @@ function patchStrategyOf(schema: Json): PatchStrategy | undefined {
   if (strategies === undefined && mergeKey === undefined) return undefined;
   const has = (strategy: string): true | undefined => strategies?.includes(strategy) || undefined;
   return { merge: has("merge"), mergeKey, retainKeys: has("retainKeys"), replace: has("replace") };
-}
-
-function oneOf<const T extends string>(value: Json | undefined, choices: readonly T[]): T | undefined {
-  return choices.find((choice) => choice === value);
 }
 
 function strings(value: Json | undefined): string[] | undefined {

@@ -1,3 +1,5 @@
+// The format of `facts.generated.json`, and of the schemas that are built from it.
+
 import type { KindRef } from "../../object/identity.js";
 import type { Json } from "../../object/json.js";
 import type { PatchStrategy, Schema, SchemaType } from "../schema.js";

@@ -1,5 +1,5 @@
-import type { Placed } from "../../apiserver/cel/admit.js";
-import { REQUEST_BYTES, type Shape, shapeOf } from "../../apiserver/cel/check/shapes.js";
+import type { ExpressionInSchema } from "../../apiserver/cel/admit.js";
+import { type DeclType, declTypeOf, REQUEST_BYTES } from "../../apiserver/cel/check/decl-type.js";
 import { propertyName } from "../../apiserver/cel/names.js";
 import { groupBy } from "../../object/collections.js";
 import type { Path } from "../../object/path.js";
@@ -7,7 +7,7 @@ import { hasRules } from "../../schema/has-rules.js";
 import type { Schema } from "../../schema/schema.js";
 
 /** An expression of a schema. */
-export interface Site extends Placed {
+export interface Site extends ExpressionInSchema {
   /** From the root of the schema, as the CRD spells it. */
   readonly path: Path;
   /** How many runs the server charges it for. */
@@ -21,11 +21,11 @@ interface Place {
   readonly count: number | undefined;
   readonly hasOldSelf: boolean;
   /** Only a node with rules, and what lies below it, needs one. */
-  readonly shape: Shape | undefined;
+  readonly shape: DeclType | undefined;
 }
 
 function rootPlace(schema: Schema): Place {
-  return { schema, path: [], count: 1, hasOldSelf: true, shape: schema.rules && shapeOf(schema, true) };
+  return { schema, path: [], count: 1, hasOldSelf: true, shape: schema.rules && declTypeOf(schema, true) };
 }
 
 /** A field by its name, or else the items or the values of a map. */
@@ -42,7 +42,7 @@ function placeBelow(
     path: [...path, ...(key === undefined ? [parent.items ? "items" : "additionalProperties"] : ["properties", key])],
     count: count === undefined || bound === undefined ? undefined : count * Math.max(bound, 0),
     hasOldSelf: hasOldSelf && (!isList || parent.listType === "map"),
-    shape: (key === undefined ? shape?.element : shape?.field?.(key)) ?? (schema.rules && shapeOf(schema)),
+    shape: (key === undefined ? shape?.element : shape?.field?.(key)) ?? (schema.rules && declTypeOf(schema)),
   };
 }
 
@@ -112,7 +112,7 @@ function isNoWorse(site: Site, was: Site): boolean {
 }
 
 /** An expression reaches only the fields whose names it holds. */
-function isNoLarger(shape: Shape | undefined, was: Shape | undefined, names: readonly string[]): boolean {
+function isNoLarger(shape: DeclType | undefined, was: DeclType | undefined, names: readonly string[]): boolean {
   if (!shape || !was) return !was;
   return (
     shape.kind === was.kind &&

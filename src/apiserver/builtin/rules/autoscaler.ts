@@ -1,3 +1,7 @@
+// Matches Convert_v1_HorizontalPodAutoscaler_To_autoscaling_HorizontalPodAutoscaler in
+// k8s.io/kubernetes/pkg/apis/autoscaling/v1 and its inverse, and DropRoundTripHorizontalPodAutoscalerAnnotations in
+// k8s.io/kubernetes/pkg/apis/autoscaling.
+
 import {
   dig,
   digObject,
@@ -18,7 +22,7 @@ const METRICS = `${PREFIX}metrics`;
 const BEHAVIOR = `${PREFIX}behavior`;
 const CURRENT_METRICS = `${PREFIX}current-metrics`;
 const TOLERANCES = [`${PREFIX}scale-down-tolerance`, `${PREFIX}scale-up-tolerance`];
-const CARRIERS = [METRICS, BEHAVIOR, CURRENT_METRICS, `${PREFIX}conditions`, ...TOLERANCES];
+const ROUND_TRIP_ANNOTATIONS = [METRICS, BEHAVIOR, CURRENT_METRICS, `${PREFIX}conditions`, ...TOLERANCES];
 const CPU_TARGET = ["spec", "targetCPUUtilizationPercentage"];
 
 const SELECTOR: Layout = {
@@ -63,7 +67,8 @@ const SCALING_DEFAULTS: Readonly<Record<string, JsonObject>> = {
 };
 
 export const AUTOSCALER_RULES: Rules = {
-  "autoscaling.v2.HorizontalPodAutoscaler": (object, context) => withoutAnnotations(object, CARRIERS, context),
+  "autoscaling.v2.HorizontalPodAutoscaler": (object, context) =>
+    withoutAnnotations(object, ROUND_TRIP_ANNOTATIONS, context),
   "autoscaling.v2.HPAScalingRules": emptyPolicies,
   "autoscaling.v1.HorizontalPodAutoscaler": throughV2,
 };
@@ -75,7 +80,10 @@ function emptyPolicies(rules: JsonObject, context: RuleContext): JsonObject {
 }
 
 function throughV2(object: JsonObject, context: RuleContext): JsonObject {
-  const result = currentMetrics(behavior(metrics(withoutAnnotations(object, TOLERANCES, context), context), context));
+  let result = withoutAnnotations(object, TOLERANCES, context);
+  result = metrics(result, context);
+  result = behavior(result, context);
+  result = currentMetrics(result);
   // The default CPU target may have been filled in only to be taken out again.
   return jsonEqual(result, context.stated) ? context.stated : result;
 }
@@ -85,11 +93,11 @@ function metrics(object: JsonObject, context: RuleContext): JsonObject {
   const text = digString(object, "metadata", "annotations", METRICS);
   if (text === undefined) return object;
   const all = readGoJson(text, [METRIC]);
-  if (!isList(all) || all.length === 0) return withCarrier(object, METRICS, undefined, context);
+  if (!isList(all) || all.length === 0) return withRoundTripAnnotation(object, METRICS, undefined, context);
   const others = all.filter((metric) => cpuTargetOf(metric) === undefined);
   const target = all.map(cpuTargetOf).find((each) => each !== undefined) ?? dig(context.stated, ...CPU_TARGET);
   const result = withValue(object, CPU_TARGET, typeof target === "number" ? target : undefined);
-  return withCarrier(result, METRICS, others.length > 0 ? others : undefined, context);
+  return withRoundTripAnnotation(result, METRICS, others.length > 0 ? others : undefined, context);
 }
 
 function cpuTargetOf(metric: Json): Json | undefined {
@@ -102,13 +110,14 @@ function behavior(object: JsonObject, context: RuleContext): JsonObject {
   const text = digString(object, "metadata", "annotations", BEHAVIOR);
   if (text === undefined) return object;
   const stated = readGoJson(text, { "ScaleUp*": SCALING, "ScaleDown*": SCALING });
-  if (!isObject(stated) || !(stated.ScaleUp || stated.ScaleDown))
-    return withCarrier(object, BEHAVIOR, undefined, context);
+  if (!isObject(stated) || !(stated.ScaleUp || stated.ScaleDown)) {
+    return withRoundTripAnnotation(object, BEHAVIOR, undefined, context);
+  }
   const directions = Object.entries(SCALING_DEFAULTS).map(([name, defaults]) => [
     name,
     withDefaults(digObject(stated, name) ?? {}, defaults),
   ]);
-  return withCarrier(object, BEHAVIOR, Object.fromEntries(directions), context);
+  return withRoundTripAnnotation(object, BEHAVIOR, Object.fromEntries(directions), context);
 }
 
 function currentMetrics(object: JsonObject): JsonObject {
@@ -118,11 +127,16 @@ function currentMetrics(object: JsonObject): JsonObject {
   return withAnnotation(object, CURRENT_METRICS, writeGoJson([{ type: "Resource", resource }]));
 }
 
-function withCarrier(object: JsonObject, name: string, value: Json | undefined, context: RuleContext): JsonObject {
+function withRoundTripAnnotation(
+  object: JsonObject,
+  name: string,
+  value: Json | undefined,
+  context: RuleContext,
+): JsonObject {
   const path = ["metadata", "annotations", name];
   const text = value === undefined ? undefined : writeGoJson(value);
-  if (text === undefined)
+  if (text === undefined) {
     context.note("ineffective", path, "holds nothing that the server keeps in it, and is dropped");
-  else if (text !== dig(object, ...path)) context.note("normalized", path, "is JSON, which the server writes anew");
+  } else if (text !== dig(object, ...path)) context.note("normalized", path, "is JSON, which the server writes anew");
   return withAnnotation(object, name, text);
 }

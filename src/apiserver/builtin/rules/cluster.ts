@@ -1,3 +1,6 @@
+// Matches defaults.go and conversion.go in k8s.io/kubernetes/pkg/apis/core/v1 for Secrets, Namespaces, LimitRanges and
+// Nodes, and k8s.io/kubernetes/pkg/apis/rbac/v1/defaults.go and k8s.io/kubernetes/pkg/apis/resource/v1/defaults.go.
+
 import { dig, digList, digObject, digString, type Json, type JsonObject, withValue } from "../../../object/json.js";
 import { type RuleContext, type Rules, withDefault } from "../rule.js";
 import { encodeBase64 } from "../scalars.js";

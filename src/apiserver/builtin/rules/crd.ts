@@ -1,3 +1,6 @@
+// Matches SetDefaults_CustomResourceDefinition and SetDefaults_CustomResourceDefinitionSpec in
+// k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1.
+
 import { dig, digList, digObject, digString, type JsonObject, withValue } from "../../../object/json.js";
 import { type RuleContext, type Rules, withDefault, withDefaults } from "../rule.js";
 

@@ -1,4 +1,6 @@
-import { isList, isObject, type Json } from "../../../object/json.js";
+// Matches Unmarshal and Marshal in Go's encoding/json, for the structs that the server keeps in annotations.
+
+import { isEmptyContainer, isList, isObject, type Json, type JsonDraft } from "../../../object/json.js";
 import { formatQuantity, parseQuantity } from "../../../object/quantity.js";
 
 /**
@@ -25,29 +27,62 @@ export function writeGoJson(value: Json): string {
 }
 
 function read(value: Json, layout: Layout): Json {
-  if (layout === "string") return value === null ? "" : fitting(typeof value === "string" && value);
-  if (layout === "int")
-    return value === null ? 0 : fitting(typeof value === "number" && (value | 0) === value && value);
-  if (layout === "quantity") return formatQuantity(fitting(parseQuantity(value ?? 0) ?? false));
-  if (Array.isArray(layout)) return fitting(isList(value) && value).map((item) => read(item, layout[0]));
-  const stated = Object.entries(value === null ? {} : fitting(isObject(value) && value));
-  if (layout === "labels") {
-    const sorted = stated.sort(([a], [b]) => (a < b ? -1 : 1));
-    return Object.fromEntries(sorted.map(([key, label]) => [key, read(label, "string")]));
+  switch (layout) {
+    case "string":
+      return readString(value ?? "");
+    case "int":
+      return readInt(value ?? 0);
+    case "quantity":
+      return formatQuantity(parseQuantity(value ?? 0) ?? mismatch());
+    case "labels":
+      return readLabels(value ?? {});
+    default:
+      return Array.isArray(layout) ? readList(value, layout[0]) : readStruct(value ?? {}, Object.entries(layout));
   }
-  const fields = Object.entries(layout).flatMap(([marked, field]: [string, Layout]): [string, Json][] => {
-    const name = marked.replace(/[?*]$/, "");
-    const given = stated.findLast(([key]) => key.toLowerCase() === name.toLowerCase())?.[1] ?? null;
-    if (marked.endsWith("*") && given === null) return [[name, null]];
-    if (!marked.endsWith("?")) return [[name, read(given, field)]];
-    const kept = given === null ? "" : read(given, field);
-    const isCollection = field === "labels" || Array.isArray(field);
-    return kept === "" || (isCollection && Object.keys(kept ?? {}).length === 0) ? [] : [[name, kept]];
-  });
-  return Object.fromEntries(fields);
 }
 
-function fitting<T>(value: T | false): T {
-  if (value === false) throw new Mismatch();
-  return value;
+function readString(value: Json): string {
+  return typeof value === "string" ? value : mismatch();
+}
+
+function readInt(value: Json): number {
+  return typeof value === "number" && (value | 0) === value ? value : mismatch();
+}
+
+function readList(value: Json, item: Layout): Json {
+  return isList(value) ? value.map((each) => read(each, item)) : mismatch();
+}
+
+/** Go writes the keys of a map in order. */
+function readLabels(value: Json): Json {
+  if (!isObject(value)) return mismatch();
+  const keys = Object.keys(value).sort();
+  return Object.fromEntries(keys.map((key) => [key, read(value[key] ?? null, "string")]));
+}
+
+function readStruct(value: Json, fields: readonly [markedName: string, layout: Layout][]): Json {
+  if (!isObject(value)) return mismatch();
+  const stated = Object.entries(value);
+  const struct: JsonDraft = {};
+  for (const [markedName, layout] of fields) {
+    const name = markedName.replace(/[?*]$/, "");
+    const given = stated.findLast(([key]) => key.toLowerCase() === name.toLowerCase())?.[1] ?? null;
+    const kept = readField(given, markedName, layout);
+    if (kept !== undefined) struct[name] = kept;
+  }
+  return struct;
+}
+
+/** Undefined for a field that is omitted. */
+function readField(given: Json, markedName: string, layout: Layout): Json | undefined {
+  if (markedName.endsWith("*") && given === null) return null;
+  if (!markedName.endsWith("?")) return read(given, layout);
+  if (given === null) return undefined;
+  const value = read(given, layout);
+  const isCollection = layout === "labels" || Array.isArray(layout);
+  return value === "" || (isCollection && isEmptyContainer(value)) ? undefined : value;
+}
+
+function mismatch(): never {
+  throw new Mismatch();
 }

@@ -1,3 +1,5 @@
+// Collects the rules for defaults and conversions.
+
 import type { Rule } from "../rule.js";
 import { AUTOSCALER_RULES } from "./autoscaler.js";
 import { CLUSTER_RULES } from "./cluster.js";

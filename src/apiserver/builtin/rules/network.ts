@@ -1,3 +1,6 @@
+// Matches SetDefaults_Service in k8s.io/kubernetes/pkg/apis/core/v1, and SetDefaults_NetworkPolicy in
+// k8s.io/kubernetes/pkg/apis/networking/v1.
+
 import { dig, type JsonObject, withValue } from "../../../object/json.js";
 import { type RuleContext, type Rules, withDefault, withDefaults, withItems } from "../rule.js";
 

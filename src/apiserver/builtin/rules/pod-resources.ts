@@ -1,3 +1,5 @@
+// Matches defaultHugePagePodLimits and defaultPodRequests in k8s.io/kubernetes/pkg/apis/core/v1.
+
 import { dig, digList, digObject, type Json, type JsonObject } from "../../../object/json.js";
 import {
   addQuantities,
@@ -21,13 +23,24 @@ const REQUESTS = ["spec", "resources", "requests"];
  */
 export function withPodLevelResources(pod: JsonObject, context: RuleContext): JsonObject {
   if (!dig(pod, ...LIMITS) && !dig(pod, ...REQUESTS)) return pod;
+  return withDefaultRequests(withHugePageLimits(pod, context), context);
+}
+
+function withHugePageLimits(pod: JsonObject, context: RuleContext): JsonObject {
   let result = pod;
   for (const [name, total] of podTotal(context.stated, ["limits"])) {
     if (!isHugePages(name) || dig(pod, ...LIMITS, name) || dig(pod, ...REQUESTS, name)) continue;
-    for (const list of [LIMITS, REQUESTS]) result = withAmount(result, [...list, name], total, context);
+    result = withAmount(result, [...LIMITS, name], total, context);
+    result = withAmount(result, [...REQUESTS, name], total, context);
   }
-  const limits = digObject(result, ...LIMITS);
-  if (!limits) return result;
+  return result;
+}
+
+/** A Pod with limits requests what its containers do, or else as much as its limit. */
+function withDefaultRequests(pod: JsonObject, context: RuleContext): JsonObject {
+  const limits = digObject(pod, ...LIMITS);
+  if (!limits) return pod;
+  let result = pod;
   for (const [name, total] of podTotal(context.stated, ["limits", "requests"])) {
     if (isOvercommitted(name)) result = withAmount(result, [...REQUESTS, name], total, context);
   }
@@ -45,7 +58,10 @@ function podTotal(pod: JsonObject, lists: readonly string[]): Amounts {
   for (const container of digList(pod, "spec", "initContainers")) {
     const own = amountsOf(container, lists);
     const isSidecar = dig(container, "restartPolicy") === "Always";
-    if (isSidecar) [running, sidecars] = [plus(running, own), plus(sidecars, own)];
+    if (isSidecar) {
+      running = plus(running, own);
+      sidecars = plus(sidecars, own);
+    }
     starting = larger(starting, isSidecar ? sidecars : plus(own, sidecars));
   }
   return larger(running, starting);

@@ -1,3 +1,6 @@
+// Matches SetDefaults_Pod, SetDefaults_Container, SetDefaults_Volume and Convert_v1_Pod_To_core_Pod in
+// k8s.io/kubernetes/pkg/apis/core/v1.
+
 import { dig, digList, digObject, isNumber, type JsonObject, withValue } from "../../../object/json.js";
 import { type RuleContext, type Rules, withDefault, withItems, withoutAnnotations } from "../rule.js";
 import { withPodLevelResources } from "./pod-resources.js";

@@ -1,3 +1,6 @@
+// Matches SetDefaults_Container in k8s.io/kubernetes/pkg/apis/core/v1, which reads the image with ParseImageName in
+// k8s.io/kubernetes/pkg/util/parsers.
+
 import type { Json } from "../../../object/json.js";
 
 const HOST_PART = "[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?";
@@ -17,8 +20,12 @@ function meansLatest(image: string): boolean {
   const match = IMAGE_ID.test(image) ? null : LATEST.exec(image);
   if (!match) return false;
   const [, first, rest = ""] = match;
+  return repositoryPath(first, rest).length <= MAX_PATH;
+}
+
+function repositoryPath(first: string | undefined, rest: string): string {
+  if (first === undefined) return `library/${rest}`;
   // The first part names a registry only if it could not be a user's name on the default one.
-  const isHost = first !== undefined && /[.:A-Z]|^localhost$/.test(first);
-  const path = first === undefined ? `library/${rest}` : isHost ? rest : `${first}/${rest}`;
-  return path.length <= MAX_PATH;
+  const isHost = /[.:A-Z]|^localhost$/.test(first);
+  return isHost ? rest : `${first}/${rest}`;
 }

@@ -1,3 +1,6 @@
+// Matches defaults.go and conversion.go in k8s.io/kubernetes/pkg/apis/apps/v1, SetDefaults_Job in
+// k8s.io/kubernetes/pkg/apis/batch/v1, and SetDefaults_ReplicationController in k8s.io/kubernetes/pkg/apis/core/v1.
+
 import { dig, digObject, digString, type JsonObject, withValue } from "../../../object/json.js";
 import {
   type RuleContext,

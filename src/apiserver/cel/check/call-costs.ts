@@ -1,6 +1,8 @@
+// Matches functionCost in github.com/google/cel-go/checker, and EstimateCallCost in k8s.io/apiserver/pkg/cel/library.
+
 import { isBefore } from "../../../schema/builtin/facts.js";
 import type { Expr } from "../parse.js";
-import type { Signature } from "./signatures.js";
+import { byEachName, type Signature } from "./signatures.js";
 import type { Type } from "./types.js";
 
 /** The size of a value that the server knows nothing about. */
@@ -15,118 +17,122 @@ export interface Operand {
 }
 
 /** What one call costs without its arguments, and the size of its result where the server derives one. */
-export interface Charge {
+export interface CallEstimate {
   readonly cost: number;
   readonly size?: number | undefined;
 }
 
-const scan = (size: number, passes = 1): number => Math.ceil(size * (passes * 0.1));
-const search = (text: number, pattern: number): number => scan(text + 1) * Math.ceil(pattern / 4);
-const isText = (type: Type | undefined): boolean => type?.name === "string" || type?.name === "bytes";
+/** A call with one of its forms. A method's target is its first operand. */
+interface ResolvedCall {
+  readonly operands: readonly Operand[];
+  readonly parameters: readonly Type[];
+  readonly release: string;
+}
+
+/** Of the first three operands, which is all that most estimates need. */
+type Sizes = readonly [number, number, number];
+type Estimator = (sizes: Sizes, call: ResolvedCall) => CallEstimate | undefined;
+
+const CONSTANT: CallEstimate = { cost: 1 };
 
 /** Calls that CEL itself prices. Kubernetes prices the others. */
 export const PRICED_BY_CEL =
   /^[_@]|^(?:bytes|string|strings\.quote|\.(?:format|startsWith|endsWith|contains|matches))$/;
 
-/** A method's target is its first operand. Undefined where the charge is not modelled. */
-export function chargeFor(
+/** By names as in a parsed call. Any other call has a constant cost. */
+const ESTIMATORS = byEachName<Estimator>({
+  "_&&_ _||_": () => ({ cost: 0 }),
+  "_?_:_": ([, ifTrue, ifFalse]) => ({ cost: 0, size: Math.max(ifTrue, ifFalse) }),
+  "_==_": ([a, b], { operands, release }) => {
+    const ownCost = isBefore("1.32", release) ? undefined : libraryEquality(operands);
+    return { cost: ownCost ?? scan(Math.min(a, b)) };
+  },
+  "_!=_": ([a, b]) => ({ cost: scan(Math.min(a, b)) }),
+  "_<_ _<=_ _>_ _>=_": ([a, b], { parameters: [left] }) => (isText(left) ? { cost: scan(Math.min(a, b)) } : CONSTANT),
+  "_+_": ([a, b], { parameters: [left] }) => {
+    if (isText(left)) return { cost: scan(a + b), size: a + b };
+    return left?.name === "list" ? { cost: 1, size: a + b } : CONSTANT;
+  },
+  "@in": ([, items], { parameters: [, container] }) => (container?.name === "list" ? { cost: items } : CONSTANT),
+  bytes: ([text], { parameters: [from] }) =>
+    from?.name === "string" ? { cost: scan(text), size: text * 4 } : CONSTANT,
+  string: ([bytes], { parameters: [from] }) => (from?.name === "bytes" ? { cost: scan(bytes), size: bytes } : CONSTANT),
+
+  "strings.quote": ([text]) => ({ cost: scan(text), size: text * 2 + 2 }),
+  ".startsWith .endsWith": ([, part]) => ({ cost: scan(part) }),
+  ".contains": ([text, part]) => ({ cost: scan(text) * scan(part) }),
+  ".matches": ([text, pattern]) => ({ cost: search(text, pattern) }),
+  ".find .findAll": ([text, pattern]) => ({ cost: search(text, pattern), size: text }),
+  ".lowerAscii .upperAscii .substring .trim": ([text]) => ({ cost: scan(text), size: text }),
+  ".split": estimateSplit,
+  ".replace": estimateReplace,
+  ".join": estimateJoin,
+
+  ".isSorted .sum .min .max .indexOf .lastIndexOf": estimateTraversal,
+  "sets.contains sets.intersects": ([a, b]) => ({ cost: a * b + 1 }),
+  "sets.equivalent": ([a, b]) => ({ cost: 2 * a * b + 1 }),
+
+  url: ([text], { release }) => ({ cost: scan(text), size: isBefore("1.32", release) ? undefined : text }),
+  ".format ip isIP cidr isCIDR quantity isQuantity semver isSemver": ([text]) => ({ cost: scan(text) }),
+  "ip.isCanonical": ([text]) => ({ cost: scan(text, 2) }),
+  ".containsIP": ([, address], { parameters }) => ({ cost: 4 + (isText(parameters[1]) ? scan(address) : 0) }),
+  ".containsCIDR": ([, range], { parameters }) => ({ cost: 7 + (isText(parameters[1]) ? scan(range) : 0) }),
+  ".validate": ([, text]) => ({ cost: scan(text) * 32 }),
+});
+
+/** A method's target is its first operand. Undefined where the cost is not modelled. */
+export function estimateCall(
   name: string,
   { parameters }: Signature,
   operands: readonly Operand[],
   release: string,
-): Charge | undefined {
+): CallEstimate | undefined {
+  const estimator = ESTIMATORS.get(name);
+  if (!estimator) return CONSTANT;
   const [a = 0, b = 0, c = 0] = operands.map(({ size }) => size);
-  const [first, second] = parameters;
-  switch (name) {
-    case "_&&_":
-    case "_||_":
-      return { cost: 0 };
-    case "_?_:_":
-      return { cost: 0, size: Math.max(b, c) };
-    case "_==_":
-      return { cost: (isBefore("1.32", release) ? undefined : libraryEquality(operands)) ?? scan(Math.min(a, b)) };
-    case "_!=_":
-      return { cost: scan(Math.min(a, b)) };
-    case "_<_":
-    case "_<=_":
-    case "_>_":
-    case "_>=_":
-      return { cost: isText(first) ? scan(Math.min(a, b)) : 1 };
-    case "_+_":
-      return isText(first)
-        ? { cost: scan(a + b), size: a + b }
-        : { cost: 1, size: first?.name === "list" ? a + b : undefined };
-    case "@in":
-      return { cost: second?.name === "list" ? b : 1 };
-    case "bytes":
-      return first?.name === "string" ? { cost: scan(a), size: a * 4 } : { cost: 1 };
-    case "string":
-      return first?.name === "bytes" ? { cost: scan(a), size: a } : { cost: 1 };
-    case "strings.quote":
-      return { cost: scan(a), size: a * 2 + 2 };
-    case ".startsWith":
-    case ".endsWith":
-      return { cost: scan(b) };
-    case ".contains":
-      return { cost: scan(a) * scan(b) };
-    case ".matches":
-      return { cost: search(a, b) };
-    case ".find":
-    case ".findAll":
-      return { cost: search(a, b), size: a };
-    case ".lowerAscii":
-    case ".upperAscii":
-    case ".substring":
-    case ".trim":
-      return { cost: scan(a), size: a };
-    case "url":
-      return { cost: scan(a), size: isBefore("1.32", release) ? undefined : a };
-    case ".format":
-    case "ip":
-    case "isIP":
-    case "cidr":
-    case "isCIDR":
-    case "quantity":
-    case "isQuantity":
-    case "semver":
-    case "isSemver":
-      return { cost: scan(a) };
-    case "ip.isCanonical":
-      return { cost: scan(a, 2) };
-    case ".containsIP":
-    case ".containsCIDR":
-      return { cost: (name === ".containsIP" ? 4 : 7) + (isText(second) ? scan(b) : 0) };
-    case ".validate":
-      return { cost: scan(b) * 32 };
-    case "sets.contains":
-    case "sets.intersects":
-      return { cost: a * b + 1 };
-    case "sets.equivalent":
-      return { cost: 2 * a * b + 1 };
-    default:
-      return operands[0] ? methodCharge(name, operands[0], operands.slice(1)) : { cost: 1 };
-  }
+  return estimator([a, b, c], { operands, parameters, release });
 }
 
-function methodCharge(name: string, { type, size, itemSize }: Operand, args: readonly Operand[]): Charge | undefined {
-  const [item] = type.parameters;
-  const [first, second] = args;
-  if (/^\.(?:isSorted|sum|min|max|indexOf|lastIndexOf)$/.test(name))
-    return { cost: item ? size * (1 + (isText(item) ? scan(itemSize) : 0)) : scan(size) };
-  if (name === ".join") {
-    const length = (item ? size * itemSize : 0) + Math.max(size - 1, 0) * (first?.size ?? 0);
-    return { cost: scan(length), size: length };
-  }
-  if (name === ".split") {
-    const limit = second?.expr.op === "literal" ? Number(second.expr.value) : size;
-    return { cost: scan(size, 2), size: limit < 0 ? UNBOUNDED : limit };
-  }
-  if (name !== ".replace" || !first || !second) return { cost: 1 };
+function scan(size: number, passes = 1): number {
+  return Math.ceil(size * (passes * 0.1));
+}
+
+function search(text: number, pattern: number): number {
+  return scan(text + 1) * Math.ceil(pattern / 4);
+}
+
+function isText(type: Type | undefined): boolean {
+  return type?.name === "string" || type?.name === "bytes";
+}
+
+/** One pass over a list, or over a string. */
+function estimateTraversal([size]: Sizes, { operands: [target] }: ResolvedCall): CallEstimate {
+  const item = target?.type.parameters[0];
+  if (!target || !item) return { cost: scan(size) };
+  const costPerItem = 1 + (isText(item) ? scan(target.itemSize) : 0);
+  return { cost: size * costPerItem };
+}
+
+function estimateJoin([count, separator]: Sizes, { operands: [list] }: ResolvedCall): CallEstimate {
+  const items = list?.type.parameters[0] ? count * list.itemSize : 0;
+  const length = items + Math.max(count - 1, 0) * separator;
+  return { cost: scan(length), size: length };
+}
+
+function estimateSplit([text]: Sizes, { operands: [, , limit] }: ResolvedCall): CallEstimate {
+  const parts = limit?.expr.op === "literal" ? Number(limit.expr.value) : text;
+  return { cost: scan(text, 2), size: parts < 0 ? UNBOUNDED : parts };
+}
+
+function estimateReplace([text, old, replacement]: Sizes, { operands }: ResolvedCall): CallEstimate | undefined {
+  const form = operands[1]?.expr.op;
   // The result is longest where the text to replace is shortest, and the least size of a computed text is not modelled.
-  if (first.expr.op === "call") return undefined;
-  const shortest = first.expr.op === "literal" ? first.size : 0;
-  const grown = shortest === 0 ? (size + 1) * second.size + size : Math.ceil(size / shortest) * second.size;
-  return { cost: scan(size, 2), size: shortest > 0 && second.size <= shortest ? size : grown };
+  if (form === "call") return undefined;
+  const shortest = form === "literal" ? old : 0;
+  const cost = scan(text, 2);
+  if (shortest === 0) return { cost, size: (text + 1) * replacement + text };
+  if (replacement <= shortest) return { cost, size: text };
+  return { cost, size: Math.ceil(text / shortest) * replacement };
 }
 
 function libraryEquality([left, right]: readonly Operand[]): number | undefined {

@@ -1,25 +1,28 @@
+// Matches Cost in github.com/google/cel-go/checker.
+
 import { isBefore } from "../../../schema/builtin/facts.js";
-import type { Expr } from "../parse.js";
-import { is } from "../value.js";
-import { chargeFor, PRICED_BY_CEL, UNBOUNDED } from "./call-costs.js";
-import type { Shape } from "./shapes.js";
-import { extended, NO_TRAIL, shapeAt, type Trail } from "./trail.js";
+import { type Call, type Expr, isMarkedOptional, isOptionalMacro, type Macro, type Selection } from "../parse.js";
+import { is, type Value } from "../value.js";
+import { type AstPath, declTypeAt, extended, NO_PATH } from "./ast-path.js";
+import { estimateCall, type Operand, PRICED_BY_CEL, UNBOUNDED } from "./call-costs.js";
+import type { DeclType } from "./decl-type.js";
 import type { Typing } from "./typecheck.js";
 import { DYN, holds, OPEN, type Type } from "./types.js";
 
-/** An expression that has been priced. */
+/** An expression with its estimated cost. */
 interface Term {
   readonly expr: Expr;
   readonly type: Type;
   readonly cost: number;
-  readonly trail: Trail;
+  readonly path: AstPath;
   size?: number | undefined;
   /** The size of the largest element of a list or map that the rule builds. */
   readonly largest?: number | undefined;
 }
 
-type Priced = Omit<Term, "expr" | "type" | "trail"> & { readonly trail?: Trail };
-type Scope = ReadonlyMap<string, () => Trail>;
+type Estimate = Omit<Term, "expr" | "type" | "path"> & { readonly path?: AstPath };
+/** Where in the schema each variable of a macro lies. Before 1.33, each use works that out anew. */
+type VariablePaths = ReadonlyMap<string, () => AstPath>;
 
 const NEW_LIST = 10;
 const NEW_MAP = 30;
@@ -34,153 +37,215 @@ const LOOPS: Readonly<Record<string, readonly [once: number, each: number]>> = {
   transformMap: [NEW_MAP + 1, 3],
   transformMapEntry: [NEW_MAP + 1, 2],
 };
-const SCALAR = /^(?:bool|int|uint|double|duration|timestamp)$/;
+const LIST_BUILDERS = new Set(["filter", "map", "transformList"]);
+const SCALARS = new Set(["bool", "int", "uint", "double", "duration", "timestamp"]);
 
 /**
  * The most that one run of a well-typed expression costs, as a server of that release estimates it.
- * Or else a clause on what is not modelled. Operands are priced in the server's order, which matters to their trails.
+ * Or else a clause on what is not modelled.
  */
-export function estimateCost(root: Expr, typing: Typing, self: Shape, release: string): number | string {
+export function estimateCost(root: Expr, typing: Typing, self: DeclType, release: string): number | string {
+  const estimator = new CostEstimator(typing, self, release);
+  const { cost } = estimator.estimate(root, new Map());
+  return estimator.doubt ?? cost;
+}
+
+/** Operands are estimated in the server's order, which matters because their paths share storage. */
+class CostEstimator {
+  doubt: string | undefined;
   /** From 1.33 on, a size is kept once it is found, and built lists and optional values have sizes too. */
-  const keepsSizes = !isBefore("1.33", release);
-  let doubt: string | undefined;
+  private readonly keepsSizes: boolean;
 
-  function sizeAt(trail: Trail): number | undefined {
-    const shape = shapeAt(trail, self);
-    return (isBefore("1.34", release) ? shape?.earlierSize : undefined) ?? shape?.size;
+  constructor(
+    private readonly typing: Typing,
+    private readonly self: DeclType,
+    private readonly release: string,
+  ) {
+    this.keepsSizes = !isBefore("1.33", release);
   }
 
-  function sizeOf(term: Term): number {
-    const size = term.size ?? sizeAt(term.trail);
-    if (keepsSizes) term.size = size;
-    return size ?? (isScalar(term.type) ? 1 : UNBOUNDED);
+  estimate(expr: Expr, variables: VariablePaths): Term {
+    const { cost, path = NO_PATH, size, largest } = this.estimateParts(expr, variables);
+    return { expr, type: this.typeOf(expr), cost: Math.min(cost, UNBOUNDED), path, size, largest };
   }
 
-  function isScalar({ name, parameters: [inner] }: Type): boolean {
-    return SCALAR.test(name) || (keepsSizes && name === "optional" && inner !== undefined && isScalar(inner));
-  }
-
-  function price(expr: Expr, scope: Scope): Term {
-    const { cost, trail = NO_TRAIL, ...sizes } = priceParts(expr, scope);
-    return { ...sizes, expr, type: typing.types.get(expr) ?? DYN, cost: Math.min(cost, UNBOUNDED), trail };
-  }
-
-  function priceParts(expr: Expr, scope: Scope): Priced {
+  private estimateParts(expr: Expr, variables: VariablePaths): Estimate {
     switch (expr.op) {
-      case "literal": {
-        const { value } = expr;
-        return {
-          cost: 0,
-          size: typeof value === "string" ? [...value].length : is(value, "bytes") ? value.value.length : 1,
-        };
-      }
+      case "literal":
+        return { cost: 0, size: sizeOfLiteral(expr.value) };
       case "ident":
-        return { cost: 1, trail: scope.get(expr.name)?.() ?? extended(NO_TRAIL, expr.name) };
+        return { cost: 1, path: variables.get(expr.name)?.() ?? extended(NO_PATH, expr.name) };
       case "macro":
-        return expr.name.startsWith("opt") ? optionalMacro(expr, scope) : loop(expr, scope);
+        return isOptionalMacro(expr) ? this.optionalMacro(expr, variables) : this.loop(expr, variables);
       case "call":
-        return /^(?:\[\]|\{\})$/.test(expr.name) ? container(expr, scope) : call(expr, scope);
-      default: {
-        const { cost, type, trail } = price(expr.args[0], scope);
-        if (expr.op !== "select") return { cost: cost + Number(expr.op === "select?") };
-        return {
-          cost: cost + Number(type.name === "object" || type.name === "map"),
-          trail: extended(trail, expr.name),
-        };
-      }
+        return expr.name === "[]" || expr.name === "{}" ? this.container(expr, variables) : this.call(expr, variables);
+      default:
+        return this.selection(expr, variables);
     }
   }
 
-  function container({ name, args }: Extract<Expr, { op: "call" }>, scope: Scope): Priced {
+  private selection({ op, name, args }: Selection, variables: VariablePaths): Estimate {
+    const { cost, type, path } = this.estimate(args[0], variables);
+    if (op === "has") return { cost };
+    if (op === "select?") return { cost: cost + 1 };
+    const lookup = type.name === "object" || type.name === "map" ? 1 : 0;
+    return { cost: cost + lookup, path: extended(path, name) };
+  }
+
+  private container({ name, args }: Call, variables: VariablePaths): Estimate {
     const isList = name === "[]";
-    let [cost, largest] = [isList ? NEW_LIST : NEW_MAP, 0];
+    let cost = isList ? NEW_LIST : NEW_MAP;
+    let largest = 0;
     for (const [index, arg] of args.entries()) {
-      const term = price(arg.op === "call" && arg.name === "?" ? (arg.args[0] as Expr) : arg, scope);
+      const term = this.estimate(withoutOptionalMark(arg), variables);
       cost += term.cost;
-      if (isList || index % 2 === 1) largest = Math.max(largest, sizeOf(term));
+      const isElement = isList || index % 2 === 1;
+      if (isElement) largest = Math.max(largest, this.sizeOf(term));
     }
-    return { cost, size: isList ? args.length : args.length / 2, largest: keepsSizes ? largest : undefined };
+    return { cost, size: isList ? args.length : args.length / 2, largest: this.keepsSizes ? largest : undefined };
   }
 
-  function call(expr: Extract<Expr, { op: "call" }>, scope: Scope): Priced {
-    const { name, args } = expr;
-    const priced = (arg: Expr) => {
-      const term = price(arg, scope);
-      return { term, size: sizeOf(term) };
+  private call(expr: Call, variables: VariablePaths): Estimate {
+    const operands = this.operandsOf(expr, variables);
+    const own = this.dearestOverload(expr, operands);
+    const [first, second, third] = operands;
+    if (expr.name === "_?_:_" && first && second && third) {
+      const cost = first.cost + Math.max(second.cost, third.cost);
+      return { cost, size: own.size, largest: larger(second, third) };
+    }
+    const cost = own.cost + sum(operands);
+    if (expr.name === "dyn" && this.keepsSizes) return { cost, size: first?.size, largest: first?.largest };
+    if (expr.name === "_+_") return { cost, size: own.size, largest: larger(first, second) };
+    if (expr.name === "_[_]" && first && first.type.name !== "optional") return this.element(first, cost);
+    return { cost, size: own.size };
+  }
+
+  private operandsOf({ name, args }: Call, variables: VariablePaths): (Term & Operand)[] {
+    const estimateNow = (arg: Expr) => {
+      const term = this.estimate(arg, variables);
+      return { term, sizeAtFirst: this.sizeOf(term) };
     };
-    const rest = args.slice(Number(name.startsWith("."))).map(priced);
-    const all = rest.length < args.length ? [priced(args[0] as Expr), ...rest] : rest;
-    const operands = all.map(({ term, size }) => ({
+    // The server visits a method's target after its arguments.
+    const targets = name.startsWith(".") ? 1 : 0;
+    const rest = args.slice(targets).map(estimateNow);
+    const target = args.slice(0, targets).map(estimateNow);
+    const usesFirstSizes = this.keepsSizes && PRICED_BY_CEL.test(name);
+    return [...target, ...rest].map(({ term, sizeAtFirst }) => ({
       ...term,
-      size: keepsSizes && PRICED_BY_CEL.test(name) ? size : sizeOf(term),
-      itemSize: itemSizeOf(term.trail),
+      size: usesFirstSizes ? sizeAtFirst : this.sizeOf(term),
+      itemSize: this.itemSizeAt(term.path),
     }));
-    const charges = (typing.signatures.get(expr) ?? []).map((form) => chargeFor(name, form, operands, release));
-    if (charges.includes(undefined)) doubt ??= `applies ${name.slice(1)}() to a computed text`;
-    const sizes = charges.flatMap((charge) => charge?.size ?? []);
-    const size = sizes.length > 0 ? Math.min(Math.max(...sizes), UNBOUNDED) : undefined;
-    const [a, b, c] = all.map(({ term }) => term);
-    if (name === "_?_:_" && a && b && c)
-      return { cost: a.cost + Math.max(b.cost, c.cost), size, largest: larger(b, c) };
-    const cost = Math.max(...charges.map((charge) => charge?.cost ?? 0)) + sum(operands);
-    if (name === "dyn" && keepsSizes) return { cost, size: operands[0]?.size, largest: a?.largest };
-    if (name !== "_[_]" || !a || a.type.name === "optional")
-      return { cost, size, largest: name === "_+_" ? larger(a, b) : undefined };
-    const trail = extended(a.trail, a.type.name === "list" ? "@items" : "@values");
-    return { cost, trail, size: keepsSizes ? (a.largest ?? sizeAt(trail)) : undefined };
   }
 
-  function itemSizeOf({ steps, length }: Trail): number {
-    const items = { steps: [...steps.slice(0, length), "@items"], length: length + 1 };
-    return (length > 0 ? sizeAt(items) : undefined) ?? UNBOUNDED;
+  /** The highest cost and the largest result among the forms that a call may take. */
+  private dearestOverload(expr: Call, operands: readonly Operand[]): Estimate {
+    const signatures = this.typing.signatures.get(expr) ?? [];
+    const estimates = signatures.map((signature) => estimateCall(expr.name, signature, operands, this.release));
+    if (estimates.includes(undefined)) this.doubt ??= `applies ${expr.name.slice(1)}() to a computed text`;
+    const costs = estimates.map((estimate) => estimate?.cost ?? 0);
+    const sizes = estimates.flatMap((estimate) => estimate?.size ?? []);
+    return { cost: Math.max(...costs), size: sizes.length > 0 ? Math.min(Math.max(...sizes), UNBOUNDED) : undefined };
   }
 
-  function loop({ name, variables, args }: Extract<Expr, { op: "macro" }>, scope: Scope): Priced {
-    const range = price(args[0] as Expr, scope);
-    const steps = range.type.name === "list" ? ["@indices", "@items"].slice(-variables.length) : ["@keys", "@values"];
-    const inner = new Map(scope);
-    for (const [index, variable] of variables.entries()) {
-      const find = (): Trail => extended(range.trail, steps[index] ?? "");
-      const kept = keepsSizes ? find() : range.type.name === "dyn" ? NO_TRAIL : undefined;
-      inner.set(variable, () => kept ?? find());
-    }
-    const bodies = args.slice(1).map((body) => price(body, inner));
-    const kept = name === "filter" ? itemOf(range, inner.get(variables[0] ?? "")?.()) : bodies.at(-1);
-    const largest = keepsSizes && kept && /^(?:filter|map|transformList)$/.test(name) ? sizeOf(kept) : undefined;
-    const [once, each] = LOOPS[name] ?? [0, 0];
-    const count = sizeOf(range);
-    const size = keepsSizes && once < NEW_LIST ? 1 : count;
+  private element(container: Term, cost: number): Estimate {
+    const path = extended(container.path, container.type.name === "list" ? "@items" : "@values");
+    if (!this.keepsSizes) return { cost, path };
+    return { cost, path, size: container.largest ?? this.sizeAt(path) };
+  }
+
+  private loop(macro: Macro, variables: VariablePaths): Estimate {
+    const range = this.estimate(macro.args[0] as Expr, variables);
+    const inner = this.withLoopVariables(variables, macro.variables, range);
+    const bodies = macro.args.slice(1).map((body) => this.estimate(body, inner));
+
+    const firstVariable = inner.get(macro.variables[0] ?? "");
+    const item = macro.name === "filter" ? itemOf(range, firstVariable?.()) : bodies.at(-1);
+    const largest = this.keepsSizes && item && LIST_BUILDERS.has(macro.name) ? this.sizeOf(item) : undefined;
+
+    const [once, each] = LOOPS[macro.name] ?? [0, 0];
+    const count = this.sizeOf(range);
+    const buildsNothing = once < NEW_LIST;
+    const size = this.keepsSizes && buildsNothing ? 1 : count;
     return { cost: range.cost + once + count * (each + sum(bodies)), size, largest };
   }
 
-  function optionalMacro(expr: Extract<Expr, { op: "macro" }>, scope: Scope): Priced {
-    const [variable = ""] = expr.variables;
-    const target = price(expr.args[0] as Expr, scope);
+  private withLoopVariables(outer: VariablePaths, names: readonly string[], range: Term): VariablePaths {
+    const steps = range.type.name === "list" ? ["@indices", "@items"].slice(-names.length) : ["@keys", "@values"];
+    const inner = new Map(outer);
+    for (const [index, name] of names.entries()) inner.set(name, this.pathOfVariable(range, steps[index] ?? ""));
+    return inner;
+  }
+
+  private pathOfVariable(range: Term, step: string): () => AstPath {
+    if (this.keepsSizes) {
+      const kept = extended(range.path, step);
+      return () => kept;
+    }
+    if (range.type.name === "dyn") return () => NO_PATH;
+    return () => extended(range.path, step);
+  }
+
+  private optionalMacro(macro: Macro, variables: VariablePaths): Estimate {
+    const target = this.estimate(macro.args[0] as Expr, variables);
     // 1.31 checks the target twice, and may refuse it for getting two types.
-    if (isBefore("1.32", release) && hasOpenType(target.expr))
-      doubt ??= `applies ${expr.name}() to a value without a type`;
-    const inner = new Map(scope);
-    if (keepsSizes) inner.set(variable, () => NO_TRAIL);
-    const body = price(expr.args[1] as Expr, inner);
-    const wraps = expr.name === "optMap";
+    if (isBefore("1.32", this.release) && this.hasOpenType(target.expr)) {
+      this.doubt ??= `applies ${macro.name}() to a value without a type`;
+    }
+    const inner = new Map(variables);
+    if (this.keepsSizes) inner.set(macro.variables[0] ?? "", () => NO_PATH);
+    const body = this.estimate(macro.args[1] as Expr, inner);
+    const wraps = macro.name === "optMap";
     // The target runs twice: to see whether it has a value, and to take that.
     const cost = 2 * (target.cost + 1) + NEW_LIST + body.cost + Number(wraps);
-    if (!isScalar(typing.types.get(expr) ?? DYN)) return { cost, size: UNBOUNDED };
-    return { cost, size: wraps ? 1 : Math.max(sizeOf(body), 1) };
+    if (!this.isScalar(this.typeOf(macro))) return { cost, size: UNBOUNDED };
+    return { cost, size: wraps ? 1 : Math.max(this.sizeOf(body), 1) };
   }
 
-  function hasOpenType(expr: Expr): boolean {
+  private sizeOf(term: Term): number {
+    const size = term.size ?? this.sizeAt(term.path);
+    if (this.keepsSizes) term.size = size;
+    return size ?? (this.isScalar(term.type) ? 1 : UNBOUNDED);
+  }
+
+  private sizeAt(path: AstPath): number | undefined {
+    const declType = declTypeAt(path, this.self);
+    if (isBefore("1.34", this.release)) return declType?.earlierSize ?? declType?.size;
+    return declType?.size;
+  }
+
+  private itemSizeAt({ steps, length }: AstPath): number {
+    if (length === 0) return UNBOUNDED;
+    const items = { steps: [...steps.slice(0, length), "@items"], length: length + 1 };
+    return this.sizeAt(items) ?? UNBOUNDED;
+  }
+
+  private typeOf(expr: Expr): Type {
+    return this.typing.types.get(expr) ?? DYN;
+  }
+
+  private isScalar({ name, parameters: [inner] }: Type): boolean {
+    if (name !== "optional") return SCALARS.has(name);
+    return this.keepsSizes && inner !== undefined && this.isScalar(inner);
+  }
+
+  private hasOpenType(expr: Expr): boolean {
     // These macros expand to a use of `optional.none()`.
-    if (expr.op === "macro" && expr.name.startsWith("opt")) return true;
-    return holds(typing.types.get(expr) ?? DYN, OPEN.name) || expr.args.some(hasOpenType);
+    if (expr.op === "macro" && isOptionalMacro(expr)) return true;
+    return holds(this.typeOf(expr), OPEN.name) || expr.args.some((arg) => this.hasOpenType(arg));
   }
-
-  const { cost } = price(root, new Map());
-  return doubt ?? cost;
 }
 
-function itemOf(range: Term, trail = NO_TRAIL): Term {
-  return { expr: range.expr, type: range.type.parameters[0] ?? DYN, cost: 0, trail };
+function sizeOfLiteral(value: Value): number {
+  if (typeof value === "string") return [...value].length;
+  return is(value, "bytes") ? value.value.length : 1;
+}
+
+function withoutOptionalMark(expr: Expr): Expr {
+  return isMarkedOptional(expr) ? (expr.args[0] as Expr) : expr;
+}
+
+function itemOf(range: Term, path = NO_PATH): Term {
+  return { expr: range.expr, type: range.type.parameters[0] ?? DYN, cost: 0, path };
 }
 
 function sum(terms: readonly { readonly cost: number }[]): number {

@@ -1,3 +1,5 @@
+// Says when stringFormatValidator in github.com/google/cel-go/ext may refuse a call of `format()`.
+
 import type { Expr } from "../parse.js";
 import type { Type } from "./types.js";
 

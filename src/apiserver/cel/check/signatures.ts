@@ -1,3 +1,5 @@
+// The overloads that k8s.io/apiserver/pkg/cel/environment/base.go declares, as far as they are modelled.
+
 import { memoized } from "../../../object/memoized.js";
 import { common, named, OPEN, type Type } from "./types.js";
 
@@ -118,9 +120,16 @@ const FORMS: Readonly<Record<string, readonly string[]>> = {
   ".validate": ["format string: optional(list(string))"],
 };
 
-const BY_NAME: ReadonlyMap<string, readonly string[]> = new Map(
-  Object.entries(FORMS).flatMap(([names, forms]) => names.split(" ").map((name) => [name, forms] as const)),
-);
+const BY_NAME = byEachName(FORMS);
+
+/** Indexes a table whose keys are several names, separated by spaces. */
+export function byEachName<T>(table: Readonly<Record<string, T>>): ReadonlyMap<string, T> {
+  const index = new Map<string, T>();
+  for (const [names, entry] of Object.entries(table)) {
+    for (const name of names.split(" ")) index.set(name, entry);
+  }
+  return index;
+}
 
 /** The forms of a function that take these arguments, each with its result. Undefined for a function that is not known. */
 export function signaturesFor(name: string, args: readonly Type[]): Signature[] | undefined {
@@ -137,8 +146,9 @@ const readForm = memoized((form: string): Signature => {
   const words = form.match(/\w+|[()]/g) ?? [];
   function readAll(): Type[] {
     const types: Type[] = [];
-    for (let word = words.shift(); word !== undefined && word !== ")"; word = words.shift())
+    for (let word = words.shift(); word !== undefined && word !== ")"; word = words.shift()) {
       types.push(word === "(" ? named(types.pop()?.name ?? "", ...readAll()) : named(word));
+    }
     return types;
   }
   const types = readAll();

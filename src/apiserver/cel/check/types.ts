@@ -1,11 +1,13 @@
-import type { Shape } from "./shapes.js";
+// Matches isAssignable and mostGeneral in github.com/google/cel-go/checker.
+
+import type { DeclType } from "./decl-type.js";
 
 /** The type of an expression before it runs. In a signature, a capital letter stands for any one type. */
 export interface Type {
   readonly name: string;
   readonly parameters: readonly Type[];
   /** Tells one object type from another. */
-  readonly shape?: Shape;
+  readonly declType?: DeclType;
 }
 
 export const named = (name: string, ...parameters: Type[]): Type => ({ name, parameters });
@@ -18,22 +20,25 @@ export const OPEN = named("_");
 
 const TAKES_NULL = /^(?:object|optional|duration|timestamp|ip|cidr|url|quantity|semver|format)$/;
 
-export function typeOfShape(shape: Shape): Type {
-  if (shape.field) return { ...named("object"), shape };
-  if (!shape.element) return named(shape.kind);
-  return named(shape.kind, ...(shape.kind === "map" ? [named("string")] : []), typeOfShape(shape.element));
+export function celTypeOf(declType: DeclType): Type {
+  if (declType.field) return { ...named("object"), declType };
+  if (!declType.element) return named(declType.kind);
+  return named(declType.kind, ...(declType.kind === "map" ? [named("string")] : []), celTypeOf(declType.element));
 }
 
 /** The type that covers both, if CEL lets one stand for the other. */
 export function common(a: Type, b: Type): Type | undefined {
-  if (a === OPEN || b === OPEN) return a === OPEN ? b : a;
+  if (a === OPEN) return b;
+  if (b === OPEN) return a;
   if (a.name === "dyn" || b.name === "dyn") return DYN;
-  if (a.name !== b.name) {
-    const other = a.name === "null" ? b : b.name === "null" ? a : undefined;
-    return other && TAKES_NULL.test(other.name) ? OPEN : undefined;
-  }
+  if (a.name !== b.name) return isNullFor(a, b) || isNullFor(b, a) ? OPEN : undefined;
+  if (a.declType !== b.declType) return undefined;
   const parameters = a.parameters.map((parameter, index) => common(parameter, b.parameters[index] ?? OPEN));
-  return a.shape === b.shape && parameters.every((one) => one !== undefined) ? { ...a, parameters } : undefined;
+  return parameters.every((one) => one !== undefined) ? { ...a, parameters } : undefined;
+}
+
+function isNullFor(type: Type, other: Type): boolean {
+  return type.name === "null" && TAKES_NULL.test(other.name);
 }
 
 export function holds(type: Type, name: string): boolean {

@@ -1,3 +1,5 @@
+// Matches the ConvertToType methods in github.com/google/cel-go/common/types.
+
 import { utf8 } from "../compare.js";
 import { bytes, fail, int, typeOf, uint, unsupported } from "../value.js";
 import { type Overload, overload } from "./overload.js";
@@ -45,7 +47,8 @@ function parseDouble(text: string): number {
 
 /** Go's `%g`. */
 function formatDouble(value: number): string {
-  if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf";
+  if (Number.isNaN(value)) return "NaN";
+  if (!Number.isFinite(value)) return value > 0 ? "+Inf" : "-Inf";
   const [digits, exponent] = value.toExponential().split("e");
   if (Number(exponent) >= -4 && Number(exponent) < 6) return Object.is(value, -0) ? "-0" : String(value);
   return `${digits}e${exponent?.replace(/^(.)(\d)$/, (_, sign, digit) => `${sign}0${digit}`)}`;

@@ -1,3 +1,5 @@
+// Finds and calls the functions of the libraries that k8s.io/apiserver/pkg/cel/environment/base.go loads.
+
 import { groupBy } from "../../../object/collections.js";
 import type { Json } from "../../../object/json.js";
 import { matchingSteps } from "../../validation/pattern.js";
@@ -40,24 +42,33 @@ export function callFunction(name: string, args: readonly Value[], spend: (steps
       parameters.length === types.length && parameters.every((type, index) => type === "any" || type === types[index]),
   );
   if (!match) return fail(`no such overload: ${name.replace(/^[.@]|_/g, "")}(${types.join(", ")})`);
-  // A string's size is found by counting its code points.
-  const isInstant = name.endsWith("size") && types[0] !== "string";
-  if (QUADRATIC.test(name)) spend(weight(args[0]) * weight(args.at(-1)));
-  else if (!isInstant) for (const arg of args) spend(weight(arg));
-  const isLookup = name === "@in" && types[1] === "map";
-  if (COMPARING.test(name) && !isLookup && args.every((arg) => typeof arg === "object" && arg !== null)) {
-    for (const arg of args) spendOnParts(arg, spend);
-  }
-  if (MATCHING.test(name))
-    spend(matchingSteps(as(args[0] ?? null, "string"), as(args[1] ?? null, "string")) / MATCHING_STEPS_PER_STEP);
+  spendOnArguments(name, args, spend);
   const result = match.run(...args);
   spend(weight(result));
   return result;
 }
 
+function spendOnArguments(name: string, args: readonly Value[], spend: (steps: number) => void): void {
+  const [first = null, second = null] = args;
+  // A string's size is found by counting its code points.
+  const isInstant = name.endsWith("size") && typeof first !== "string";
+  if (QUADRATIC.test(name)) spend(weight(first) * weight(args.at(-1)));
+  else if (!isInstant) for (const arg of args) spend(weight(arg));
+
+  const isLookup = name === "@in" && is(second, "map");
+  if (COMPARING.test(name) && !isLookup && args.every((arg) => typeof arg === "object" && arg !== null)) {
+    for (const arg of args) spendOnParts(arg, spend);
+  }
+  if (MATCHING.test(name)) {
+    const steps = matchingSteps(as(first, "string"), as(second, "string"));
+    spend(steps / MATCHING_STEPS_PER_STEP);
+  }
+}
+
 function weight(value: Value | undefined): number {
   if (typeof value === "string") return value.length / 10;
-  return is(value, "list") ? value.length : is(value, "bytes") ? value.value.length / 10 : 0;
+  if (is(value, "bytes")) return value.value.length / 10;
+  return is(value, "list") ? value.length : 0;
 }
 
 /** Spends as it walks, since a list that holds another list twice over may be too large to measure. */

@@ -1,3 +1,5 @@
+// Matches Lists in k8s.io/apiserver/pkg/cel/library, and Lists and Sets in github.com/google/cel-go/ext.
+
 import { compare, equal } from "../compare.js";
 import { as, fail, int, is, type List, optional, uint, unsupported, type Value } from "../value.js";
 import { type Overload, overload } from "./overload.js";

@@ -1,3 +1,5 @@
+// Matches Format in k8s.io/apiserver/pkg/cel/library.
+
 import { isDns1035Label, isDnsLabel, isDnsSubdomain, isLabelValue, isQualifiedName } from "../../metadata/syntax.js";
 import { fitsFormat } from "../../validation/formats.js";
 import { optional } from "../value.js";

@@ -1,3 +1,5 @@
+// Matches IP and CIDR in k8s.io/apiserver/pkg/cel/library.
+
 import { parseIp } from "../../validation/addresses.js";
 import { fail, type Types } from "../value.js";
 import { type Overload, overload } from "./overload.js";

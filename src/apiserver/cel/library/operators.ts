@@ -1,3 +1,6 @@
+// Matches the operators of github.com/google/cel-go/common/stdlib/standard.go, and OptionalTypes in
+// github.com/google/cel-go/cel.
+
 import { compare, equal } from "../compare.js";
 import { bytes, fail, int, is, type List, numberOf, optional, uint, type Value } from "../value.js";
 import { type Overload, overload } from "./overload.js";
@@ -7,8 +10,15 @@ const WHOLE: Record<string, (a: bigint, b: bigint) => bigint> = {
   "_-_": (a, b) => a - b,
   "_*_": (a, b) => a * b,
   "_/_": (a, b) => (b === 0n ? fail("division by zero") : a / b),
-  "_%_": (a, b) => (b === 0n ? fail("modulus by zero") : a === -(2n ** 63n) && b === -1n ? int(-a) : a % b),
+  "_%_": remainder,
 };
+
+function remainder(a: bigint, b: bigint): bigint {
+  if (b === 0n) return fail("modulus by zero");
+  // CEL refuses this one, since the quotient overflows.
+  if (a === -(2n ** 63n) && b === -1n) return fail("integer overflow");
+  return a % b;
+}
 
 /** CEL's operators, `size`, and optional values. */
 export const OPERATORS: readonly Overload[] = [

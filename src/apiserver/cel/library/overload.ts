@@ -1,3 +1,5 @@
+// Declares one form of a CEL function, with typed arguments.
+
 import type { TypeName, Types, Value } from "../value.js";
 
 type Parameter = TypeName | "any";

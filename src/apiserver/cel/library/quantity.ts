@@ -1,3 +1,5 @@
+// Matches Quantity in k8s.io/apiserver/pkg/cel/library.
+
 import { parseQuantity } from "../../../object/quantity.js";
 import { compareNumbers } from "../compare.js";
 import { fail, type Types } from "../value.js";
@@ -58,7 +60,10 @@ function isInteger({ nanos, scale }: Amount): boolean {
 function add(a: Amount, b: Amount): Amount {
   const nanos = a.nanos + b.nanos;
   if (a.scale === undefined || b.scale === undefined) return { type: "quantity", nanos, scale: undefined };
-  const scale = b.nanos === 0n ? a.scale : a.nanos === 0n ? b.scale : Math.min(a.scale, b.scale);
+  let scale = Math.min(a.scale, b.scale);
+  // Adding zero leaves the other amount as it was written.
+  if (b.nanos === 0n) scale = a.scale;
+  else if (a.nanos === 0n) scale = b.scale;
   const isShort = [a.nanos, b.nanos, nanos].every((amount) => fits(digitsOf(amount, scale)));
   return { type: "quantity", nanos, scale: isShort ? scale : undefined };
 }

@@ -1,3 +1,5 @@
+// Matches SemverLib in k8s.io/apiserver/pkg/cel/library.
+
 import { compare, compareNumbers } from "../compare.js";
 import { fail, type Types } from "../value.js";
 import { type Overload, overload } from "./overload.js";

@@ -1,3 +1,5 @@
+// Matches Strings in github.com/google/cel-go/ext, and Regex in k8s.io/apiserver/pkg/cel/library.
+
 import type { RE2JS } from "re2js";
 import { compilePattern } from "../../validation/pattern.js";
 import { as, fail, is, type List, numberOf, unsupported, type Value } from "../value.js";

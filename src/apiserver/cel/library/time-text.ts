@@ -1,3 +1,6 @@
+// Reads and writes durations and times as Go's time package does, and as ParseDuration in
+// k8s.io/kube-openapi/pkg/validation/strfmt does.
+
 import { fitsFormat } from "../../validation/formats.js";
 import { fail, int, type Types, unsupported } from "../value.js";
 

@@ -1,3 +1,5 @@
+// Matches duration.go and timestamp.go in github.com/google/cel-go/common/types.
+
 import { fail, type Types, unsupported } from "../value.js";
 import { type Overload, overload } from "./overload.js";
 import {

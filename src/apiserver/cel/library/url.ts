@@ -1,3 +1,5 @@
+// Matches URLs in k8s.io/apiserver/pkg/cel/library.
+
 import { isRequestUri } from "../../validation/formats.js";
 import { utf8 } from "../compare.js";
 import { fail, type MapValue, mapOf, unsupported } from "../value.js";

@@ -1,10 +1,12 @@
+// Matches SchemaDeclType in k8s.io/apiserver/pkg/cel/common.
+
 import { cached } from "../../../object/memoized.js";
 import type { Schema } from "../../../schema/schema.js";
 import { utf8 } from "../compare.js";
 import { asResource } from "../from-json.js";
 
 /** A node of a schema as the server's CEL compiler sees it. Each place has its own, as each object is a type of its own. */
-export interface Shape {
+export interface DeclType {
   /** The name of its CEL type, or `object`. */
   readonly kind: string;
   /** The most bytes, items or entries that the server reckons with. It is 0 for numbers, booleans and objects. */
@@ -14,8 +16,8 @@ export interface Shape {
   /** The fewest bytes that a value takes in JSON. */
   readonly leastBytes: number;
   /** Of a list's items or a map's values. */
-  readonly element?: Shape;
-  readonly field?: (property: string) => Shape | undefined;
+  readonly element?: DeclType;
+  readonly field?: (property: string) => DeclType | undefined;
 }
 
 export const REQUEST_BYTES = 3 * 2 ** 20;
@@ -23,14 +25,14 @@ export const REQUEST_BYTES = 3 * 2 ** 20;
 const ROOM = REQUEST_BYTES - 2;
 const BYTES_PER_CHARACTER = 4;
 
-const FORMATS: ReadonlyMap<string | undefined, Shape> = new Map([
+const FORMATS: ReadonlyMap<string | undefined, DeclType> = new Map([
   ["duration", { kind: "duration", size: 32, leastBytes: 3 }],
   ["date", { kind: "timestamp", size: 12, leastBytes: 12 }],
   ["date-time", { kind: "timestamp", size: 32, leastBytes: 21 }],
 ]);
 
 /** Undefined for a node that rules cannot see: one without a type, or a list or map of such. */
-export function shapeOf(schema: Schema, isResource = schema.embeddedResource): Shape | undefined {
+export function declTypeOf(schema: Schema, isResource = schema.embeddedResource): DeclType | undefined {
   if (schema.intOrString) return { kind: "dyn", size: lengthOf(schema) ?? ROOM, earlierSize: ROOM, leastBytes: 1 };
   switch (schema.type) {
     case "boolean":
@@ -40,13 +42,14 @@ export function shapeOf(schema: Schema, isResource = schema.embeddedResource): S
     case "number":
       return { kind: "double", size: 0, leastBytes: 1 };
     case "string":
-      return FORMATS.get(schema.format) ?? textShape(schema);
+      return FORMATS.get(schema.format) ?? stringDeclType(schema);
     case "array":
-      return schema.items && containerShape("list", schema.items, schema.maxItems, 1);
+      return schema.items && containerDeclType("list", schema.items, schema.maxItems, 1);
     case "object":
-      if (typeof schema.additionalProperties === "object")
-        return containerShape("map", schema.additionalProperties, schema.maxProperties, 6);
-      return objectShape(isResource && !spellsOutResource(schema) ? asResource(schema) : schema);
+      if (typeof schema.additionalProperties === "object") {
+        return containerDeclType("map", schema.additionalProperties, schema.maxProperties, 6);
+      }
+      return objectDeclType(isResource && !spellsOutResource(schema) ? asResource(schema) : schema);
     default:
       return undefined;
   }
@@ -56,7 +59,7 @@ function lengthOf({ maxLength }: Schema, bytesEach = BYTES_PER_CHARACTER): numbe
   return maxLength === undefined ? undefined : Math.max(maxLength, 0) * bytesEach;
 }
 
-function textShape(schema: Schema): Shape {
+function stringDeclType(schema: Schema): DeclType {
   if (schema.format === "byte") return { kind: "bytes", size: lengthOf(schema, 1) ?? ROOM, leastBytes: 2 };
   const longestChoice = schema.enum?.reduce<number>((most, value) => Math.max(most, bytesIn(value)), 0);
   return { kind: "string", size: lengthOf(schema) ?? longestChoice ?? ROOM, leastBytes: 2 };
@@ -67,24 +70,29 @@ function bytesIn(value: unknown): number {
 }
 
 /** Without a bound, it holds as many of its smallest elements as fit in a request, each with its `punctuation`. */
-function containerShape(kind: string, of: Schema, bound: number | undefined, punctuation: number): Shape | undefined {
-  const element = shapeOf(of);
+function containerDeclType(
+  kind: string,
+  of: Schema,
+  bound: number | undefined,
+  punctuation: number,
+): DeclType | undefined {
+  const element = declTypeOf(of);
   if (!element) return undefined;
   const size = bound === undefined ? Math.floor(ROOM / (element.leastBytes + punctuation)) : Math.max(bound, 0);
   return { kind, size, leastBytes: 2, element };
 }
 
-function objectShape({ properties, required }: Schema): Shape {
-  const fields = new Map<string, Shape | undefined>();
-  const field = (property: string): Shape | undefined =>
+function objectDeclType({ properties, required }: Schema): DeclType {
+  const fields = new Map<string, DeclType | undefined>();
+  const field = (property: string): DeclType | undefined =>
     cached(fields, property, () => {
       const schema = properties?.get(property);
-      return schema && shapeOf(schema);
+      return schema && declTypeOf(schema);
     });
   let leastBytes = 2;
   for (const property of new Set(required)) {
-    const shape = properties?.get(property)?.default === undefined ? field(property) : undefined;
-    if (shape) leastBytes += bytesIn(`"${property}":,`) + shape.leastBytes;
+    const declType = properties?.get(property)?.default === undefined ? field(property) : undefined;
+    if (declType) leastBytes += bytesIn(`"${property}":,`) + declType.leastBytes;
   }
   return { kind: "object", size: 0, leastBytes, field };
 }

@@ -1,11 +1,15 @@
+// Applies the generated table of what a real server does to single fields: which it requires, limits, or drops behind a
+// feature gate.
+
 import { isNumber, isObject } from "../../object/json.js";
+import { cached } from "../../object/memoized.js";
 import { byRelease, isAfter } from "../../schema/builtin/facts.js";
 import type { ResourceType } from "../../schema/schema.js";
 import { checkOneOf, checkSyntax, listOf } from "./checks.js";
 import type { Draft } from "./draft.js";
 import earlier from "./earlier.generated.json" with { type: "json" };
 import type { Field } from "./field.js";
-import { SYNTAXES } from "./syntax.js";
+import { SYNTAXES, type SyntaxName } from "./syntax.js";
 import type { FieldRule, FieldTable, KindFacts, WriteFacts } from "./table.js";
 import generated from "./write-facts.generated.json" with { type: "json" };
 
@@ -33,34 +37,34 @@ export function treeOf(type: ResourceType): FactTree {
   if (!root) {
     const facts = factsOf(type) ?? {};
     root = { children: new Map(), required: [] };
-    plant(root, facts, "");
-    if (facts.podSpec) plant(root, factsOfRelease(type.release).podSpec, `${facts.podSpec}.`);
+    addToTree(root, facts, "");
+    if (facts.podSpec) addToTree(root, factsOfRelease(type.release).podSpec, `${facts.podSpec}.`);
     trees.set(key, root);
   }
   return root;
 }
 
-function plant(root: FactTree, { gated = [], rules = {} }: FieldTable, prefix: string): void {
-  const branchTo = (names: readonly string[]): FactTree[] => {
-    let node = root;
-    const below = names.map((name) => {
-      const child = node.children.get(name) ?? { children: new Map(), required: [] };
-      node.children.set(name, child);
-      node = child;
-      return child;
-    });
-    return [root, ...below];
-  };
+function addToTree(root: FactTree, { gated = [], rules = {} }: FieldTable, prefix: string): void {
   for (const [pattern, rule] of Object.entries(rules)) {
     const names = (prefix + pattern).split(".");
-    const [parent, node] = branchTo(names).slice(-2);
-    if (node) node.rule = rule;
-    if (rule.required) parent?.required.push(...names.slice(-1));
+    const name = names.pop() ?? "";
+    const parent = names.reduce(childOf, root);
+    childOf(parent, name).rule = rule;
+    if (rule.required) parent.required.push(name);
   }
   for (const pattern of gated) {
-    const branch = branchTo((prefix + pattern).split("."));
-    for (const node of branch) node[node === branch.at(-1) ? "isGated" : "holdsGated"] = true;
+    let node = root;
+    for (const name of (prefix + pattern).split(".")) {
+      node.holdsGated = true;
+      node = childOf(node, name);
+    }
+    node.isGated = true;
   }
+}
+
+/** Adds the child if it is missing. */
+function childOf(parent: FactTree, name: string): FactTree {
+  return cached(parent.children, name, () => ({ children: new Map(), required: [] }));
 }
 
 function visit(field: Field, node: FactTree, onChild: (child: Field, node: FactTree) => void): void {
@@ -89,7 +93,7 @@ function gatedFields(field: Field, tree: FactTree, found: Field[] = []): Field[]
 }
 
 /** The server drops a field whose feature gate is off, unless the live object uses that field somewhere. */
-export function dropGated(draft: Draft, tree: FactTree): void {
+export function dropDisabledFields(draft: Draft, tree: FactTree): void {
   const stated = tree.holdsGated ? gatedFields(draft.at(), tree) : [];
   if (stated.length === 0) return;
   const inUse = draft.live ? gatedFields(draft.live, tree).map(({ step }) => step) : [];
@@ -107,7 +111,11 @@ export function dropUnlessNewer(draft: Draft, field: Field): void {
 }
 
 /** `onUnlisted` takes over a value outside a field's known choices, to which a later release may have added. */
-export function checkTabled(field: Field, tree: FactTree, onUnlisted?: (field: Field, reason: string) => void): void {
+export function checkFieldRules(
+  field: Field,
+  tree: FactTree,
+  onUnlisted?: (field: Field, reason: string) => void,
+): void {
   if (!field.exists) return;
   for (const name of tree.required) {
     const child = field.at(name);
@@ -120,7 +128,7 @@ export function checkTabled(field: Field, tree: FactTree, onUnlisted?: (field: F
     } else if (rule) {
       checkRule(child, rule);
     }
-    if (node.children.size > 0) checkTabled(child, node, onUnlisted);
+    if (node.children.size > 0) checkFieldRules(child, node, onUnlisted);
   });
 }
 
@@ -128,13 +136,18 @@ function checkRule(field: Field, { required, refusesBlank, oneOf, syntax, keySyn
   if (refusesBlank && !required && field.value === "") field.refuse("may not be empty");
   if (oneOf) checkOneOf(field, oneOf);
   if (syntax) checkSyntax(field, syntax);
-  if (keySyntax) {
-    const { accepts, description } = SYNTAXES[keySyntax];
-    for (const entry of field.children) {
-      if (!accepts(String(entry.step))) entry.refuse(`has a key that is not ${description}`);
-    }
+  if (keySyntax) checkKeys(field, keySyntax);
+  if (min !== undefined) checkRange(field, min, max);
+}
+
+function checkKeys(map: Field, syntax: SyntaxName): void {
+  const { accepts, description } = SYNTAXES[syntax];
+  for (const entry of map.children) {
+    if (!accepts(String(entry.step))) entry.refuse(`has a key that is not ${description}`);
   }
-  if (min === undefined) return;
+}
+
+function checkRange(field: Field, min: number, max: number | undefined): void {
   const isOutside = isNumber(field.value)
     ? field.number < min || field.number > (max ?? Number.POSITIVE_INFINITY)
     : field.text.startsWith("-") && field.amount < 0n;

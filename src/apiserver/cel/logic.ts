@@ -1,0 +1,18 @@
+// Matches evalOr and evalAnd in github.com/google/cel-go/interpreter.
+
+import { as, Failure, type Value } from "./value.js";
+
+/** Logical or (`decisive` is true) and logical and. A decisive term wins over an error in any other. */
+export function decide<T>(terms: readonly T[], decisive: boolean, run: (term: T) => Value): boolean {
+  let failure: Failure | undefined;
+  for (const term of terms) {
+    try {
+      if (as(run(term), "bool") === decisive) return decisive;
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      failure ??= error;
+    }
+  }
+  if (failure) throw failure;
+  return !decisive;
+}
