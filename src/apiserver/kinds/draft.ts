@@ -1,6 +1,7 @@
 // Lets admission plugins and strategies edit an object, and records what they did.
 
-import { isList, isObject, type Json, type JsonObject, withValue } from "../../object/json.js";
+import { isList, isObject, type Json, type JsonObject } from "../../object/json.js";
+import { withValueAt } from "../../object/with-value-at.js";
 import { isBefore } from "../../schema/builtin/facts.js";
 import type { Effect, Outcome, Refusal } from "../outcome.js";
 import type { Surroundings, WriteRequest } from "../request.js";
@@ -64,21 +65,4 @@ export class Draft {
   get outcome(): Outcome {
     return { object: this.object, effects: this.effects, refusals: this.refusals };
   }
-}
-
-function withValueAt(
-  node: Json | undefined,
-  path: readonly (string | number)[],
-  value: Json | undefined,
-): Json | undefined {
-  const [step, ...rest] = path;
-  if (step === undefined) return value;
-  if (node === undefined && value === undefined) return undefined;
-  if (typeof step === "number") {
-    if (!isList(node)) return node;
-    const item = withValueAt(node[step], rest, value);
-    return item === node[step] ? node : node.with(step, item ?? null);
-  }
-  const object = isObject(node) ? node : {};
-  return withValue(object, [step], withValueAt(Object.hasOwn(object, step) ? object[step] : undefined, rest, value));
 }

@@ -1,5 +1,6 @@
-import { isList, isObject, type Json, type JsonObject } from "../../object/json.js";
+import type { JsonObject } from "../../object/json.js";
 import type { Path } from "../../object/path.js";
+import { withValueAt } from "../../object/with-value-at.js";
 import type { Tools } from "../claim.js";
 import { schemaAt } from "../nodes.js";
 import { take } from "../search/lazy.js";
@@ -36,11 +37,4 @@ export function isolate(
     best = repaired;
   }
   return best;
-}
-
-function withValueAt(parent: Json | undefined, [step, ...rest]: Path, value: Json): Json {
-  if (step === undefined) return value;
-  if (isList(parent)) return parent.map((item, index) => (index === step ? withValueAt(item, rest, value) : item));
-  const fields = isObject(parent) ? parent : {};
-  return typeof step === "string" ? { ...fields, [step]: withValueAt(fields[step], rest, value) } : fields;
 }
