@@ -45,8 +45,14 @@ const TOOLS = {
   helm3: { program: "helm", from: "kubernetes-helm", version: "3.19.0" },
   helm4: { program: "helm", from: "kubernetes-helm", version: "4.2.0" },
   kustomize: { program: "kustomize", from: "kustomize", version: "5.8.1" },
+  argocd: { program: "argocd", from: "argocd-cli", version: "3.4.3" },
+  redis: { program: "redis-server", from: "redis-server", version: "8.8.0" },
+  bubblewrap: { program: "bwrap", from: "bubblewrap", version: "0.11.1" },
 };
 export type Tool = keyof typeof TOOLS;
+
+/** Argo CD runs in a network namespace, which only Linux has. */
+export const ARGOCD_TOOLS: Tool[] = ["argocd", "redis", "bubblewrap"];
 
 const prefixOf = (tool: Tool) => join(CACHES, `${TOOLS[tool].program}-${TOOLS[tool].version}`);
 
@@ -57,10 +63,11 @@ export function findTool(tool: Tool) {
 
 /** Installs the tools that are missing, where micromamba is there. True when all are found. */
 export function installTools() {
-  const tools = Object.keys(TOOLS) as Tool[];
+  const all = Object.keys(TOOLS) as Tool[];
+  const tools = all.filter((tool) => process.platform === "linux" || !ARGOCD_TOOLS.includes(tool));
   for (const tool of tools)
     if (!findTool(tool)) install(prefixOf(tool), [`${TOOLS[tool].from}=${TOOLS[tool].version}`]);
   return tools.every(findTool);
 }
 
-export const NO_TOOLS = `Helm 3, Helm 4 and Kustomize were not found in ${CACHES}. Install micromamba.`;
+export const NO_TOOLS = `Helm 3, Helm 4, Kustomize and Argo CD were not all found in ${CACHES}. Install micromamba.`;
