@@ -91,4 +91,29 @@ describeLive("serve --heal", (plane) => {
     expect([east, west].map(({ logs }) => logs(/healed/).length)).toEqual([1, 1]);
     expect(west.lines.join()).not.toMatch(/stated-secret|c3RhdGVkLXNlY3JldA/);
   });
+
+  it("keeps to the rules that the page shows, and runs no Job again", async () => {
+    const job = `
+apiVersion: batch/v1
+kind: Job
+metadata: {name: migrate, namespace: once}
+spec: {template: {spec: {restartPolicy: Never, containers: [{name: migrate, image: "web:1"}]}}}
+`;
+    await kubectl("create namespace once");
+    await kubectl("apply --server-side -f -", [web("once"), job].join("---"));
+    await kubectl("scale deployment/web -n once --replicas=5");
+    const { cwd } = workspace({ "kubedelta.yaml": CONFIG, "manifests/all.yaml": [web("once"), job].join("---") });
+    const serve = await replica(cwd, "-n once");
+    await Promise.all([serve.logged(/took the lease/), serve.logged(/^ready/)]);
+
+    writeFileSync(join(cwd, "kubedelta.yaml"), CONFIG.replace(/ignore:.*/, ""));
+    await edit("once");
+    await serve.logged(/^healed/);
+    expect(await env("once")).toBe("stated");
+    expect(await kubectl("get deployment web -n once -o jsonpath={.spec.replicas}")).toBe("5");
+
+    await kubectl("delete job migrate -n once");
+    expect(await serve.logged(/^not healed/)).toMatchObject({ object: "Job once/migrate", outcome: "left" });
+    expect(await kubectl("get jobs -n once -o name")).toBe("");
+  });
 });
