@@ -48,7 +48,7 @@ rules:
     verbs: [get, list, watch]
   # How Argo CD and Flux apply their objects.
   - apiGroups: [argoproj.io]
-    resources: [applications]
+    resources: [applications, appprojects]
     verbs: [get, list, watch]
   - apiGroups: [kustomize.toolkit.fluxcd.io, helm.toolkit.fluxcd.io]
     resources: [kustomizations, helmreleases]

@@ -49,6 +49,7 @@ describeLive("sync", (plane) => {
   beforeAll(async () => {
     const owners = [
       ["argoproj.io", "Application", "v1alpha1"],
+      ["argoproj.io", "AppProject", "v1alpha1"],
       ["kustomize.toolkit.fluxcd.io", "Kustomization", "v1"],
     ].map(([group, kind, name]) => {
       const crd = crdWith(group, { type: "object", "x-kubernetes-preserve-unknown-fields": true }, { name });
@@ -250,12 +251,19 @@ describeLive("sync", (plane) => {
   });
 
   it("asks Argo CD and Flux, refuses Helm's objects, and writes none of them, whatever the flags", async () => {
+    const source = { repoURL: "file:///shop" };
     const application = {
       apiVersion: "argoproj.io/v1alpha1",
       kind: "Application",
       metadata: { name: "shop", namespace: "default" },
-      spec: { syncPolicy: { syncOptions: ["ServerSideApply=true"] } },
+      spec: { source, syncPolicy: { syncOptions: ["ServerSideApply=true"] } },
+      status: {
+        sync: { status: "OutOfSync", revision: "1", comparedTo: { source } },
+        history: [{ revision: "1", source }],
+        resources: [{ version: "v1", kind: "ConfigMap", namespace: "default", name: "argo", status: "OutOfSync" }],
+      },
     };
+    const project = { ...application, kind: "AppProject", metadata: { name: "default" }, spec: {}, status: {} };
     const kustomization = {
       apiVersion: "kustomize.toolkit.fluxcd.io/v1",
       kind: "Kustomization",
@@ -263,7 +271,7 @@ describeLive("sync", (plane) => {
       spec: {},
     };
     await waitFor("the CRDs", () =>
-      apply([application, kustomization]).then(
+      apply([application, project, kustomization]).then(
         () => true,
         () => false,
       ),
@@ -289,6 +297,8 @@ describeLive("sync", (plane) => {
     for (const name of Object.keys(marks)) expect((await get(`cm/${name}`)).data).toEqual({ a: "1" });
     const resources = [{ group: "", kind: "ConfigMap", namespace: "default", name: "argo" }];
     expect((await get("application/shop")).operation.sync).toEqual({
+      source,
+      revision: "1",
       resources,
       prune: false,
       syncOptions: ["ServerSideApply=true"],

@@ -71,16 +71,19 @@ export interface ListedResource {
 }
 
 /** `status.resources` without the hooks. */
-export function listedResources({ object }: Application): ListedResource[] {
+export function listedResources({ object }: Pick<Application, "object">): ListedResource[] {
   return digList(object, "status", "resources")
     .filter((entry) => dig(entry, "hook") !== true)
-    .map((entry) => {
-      const text = (field: string): string => digString(entry, field) ?? "";
-      const apiVersion = text("group") ? `${text("group")}/${text("version")}` : text("version");
-      return {
-        ref: { apiVersion, kind: text("kind"), namespace: text("namespace") || undefined, name: text("name") },
-        status: digString(entry, "status"),
-        requiresPruning: dig(entry, "requiresPruning") === true,
-      };
-    });
+    .map((entry) => ({
+      ref: resourceRef(entry),
+      status: digString(entry, "status"),
+      requiresPruning: dig(entry, "requiresPruning") === true,
+    }));
+}
+
+/** The object that an entry of `status.resources`, or of a sync's result, is about. */
+export function resourceRef(entry: Json): ObjectRef {
+  const text = (field: string): string => digString(entry, field) ?? "";
+  const apiVersion = text("group") ? `${text("group")}/${text("version")}` : text("version");
+  return { apiVersion, kind: text("kind"), namespace: text("namespace") || undefined, name: text("name") };
 }

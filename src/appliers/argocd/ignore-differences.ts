@@ -1,10 +1,10 @@
-import { compilePattern } from "../../apiserver/validation/pattern.js";
 import { messageOf } from "../../object/errors.js";
 import { groupOf, type ObjectRef } from "../../object/identity.js";
 import { digList, digString, type Json } from "../../object/json.js";
 import { hides, type Picker, pointerPicker } from "../gitops/places.js";
 import type { IgnoreRule } from "../rollout.js";
 import { type Application, syncOptionsOf } from "./application.js";
+import { fitsGlob } from "./glob.js";
 import { jqPicker } from "./jq-path.js";
 
 export interface IgnoredDifferences {
@@ -70,20 +70,4 @@ function targets(entry: Json, { apiVersion, kind, namespace, name }: ObjectRef):
     ["", name].includes(stated("name")) &&
     ["", namespace].includes(stated("namespace"))
   );
-}
-
-const GLOB_SIGNS: Readonly<Record<string, string>> = {
-  ".": "\\.",
-  "*": ".*",
-  "?": ".",
-  "{": "(?:",
-  ",": "|",
-  "}": ")",
-  "[!": "[^",
-};
-
-function fitsGlob(text: string, glob: string): boolean {
-  if (glob === text || glob === "*") return true;
-  const pattern = glob.replace(/[.*?{,}]|\[!/g, (sign) => GLOB_SIGNS[sign] ?? sign);
-  return compilePattern(`^(?:${pattern})$`)?.test(text) ?? false;
 }

@@ -1,18 +1,22 @@
-import { isSuspended } from "../../appliers/flux/owner.js";
 import type { ClusterSource } from "../../cluster/cluster-source.js";
 import { failedWith } from "../../cluster/request-failure.js";
+import { withoutBookkeeping } from "../../object/bookkeeping.js";
 import { groupBy } from "../../object/collections.js";
-import { messageOf } from "../../object/errors.js";
-import { groupOf, objectKey, refOf } from "../../object/identity.js";
-import { digList, digString, type JsonObject } from "../../object/json.js";
+import { KubedeltaError, messageOf } from "../../object/errors.js";
+import { describeRef, objectKey, refOf } from "../../object/identity.js";
+import { dig, type Json, type JsonObject, jsonEqual, withValue } from "../../object/json.js";
+import { ABSENT } from "../../object/live-source.js";
 import type { SyncStep } from "../../report/sync-report.js";
 import { APPLICATION, ARGOCD_NAMESPACES } from "../tools/argocd.js";
 import { findOwner, type OwnerKind, ownerResource, parseOwnerName } from "../tools/find-owner.js";
 import { FLUX_NAMESPACE, parseFluxOwner } from "../tools/flux.js";
-import { HELM_RELEASE } from "../tools/flux-helm-release.js";
-import { isDestructive, isPlanned, type Job, leave } from "./job.js";
+import { consultArgocd } from "./ask-argocd.js";
+import { consultFlux } from "./ask-flux.js";
+import { isPlanned, type Job, leave } from "./job.js";
 import type { Keeper } from "./keeper.js";
-import type { Occasion } from "./owner-request.js";
+import { type Consultation, type Occasion, type OwnerRequest, refusal } from "./owner-request.js";
+
+type Answer = Pick<SyncStep, "outcome" | "reason" | "command">;
 
 const ATTEMPTS = 3;
 
@@ -40,88 +44,107 @@ export function byOwner(jobs: readonly Job[]): { keeper: Keeper; jobs: Job[] }[]
   });
 }
 
-/** Names each owner in the plan, and leaves the steps of one that cannot be asked. */
-export async function consultOwners(all: readonly Job[], cluster: ClusterSource, _occasion: Occasion): Promise<void> {
-  /** An owner, or why it cannot be read. */
-  const owners = new Map<Keeper, JsonObject | string>();
+/** Names each owner and its request in the plan, and leaves the steps that it cannot be asked for. */
+export async function consultOwners(all: readonly Job[], cluster: ClusterSource, occasion: Occasion): Promise<void> {
+  const owners = new Map<Keeper, JsonObject>();
   for (const { keeper, jobs } of byOwner(all)) {
-    const owner = await readOwner(keeper, cluster).catch(messageOf);
-    owners.set(keeper, owner);
-    if (typeof owner === "object") for (const job of jobs) job.step = { ...job.step, owner: refOf(owner) };
+    try {
+      const owner = await readOwner(keeper, cluster);
+      owners.set(keeper, owner);
+      for (const job of jobs) job.step = { ...job.step, owner: refOf(owner) };
+    } catch (error) {
+      for (const job of jobs.filter(isPlanned)) leave(job, { reason: messageOf(error) });
+    }
   }
   // Flags and labels may name one owner in two ways, so the groups are made again.
   for (const { keeper, jobs } of byOwner(all)) {
     const owner = owners.get(keeper);
-    const reason = typeof owner === "object" ? whyNotAsk(owner, jobs) : owner;
-    if (reason) for (const job of jobs.filter(isPlanned)) leave(job, { reason });
+    if (owner && jobs.some(isPlanned)) enterInPlan(await consult(owner, jobs, occasion, cluster), jobs);
   }
 }
 
-/** Why the owner cannot be asked now. `jobs` are all of its jobs, those that are left too. */
-function whyNotAsk(owner: JsonObject, jobs: readonly Job[]): string | undefined {
-  if (owner.kind === APPLICATION.kind) {
-    const isBusy =
-      owner.operation ||
-      ["Running", "Terminating"].includes(digString(owner, "status", "operationState", "phase") ?? "");
-    return isBusy ? "its Application has an operation running" : undefined;
+function enterInPlan({ excuses, request }: Consultation, jobs: readonly Job[]): void {
+  for (const [job, excuse] of excuses) leave(job, excuse);
+  for (const job of jobs.filter(isPlanned)) {
+    job.request = request;
+    if (request?.remark) job.step = { ...job.step, reason: request.remark };
   }
-  if (isSuspended(owner)) return `its ${owner.kind} is suspended`;
-  // Flux cannot be asked for only some objects.
-  const withheld = jobs.some((job) => job.step.outcome === "left" && isDestructive(job));
-  return withheld ? `its ${owner.kind} would also delete what sync may not` : undefined;
 }
 
-/** Asks Argo CD to sync just these objects, or Flux to reconcile. Each applies its own source, not our input. */
-export async function askOwner(
-  keeper: Keeper,
+/** `jobs` are all of the owner's jobs, those that are left too. */
+async function consult(
+  owner: JsonObject,
   jobs: readonly Job[],
+  occasion: Occasion,
   cluster: ClusterSource,
-): Promise<Pick<SyncStep, "outcome" | "reason">> {
+): Promise<Consultation> {
+  const planned = jobs.filter(isPlanned);
+  if (dig(owner, "metadata", "deletionTimestamp"))
+    return refusal(planned, { reason: `its ${owner.kind} is being deleted` });
+  const { excuses, request } =
+    owner.kind === APPLICATION.kind
+      ? await consultArgocd(owner, planned, occasion, cluster)
+      : consultFlux(owner, jobs, occasion);
+  const basis = { uid: dig(owner, "metadata", "uid"), spec: owner.spec, ...request?.basis };
+  return { excuses, request: request && { ...request, basis } };
+}
+
+/** Makes the request that the plan showed, if all that it stands on still holds. An owner applies its own source. */
+export async function askOwner(keeper: Keeper, jobs: readonly Job[], cluster: ClusterSource): Promise<Answer> {
   for (let attempt = 1; ; attempt++) {
     try {
-      const [owner, resource] = [await readOwner(keeper, cluster), await ownerResource(cluster, kindOf(keeper))];
-      const reason = whyNotAsk(owner, jobs);
-      if (reason || resource.state !== "found")
-        return { outcome: "left", reason: reason ?? "its owner's kind is gone" };
-      const steps = jobs.filter(isPlanned).map(({ step }) => step);
-      const body =
-        keeper.tool === "argocd"
-          ? syncOperation(owner, steps)
-          : { metadata: { annotations: { "reconcile.fluxcd.io/requestedAt": new Date().toISOString() } } };
-      await cluster.write(resource.value, refOf(owner), {
-        method: "PATCH",
-        contentType: "application/merge-patch+json",
-        query: { fieldManager: "kubedelta" },
-        body,
-      });
-      const ignoresDrift =
-        owner.kind === HELM_RELEASE.kind && digString(owner, "spec", "driftDetection", "mode") !== "enabled";
-      return {
-        outcome: "requested",
-        ...(ignoresDrift && { reason: "without spec.driftDetection.mode: enabled, it undoes no drift" }),
-      };
+      return await ask(keeper, jobs, cluster);
     } catch (error) {
-      // Argo CD rewrites the status often.
+      // Controllers rewrite the status often.
       if (!failedWith(error, 409) || attempt === ATTEMPTS) return { outcome: "failed", reason: messageOf(error) };
     }
   }
 }
 
-/** The resourceVersion keeps it from replacing an operation that began a moment ago. */
-function syncOperation(application: JsonObject, steps: readonly SyncStep[]): JsonObject {
-  const resources = steps.map(({ apiVersion, kind, namespace = "", name }) => ({
-    group: groupOf(apiVersion),
-    kind,
-    namespace,
-    name,
-  }));
-  const sync = {
-    resources,
-    prune: steps.some(({ action }) => action === "delete"),
-    syncOptions: digList(application, "spec", "syncPolicy", "syncOptions"),
-  };
-  return {
-    metadata: { resourceVersion: digString(application, "metadata", "resourceVersion") ?? "" },
-    operation: { initiatedBy: { username: "kubedelta" }, sync },
-  };
+async function ask(keeper: Keeper, jobs: readonly Job[], cluster: ClusterSource): Promise<Answer> {
+  const planned = jobs.find(isPlanned)?.request;
+  if (!planned) throw new KubedeltaError("the plan holds no request to its owner");
+  await requireUnchangedObjects(jobs.filter(isPlanned), cluster);
+  const resource = await ownerResource(cluster, kindOf(keeper));
+  if (resource.state !== "found") throw new KubedeltaError("its owner's kind is gone");
+  const owner = await readOwner(keeper, cluster);
+  const { excuses, request } = await consult(owner, jobs, planned.occasion, cluster);
+  const [excuse] = excuses.values();
+  if (excuse || !request) return { outcome: "left", ...excuse };
+  requireSameBasis(planned, request, owner);
+  await cluster.write(resource.value, refOf(owner), {
+    method: "PATCH",
+    contentType: "application/merge-patch+json",
+    query: { fieldManager: "kubedelta" },
+    // So that the owner is still the one that was just checked.
+    body: withValue(request.patch, ["metadata", "resourceVersion"], dig(owner, "metadata", "resourceVersion")),
+  });
+  return { outcome: "requested" };
+}
+
+function requireSameBasis(planned: OwnerRequest, present: OwnerRequest, owner: JsonObject): void {
+  const part = Object.keys(planned.basis).find((name) => !jsonEqual(planned.basis[name], present.basis[name]));
+  if (part) throw new KubedeltaError(`the ${part} of ${describeRef(refOf(owner))} has changed since the plan`);
+}
+
+/** The owner's write has no precondition, so it would overwrite an edit that the plan did not show. */
+async function requireUnchangedObjects(jobs: readonly Job[], cluster: ClusterSource): Promise<void> {
+  for (const group of groupBy(jobs, ({ resource }) => `${resource.apiVersion}/${resource.kind}`).values()) {
+    const refs = group.map(({ step }) => step);
+    const lookups = await cluster.get(group[0].resource, refs);
+    for (const [index, { step, live }] of group.entries()) {
+      const lookup = lookups[index] ?? ABSENT;
+      if (lookup.state === "unreadable")
+        throw new KubedeltaError(`${describeRef(step)} cannot be read again: ${lookup.reason}`);
+      const present = lookup.state === "found" ? lookup.value : undefined;
+      if (!jsonEqual(essenceOf(live), essenceOf(present)))
+        throw new KubedeltaError(`${describeRef(step)} has changed since the plan`);
+    }
+  }
+}
+
+function essenceOf(object: JsonObject | undefined): Json {
+  if (!object) return null;
+  const content = withValue(withoutBookkeeping(object), ["status"], undefined);
+  return [dig(object, "metadata", "uid") ?? null, content];
 }

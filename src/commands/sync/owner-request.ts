@@ -1,6 +1,7 @@
 import type { Findings } from "../../diff/report.js";
-import type { JsonObject } from "../../object/json.js";
+import type { Json, JsonObject } from "../../object/json.js";
 import type { Commands } from "../../status/rule.js";
+import type { Excuse, Job } from "./job.js";
 
 /** The run of sync in which an owner is asked. */
 export interface Occasion {
@@ -9,8 +10,24 @@ export interface Occasion {
   readonly isHealing: boolean;
 }
 
-/** What the plan knew of an owner, to be held against it again at the write. */
+/** How an owner is asked for its planned jobs. */
 export interface OwnerRequest {
-  readonly owner: JsonObject;
   readonly occasion: Occasion;
+  /** What the request stands on, each part under its name. It must be the same at the write as in the plan. */
+  readonly basis: Readonly<Record<string, Json | undefined>>;
+  /** A merge patch of the owner. */
+  readonly patch: JsonObject;
+  /** What the plan tells the user about it, as a clause. */
+  readonly remark: string | undefined;
+}
+
+/** What an owner can do of its planned jobs. */
+export interface Consultation {
+  readonly excuses: ReadonlyMap<Job, Excuse>;
+  /** For the other jobs. Absent when there are none. */
+  readonly request?: OwnerRequest;
+}
+
+export function refusal(jobs: readonly Job[], excuse: Excuse): Consultation {
+  return { excuses: new Map(jobs.map((job) => [job, excuse])) };
 }

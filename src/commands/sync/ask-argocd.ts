@@ -1,0 +1,121 @@
+import {
+  comparedRevision,
+  describeRevision,
+  pinnedTo,
+  type Revision,
+  sameRevision,
+  syncedRevision,
+} from "../../appliers/argocd/revisions.js";
+import { annotationOf } from "../../appliers/gitops/marks.js";
+import { describeRef, groupOf, type ObjectRef, refOf } from "../../object/identity.js";
+import { digList, digString, type Json, type JsonObject } from "../../object/json.js";
+import type { LiveSource } from "../../object/live-source.js";
+import type { SyncStep } from "../../report/sync-report.js";
+import { refreshCommand, type SyncMode, SyncScope, syncCommand } from "./argocd-scope.js";
+import { whyOutsideWindows } from "./argocd-windows.js";
+import type { Excuse, Job } from "./job.js";
+import { type Consultation, type Occasion, refusal } from "./owner-request.js";
+
+interface Target {
+  readonly mode: SyncMode;
+  readonly revision: Revision;
+}
+
+/** Asks Argo CD for the sync that does these planned jobs and no more, if there is one. */
+export async function consultArgocd(
+  application: JsonObject,
+  jobs: readonly Job[],
+  occasion: Occasion,
+  source: LiveSource,
+): Promise<Consultation> {
+  const attempt = { now: Date.now(), isManual: !occasion.isHealing };
+  const reason = whyNotSync(application, occasion) ?? (await whyOutsideWindows(application, source, attempt));
+  if (reason) return refusal(jobs, { reason });
+  const target = chooseTarget(application, occasion);
+  if ("reason" in target) return refusal(jobs, target);
+
+  const scope = new SyncScope(application, target.mode, target.revision, occasion);
+  const excuses = new Map<Job, Excuse>();
+  for (const job of jobs) {
+    const excuse = scope.whyNotStep(job.step);
+    if (excuse) excuses.set(job, excuse);
+  }
+  const asked = jobs.filter((job) => !excuses.has(job));
+  const steps = asked.map(({ step }) => step);
+  const excess = scope.whyMoreThan(steps);
+  if (excess) for (const job of asked) excuses.set(job, { reason: excess, command: syncCommand(application) });
+  if (excess || asked.length === 0) return { excuses };
+
+  const operation = {
+    // The controller holds an automated sync to every window too, should our clock be wrong.
+    initiatedBy: { username: "kubedelta", ...(occasion.isHealing && { automated: true }) },
+    sync: syncOperation(application, target, steps, scope),
+  };
+  const request = {
+    occasion,
+    basis: { revision: [target.mode, pinnedTo(target.revision)] },
+    // As in `SetAppOperation`. The controller would merge its progress into the old state, and take that work as done.
+    patch: { operation, status: { operationState: null } },
+    remark: remarkOn(target, occasion),
+  };
+  return { excuses, request };
+}
+
+function whyNotSync(application: JsonObject, { inputs }: Occasion): string | undefined {
+  const phase = digString(application, "status", "operationState", "phase");
+  if (application.operation || phase === "Running" || phase === "Terminating")
+    return "its Application has an operation running";
+  if (annotationOf(application, "argocd.argoproj.io/skip-reconcile") === "true")
+    return "its Application has the annotation skip-reconcile";
+  const title = describeRef(refOf(application));
+  const wasNamed = inputs.some(({ deployments }) => deployments.rollouts.get("argocd")?.inventory?.owner === title);
+  if (!wasNamed && syncOptionsOf(application).includes("Replace=true"))
+    return "its Application replaces whole objects, which the plan shows only with --argocd-app";
+  return undefined;
+}
+
+function chooseTarget(application: JsonObject, occasion: Occasion): Target | Excuse {
+  const compared = comparedRevision(application);
+  const synced = syncedRevision(application);
+  if (!compared) {
+    const reason = "Argo CD has not compared its Application as that is now";
+    return { reason, command: refreshCommand(application, occasion) };
+  }
+  if (sameRevision(compared, synced)) return { mode: "repair", revision: compared };
+  if (!occasion.isHealing) return { mode: "deploy", revision: compared };
+  if (synced) return { mode: "restore", revision: synced };
+  const reason = "its Application has no wholly synced revision for healing to restore";
+  return { reason, command: syncCommand(application) };
+}
+
+function syncOperation(
+  application: JsonObject,
+  { mode, revision }: Target,
+  steps: readonly SyncStep[],
+  scope: SyncScope,
+): JsonObject {
+  const writesNamespace = steps.some((step) => scope.isAddedNamespace(step));
+  // The first would write a Namespace that no step names, and the second pass over an edit that Argo CD misses.
+  const options = syncOptionsOf(application)
+    .filter((option) => option !== "CreateNamespace=true" || writesNamespace)
+    .filter((option) => !String(option).startsWith("ApplyOutOfSyncOnly="));
+  const sync = { ...pinnedTo(revision), prune: steps.some(({ action }) => action === "delete") };
+  if (mode !== "deploy") return { ...sync, resources: steps.map(syncResourceOf), syncOptions: options };
+  // Applying an object that is in sync can still change it: its ignored fields, or all of it with Replace.
+  return { ...sync, syncOptions: [...options, "ApplyOutOfSyncOnly=true"] };
+}
+
+function remarkOn({ mode, revision }: Target, { isHealing }: Occasion): string | undefined {
+  const id = describeRevision(revision);
+  if (mode === "deploy") return `it deploys revision ${id}, and runs its hooks`;
+  if (mode === "restore") return `it restores revision ${id}, and leaves the newer one`;
+  return isHealing ? undefined : `it applies revision ${id} again, without hooks`;
+}
+
+function syncOptionsOf(application: JsonObject): readonly Json[] {
+  return digList(application, "spec", "syncPolicy", "syncOptions");
+}
+
+function syncResourceOf({ apiVersion, kind, namespace = "", name }: ObjectRef): JsonObject {
+  return { group: groupOf(apiVersion), kind, namespace, name };
+}
