@@ -24,9 +24,9 @@ export function ignoreRuleOf(spec: IgnoreSpec): ConfiguredIgnoreRule {
   return {
     ...spec,
     ignores: (change) =>
-      (kind === undefined || namesKind(kind, change.ref)) &&
-      fitsGlob(change.ref.namespace ?? "", namespace) &&
       fitsGlob(change.ref.name, name) &&
+      fitsGlob(change.ref.namespace ?? "", namespace) &&
+      (kind === undefined || namesKind(kind, change.ref)) &&
       (manager === undefined || change.managers.some((one) => fitsGlob(one, manager))) &&
       (path === undefined ||
         (path.length <= change.path.length && path.every((_, depth) => coversStep(path, change, depth)))),
@@ -35,9 +35,10 @@ export function ignoreRuleOf(spec: IgnoreSpec): ConfiguredIgnoreRule {
 
 function fitsGlob(text: string, glob: string | undefined): boolean {
   if (glob === undefined) return true;
+  if (!glob.includes("*")) return text === glob;
   const [first = "", ...rest] = glob.split("*");
-  const last = rest.pop();
-  if (last === undefined || !text.startsWith(first)) return text === glob;
+  const last = rest.pop() ?? "";
+  if (!text.startsWith(first)) return false;
   const end = rest.reduce(
     (from, part) => (from < 0 || !text.includes(part, from) ? -1 : text.indexOf(part, from) + part.length),
     first.length,
