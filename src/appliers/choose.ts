@@ -8,19 +8,28 @@ import type { ApplierReport } from "../report/diff-report.js";
 import { type Applier, CLIENT_SIDE_MANAGER, SERVER_SIDE_MANAGER } from "./applier.js";
 import { isArgocdManager } from "./argocd/tracking.js";
 import { clientSideManagers } from "./server-side.js";
+import { toolOf } from "./tools.js";
 
 /** kubectl's flags. Undefined means not given. */
 export interface ApplyFlags {
   readonly serverSide?: boolean | undefined;
   readonly fieldManager?: string | undefined;
   readonly forceConflicts?: boolean | undefined;
+  /** The apply will be sent, so its manager is kubectl or `fieldManager`, and never one that is merely likely. */
+  readonly writes?: boolean | undefined;
 }
 
 export type Deployer = Pick<Applier, "mode" | "manager">;
 export type ChosenApplier = Applier & Pick<ApplierReport, "chosenBy">;
 
-/** The manager that deploys a live object: never a controller or a person's edit. `only` narrows it to one name. */
-export function deployerOf(live: JsonObject, manifest: JsonObject, only?: string): Deployer | undefined {
+/** An apply under another's name removes whatever that one applied and the manifest lacks. */
+export function mayWriteAs(manager: string, { fieldManager }: ApplyFlags): boolean {
+  return [fieldManager, SERVER_SIDE_MANAGER, CLIENT_SIDE_MANAGER].includes(manager);
+}
+
+/** The manager that deploys a live object: never a controller or a person's edit. `fieldManager` narrows it to one name. */
+export function deployerOf(live: JsonObject, manifest: JsonObject, flags: ApplyFlags = {}): Deployer | undefined {
+  const only = flags.fieldManager;
   const owners = ownersOf(live).filter((owner) => !owner.subresource);
   if (owners.length === 0 && only === undefined && dig(live, ...LAST_APPLIED_PATH) !== undefined) {
     return { mode: "client-side", manager: CLIENT_SIDE_MANAGER };
@@ -28,6 +37,8 @@ export function deployerOf(live: JsonObject, manifest: JsonObject, only?: string
   const clientSide = clientSideManagers(owners);
   const candidates = owners.filter(({ manager, operation }) => {
     if (only !== undefined) return manager === only;
+    // The manager of another tool still counts, so that the tool is asked to do the write.
+    if (flags.writes && !mayWriteAs(manager, flags) && toolOf({ manager }, undefined) === "kubectl") return false;
     if (operation === "Apply") return mayDeploy(manager);
     // Plain `kubectl` as an updater is any command of an old kubectl, unless it wrote the annotation.
     return clientSide.includes(manager)

@@ -1,6 +1,5 @@
 import { digString, type JsonObject } from "../object/json.js";
 import type { ToolName } from "../report/diff-report.js";
-import type { Deployer } from "./choose.js";
 
 const BY_MANAGER: readonly (readonly [RegExp, ToolName])[] = [
   [/^helm$/, "helm"],
@@ -11,7 +10,7 @@ const BY_MANAGER: readonly (readonly [RegExp, ToolName])[] = [
 
 /** The tool that deploys an object: by its deploying manager, or where it has none, by the marks that tools leave. */
 export function toolOf(
-  deployer: Pick<Deployer, "manager"> | undefined,
+  deployer: { readonly manager: string } | undefined,
   live: JsonObject | undefined,
 ): ToolName | undefined {
   if (deployer) return BY_MANAGER.find(([name]) => name.test(deployer.manager))?.[1] ?? "kubectl";

@@ -15,6 +15,7 @@ import {
 interface SyncFlags extends DeploymentFlags, ConnectionFlags {
   readonly yes?: boolean;
   readonly recreate?: boolean;
+  readonly backupDir?: string;
   readonly approvals?: string;
   readonly output: "text" | "json";
   readonly color: ColorChoice;
@@ -48,6 +49,7 @@ export function addSyncCommand(program: Command): void {
     .optionsGroup("Sync:")
     .option("-y, --yes", "do not ask")
     .option("--recreate", "delete and create an object whose immutable fields change")
+    .option("--backup-dir <DIR>", "where --recreate saves old objects (default: ~/.local/state/kubedelta/backups)")
     .option("--approvals <FILE>", "approved CRD changes (default: ./kubedelta-approvals.yaml)");
   addConnectionFlags(command);
   addOutputFlags(command, ["text", "json"]);
@@ -89,6 +91,7 @@ async function runSync(paths: readonly string[], flags: SyncFlags, command: Comm
       ...connectionOptions(flags),
       ...deployment,
       recreate: flags.recreate,
+      backupDir: flags.backupDir,
       approvals: flags.approvals,
       signal: interruption.signal,
       onProgress,

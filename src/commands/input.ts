@@ -2,6 +2,7 @@ import { refuseIf } from "../object/errors.js";
 import type { JsonObject } from "../object/json.js";
 import type { LiveSource } from "../object/live-source.js";
 import type { ManifestInput } from "../object/manifest.js";
+import { omissionsOf } from "../sources/manifests/omissions.js";
 import { joinInputs, manifestsOf } from "../sources/manifests/parse.js";
 import { readManifests } from "../sources/manifests/read.js";
 import type { Repository } from "../sources/repository.js";
@@ -87,7 +88,9 @@ async function readSources(options: InputOptions, places: Places, open: InputSet
   const chart = options.chart && places.chart(options.chart);
   if (chart && release)
     inputs.push(await (await import("./input-helm.js")).readChart({ chart, release }, options, places, await open?.()));
-  return { ...joinInputs(inputs), warnings: inputs.flatMap(({ warnings = [] }) => warnings) };
+  const input = joinInputs(inputs);
+  const omissions = await omissionsOf(paths, recursive === true, input.manifests);
+  return { ...input, warnings: inputs.flatMap(({ warnings = [] }) => warnings), omissions };
 }
 
 function checkOptions(options: InputOptions): void {

@@ -2,10 +2,14 @@ import { threeWayMergePatch } from "../apiserver/patch/json-merge.js";
 import type { ClusterSource } from "../cluster/cluster-source.js";
 import type { RequestFailure } from "../cluster/request-failure.js";
 import type { Comparison } from "../diff/comparison.js";
+import { withoutServerFields } from "../object/bookkeeping.js";
 import type { ObjectName } from "../object/identity.js";
 import { digList, digString, type JsonObject, withValue } from "../object/json.js";
 
 const RESOURCE_VERSION = ["metadata", "resourceVersion"];
+const UID = ["metadata", "uid"];
+/** An apply that creates ignores it, and one that finds an object is refused: etcd's first revision holds nothing. */
+const NO_OBJECTS_VERSION = "1";
 /** The server's complaint about a patch starts with the whole patched object. */
 const QUOTED_OBJECT = /^.*? is invalid: patch: Invalid value: "(?:[^"\\]|\\.)*": /;
 
@@ -34,7 +38,9 @@ export function sendApply(
   };
   const version = resourceVersion ?? digString(baseline?.before, ...RESOURCE_VERSION);
   if (applier.mode === "server-side") {
-    const body = withValue(manifest, RESOURCE_VERSION, version);
+    // Without the uid, an apply would bring back an object that has been deleted since.
+    const pinned = withValue(manifest, UID, digString(baseline?.before, ...UID));
+    const body = withValue(pinned, RESOURCE_VERSION, version ?? (dryRun ? undefined : NO_OBJECTS_VERSION));
     return cluster.write(type, name, {
       method: "PATCH",
       contentType: "application/apply-patch+yaml",
@@ -44,7 +50,7 @@ export function sendApply(
   }
   // The three-way merge is the client's part, which the model has done. What remains is a plain patch to its result.
   const sent = prediction.sent ?? prediction.object ?? manifest;
-  if (!baseline) return cluster.write(type, name, { method: "POST", query, body: sent });
+  if (!baseline) return cluster.write(type, name, { method: "POST", query, body: withoutServerFields(sent) });
   const body = withValue(threeWayMergePatch(baseline.before, sent, baseline.before), RESOURCE_VERSION, version);
   return cluster.write(type, name, { method: "PATCH", contentType: "application/merge-patch+json", query, body });
 }

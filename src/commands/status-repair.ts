@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import type { ClusterSource } from "../cluster/cluster-source.js";
 import { failedWith } from "../cluster/request-failure.js";
 import { KubedeltaError, messageOf } from "../object/errors.js";
@@ -22,6 +23,8 @@ interface Setting extends RepairOptions {
   readonly served: ServedKinds;
   /** The user named one object. */
   readonly isNamed: boolean;
+  /** Lists everything anew, which also finds a workload that has appeared since. */
+  readonly examineAgain: () => Promise<readonly Examination[]>;
   readonly onProgress?: ((message: string) => void) | undefined;
 }
 
@@ -53,17 +56,46 @@ export async function repair(
   const current = () => ({ ...report, warnings, repairs: jobs.map((job) => job.repair) });
   if (jobs.length === 0) return current();
   const backupFile = setting.backupFile ?? `kubedelta-status-${report.generatedAt.replace(/[-:.]/g, "")}.json`;
-  if (backupFile === "-" || existsSync(backupFile))
-    throw new KubedeltaError(`--backup must name a new file, and ${backupFile} is not one. Nothing was written`);
+  requireNewFile(backupFile);
   if (!(await setting.confirm(current()))) return current();
 
+  // The answer may have taken long, and the right values come from other objects than the one that is written.
+  const latest = new Map((await setting.examineAgain()).map((one) => [one.subject.item.key, one]));
+  requireNewFile(backupFile);
   await saveBackup(current(), backupFile);
-  for (const job of jobs) await write(job, setting);
+  for (const job of jobs) {
+    const error = await whyOutdated(job, latest.get(job.examination.subject.item.key), setting);
+    if (error) job.repair = { ...job.repair, outcome: "failed", error };
+    else await write(job, setting);
+  }
   await watch(
     jobs.filter(({ written }) => written),
     setting,
   );
   return { ...current(), backupFile };
+}
+
+function requireNewFile(file: string): void {
+  if (file === "-" || existsSync(file))
+    throw new KubedeltaError(`--backup must name a new file, and ${file} is not one. Nothing was written`);
+}
+
+/** Plans the repair once more from what the cluster holds now. Only the same changes may be written. */
+async function whyOutdated(job: Job, recent: Examination | undefined, setting: Setting): Promise<string | undefined> {
+  const { source, served, clock, isNamed } = setting;
+  const now = recent && (await reexamine([recent], source, served)).get(recent);
+  if (!now) return "it was deleted, or could not be read again, after the plan was made";
+  const unread = newlyUnchecked(now, job.examination);
+  if (unread) return `it was left alone, since ${unread.what} failed: ${unread.reason}`;
+  const planned = overdue(job.examination, clock).map(({ rule }) => rule);
+  const rules = now.suspicions.map(({ rule }) => rule).filter((rule) => planned.includes(rule));
+  const plan = planRepair(now.subject, rules, isNamed);
+  if (typeof plan === "object" && isDeepStrictEqual(plan.changes, job.repair.changes)) return undefined;
+  return "the object, or what stands behind it, changed after it was read, so it was left alone. Run the command again";
+}
+
+function newlyUnchecked(now: Examination, before: Examination): Examination["unchecked"][number] | undefined {
+  return now.unchecked.find(({ what }) => !before.unchecked.some((known) => known.what === what));
 }
 
 async function saveBackup({ repairs = [], against, generatedAt }: StatusReport, file: string): Promise<void> {
@@ -133,7 +165,7 @@ async function watch(
 /** Our own write makes the numbers agree, so only a write by someone else shows that the controller is back. */
 function outcomeOf({ examination, written }: Job, now: Examination | undefined): Pick<Repair, "outcome" | "error"> {
   if (!now) return { outcome: "failed", error: "the object was deleted after the write" };
-  const [unread] = now.unchecked.filter(({ what }) => !examination.unchecked.some((known) => known.what === what));
+  const unread = newlyUnchecked(now, examination);
   if (unread) return { outcome: "failed", error: `it was written, but ${unread.what} failed: ${unread.reason}` };
   const generations = ({ subject: { item, inventory } }: Examination) =>
     inventory.workloadsOf(item).map(({ object }) => dig(object, "metadata", "generation") ?? null);

@@ -110,6 +110,10 @@ export async function status(given: StatusOptions = {}): Promise<StatusReport> {
       source,
       served,
       isNamed: target.name !== undefined,
+      async examineAgain() {
+        const latest = await gatherInventory(source, served, scope);
+        return itemsInScope(latest, scope).map((item) => examine(item, latest, commands));
+      },
       onProgress: options.onProgress,
     });
   } finally {

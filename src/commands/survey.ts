@@ -1,3 +1,4 @@
+import type { ApplyFlags } from "../appliers/choose.js";
 import type { Rollout } from "../appliers/rollout.js";
 import type { Leaver } from "../diff/deletions.js";
 import { type Deployments, detectDeployments } from "../diff/deployment.js";
@@ -26,6 +27,7 @@ export interface Survey {
   readonly deployments: Deployments;
   readonly leavers: readonly Leaver[];
   readonly problems: readonly InputProblem[];
+  readonly omissions: readonly string[];
   /** The keys of all objects of the input, selected or not. */
   readonly inputKeys: ReadonlySet<string>;
 }
@@ -53,7 +55,7 @@ export function namedTool({
   if (applier !== undefined && !Object.hasOwn(TOOLS, applier)) {
     throw new KubedeltaError(`--applier must be one of ${Object.keys(TOOLS).join(", ")}`);
   }
-  if (prune && !selector && applyset === undefined)
+  if (prune && !selector?.trim() && applyset === undefined)
     throw new KubedeltaError("--prune needs -l or --applyset, which say what belongs to the input");
   if (selector && applyset !== undefined) throw new KubedeltaError("--applyset does not work with -l, as in kubectl");
   const claims = (
@@ -71,7 +73,11 @@ export function namedTool({
 }
 
 /** Makes every lookup that a diff of the input needs. A snapshot is a recording of them. */
-export async function survey(input: ManifestInput, source: LiveSource, options: SurveyOptions): Promise<Survey> {
+export async function survey(
+  input: ManifestInput,
+  source: LiveSource,
+  options: SurveyOptions & ApplyFlags,
+): Promise<Survey> {
   const named = namedTool(options);
   const context = { source, options, manifests: input.manifests };
   const hasRollout = (tool: ToolName): boolean =>
@@ -99,7 +105,13 @@ export async function survey(input: ManifestInput, source: LiveSource, options: 
     for (const scope of [undefined, ref.namespace ?? namespace ?? source.info.defaultNamespace])
       inputKeys.add(objectKey({ ...ref, namespace: scope }));
   }
-  const partial = { selection, state, deployments: { bySubject, rollouts }, inputKeys };
+  const partial = {
+    selection,
+    state,
+    deployments: { bySubject, rollouts },
+    inputKeys,
+    omissions: input.omissions ?? [],
+  };
   const inventory = named && rollouts.get(named)?.inventory;
   if (!inventory) return { ...partial, leavers: [], problems: input.problems };
   const { objects, owner } = inventory;

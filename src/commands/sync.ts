@@ -1,22 +1,22 @@
-import type { ClusterSource } from "../cluster/cluster-source.js";
 import { buildDiffReport, type Findings } from "../diff/report.js";
-import { isFoundation } from "../diff/select.js";
 import { groupBy } from "../object/collections.js";
 import { KubedeltaError } from "../object/errors.js";
-import { CRD_KIND, describeRef, groupOf, type ObjectRef, objectKey, sameKind } from "../object/identity.js";
+import { describeRef, type ObjectRef, objectKey } from "../object/identity.js";
 import { describeLiveSource } from "../object/live-source.js";
 import type { SyncReport, SyncStep } from "../report/sync-report.js";
 import { commandsFor } from "../status/commands.js";
 import { withoutBlanks } from "./blank-options.js";
 import { type DiffOptions, diffInput, sourcesOf } from "./diff.js";
-import { askOwner, byOwner, consultOwners } from "./sync/ask-owner.js";
+import { consultOwners } from "./sync/ask-owner.js";
 import { unapprovedBreaks } from "./sync/guard-crds.js";
 import { guardOwnedData } from "./sync/guard-data.js";
+import { guardPrunes } from "./sync/guard-prunes.js";
+import { guardRecreates } from "./sync/guard-recreates.js";
 import { type Healing, leaveRunOnce } from "./sync/healing.js";
-import { isPlanned, type Job } from "./sync/job.js";
+import { isPlanned } from "./sync/job.js";
 import { inOrder, planJobs } from "./sync/plan.js";
+import { takeSteps } from "./sync/run.js";
 import { guardUnseenDeletions } from "./sync/unseen-deletions.js";
-import { carryOut } from "./sync/write.js";
 
 /** The flags of `kubedelta sync`. */
 export interface SyncOptions extends Omit<DiffOptions, "live" | "base" | "cluster" | "dryRun"> {
@@ -28,6 +28,8 @@ export interface SyncOptions extends Omit<DiffOptions, "live" | "base" | "cluste
   readonly prune?: boolean | undefined;
   /** Deletes and creates an object whose immutable fields change. */
   readonly recreate?: boolean | undefined;
+  /** Where each object is saved before a recreate. Without it, `kubedelta/backups` in `$XDG_STATE_HOME`. */
+  readonly backupDir?: string | undefined;
   /** Without it, `kubedelta-approvals.yaml` in the working directory, if there is one. */
   readonly approvals?: string | undefined;
   /** Only these objects of the input. */
@@ -62,7 +64,8 @@ export async function runSync(options: SyncOptions, healing: Healing | undefined
   const cluster = await (await import("../cluster/cluster-source.js")).openCluster(options);
   try {
     const inputs: Findings[] = [];
-    for (const source of sources) inputs.push({ ...(await diffInput(source, async () => cluster)), name: source.name });
+    for (const source of sources)
+      inputs.push({ ...(await diffInput({ ...source, writes: true }, async () => cluster)), name: source.name });
     const hasInventory = inputs.some(({ deployments }) =>
       [...deployments.rollouts.values()].some(({ inventory }) => inventory),
     );
@@ -84,8 +87,11 @@ export async function runSync(options: SyncOptions, healing: Healing | undefined
       await guardUnseenDeletions(findings, planned[index]?.jobs ?? [], cluster);
     const jobs = inOrder(planned.flatMap((one) => one.jobs));
     await guardOwnedData(jobs, cluster, permissions.commands);
+    await guardRecreates(jobs, cluster, permissions.commands);
     if (healing) leaveRunOnce(jobs, inputs);
+    guardPrunes(jobs);
     await consultOwners(jobs, cluster, { inputs, commands: permissions.commands, isHealing: healing !== undefined });
+    guardPrunes(jobs);
     const steps = (): SyncStep[] => jobs.map(({ step }) => step);
     const blockers = [
       ...planned.flatMap((one) => one.blockers),
@@ -100,11 +106,8 @@ export async function runSync(options: SyncOptions, healing: Healing | undefined
       steps: steps(),
       interrupted: options.signal?.aborted === true && jobs.some(isPlanned),
     });
-    if (blockers.length === 0 && jobs.some(isPlanned) && (await options.confirm(report()))) {
-      // The answer may have taken long, and a new ownerReference does not change the owner's resourceVersion.
-      for (const { step } of await guardOwnedData(jobs, cluster, permissions.commands)) options.onStep?.(step);
-      await run(jobs, cluster, options);
-    }
+    if (blockers.length === 0 && jobs.some(isPlanned) && (await options.confirm(report())))
+      await takeSteps({ ...options, jobs, inputs, cluster, commands: permissions.commands });
     return report();
   } finally {
     cluster.close();
@@ -122,33 +125,4 @@ function repeats(inputs: readonly Findings[]): string[] {
   return [...groupBy(refs, objectKey).values()].flatMap(([ref, other]) =>
     other ? `${describeRef(ref)} belongs to more than one source.` : [],
   );
-}
-
-async function run(
-  jobs: readonly Job[],
-  cluster: ClusterSource,
-  { signal, onStep, onProgress }: SyncOptions,
-): Promise<void> {
-  const finish = (job: Job, result: Partial<SyncStep>): void => {
-    job.step = { ...job.step, ...result };
-    onStep?.(job.step);
-  };
-  const freshCrds = new Set<string>();
-  let hasFailed = false;
-  for (const job of jobs.filter((one) => isPlanned(one) && !one.keeper)) {
-    const { step, resource } = job;
-    // What replaces an object must be there before that one goes.
-    if (signal?.aborted || (hasFailed && step.action === "delete")) return;
-    onProgress?.(`Writing ${describeRef(step)}`);
-    finish(job, await carryOut(job, cluster, freshCrds.has(`${resource.plural}.${groupOf(resource.apiVersion)}`)));
-    if (job.step.outcome === "failed" && isFoundation(step)) return;
-    hasFailed ||= job.step.outcome === "failed";
-    if (sameKind(step, CRD_KIND)) freshCrds.add(step.name);
-  }
-  for (const { keeper, jobs: own } of byOwner(jobs).filter((group) => group.jobs.some(isPlanned))) {
-    if (signal?.aborted) return;
-    if (hasFailed && own.some((job) => isPlanned(job) && job.step.action === "delete")) continue;
-    const result = await askOwner(keeper, own, cluster);
-    for (const job of own.filter(isPlanned)) finish(job, result);
-  }
 }

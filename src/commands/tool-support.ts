@@ -1,3 +1,4 @@
+import type { ApplyFlags } from "../appliers/choose.js";
 import type { Rollout } from "../appliers/rollout.js";
 import type { Subject } from "../diff/live-state.js";
 import type { LiveSource } from "../object/live-source.js";
@@ -26,7 +27,7 @@ export interface ApplierOptions {
 export interface ToolContext {
   /** Every read goes through it, so that a snapshot records them. */
   readonly source: LiveSource;
-  readonly options: ApplierOptions & InputOptions;
+  readonly options: ApplierOptions & InputOptions & ApplyFlags;
   readonly manifests: readonly Manifest[];
 }
 

@@ -73,10 +73,11 @@ export function readSettingsFileIfPresent(name: string): SettingsFile | undefine
   return new SettingsFile(name, text);
 }
 
-/** No key may repeat at any depth, since a forgotten dash joins two rules into one that means something else. */
+/** A forgotten dash joins two rules into one that means something else, so no repeated key may lose a value. */
 function parseStrictly(name: string, text: string): Json {
   try {
-    const { value, repeats: [repeat] = [] } = parseYamlWithRepeats(text);
+    const { value, repeats = [] } = parseYamlWithRepeats(text);
+    const repeat = repeats.find(({ loses }) => loses);
     if (repeat) throw new YamlError(describeRepeat(repeat), repeat.lines[1]);
     return value;
   } catch (error) {

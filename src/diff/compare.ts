@@ -12,6 +12,7 @@ import { baselineOf } from "./baseline.js";
 import type { Comparison } from "./comparison.js";
 import type { Deployment } from "./deployment.js";
 import type { Subject } from "./live-state.js";
+import { asRecreated, needsRecreate, predictRecreation } from "./recreation.js";
 import type { Progress } from "./surroundings.js";
 import type { Obstacle } from "./types.js";
 
@@ -56,7 +57,10 @@ export function compare(subject: Subject, setting: Setting): Compared {
   const type = baseline?.type ?? setting.type;
   const owners = ownersOf(live);
   const apply = own ?? (applier.mode === "server-side" ? applyServerSide : applyClientSide);
-  let prediction = apply({ type, manifest, live: baseline?.start, owners, surroundings: progress, applier, strict });
+  const input = { type, manifest, live: baseline?.start, owners, surroundings: progress, applier, strict };
+  let prediction = apply(input);
+  const recreation = plan.does === "apply" && needsRecreate(prediction) ? predictRecreation(apply, input) : undefined;
+  if (recreation) prediction = asRecreated(prediction, recreation);
   if (!live && subject.ref.namespace !== undefined) {
     const { refusals, effects } = progress.namespaceObjections(subject.ref.namespace);
     prediction = {
@@ -79,6 +83,7 @@ export function compare(subject: Subject, setting: Setting): Compared {
     tool,
     ignoreRules,
     prediction,
+    recreation,
     sensitive,
     showSecrets: setting.showSecrets,
   };

@@ -10,6 +10,7 @@ import type { Note, ToolName } from "../report/diff-report.js";
 import { type Digests, findDigests } from "../report/mask-digests.js";
 import type { ResourceType } from "../schema/schema.js";
 import type { Baseline } from "./baseline.js";
+import type { Recreation } from "./recreation.js";
 
 /** One predicted apply, with all that its changes and notes are drawn from. */
 export interface Comparison {
@@ -24,6 +25,8 @@ export interface Comparison {
   /** Those of the tool. */
   readonly ignoreRules: readonly IgnoreRule[];
   readonly prediction: Prediction;
+  /** Present when the object must be deleted and created again. `prediction` then holds the new object. */
+  readonly recreation?: Recreation | undefined;
   /** No value of this object may be shown. */
   readonly sensitive: boolean;
   /** The user asked to see what may give a Secret away. */

@@ -24,9 +24,7 @@ export function detectDeployments(
 ): Map<Subject, Deployment> {
   const detects = flags.serverSide === undefined;
   const lives = subjects.map(({ live }) => (detects && live.state === "found" ? live.value : undefined));
-  const deployers = lives.map(
-    (live, index) => live && deployerOf(live, subjects[index]?.manifest.object ?? {}, flags.fieldManager),
-  );
+  const deployers = lives.map((live, index) => live && deployerOf(live, subjects[index]?.manifest.object ?? {}, flags));
   const common = mostCommon(deployers);
   const tools = lives.map((live, index) => toolOf(deployers[index], live));
   const usual = toolOf(common, undefined) ?? tools.find(Boolean) ?? "kubectl";

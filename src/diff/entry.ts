@@ -2,7 +2,7 @@ import type { IgnoreRule } from "../appliers/rollout.js";
 import { withoutBookkeeping } from "../object/bookkeeping.js";
 import { digObject, type JsonObject, withValue } from "../object/json.js";
 import type { Manifest } from "../object/manifest.js";
-import { formatPath, type Path } from "../object/path.js";
+import { followPath, formatPath, type Path } from "../object/path.js";
 import type { Action, Note, Reason, ResourceDiff } from "../report/diff-report.js";
 import { maskDigests, withoutDigestsIn } from "../report/mask-digests.js";
 import { maskSecrets, type ObjectPair } from "../report/mask-secrets.js";
@@ -125,6 +125,8 @@ function ruleThatIgnores(
   const rules = [...configured, ...comparison.ignoreRules];
   const [live, predicted] = [comparison.baseline?.before, comparison.prediction.object];
   if (rules.length === 0 || !live || !predicted) return undefined;
+  // No rule can keep a value that goes with the deleted object.
+  if (comparison.recreation && followPath(comparison.manifest, path).value === undefined) return undefined;
   const change = { ref, path, live, predicted, managers: ownersAt(path, comparison).map(({ manager }) => manager) };
   return rules.find((rule) => rule.ignores(change));
 }

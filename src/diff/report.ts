@@ -23,6 +23,7 @@ export interface Findings {
   readonly originOfLeaver?: (ref: ObjectRef) => Origin;
   readonly inputKeys: ReadonlySet<string>;
   readonly problems: readonly InputProblem[];
+  readonly omissions: readonly string[];
   readonly warnings: readonly string[];
 }
 
@@ -93,7 +94,14 @@ function countActions(resources: readonly ResourceDiff[]): Record<Action, number
   return counts;
 }
 
-function warningsOf({ state: { info }, selection, deployments, warnings: own }: Findings): string[] {
+function warningsOf({
+  state: { info },
+  selection,
+  deployments,
+  leavers,
+  omissions,
+  warnings: own,
+}: Findings): string[] {
   const warnings: string[] = [];
   if (differsFromFacts(info.serverVersion)) {
     warnings.push(
@@ -105,6 +113,8 @@ function warningsOf({ state: { info }, selection, deployments, warnings: own }: 
       `${info.name} has no managedFields, so the applier and drift are not known: export it with --show-managed-fields.`,
     );
   }
+  if (leavers.some(({ fate }) => fate === "deleted"))
+    warnings.push(...omissions.map((omission) => `The deletions may be a mistake: ${omission}.`));
   return [
     ...warnings,
     ...selection.unmatched.map((name) => `--exclude ${name} matches no object of the input.`),

@@ -19,3 +19,9 @@ export function withoutBookkeeping(object: JsonObject): JsonObject {
   const rest = withValue(kept, ["annotations", LAST_APPLIED], undefined);
   return { ...object, metadata: isEmptyObject(rest.annotations) ? withValue(rest, ["annotations"], undefined) : rest };
 }
+
+/** The object as a client would send it to create it anew. */
+export function withoutServerFields(object: JsonObject): JsonObject {
+  const fields = [...BOOKKEEPING_FIELDS, "deletionTimestamp", "deletionGracePeriodSeconds"];
+  return fields.reduce((rest, field) => withValue(rest, ["metadata", field], undefined), object);
+}

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, withValue } from "./json.js";
+import { digString, isObject, type Json, type JsonObject, withValue } from "./json.js";
 
 const NO_METADATA: JsonObject = {};
 
@@ -40,6 +40,11 @@ export function refOf(object: JsonObject): ObjectRef {
     namespace: textOf(namespace) || undefined,
     name: textOf(name),
   };
+}
+
+/** Empty for an object that is absent, or was never stored. */
+export function uidOf(object: JsonObject | undefined): string {
+  return digString(object, "metadata", "uid") ?? "";
 }
 
 function textOf(value: Json | undefined): string {

@@ -32,6 +32,8 @@ export interface ManifestInput {
   readonly problems: readonly InputProblem[];
   /** Where a render may differ from what would be deployed, as sentences. */
   readonly warnings?: readonly string[] | undefined;
+  /** Places that gave no object, as clauses. An object that belongs there reads as a deletion. */
+  readonly omissions?: readonly string[] | undefined;
 }
 
 /** For input that was read from a temporary copy. `rename` gets each file's name, and each text that may hold one. */
@@ -43,5 +45,6 @@ export function withFilesRenamed(input: ManifestInput, rename: (text: string) =>
     })),
     problems: input.problems.map((problem) => ({ ...problem, file: rename(problem.file) || "." })),
     warnings: input.warnings?.map(rename),
+    omissions: input.omissions?.map(rename),
   };
 }

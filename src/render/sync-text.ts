@@ -29,7 +29,7 @@ export function renderSyncStep(step: SyncStep, options: RenderOptions = {}): str
 }
 
 function stepText(
-  { action, owner, outcome, reason, command, departures = [], ...ref }: SyncStep,
+  { action, owner, outcome, reason, command, departures = [], backupFile, ...ref }: SyncStep,
   colors: Colors,
 ): string {
   const [sign, color] = OUTCOMES[outcome];
@@ -37,6 +37,7 @@ function stepText(
   const lines = [
     `${colors[color](sign)} ${inert(`${outcome === "left" ? "not " : ""}${action} ${describeRef(ref)}${asks}${reason ? `: ${reason}` : ""}`)}`,
     ...(command ? [`    ${colors.cyan(`$ ${inert(command)}`)}`] : []),
+    ...(backupFile ? [`    the old object is saved in ${inert(backupFile)}`] : []),
     ...departures.map((path) => `    ${colors.yellow("differs from the prediction:")} ${inert(path)}`),
   ];
   return `${lines.join("\n")}\n`;

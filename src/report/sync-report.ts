@@ -18,6 +18,8 @@ export interface SyncStep extends ObjectRef {
   readonly command?: string;
   /** Where the object that was read back differs from the prediction. */
   readonly departures?: readonly string[];
+  /** Where a recreate saved the old object before it deleted it. */
+  readonly backupFile?: string;
 }
 
 export interface SyncReport {

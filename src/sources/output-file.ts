@@ -53,8 +53,8 @@ export function openOutput(file: string | undefined, ownerOnly: boolean): Output
   }
 }
 
-export async function writeWhole(file: string, text: string): Promise<void> {
-  const output = openOutput(file, false);
+export async function writeWhole(file: string, text: string, { ownerOnly = false } = {}): Promise<void> {
+  const output = openOutput(file, ownerOnly);
   try {
     await output.write(text);
     await output.commit();

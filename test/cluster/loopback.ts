@@ -58,9 +58,11 @@ export async function startFaultProxy(plane, fault = () => false, prefix = "") {
   const server = createHttpsServer({ cert, key }, async (incoming, response) => {
     const entry = { method: incoming.method, url: incoming.url, headers: incoming.headers, at: Date.now() };
     requests.push(entry);
+    incoming.body = Buffer.concat(await incoming.toArray());
     async function pass() {
-      const options = { ca: cert, headers: incoming.headers };
-      const [reply] = await once(request(plane.url + incoming.url.slice(prefix.length), options).end(), "response");
+      const options = { ca: cert, method: incoming.method, headers: incoming.headers };
+      const sent = request(plane.url + incoming.url.slice(prefix.length), options).end(incoming.body);
+      const [reply] = await once(sent, "response");
       entry.encoding = reply.headers["content-encoding"];
       return { status: reply.statusCode, headers: reply.headers, body: Buffer.concat(await reply.toArray()) };
     }

@@ -31,7 +31,7 @@ const outcomes = ({ steps }) => steps.map(({ action, name, outcome }) => `${acti
 
 describeLive("sync", (plane) => {
   const run = (objects, options = {}) =>
-    sync({ objects, kubeconfig: plane.kubeconfig, confirm: () => true, ...options });
+    sync({ objects, kubeconfig: plane.kubeconfig, backupDir: plane.folder, confirm: () => true, ...options });
   const apply = async (objects, ...flags) => {
     const { code, stderr } = await plane.kubectl(
       ["apply", "-f-", ...flags],
@@ -207,7 +207,8 @@ describeLive("sync", (plane) => {
     const moved = deployment("direct", { app: "other" });
     Object.assign(moved.metadata, { labels });
 
-    const { steps } = await run([moved], { selector: "set=owners", prune: true, recreate: true, confirm });
+    const pruned = await run([configMap("stays", {}, { labels })], { selector: "set=owners", prune: true, confirm });
+    const steps = [...(await run([moved], { recreate: true })).steps, ...pruned.steps];
     expect(
       Object.fromEntries(steps.map(({ name, outcome, reason }) => [name, reason?.split(",")[0] ?? outcome])),
     ).toEqual({
@@ -216,6 +217,7 @@ describeLive("sync", (plane) => {
       late: "PersistentVolumeClaim default/newest goes with it",
       store: "data goes with it",
       free: "done",
+      stays: "done",
     });
     expect(steps[0].command).toContain("kubectl delete deployment.apps/direct -n default");
     expect(await Promise.all(["cm/top", "cm/late", "sts/store"].map(get))).not.toContain(undefined);

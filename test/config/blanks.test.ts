@@ -85,10 +85,17 @@ describe("a repeated key", () => {
       "ignore:\n- kind: a\n  path: a.b\n  reason: r\n  path: a",
       "6: the key path is given on line 4 and again on line 6",
     ],
-    ["ignore: []\nsources: []\nignore: []", "4: the key ignore is given on line 2 and again on line 4"],
+    [
+      "ignore: [{kind: a, reason: r}]\nsources: []\nignore: []",
+      "4: the key ignore is given on line 2 and again on line 4",
+    ],
     ["ignore: [{kind: a, 'kind': b, reason: r}]", "2: the key kind is given twice on line 2"],
   ])("is refused in %j", (text, message) => {
     expect(() => read(text)).toThrow(`k.yaml:${message}`);
+  });
+
+  it("still opens where it loses nothing", () => {
+    expect(read("ignore: [{kind: a, reason: r, kind: a}]").ignore).toMatchObject([{ kind: "a" }]);
   });
 
   it("is not one that overrules a merged key", () => {

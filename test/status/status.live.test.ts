@@ -19,6 +19,7 @@ const collectorPath = (namespace: string, name: string) =>
   `/apis/${GROUP}/v1/namespaces/${namespace}/collectors/${name}`;
 const EDGE = collectorPath("shop", "edge");
 const QUIET = collectorPath("lab", "quiet");
+const QUIET_PODS = "/apis/apps/v1/namespaces/lab/deployments/quiet";
 const EDGE_PODS = "/apis/apps/v1/namespaces/shop/deployments/edge";
 const HPA = "/apis/autoscaling/v2/namespaces/shop/horizontalpodautoscalers/edge";
 
@@ -149,6 +150,24 @@ describeLive("status, with real controllers and an operator that freezes", (plan
       { outcome: "failed", error: expect.stringContaining("changed after it was read") },
     ]);
     expect(statusExitCode(report)).toBe(2);
+    expect((await get(QUIET)).status.replicas).toBe(7);
+  });
+
+  test("does not write a count that has changed behind the object while the question was open", async () => {
+    const confirm = async () => {
+      await patch(QUIET_PODS, { spec: { replicas: 3 } });
+      await waitFor("the new count", async () => (await get(QUIET_PODS)).status.replicas === 3);
+      return true;
+    };
+    const { replicas } = (await get(QUIET_PODS)).spec;
+    const report = await check({
+      namespace: "lab",
+      repair: { confirm, backupFile: join(plane.folder, "behind.json") },
+    });
+    await patch(QUIET_PODS, { spec: { replicas } });
+    await waitFor("the old count", async () => (await get(QUIET_PODS)).status.readyReplicas === replicas);
+    await sleep(GRACE_MS + 1500);
+    expect(report.repairs).toMatchObject([{ outcome: "failed", error: expect.stringContaining("stands behind it") }]);
     expect((await get(QUIET)).status.replicas).toBe(7);
   });
 

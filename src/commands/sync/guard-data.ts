@@ -1,5 +1,5 @@
 import { groupBy } from "../../object/collections.js";
-import { CRD_KIND, describeRef, kindKey, NAMESPACE_KIND, type ObjectRef, refOf } from "../../object/identity.js";
+import { CRD_KIND, describeRef, kindKey, NAMESPACE_KIND, type ObjectRef, refOf, uidOf } from "../../object/identity.js";
 import { digList, digString, type JsonObject } from "../../object/json.js";
 import type { LiveSource } from "../../object/live-source.js";
 import { builtinResource } from "../../schema/builtin/index.js";
@@ -27,8 +27,8 @@ export function whyHoldsData(live: JsonObject): string | undefined {
   return uninstalls ? "what it has deployed may go with it, and may hold data, so sync never deletes it" : undefined;
 }
 
-/** Leaves each job whose deletion the garbage collector would carry on to data, or might. Gives those jobs. */
-export async function guardOwnedData(jobs: readonly Job[], source: LiveSource, commands: Commands): Promise<Job[]> {
+/** Leaves each job whose deletion the garbage collector would carry on to data, or might. */
+export async function guardOwnedData(jobs: readonly Job[], source: LiveSource, commands: Commands): Promise<void> {
   const doomed = jobs.filter((job) => isPlanned(job) && isDestructive(job));
   for (const [namespace, group] of groupBy(doomed, ({ step }) => step.namespace)) {
     const { owned, doubt } = await ownersOfData(namespace, source);
@@ -40,7 +40,6 @@ export async function guardOwnedData(jobs: readonly Job[], source: LiveSource, c
       if (reason) leave(job, { reason, command: commands.kubectl("delete", job.step) });
     }
   }
-  return doomed.filter((job) => !isPlanned(job));
 }
 
 /**
@@ -91,8 +90,4 @@ async function ownersOfData(
     }
   }
   return { owned, doubt };
-}
-
-function uidOf(object: JsonObject | undefined): string {
-  return digString(object, "metadata", "uid") ?? "";
 }

@@ -35,3 +35,5 @@ export function isDestructive({ step }: Job): boolean {
 export function leave(job: Job, excuse: Excuse): void {
   job.step = { ...job.step, outcome: "left", ...excuse };
 }
+
+export type StepResult = Pick<SyncStep, "outcome" | "reason" | "departures" | "backupFile">;

@@ -4,6 +4,7 @@ import type { Findings } from "../../diff/report.js";
 import { isFoundation } from "../../diff/select.js";
 import { uniqueBy } from "../../object/collections.js";
 import { bareRef, describeRef, type ObjectRef, objectKey } from "../../object/identity.js";
+import { deployToolNamed, mayDeploy } from "../../object/managers.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
 import type { SyncStep } from "../../report/sync-report.js";
 import type { SourceOptions } from "../diff.js";
@@ -65,10 +66,7 @@ export function planJobs(
     if (excuse) leave(job, excuse);
     jobs.push(job);
     const rivals = isPlanned(job) && !keeper && !permissions.forceConflicts ? rivalsOf(comparison, entry) : [];
-    if (rivals.length > 0)
-      blockers.push(
-        `${describeRef(entry)} has fields that ${rivals.join(" and ")} set, which only --force-conflicts takes back.`,
-      );
+    if (rivals.length > 0) blockers.push(describeRivalry(entry, rivals));
   }
   for (const leaver of findings.leavers.filter(({ ref }) => isWanted(ref))) {
     if (leaver.fate === "unchecked") blockers.push(`${describeRef(leaver.ref)} is unchecked.`);
@@ -110,4 +108,10 @@ function rivalsOf({ prediction }: Comparison, { action, changes, notes }: Resour
     ? prediction.conflicts.map(({ owner }) => owner.manager)
     : [];
   return [...new Set([...conflicts, ...changes.flatMap(({ drift }) => drift?.manager ?? [])])];
+}
+
+function describeRivalry(entry: ResourceDiff, rivals: readonly string[]): string {
+  const fact = `${describeRef(entry)} has fields that ${rivals.join(" and ")} set, which only --force-conflicts takes back.`;
+  const deployer = rivals.find((manager) => mayDeploy(manager) && !deployToolNamed(manager));
+  return deployer ? `${fact} If ${deployer} is how this input is applied, give --field-manager ${deployer}.` : fact;
 }

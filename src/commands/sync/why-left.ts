@@ -1,3 +1,4 @@
+import { mayWriteAs } from "../../appliers/choose.js";
 import { clientSideManagers } from "../../appliers/server-side.js";
 import type { ObjectRef } from "../../object/identity.js";
 import type { Commands } from "../../status/rule.js";
@@ -51,6 +52,8 @@ export function whyLeft(
   }
   if (keeper || !comparison) return undefined;
   const { applier, owners } = comparison;
+  if (!mayWriteAs(applier.manager, options))
+    return { reason: `it would be written as ${applier.manager}, a manager that --field-manager does not name` };
   if (
     applier.mode === "server-side" &&
     applier.migrates &&

@@ -14,7 +14,7 @@ export interface ReadOptions {
   readonly ignores?: Ignores | undefined;
 }
 
-const STDIN = "<stdin>";
+export const STDIN = "<stdin>";
 
 /**
  * Reads files, folders, `-` (standard input), `file://PATH` and `git://REF?path=PATH`, in kubectl's order.

@@ -1,0 +1,81 @@
+import type { ClusterSource } from "../../cluster/cluster-source.js";
+import { failedWith } from "../../cluster/request-failure.js";
+import type { Comparison } from "../../diff/comparison.js";
+import { describeRef, groupOf, kindKey, refOf } from "../../object/identity.js";
+import { dig, digList, digString, isObject, type Json, type JsonObject, withValue } from "../../object/json.js";
+import { ChangedSincePlan, describeFailure } from "./guarded-write.js";
+import type { Job } from "./job.js";
+import { reviewAccess, whyRightsMayGo } from "./own-rights.js";
+
+/**
+ * Why the create of a recreate is not shown to be possible. The server authorises, admits and validates an object
+ * before it finds its name taken, so `AlreadyExists` for a dry run is the proof.
+ * @throws ChangedSincePlan when the object is gone.
+ */
+export async function whyCannotCreate(
+  job: Job,
+  creation: Comparison,
+  cluster: ClusterSource,
+): Promise<string | undefined> {
+  const { manifest, applier, prediction } = creation;
+  try {
+    await cluster.write(job.resource, job.step, {
+      method: "POST",
+      query: { dryRun: "All", fieldManager: applier.manager, fieldValidation: job.strict ? "Strict" : "Ignore" },
+      body: withoutOwnNodePorts(prediction.sent ?? manifest, job),
+    });
+  } catch (error) {
+    const isTaken = failedWith(error, 409) && digString(error.status, "reason") === "AlreadyExists";
+    if (!isTaken) return describeFailure(error, job);
+    const forbidden = applier.mode === "server-side" ? await whyMayNotPatch(job, cluster) : undefined;
+    return forbidden ?? (await whyAddressIsTaken(manifest, job, cluster)) ?? whyRightsMayGo(job, cluster);
+  }
+  throw new ChangedSincePlan(undefined);
+}
+
+/** Server-side apply creates with a PATCH. */
+async function whyMayNotPatch(job: Job, cluster: ClusterSource): Promise<string | undefined> {
+  const { resource, step } = job;
+  const { namespace = "", name } = step;
+  const attributes = { verb: "patch", group: groupOf(resource.apiVersion), resource: resource.plural, namespace, name };
+  try {
+    const { allowed } = await reviewAccess(attributes, cluster);
+    return allowed ? undefined : `the user may not patch ${resource.plural}, which server-side apply takes`;
+  } catch (error) {
+    return `the user's rights could not be checked: ${describeFailure(error, job)}`;
+  }
+}
+
+/** A dry run checks that a cluster IP is in range, but not that it is free. */
+async function whyAddressIsTaken(manifest: JsonObject, job: Job, cluster: ClusterSource): Promise<string | undefined> {
+  if (kindKey(job.step) !== "Service") return undefined;
+  const own = addressesOf(job.live);
+  const wanted = addressesOf(manifest).filter((address) => !own.includes(address));
+  if (wanted.length === 0) return undefined;
+  const services = await cluster.list(job.resource);
+  if (services.state === "unreadable") return `it is not known whether ${wanted[0]} is free: ${services.reason}`;
+  for (const service of services.state === "found" ? services.value : []) {
+    const taken = addressesOf(service).find((address) => wanted.includes(address));
+    if (taken) return `${taken} is already allocated to ${describeRef(refOf(service))}`;
+  }
+  return undefined;
+}
+
+function addressesOf(service: JsonObject | undefined): Json[] {
+  const stated = [dig(service, "spec", "clusterIP") ?? "", ...digList(service, "spec", "clusterIPs")];
+  return stated.filter((address) => address && address !== "None");
+}
+
+/** The delete frees the node ports of the old Service, so the dry run must not ask for those. */
+function withoutOwnNodePorts(manifest: JsonObject, { step, live }: Job): JsonObject {
+  if (kindKey(step) !== "Service") return manifest;
+  const held = [
+    ...digList(live, "spec", "ports").map((port) => dig(port, "nodePort")),
+    dig(live, "spec", "healthCheckNodePort"),
+  ];
+  const withoutHeld = (object: JsonObject, key: string): JsonObject =>
+    held.includes(object[key]) ? withValue(object, [key], undefined) : object;
+  if (!isObject(manifest.spec)) return manifest;
+  const ports = digList(manifest.spec, "ports").map((port) => (isObject(port) ? withoutHeld(port, "nodePort") : port));
+  return { ...manifest, spec: { ...withoutHeld(manifest.spec, "healthCheckNodePort"), ports } };
+}
