@@ -1,9 +1,9 @@
 import { appendFile } from "node:fs/promises";
+import { createSnapshotWriter } from "../src/live/snapshot/snapshot-writer.js";
 import { CRD_KIND, NAMESPACE_KIND, refOf } from "../src/object/identity.js";
 import { isList, isObject, type Json, type JsonObject } from "../src/object/json.js";
 import { found } from "../src/object/live-source.js";
 import { builtinResource } from "../src/schema/builtin/index.js";
-import { createSnapshotWriter } from "../src/sources/live/snapshot-writer.js";
 import { AUTOSCALER, WORKLOAD_KINDS } from "../src/status/inventory.js";
 import { RBAC_KINDS } from "../src/status/operator.js";
 import { crd, GROUP, OLD, operator, rbac } from "../test/status/builders.js";

@@ -75,7 +75,7 @@ function bundle(options) {
   }).catch(() => process.exit(1));
 }
 
-/** The review page's script and style, which src/render/html/assets.ts hands out, and the hashes that allow them. */
+/** The review page's script and style, which src/render/formats/html/assets.ts hands out, and the hashes that allow them. */
 async function buildPage() {
   const { outputFiles, metafile } = await build({
     absWorkingDir: process.cwd(),

@@ -7,15 +7,20 @@ const ROWS = [
   ["object"],
   ["schema", "report"],
   ["apiserver"],
-  ["appliers", "upgrade", "status"],
-  ["diff", "lint", "render"],
-  ["sources", "page"],
-  ["cluster", "config"],
+  ["apply", "upgrade", "status"],
+  ["diff", "lint"],
+  ["render"],
+  ["system"],
+  ["yaml"],
+  ["manifests"],
+  ["live", "config"],
+  ["tools"],
+  ["engine"],
   ["commands"],
-  ["serve", "index.ts"],
+  ["serve", "page", "index.ts"],
   ["cli"],
 ];
-const PURE_ROWS = 5;
+const PURE_ROWS = 6;
 
 const root = new URL("../src/", import.meta.url);
 const folderOf = (path: string) => path.split("/")[0];

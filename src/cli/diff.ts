@@ -67,7 +67,7 @@ export function addDiffCommand(program: Command): void {
 
 async function runDiff(paths: readonly string[], flags: DiffFlags): Promise<void> {
   const deployment = deploymentOptions(flags, paths);
-  const { diff } = await import("../commands/diff.js");
+  const { diff } = await import("../commands/diff/diff.js");
   const report = await withProgress(!readsKeyboard(deployment.files ?? []), (onProgress) =>
     diff({
       ...connectionOptions(flags),
@@ -91,6 +91,6 @@ async function runDiff(paths: readonly string[], flags: DiffFlags): Promise<void
 async function render(report: DiffReport, { output, color, explain }: DiffFlags): Promise<Iterable<string>> {
   if (isReviewFormat(output)) return renderAs(report, output);
   if (output === "unified")
-    return (await import("../render/diff-unified.js")).renderDiffUnified(report, renderOptions(color));
-  return (await import("../render/diff-text.js")).renderDiffText(report, { ...renderOptions(color), explain });
+    return (await import("../render/diff/unified.js")).renderDiffUnified(report, renderOptions(color));
+  return (await import("../render/diff/text.js")).renderDiffText(report, { ...renderOptions(color), explain });
 }

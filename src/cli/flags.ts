@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { InputOptions } from "../commands/input.js";
-import type { ConnectionOptions } from "../commands/live-source.js";
+import type { InputOptions } from "../engine/input.js";
+import type { ConnectionOptions } from "../live/open.js";
 
 export interface RenderFlags {
   readonly kustomize?: readonly string[];

@@ -12,19 +12,19 @@ export function isReviewFormat(format: string): format is ReviewFormat {
 export async function renderAs(report: Report, format: ReviewFormat): Promise<Iterable<string>> {
   switch (format) {
     case "json":
-      return (await import("../render/json.js")).renderJson(report);
+      return (await import("../render/formats/json.js")).renderJson(report);
     case "html":
-      return (await import("../render/html/index.js")).renderHtml({ reports: [report] });
+      return (await import("../render/formats/html/index.js")).renderHtml({ reports: [report] });
     case "markdown":
-      return [(await import("../render/markdown.js")).renderMarkdown(report)];
+      return [(await import("../render/formats/markdown.js")).renderMarkdown(report)];
     case "github":
-      return [(await import("../render/github.js")).renderGithub(report)];
+      return [(await import("../render/formats/github.js")).renderGithub(report)];
     case "junit":
-      return (await import("../render/junit.js")).renderJunit(report);
+      return (await import("../render/formats/junit.js")).renderJunit(report);
     case "sarif": {
       const [{ renderSarif }, { sha256 }] = await Promise.all([
-        import("../render/sarif.js"),
-        import("../sources/sha256.js"),
+        import("../render/formats/sarif.js"),
+        import("../system/sha256.js"),
       ]);
       return renderSarif(report, { version: VERSION, hash: sha256 });
     }

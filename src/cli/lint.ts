@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import type { InputOptions } from "../commands/input.js";
+import type { InputOptions } from "../engine/input.js";
 import { messageOf } from "../object/errors.js";
-import { inert } from "../render/inert.js";
-import type { RenderOptions } from "../render/style.js";
+import { inert } from "../render/text/inert.js";
+import type { RenderOptions } from "../render/text/style.js";
 import { type LintReport, lintExitCode } from "../report/lint-report.js";
-import { readStandardInput } from "../sources/read-bytes.js";
+import { readStandardInput } from "../system/read-bytes.js";
 import { addInputFlags, addOutputFlags, type InputFlags, inputOptions } from "./flags.js";
 import { isReviewFormat, REVIEW_FORMATS, renderAs } from "./formats.js";
 import { type ColorChoice, printProblems, renderOptions, writeOutput } from "./terminal.js";
@@ -53,7 +53,7 @@ async function runLint(paths: string[], flags: LintFlags, command: Command): Pro
   if (sources === 0) command.error("error: no manifests given. Name a file, a directory, or - for standard input");
   if (flags.fix && files.includes("-")) return runFilter(input, flags, sources === 1);
 
-  const report = await (await import("../commands/lint.js")).lint({ ...input, fix: flags.fix });
+  const report = await (await import("../commands/lint/lint.js")).lint({ ...input, fix: flags.fix });
   process.exitCode = lintExitCode(report, flags);
   if (flags.output !== "json") printProblems(report.errors);
   await writeOutput(await render(report, flags, renderOptions(flags.color)));
@@ -64,7 +64,7 @@ async function runLint(paths: string[], flags: LintFlags, command: Command): Pro
 async function runFilter(input: InputOptions, flags: LintFlags, alone: boolean): Promise<void> {
   let bytes: Uint8Array = await readStandardInput();
   try {
-    const { output, report } = await (await import("../commands/lint.js")).lintFilter(bytes, input);
+    const { output, report } = await (await import("../commands/lint/lint.js")).lintFilter(bytes, input);
     bytes = output;
     if (!alone) process.exitCode = lintExitCode(report, flags);
     if (flags.output !== "json") printProblems(report.errors);
@@ -81,8 +81,8 @@ async function runFilter(input: InputOptions, flags: LintFlags, alone: boolean):
 
 async function render(report: LintReport, { output }: LintFlags, style: RenderOptions): Promise<Iterable<string>> {
   if (isReviewFormat(output)) return renderAs(report, output);
-  if (output === "text") return (await import("../render/lint-text.js")).renderLintText(report, style);
-  const { renderArgoCdRules, renderFluxRules } = await import("../render/lint-ignore-rules.js");
+  if (output === "text") return (await import("../render/lint/text.js")).renderLintText(report, style);
+  const { renderArgoCdRules, renderFluxRules } = await import("../render/lint/ignore-rules.js");
   return [output === "argocd" ? renderArgoCdRules(report) : renderFluxRules(report)];
 }
 
@@ -91,7 +91,7 @@ async function printAdvice(report: LintReport, { output, ignoreMissingSchemas }:
   if (isReviewFormat(output)) return;
   const errors = report.findings.filter(({ severity }) => severity === "error");
   if (output !== "text" && errors.length + report.unchecked.length > 0) {
-    const { renderLintText } = await import("../render/lint-text.js");
+    const { renderLintText } = await import("../render/lint/text.js");
     process.stderr.write(
       ["No rule covers these:\n\n", ...renderLintText({ ...report, findings: errors, fixed: [] })].join(""),
     );

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { Command } from "commander";
-import { inert } from "../render/inert.js";
+import { inert } from "../render/text/inert.js";
 import { checkBlanks } from "./blank-flags.js";
 import { addCompletionCommand } from "./completion.js";
 import { addDiffCommand } from "./diff.js";

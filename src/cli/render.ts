@@ -29,7 +29,7 @@ export function addRenderCommand(program: Command): void {
   addOutputFlags(command, ["text", "unified", ...REVIEW_FORMATS])
     .option("--all", "in the text, also show what is left out for brevity")
     .action(async (file: string, flags: RenderFlags) => {
-      const report = await (await import("../sources/saved-report.js")).readSavedReport(file);
+      const report = await (await import("../commands/render/saved-report.js")).readSavedReport(file);
       if (flags.output === "text" && "errors" in report) printProblems(report.errors);
       await writeOutput(await render(report, flags));
     });
@@ -42,16 +42,16 @@ async function render(report: Report, { output, color, all }: RenderFlags): Prom
     if (report.command !== "diff" || report.resources.some(({ action, live }) => action === "update" && !live)) {
       throw new KubedeltaError("-o unified needs a report that diff saved with --include-objects");
     }
-    return (await import("../render/diff-unified.js")).renderDiffUnified(report, options);
+    return (await import("../render/diff/unified.js")).renderDiffUnified(report, options);
   }
   switch (report.command) {
     case "diff":
-      return (await import("../render/diff-text.js")).renderDiffText(report, { ...options, explain: all });
+      return (await import("../render/diff/text.js")).renderDiffText(report, { ...options, explain: all });
     case "upgrade":
-      return (await import("../render/upgrade-text.js")).renderUpgradeText(report, { ...options, all });
+      return (await import("../render/upgrade/text.js")).renderUpgradeText(report, { ...options, all });
     case "status":
-      return (await import("../render/status-text.js")).renderStatusText(report, options);
+      return (await import("../render/status/text.js")).renderStatusText(report, options);
     case "lint":
-      return (await import("../render/lint-text.js")).renderLintText(report, options);
+      return (await import("../render/lint/text.js")).renderLintText(report, options);
   }
 }

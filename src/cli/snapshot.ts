@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import { inert } from "../render/inert.js";
-import { countOf } from "../render/style.js";
+import { inert } from "../render/text/inert.js";
+import { countOf } from "../render/text/style.js";
 import { addDeploymentFlags, type DeploymentFlags, deploymentOptions } from "./deployment-flags.js";
 import { addConnectionFlags, type ConnectionFlags, connectionOptions } from "./flags.js";
 import { printProblems, readsKeyboard, withProgress } from "./terminal.js";
@@ -54,7 +54,7 @@ async function runSnapshot(paths: readonly string[], flags: SnapshotFlags): Prom
   const printsToTerminal = flags.outputFile === undefined && process.stdout.isTTY;
   // A reader that closes the pipe ends the run, and half a snapshot is a failure.
   process.exitCode = 2;
-  const { snapshot } = await import("../commands/snapshot.js");
+  const { snapshot } = await import("../commands/snapshot/snapshot.js");
   const { objects, notCaptured, errors, warnings } = await withProgress(
     !printsToTerminal && !readsKeyboard(deployment.files ?? []),
     (onProgress) =>

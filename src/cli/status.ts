@@ -70,9 +70,9 @@ async function runStatus(
   const stray = (["yes", "backup", "timeout"] as const).find((flag) => flags[flag] !== undefined);
   if (stray && !flags.repair) command.error(`error: --${stray} only works with --repair`);
   const [{ status }, text, repairText] = await Promise.all([
-    import("../commands/status.js"),
-    import("../render/status-text.js"),
-    import("../render/status-repair-text.js"),
+    import("../commands/status/status.js"),
+    import("../render/status/text.js"),
+    import("../render/status/repair-text.js"),
   ]);
   const style = renderOptions(flags.color);
   let shown = false;

@@ -60,9 +60,9 @@ async function runSync(paths: readonly string[], flags: SyncFlags, command: Comm
   if (deployment.files?.includes("-") && !flags.yes)
     command.error("error: with manifests on standard input there is no way to ask: add --yes");
   const [{ sync }, { renderDiffText }, text] = await Promise.all([
-    import("../commands/sync.js"),
-    import("../render/diff-text.js"),
-    import("../render/sync-text.js"),
+    import("../commands/sync/sync.js"),
+    import("../render/diff/text.js"),
+    import("../render/sync/text.js"),
   ]);
   const isText = flags.output === "text";
   const style = isText ? renderOptions(flags.color) : {};
@@ -107,5 +107,7 @@ async function runSync(paths: readonly string[], flags: SyncFlags, command: Comm
   );
   if (!shown && isText) await show(report);
   process.exitCode = syncExitCode(report);
-  await writeOutput(isText ? [text.renderSyncTally(report)] : (await import("../render/json.js")).renderJson(report));
+  await writeOutput(
+    isText ? [text.renderSyncTally(report)] : (await import("../render/formats/json.js")).renderJson(report),
+  );
 }

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { fstatSync, writeFileSync } from "node:fs";
 import type { InputProblem } from "../object/manifest.js";
-import { inert } from "../render/inert.js";
-import type { RenderOptions } from "../render/style.js";
-import { describeProblem } from "../render/summary-text.js";
+import { inert } from "../render/text/inert.js";
+import type { RenderOptions } from "../render/text/style.js";
+import { describeProblem } from "../render/text/summary-text.js";
 
 export type ColorChoice = "auto" | "always" | "never";
 

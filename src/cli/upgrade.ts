@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { inert } from "../render/inert.js";
+import { inert } from "../render/text/inert.js";
 import { FAIL_ON, type FailOn, upgradeExitCode } from "../report/upgrade-exit.js";
 import type { UpgradeReport } from "../report/upgrade-report.js";
 import {
@@ -96,7 +96,7 @@ async function runUpgrade(sources: readonly string[], flags: UpgradeFlags, comma
   if (newSource === undefined) command.error("error: no CRDs given. Name OLD and NEW, or NEW alone for the cluster");
   if (sources.length > 2)
     command.error(`error: expected OLD and NEW, but got ${sources.length} sources. Name a directory for many files`);
-  const { upgrade } = await import("../commands/upgrade.js");
+  const { upgrade } = await import("../commands/upgrade/upgrade.js");
   const { recursive, live, objects, impact, config, crdifyConfig, approvals, approve, reason, witnesses } = flags;
   const report = await withProgress(!readsKeyboard([...sources, ...(objects ?? [])]), (onProgress) =>
     upgrade({
@@ -119,5 +119,5 @@ async function runUpgrade(sources: readonly string[], flags: UpgradeFlags, comma
 
 async function render(report: UpgradeReport, { output, color, all }: UpgradeFlags): Promise<Iterable<string>> {
   if (isReviewFormat(output)) return renderAs(report, output);
-  return (await import("../render/upgrade-text.js")).renderUpgradeText(report, { ...renderOptions(color), all });
+  return (await import("../render/upgrade/text.js")).renderUpgradeText(report, { ...renderOptions(color), all });
 }

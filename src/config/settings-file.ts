@@ -2,12 +2,12 @@ import type { ZodMiniType } from "zod/mini";
 import { KubedeltaError } from "../object/errors.js";
 import { isObject, type Json } from "../object/json.js";
 import { followPath, type Path } from "../object/path.js";
-import { whyUnreadable } from "../sources/file-errors.js";
-import { locatorOf } from "../sources/manifests/locate.js";
-import { readBytes } from "../sources/read-bytes.js";
-import { decodeText } from "../sources/text-encoding.js";
-import { YamlError } from "../sources/yaml-error.js";
-import { describeRepeat, parseYamlWithRepeats } from "../sources/yaml-repeats.js";
+import { whyUnreadable } from "../system/file-errors.js";
+import { readBytes } from "../system/read-bytes.js";
+import { decodeText } from "../system/text-encoding.js";
+import { YamlError } from "../yaml/error.js";
+import { locatorOf } from "../yaml/locate.js";
+import { describeRepeat, parseYamlWithRepeats } from "../yaml/repeats.js";
 import { describeMistake } from "./mistakes.js";
 
 const LARGEST_SETTINGS = 16 << 20;

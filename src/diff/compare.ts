@@ -1,8 +1,8 @@
 import { mergeTypeOf } from "../apiserver/merge/merge-type.js";
 import { ownersOf } from "../apiserver/merge/owners.js";
-import { applyClientSide } from "../appliers/client-side.js";
-import type { Plan, Rollout } from "../appliers/rollout.js";
-import { applyServerSide } from "../appliers/server-side.js";
+import { applyClientSide } from "../apply/client-side.js";
+import type { Plan, Rollout } from "../apply/rollout.js";
+import { applyServerSide } from "../apply/server-side.js";
 import { inNamespace } from "../object/identity.js";
 import { isTooDeep, tooDeep } from "../object/limits.js";
 import type { LiveSourceInfo } from "../object/live-source.js";

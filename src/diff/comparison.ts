@@ -1,8 +1,8 @@
 import type { MergeType } from "../apiserver/merge/merge-type.js";
 import type { Owner } from "../apiserver/merge/owners.js";
-import type { Prediction } from "../appliers/applier.js";
-import type { ChosenApplier } from "../appliers/choose.js";
-import type { IgnoreRule } from "../appliers/rollout.js";
+import type { Prediction } from "../apply/applier.js";
+import type { ChosenApplier } from "../apply/choose.js";
+import type { IgnoreRule } from "../apply/rollout.js";
 import { isList, isObject, type Json, type JsonObject } from "../object/json.js";
 import { stringifyJson } from "../object/json-text.js";
 import { formatPath, type Path } from "../object/path.js";

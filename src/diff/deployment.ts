@@ -1,6 +1,6 @@
-import { type ApplyFlags, type ChosenApplier, chooseApplier, deployerOf, mostCommon } from "../appliers/choose.js";
-import type { Rollout } from "../appliers/rollout.js";
-import { toolOf } from "../appliers/tools.js";
+import { type ApplyFlags, type ChosenApplier, chooseApplier, deployerOf, mostCommon } from "../apply/choose.js";
+import type { Rollout } from "../apply/rollout.js";
+import { toolOf } from "../apply/tools.js";
 import type { ToolName } from "../report/diff-report.js";
 import type { Subject } from "./live-state.js";
 

@@ -1,4 +1,4 @@
-import type { ApplyFlags } from "../appliers/choose.js";
+import type { ApplyFlags } from "../apply/choose.js";
 import { groupBy } from "../object/collections.js";
 import { messageOf } from "../object/errors.js";
 import { CRD_KIND, objectKey, sameKind } from "../object/identity.js";

@@ -1,4 +1,4 @@
-import type { IgnoreRule } from "../appliers/rollout.js";
+import type { IgnoreRule } from "../apply/rollout.js";
 import { withoutBookkeeping } from "../object/bookkeeping.js";
 import { digObject, type JsonObject, withValue } from "../object/json.js";
 import type { Manifest } from "../object/manifest.js";

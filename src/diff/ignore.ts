@@ -1,4 +1,4 @@
-import type { IgnoreRule } from "../appliers/rollout.js";
+import type { IgnoreRule } from "../apply/rollout.js";
 import { isObject, jsonEqual } from "../object/json.js";
 import { followPath, type Path } from "../object/path.js";
 import { namesKind } from "./kind-names.js";

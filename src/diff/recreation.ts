@@ -1,4 +1,4 @@
-import type { ApplyInput, Prediction } from "../appliers/applier.js";
+import type { ApplyInput, Prediction } from "../apply/applier.js";
 import { withoutServerFields } from "../object/bookkeeping.js";
 import type { JsonObject } from "../object/json.js";
 

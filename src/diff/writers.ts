@@ -1,6 +1,6 @@
 import { tokensOfPath } from "../apiserver/merge/keyed-path.js";
 import { type Owner, ownersAtOrBelow } from "../apiserver/merge/owners.js";
-import { clientSideManagers } from "../appliers/server-side.js";
+import { clientSideManagers } from "../apply/server-side.js";
 import type { Path } from "../object/path.js";
 import type { Writer } from "../report/diff-report.js";
 import type { Comparison } from "./comparison.js";

@@ -1,9 +1,9 @@
 import type { Outcome } from "../apiserver/outcome.js";
 import type { Surroundings } from "../apiserver/request.js";
 import { write } from "../apiserver/write.js";
-import type { ApplyInput } from "../appliers/applier.js";
-import { applyClientSide } from "../appliers/client-side.js";
-import { applyServerSide } from "../appliers/server-side.js";
+import type { ApplyInput } from "../apply/applier.js";
+import { applyClientSide } from "../apply/client-side.js";
+import { applyServerSide } from "../apply/server-side.js";
 import { type Edit, withEdits } from "../object/edit.js";
 import { LAST_APPLIED_PATH } from "../object/identity.js";
 import { type JsonObject, jsonEqual, withValue } from "../object/json.js";

@@ -1,5 +1,5 @@
 import { options, render } from "preact";
-import { inertLine } from "../render/inert.js";
+import { inertLine } from "../render/text/inert.js";
 import { readData } from "./read-data.js";
 import { App } from "./shell/app.js";
 

@@ -1,9 +1,9 @@
 import { digObject } from "../object/json.js";
 import { parseJson } from "../object/json-text.js";
 import { memoized } from "../object/memoized.js";
-import { DATA_ID, diffResourcesOf, OBJECTS_ID, type PageData } from "../render/html/page-data.js";
+import { DATA_ID, diffResourcesOf, OBJECTS_ID, type PageData } from "../render/formats/html/page-data.js";
 
-/** What src/render/html/embed.ts wrote. An entry's objects are parsed when they are first read. */
+/** What src/render/formats/html/embed.ts wrote. An entry's objects are parsed when they are first read. */
 export function readData(): PageData {
   const textOf = (id: string): string => document.getElementById(id)?.textContent ?? "";
   const data = parseJson(textOf(DATA_ID)) as unknown as PageData;

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { InputProblem } from "../object/manifest.js";
-import { describeProblem } from "../render/summary-text.js";
-import type { CrdFinding } from "../render/upgrade-finding.js";
+import { describeProblem } from "../render/text/summary-text.js";
+import type { CrdFinding } from "../render/upgrade/finding.js";
 import type { State, Tone } from "./states.js";
 
 /** A report, in the one form that the page searches, filters and draws. */

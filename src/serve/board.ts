@@ -1,4 +1,4 @@
-import type { SourceOptions } from "../commands/diff.js";
+import type { SourceOptions } from "../commands/diff/diff.js";
 import { buildDiffReport } from "../diff/report.js";
 import { groupBy } from "../object/collections.js";
 import type { DiffReport, ResourceDiff } from "../report/diff-report.js";

@@ -1,11 +1,11 @@
-import type { SourceOptions } from "../commands/diff.js";
-import { completeEntries } from "../commands/diff-source.js";
-import { loadRulesForDiff } from "../commands/load-rules.js";
+import type { SourceOptions } from "../commands/diff/diff.js";
 import { diffSubjects } from "../diff/entries.js";
 import type { Entry } from "../diff/entry.js";
 import type { LiveState, Subject } from "../diff/live-state.js";
 import type { Findings } from "../diff/report.js";
 import { isFoundation } from "../diff/select.js";
+import { loadRulesForDiff } from "../engine/load-rules.js";
+import { completeEntries } from "../engine/predict.js";
 import { uniqueBy } from "../object/collections.js";
 import { CRD_KIND, kindKey, sameKind } from "../object/identity.js";
 import type { LiveSource } from "../object/live-source.js";

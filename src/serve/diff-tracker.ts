@@ -1,6 +1,6 @@
-import type { SourceOptions } from "../commands/diff.js";
-import { diffSource } from "../commands/diff-source.js";
+import type { SourceOptions } from "../commands/diff/diff.js";
 import type { Findings } from "../diff/report.js";
+import { diffSource } from "../engine/predict.js";
 import { messageOf } from "../object/errors.js";
 import { objectKey } from "../object/identity.js";
 import type { View } from "./mirror/view.js";

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../object/json.js";
 import { stringifyJson } from "../object/json-text.js";
-import { inertJson } from "../render/inert.js";
+import { inertJson } from "../render/text/inert.js";
 
 export type Log = (level: "info" | "warn" | "error", message: string, fields?: JsonObject) => void;
 

@@ -1,5 +1,5 @@
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import { isForbidden } from "../cluster/read-failure.js";
+import { isForbidden } from "../live/cluster/read-failure.js";
 import { kindKey, SECRET_KIND } from "../object/identity.js";
 import type { Action } from "../report/diff-report.js";
 import type { Unchecked } from "../report/status-report.js";

@@ -1,10 +1,10 @@
 import { admissionNeeds } from "../apiserver/admission/index.js";
-import type { SourceOptions } from "../commands/diff.js";
-import { namedTool, survey } from "../commands/survey.js";
+import type { SourceOptions } from "../commands/diff/diff.js";
 import { type Deployment, detectDeployments } from "../diff/deployment.js";
 import type { Entry } from "../diff/entry.js";
 import { needKey, type Subject } from "../diff/live-state.js";
 import type { Findings } from "../diff/report.js";
+import { namedTool, survey } from "../engine/survey.js";
 import { groupBy } from "../object/collections.js";
 import { inNamespace, objectKey } from "../object/identity.js";
 import { digObject, digString, type JsonObject, jsonEqual } from "../object/json.js";

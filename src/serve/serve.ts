@@ -1,9 +1,9 @@
 import { isDnsLabel } from "../apiserver/metadata/syntax.js";
-import { openCluster } from "../cluster/cluster-source.js";
-import { sourcesOf } from "../commands/diff.js";
-import type { ConnectionOptions } from "../commands/live-source.js";
-import { DEFAULT_GRACE_MS } from "../commands/status.js";
+import { sourcesOf } from "../commands/diff/diff.js";
+import { DEFAULT_GRACE_MS } from "../commands/status/status.js";
 import { configuredSources } from "../config/sources.js";
+import { openCluster } from "../live/cluster/cluster-source.js";
+import type { ConnectionOptions } from "../live/open.js";
 import { KubedeltaError } from "../object/errors.js";
 import { commandsFor } from "../status/commands.js";
 import type { Board } from "./board.js";

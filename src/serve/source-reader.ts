@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
-import type { SourceOptions } from "../commands/diff.js";
-import { readInput } from "../commands/input.js";
-import { inCheckout, readCheckout } from "../commands/input-repository.js";
+import type { SourceOptions } from "../commands/diff/diff.js";
+import { readInput } from "../engine/input.js";
+import { inCheckout, readCheckout } from "../engine/input-repository.js";
+import { filesOf } from "../manifests/read.js";
 import { KubedeltaError, messageOf } from "../object/errors.js";
 import { jsonEqual } from "../object/json.js";
 import type { ManifestInput } from "../object/manifest.js";
-import { filesOf } from "../sources/manifests/read.js";
-import { type Checkout, checkOut, positionOf } from "../sources/repository.js";
+import { type Checkout, checkOut, positionOf } from "../system/repository.js";
 import type { Mirror } from "./mirror/mirror.js";
 import type { View } from "./mirror/view.js";
 

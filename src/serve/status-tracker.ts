@@ -1,5 +1,5 @@
-import { gatherInventory, itemsInScope, unreadKinds } from "../commands/status-gather.js";
-import { resolveTarget } from "../commands/status-target.js";
+import { gatherInventory, itemsInScope, unreadKinds } from "../commands/status/gather.js";
+import { resolveTarget } from "../commands/status/target.js";
 import { uniqueBy } from "../object/collections.js";
 import { messageOf } from "../object/errors.js";
 import { describeLiveSource, type LiveSource } from "../object/live-source.js";

@@ -1,4 +1,4 @@
-import { SECOND_LOOK_MS } from "../commands/status-reread.js";
+import { SECOND_LOOK_MS } from "../commands/status/reread.js";
 import { digString } from "../object/json.js";
 import type { Examination } from "../status/examine.js";
 

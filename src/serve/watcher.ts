@@ -1,5 +1,5 @@
-import type { ClusterSource } from "../cluster/cluster-source.js";
-import type { SourceOptions } from "../commands/diff.js";
+import type { SourceOptions } from "../commands/diff/diff.js";
+import type { ClusterSource } from "../live/cluster/cluster-source.js";
 import { messageOf } from "../object/errors.js";
 import { describeLiveSource } from "../object/live-source.js";
 import type { Commands } from "../status/rule.js";

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { openCluster } from "../../src/cluster/cluster-source.js";
+import { openCluster } from "../../src/live/cluster/cluster-source.js";
 import { KubedeltaError } from "../../src/object/errors.js";
 import { waitFor } from "../support/control-plane.js";
 import { describeLive } from "../support/live.js";

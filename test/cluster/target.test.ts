@@ -1,9 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { credentialsFor } from "../../src/cluster/credentials.js";
-import { proxyFor } from "../../src/cluster/proxy.js";
-import { resolveTarget } from "../../src/cluster/target.js";
+import { credentialsFor } from "../../src/live/cluster/credentials.js";
+import { proxyFor } from "../../src/live/cluster/proxy.js";
+import { resolveTarget } from "../../src/live/cluster/target.js";
 import { kubeconfig, scratchFolder } from "./loopback.js";
 
 const { folder, write } = scratchFolder();

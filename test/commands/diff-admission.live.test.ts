@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { createServer, type Server } from "node:https";
 import { json } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { diff } from "../../src/commands/diff.js";
+import { diff } from "../../src/commands/diff/diff.js";
 import { waitFor } from "../support/control-plane.js";
 import { describeLive } from "../support/live.js";
 import { instantiate, loadSamples } from "../support/samples/index.js";

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { diff } from "../../src/commands/diff.js";
-import { snapshot } from "../../src/commands/snapshot.js";
+import { diff } from "../../src/commands/diff/diff.js";
+import { snapshot } from "../../src/commands/snapshot/snapshot.js";
 import { crdWith } from "../differential/random-crd.js";
 import { waitFor } from "../support/control-plane.js";
 import { describeLive } from "../support/live.js";

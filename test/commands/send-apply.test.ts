@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { refusalText } from "../../src/commands/send-apply.js";
+import { refusalText } from "../../src/engine/send-apply.js";
 
 it("leaves the patched object out of the server's complaint", () => {
   const quoted = JSON.stringify(JSON.stringify({ metadata: { annotations: { a: '{"b": "c"}' } } }));

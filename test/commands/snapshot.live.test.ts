@@ -3,8 +3,8 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { beforeAll, expect, it } from "vitest";
-import { openLiveSource } from "../../src/commands/live-source.js";
-import { snapshot } from "../../src/commands/snapshot.js";
+import { snapshot } from "../../src/commands/snapshot/snapshot.js";
+import { openLiveSource } from "../../src/live/open.js";
 import { CRD_KIND, NAMESPACE_KIND } from "../../src/object/identity.js";
 import { kubeconfig, scratchFolder, startFaultProxy } from "../cluster/loopback.js";
 import { waitFor } from "../support/control-plane.js";
@@ -140,7 +140,7 @@ describeLive("snapshot", (plane) => {
   });
 
   it("goes to standard output, which with Secret values must be a file", async () => {
-    const module = new URL("../../src/commands/snapshot.ts", import.meta.url);
+    const module = new URL("../../src/commands/snapshot/snapshot.ts", import.meta.url);
     const options = JSON.stringify({ kubeconfig: plane.kubeconfig, namespace: "shop", includeSecrets: true });
     const script = write("run.mjs", `import { snapshot } from "${module}"; await snapshot(${options});`);
     const run = (redirection) =>

@@ -5,7 +5,7 @@ import { readApprovalsFile } from "../../src/config/approvals.js";
 import { configuredIgnoreRules } from "../../src/config/ignore-rules.js";
 import { configuredSources } from "../../src/config/sources.js";
 import { configuredVerdicts } from "../../src/config/verdicts.js";
-import { parseYaml } from "../../src/sources/yaml.js";
+import { parseYaml } from "../../src/yaml/parse.js";
 import { configJsonSchema } from "../../tools/schemas/generate.js";
 import { scratchFolder } from "../cluster/loopback.js";
 

@@ -1,13 +1,14 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
+import { newSnapshotKey } from "../../src/live/snapshot/snapshot-key.js";
+import { createSnapshotWriter } from "../../src/live/snapshot/snapshot-writer.js";
 import { LAST_APPLIED } from "../../src/object/identity.js";
 import { found } from "../../src/object/live-source.js";
-import { renderGithub } from "../../src/render/github.js";
-import { renderJunit } from "../../src/render/junit.js";
-import { renderMarkdown } from "../../src/render/markdown.js";
-import { renderSarif } from "../../src/render/sarif.js";
+import { renderGithub } from "../../src/render/formats/github.js";
+import { renderJunit } from "../../src/render/formats/junit.js";
+import { renderMarkdown } from "../../src/render/formats/markdown.js";
+import { renderSarif } from "../../src/render/formats/sarif.js";
 import { diffExitCode } from "../../src/report/diff-report.js";
-import { newSnapshotKey } from "../../src/sources/live/snapshot-key.js";
-import { createSnapshotWriter } from "../../src/sources/live/snapshot-writer.js";
+import { digestRelease } from "../../src/tools/helm/release-digests.js";
 import { diffAgainst, parseLines } from "../support/offline.js";
 
 const KEY = "a key that is long enough";
@@ -29,7 +30,8 @@ async function saved(objects, snapshotKey = undefined) {
     text += part;
   };
   const info = { name: "prod", serverVersion: "v1.34.3", defaultNamespace: "shop" };
-  const writer = createSnapshotWriter(write, info, false, newSnapshotKey(snapshotKey));
+  const digestKey = newSnapshotKey(snapshotKey);
+  const writer = createSnapshotWriter(write, info, false, digestKey && { key: digestKey, digestRelease });
   await writer.resource(SECRETS, found(SECRETS));
   await writer.objects(objects);
   await writer.list(SECRETS, "shop", found(objects.length));

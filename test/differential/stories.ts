@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { threeWayMergePatch } from "../../src/apiserver/patch/json-merge.js";
 import { write } from "../../src/apiserver/write.js";
-import { diff } from "../../src/commands/diff.js";
+import { diff } from "../../src/commands/diff/diff.js";
 import { groupBy } from "../../src/object/collections.js";
 import { refOf } from "../../src/object/identity.js";
 import { withValue } from "../../src/object/json.js";

@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
-import { runSync } from "../../src/commands/sync.js";
-import { loadPolicy } from "../../src/commands/upgrade-policy.js";
+import { runSync } from "../../src/commands/sync/sync.js";
+import { loadPolicy } from "../../src/commands/upgrade/policy.js";
 import { workspace } from "../cli/run.js";
 import { commit } from "../serve/running.js";
 import { describeArgocd } from "../support/argocd.js";

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { nextStart, parseSchedule } from "../../src/appliers/argocd/cron.js";
-import { comparedRevision, syncedRevision } from "../../src/appliers/argocd/revisions.js";
-import { whyWindowsForbid } from "../../src/appliers/argocd/sync-windows.js";
+import { nextStart, parseSchedule } from "../../src/tools/argocd/model/cron.js";
+import { comparedRevision, syncedRevision } from "../../src/tools/argocd/model/revisions.js";
+import { whyWindowsForbid } from "../../src/tools/argocd/model/sync-windows.js";
 import { application } from "./objects.js";
 
 /** A Friday. */

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { jqPicker } from "../../src/appliers/argocd/jq-path.js";
 import { withValue } from "../../src/object/json.js";
-import { secondOpinionLines } from "../../src/render/second-opinion.js";
-import { styleOf } from "../../src/render/style.js";
+import { secondOpinionLines } from "../../src/render/diff/second-opinion.js";
+import { styleOf } from "../../src/render/text/style.js";
+import { jqPicker } from "../../src/tools/argocd/model/jq-path.js";
 import { diffAgainst } from "../support/offline.js";
 import { actionsOf, annotated, application, configMap, deployment, labelled, pathsOf, tracked } from "./objects.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { substituted } from "../../src/appliers/flux/substitute.js";
 import { withValue } from "../../src/object/json.js";
+import { substituted } from "../../src/tools/flux/model/substitute.js";
 import { diffAgainst } from "../support/offline.js";
 import {
   actionsOf,

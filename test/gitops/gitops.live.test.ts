@@ -2,12 +2,12 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { beforeAll, expect, it } from "vitest";
-import { build } from "../../src/appliers/flux/build.js";
-import { diff } from "../../src/commands/diff.js";
-import { snapshot } from "../../src/commands/snapshot.js";
+import { diff } from "../../src/commands/diff/diff.js";
+import { snapshot } from "../../src/commands/snapshot/snapshot.js";
 import { withoutBookkeeping } from "../../src/object/bookkeeping.js";
 import { withValue } from "../../src/object/json.js";
-import { parseYaml } from "../../src/sources/yaml.js";
+import { build } from "../../src/tools/flux/model/build.js";
+import { parseYaml } from "../../src/yaml/parse.js";
 import { waitFor } from "../support/control-plane.js";
 import { describeLive } from "../support/live.js";
 import {

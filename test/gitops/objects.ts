@@ -1,4 +1,4 @@
-import { withMarks } from "../../src/appliers/gitops/marks.js";
+import { withMarks } from "../../src/tools/common/model/marks.js";
 
 export function deployment(namespace, { replicas = 2, image = "web:1", app = "web", ...container } = {}) {
   return {

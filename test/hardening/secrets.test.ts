@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { REVIEW_FORMATS } from "../../src/cli/formats.js";
-import { readInput } from "../../src/commands/input.js";
+import { readInput } from "../../src/engine/input.js";
 import { workspace } from "../cli/run.js";
 import { CHART_YAML, enterFolder } from "../helm/support.js";
 import { findTool } from "../support/binaries.js";

@@ -1,8 +1,9 @@
 import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
+import { newSnapshotKey } from "../../src/live/snapshot/snapshot-key.js";
+import { createSnapshotWriter } from "../../src/live/snapshot/snapshot-writer.js";
 import { found } from "../../src/object/live-source.js";
-import { newSnapshotKey } from "../../src/sources/live/snapshot-key.js";
-import { createSnapshotWriter } from "../../src/sources/live/snapshot-writer.js";
+import { digestRelease } from "../../src/tools/helm/release-digests.js";
 import { diffAgainst, parseLines } from "../support/offline.js";
 
 const KEY = "a key that is long enough";
@@ -46,7 +47,8 @@ async function saved({ includeSecrets = false, key = undefined }) {
     text += part;
   };
   const info = { name: "prod", serverVersion: "v1.34.3", defaultNamespace: "shop" };
-  const writer = createSnapshotWriter(write, info, includeSecrets, newSnapshotKey(key));
+  const digestKey = newSnapshotKey(key);
+  const writer = createSnapshotWriter(write, info, includeSecrets, digestKey && { key: digestKey, digestRelease });
   await writer.objects([
     record(1, "superseded", deployment([], [])),
     record(2, "deployed", deployment([80, 81, 82], ["GONE", "LEAVES", "STAYS"])),

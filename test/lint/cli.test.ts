@@ -1,7 +1,7 @@
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { replaceFile } from "../../src/sources/edit/replace-file.js";
+import { replaceFile } from "../../src/system/replace-file.js";
 import { workspace } from "../cli/run.js";
 
 const CLEAN = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c\n";

@@ -1,5 +1,5 @@
-import { lintFilter } from "../../src/commands/lint.js";
-import { parseManifests } from "../../src/sources/manifests/parse.js";
+import { lintFilter } from "../../src/commands/lint/lint.js";
+import { parseManifests } from "../../src/manifests/parse.js";
 
 export async function filter(text: string) {
   const { output, report } = await lintFilter(Buffer.from(text));

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { lint } from "../../src/commands/lint.js";
-import { renderArgoCdRules, renderFluxRules } from "../../src/render/lint-ignore-rules.js";
+import { lint } from "../../src/commands/lint/lint.js";
+import { renderArgoCdRules, renderFluxRules } from "../../src/render/lint/ignore-rules.js";
 import { LINT_RULES, lintExitCode } from "../../src/report/lint-report.js";
-import { parseYaml } from "../../src/sources/yaml.js";
+import { parseYaml } from "../../src/yaml/parse.js";
 import { filter } from "./filter.js";
 
 const pod = (container: string, rest = "") =>

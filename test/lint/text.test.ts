@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { lintFilter } from "../../src/commands/lint.js";
-import { editDocument } from "../../src/sources/edit/edit-document.js";
-import { parseYaml } from "../../src/sources/yaml.js";
+import { lintFilter } from "../../src/commands/lint/lint.js";
+import { editDocument } from "../../src/yaml/edit/edit-document.js";
+import { parseYaml } from "../../src/yaml/parse.js";
 import { filter } from "./filter.js";
 
 /** Removes every key `x`, and sets every `q` to "1". */

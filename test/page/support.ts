@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, vi } from "vitest";
-import { type HtmlOptions, renderHtml } from "../../src/render/html/index.js";
+import { type HtmlOptions, renderHtml } from "../../src/render/formats/html/index.js";
 import type { Review } from "../../src/report/report.js";
 import { CLI, workspace } from "../cli/run.js";
 import { findChromium, launchChromium } from "./browser.js";

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { describe, expect, it } from "vitest";
-import { renderDiffText } from "../../src/render/diff-text.js";
+import { renderDiffText } from "../../src/render/diff/text.js";
 import { reportOf, resource } from "./reports.js";
 
 const render = (report, options = {}) => [...renderDiffText(report, options)].join("");

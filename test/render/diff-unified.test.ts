@@ -1,9 +1,9 @@
 import { applyPatch, parsePatch } from "diff";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { renderDiffUnified } from "../../src/render/diff-unified.js";
-import { editsBetween } from "../../src/render/hunks.js";
-import { yamlLines } from "../../src/render/yaml-text.js";
+import { renderDiffUnified } from "../../src/render/diff/unified.js";
+import { editsBetween } from "../../src/render/text/hunks.js";
+import { yamlLines } from "../../src/render/text/yaml-text.js";
 import { reportOf, resource } from "./reports.js";
 
 const render = (resources, rest = {}) => [...renderDiffUnified(reportOf(resources, rest))].join("");

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { parseJson } from "../../src/object/json-text.js";
-import { renderJson } from "../../src/render/json.js";
+import { renderJson } from "../../src/render/formats/json.js";
 import { reportOf, resource } from "./reports.js";
 
 it("is laid out as JSON.stringify would, with no piece holding two objects", () => {

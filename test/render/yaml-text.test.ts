@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { canonicalJson } from "../../src/object/json-text.js";
-import { hasHidden } from "../../src/render/inert.js";
-import { inlineYaml, yamlLines } from "../../src/render/yaml-text.js";
-import { parseYaml } from "../../src/sources/yaml.js";
+import { hasHidden } from "../../src/render/text/inert.js";
+import { inlineYaml, yamlLines } from "../../src/render/text/yaml-text.js";
+import { parseYaml } from "../../src/yaml/parse.js";
 import { awkwardJson } from "./awkward-json.js";
 
 it("writes block style as people do", () => {

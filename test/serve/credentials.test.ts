@@ -1,8 +1,8 @@
 import { Readable } from "node:stream";
 import { afterEach, expect, it, vi } from "vitest";
-import { createApiClient } from "../../src/cluster/api-client.js";
-import { credentialsFor } from "../../src/cluster/credentials.js";
-import { resolveTarget } from "../../src/cluster/target.js";
+import { createApiClient } from "../../src/live/cluster/api-client.js";
+import { credentialsFor } from "../../src/live/cluster/credentials.js";
+import { resolveTarget } from "../../src/live/cluster/target.js";
 import { kubeconfig, scratchFolder } from "../cluster/loopback.js";
 
 const { write } = scratchFolder();

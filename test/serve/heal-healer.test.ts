@@ -1,9 +1,9 @@
 import { Registry } from "prom-client";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { runSync } from "../../src/commands/sync.js";
+import { runSync } from "../../src/commands/sync/sync.js";
 import { startHealer } from "../../src/serve/heal/healer.js";
 
-vi.mock("../../src/commands/sync.js");
+vi.mock("../../src/commands/sync/sync.js");
 beforeEach(() => vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] }));
 afterEach(() => vi.useRealTimers());
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import { expect, it, onTestFinished } from "vitest";
-import { openCluster } from "../../src/cluster/cluster-source.js";
+import { openCluster } from "../../src/live/cluster/cluster-source.js";
 import { openMirror } from "../../src/serve/mirror/mirror.js";
 import { kubeconfig, scratchFolder } from "../cluster/loopback.js";
 import { waitFor } from "../support/control-plane.js";

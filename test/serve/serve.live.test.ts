@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
-import { diff } from "../../src/commands/diff.js";
+import { diff } from "../../src/commands/diff/diff.js";
 import { findChromium, launchChromium } from "../page/browser.js";
 import { findTool } from "../support/binaries.js";
 import { describeLive } from "../support/live.js";

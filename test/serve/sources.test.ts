@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { diff, sourcesOf } from "../../src/commands/diff.js";
+import { diff, sourcesOf } from "../../src/commands/diff/diff.js";
 import { createSourceReader } from "../../src/serve/source-reader.js";
 import { scratchFolder } from "../cluster/loopback.js";
 import { commit, configMap, put } from "./running.js";

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { status } from "../../src/commands/status.js";
+import { status } from "../../src/commands/status/status.js";
 
 export const NOW = "2026-01-05T12:00:00Z";
 export const ago = (seconds: number) => new Date(Date.parse(NOW) - seconds * 1000).toISOString().replace(".000", "");

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
-import { renderStatusText } from "../../src/render/status-text.js";
+import { renderStatusText } from "../../src/render/status/text.js";
 import { statusExitCode } from "../../src/report/status-report.js";
 import { commandsFor } from "../../src/status/commands.js";
 import { examine } from "../../src/status/examine.js";

@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { diff } from "../../src/commands/diff.js";
+import { diff } from "../../src/commands/diff/diff.js";
 import { refOf } from "../../src/object/identity.js";
 import { parseJson, stringifyJson } from "../../src/object/json-text.js";
 import { builtinType } from "../../src/schema/builtin/index.js";

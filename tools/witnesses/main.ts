@@ -1,7 +1,7 @@
 // Replays the witnesses of `upgrade` on a real server, and tries random objects against its harmless verdicts.
 // See docs/exactness.md.
 import { parseArgs } from "node:util";
-import { readSides } from "../../src/commands/upgrade-sides.js";
+import { readSides } from "../../src/commands/upgrade/sides.js";
 import { jsonEqual } from "../../src/object/json.js";
 import { startControlPlane } from "../../test/support/control-plane.js";
 import { expressionPairs, randomPairs, replayUpgrades, storyPairs } from "../../test/upgrade/core/replay.js";

@@ -1,9 +1,9 @@
-import { type ListedResource, listedResources, resourceRef } from "../../appliers/argocd/application.js";
-import { describeRevision, type Revision, syncedResources } from "../../appliers/argocd/revisions.js";
 import { describeRef, NAMESPACE_KIND, objectKey, refOf, sameKind } from "../../object/identity.js";
 import { digList, digString, type JsonObject } from "../../object/json.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
 import type { SyncStep } from "../../report/sync-report.js";
+import { type ListedResource, listedResources, resourceRef } from "../../tools/argocd/model/application.js";
+import { describeRevision, type Revision, syncedResources } from "../../tools/argocd/model/revisions.js";
 import type { Excuse } from "./job.js";
 import type { Occasion } from "./owner-request.js";
 

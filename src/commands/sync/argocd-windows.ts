@@ -1,11 +1,11 @@
-import { controllerNamespaceOf } from "../../appliers/argocd/application.js";
-import { type SyncAttempt, whyWindowsForbid } from "../../appliers/argocd/sync-windows.js";
 import { KubedeltaError, messageOf } from "../../object/errors.js";
 import { digList, digObject, digString, isList, type Json, type JsonObject } from "../../object/json.js";
 import type { LiveSource } from "../../object/live-source.js";
 import { matchesSelector, selectorFromSpec } from "../../object/selector.js";
-import { parseYaml } from "../../sources/yaml.js";
-import { findOwner, getCore } from "../tools/find-owner.js";
+import { controllerNamespaceOf } from "../../tools/argocd/model/application.js";
+import { type SyncAttempt, whyWindowsForbid } from "../../tools/argocd/model/sync-windows.js";
+import { findOwner, getCore } from "../../tools/common/find-owner.js";
+import { parseYaml } from "../../yaml/parse.js";
 
 const APP_PROJECT = { group: "argoproj.io", kind: "AppProject", versions: ["v1alpha1"] };
 

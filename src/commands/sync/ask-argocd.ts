@@ -1,3 +1,7 @@
+import { describeRef, groupOf, type ObjectRef, refOf } from "../../object/identity.js";
+import { digList, digString, type Json, type JsonObject } from "../../object/json.js";
+import type { LiveSource } from "../../object/live-source.js";
+import type { SyncStep } from "../../report/sync-report.js";
 import {
   comparedRevision,
   describeRevision,
@@ -5,12 +9,8 @@ import {
   type Revision,
   sameRevision,
   syncedRevision,
-} from "../../appliers/argocd/revisions.js";
-import { annotationOf } from "../../appliers/gitops/marks.js";
-import { describeRef, groupOf, type ObjectRef, refOf } from "../../object/identity.js";
-import { digList, digString, type Json, type JsonObject } from "../../object/json.js";
-import type { LiveSource } from "../../object/live-source.js";
-import type { SyncStep } from "../../report/sync-report.js";
+} from "../../tools/argocd/model/revisions.js";
+import { annotationOf } from "../../tools/common/model/marks.js";
 import { refreshCommand, type SyncMode, SyncScope, syncCommand } from "./argocd-scope.js";
 import { whyOutsideWindows } from "./argocd-windows.js";
 import type { Excuse, Job } from "./job.js";

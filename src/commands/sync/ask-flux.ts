@@ -1,6 +1,6 @@
-import { isSuspended } from "../../appliers/flux/owner.js";
 import { dig, digString, type JsonObject } from "../../object/json.js";
-import { HELM_RELEASE } from "../tools/flux-helm-release.js";
+import { isSuspended } from "../../tools/flux/model/owner.js";
+import { HELM_RELEASE } from "../../tools/flux/read-helm-release.js";
 import { isDestructive, isPlanned, type Job } from "./job.js";
 import { type Consultation, type Occasion, refusal } from "./owner-request.js";
 

@@ -1,13 +1,13 @@
 import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { ClusterSource } from "../../cluster/cluster-source.js";
+import type { ClusterSource } from "../../live/cluster/cluster-source.js";
 import { withoutServerFields } from "../../object/bookkeeping.js";
 import { KubedeltaError, messageOf } from "../../object/errors.js";
 import { kindKey, refOf, uidOf } from "../../object/identity.js";
 import { dig, digList, digString, type JsonObject, withValue } from "../../object/json.js";
 import { stringifyJson } from "../../object/json-text.js";
-import { writeWhole } from "../../sources/output-file.js";
+import { writeWhole } from "../../system/output-file.js";
 import type { Job } from "./job.js";
 
 /** The server ties a Job to its Pods by labels that hold its uid, and refuses those of another Job. */

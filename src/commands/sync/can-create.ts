@@ -1,6 +1,6 @@
-import type { ClusterSource } from "../../cluster/cluster-source.js";
-import { failedWith } from "../../cluster/request-failure.js";
 import type { Comparison } from "../../diff/comparison.js";
+import type { ClusterSource } from "../../live/cluster/cluster-source.js";
+import { failedWith } from "../../live/cluster/request-failure.js";
 import { describeRef, groupOf, kindKey, refOf } from "../../object/identity.js";
 import { dig, digList, digString, isObject, type Json, type JsonObject, withValue } from "../../object/json.js";
 import { ChangedSincePlan, describeFailure } from "./guarded-write.js";

@@ -1,7 +1,7 @@
 import type { Findings } from "../../diff/report.js";
 import { CRD_KIND, sameKind } from "../../object/identity.js";
 import type { SyncStep } from "../../report/sync-report.js";
-import type { Policy, PolicyOptions } from "../upgrade-policy.js";
+import type { Policy, PolicyOptions } from "../upgrade/policy.js";
 
 /** A sentence for each CRD among the steps that would change in a breaking way that nobody has approved. */
 export async function unapprovedBreaks(
@@ -17,8 +17,8 @@ export async function unapprovedBreaks(
   );
   if (names.size === 0) return [];
   const [{ loadPolicy }, { upgradeOf }] = await Promise.all([
-    import("../upgrade-policy.js"),
-    import("../upgrade-in-diff.js"),
+    import("../upgrade/policy.js"),
+    import("../../engine/crd-upgrades.js"),
   ]);
   const subjects = inputs
     .flatMap(({ entries }) => [...entries.keys()])

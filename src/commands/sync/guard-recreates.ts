@@ -1,4 +1,4 @@
-import type { ClusterSource } from "../../cluster/cluster-source.js";
+import type { ClusterSource } from "../../live/cluster/cluster-source.js";
 import { digList } from "../../object/json.js";
 import type { Commands } from "../../status/rule.js";
 import { isPlanned, type Job, leave } from "./job.js";

@@ -1,13 +1,13 @@
-import type { ClusterSource } from "../../cluster/cluster-source.js";
-import { failedWith, RequestFailure } from "../../cluster/request-failure.js";
 import { type Comparison, digestsToHide } from "../../diff/comparison.js";
 import { departures } from "../../diff/server-answer.js";
+import { refusalText, sendApply } from "../../engine/send-apply.js";
+import type { ClusterSource } from "../../live/cluster/cluster-source.js";
+import { failedWith, RequestFailure } from "../../live/cluster/request-failure.js";
 import { KubedeltaError, messageOf } from "../../object/errors.js";
 import { uidOf } from "../../object/identity.js";
 import { digList, digString, isObject, type JsonObject, jsonEqual, withValue } from "../../object/json.js";
 import { formatPath } from "../../object/path.js";
 import { withoutDigestsIn } from "../../report/mask-digests.js";
-import { refusalText, sendApply } from "../send-apply.js";
 import type { Job, StepResult } from "./job.js";
 
 const ATTEMPTS = 5;

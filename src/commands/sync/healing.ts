@@ -1,8 +1,8 @@
-import type { IgnoreRule } from "../../appliers/rollout.js";
+import type { IgnoreRule } from "../../apply/rollout.js";
 import type { Findings } from "../../diff/report.js";
 import { groupOf, objectKey, refOf } from "../../object/identity.js";
 import { dig, digString, type JsonObject } from "../../object/json.js";
-import type { Policy } from "../upgrade-policy.js";
+import type { Policy } from "../upgrade/policy.js";
 import { isPlanned, type Job, leave } from "./job.js";
 
 /** The configuration as `serve` read it at its start. A sync that heals reads no other, so it agrees with the page. */

@@ -1,12 +1,12 @@
 import { ownersOf } from "../../apiserver/merge/owners.js";
-import { deployerOf } from "../../appliers/choose.js";
-import { HELM_GROUP, KUSTOMIZE_GROUP, labelledOwner } from "../../appliers/flux/owner.js";
-import { releaseOf } from "../../appliers/helm/release.js";
-import { toolOf } from "../../appliers/tools.js";
+import { deployerOf } from "../../apply/choose.js";
+import { toolOf } from "../../apply/tools.js";
+import type { SurveyOptions } from "../../engine/survey.js";
 import { groupOf, refOf } from "../../object/identity.js";
 import { digString, type JsonObject } from "../../object/json.js";
 import type { ToolName } from "../../report/diff-report.js";
-import type { SurveyOptions } from "../survey.js";
+import { HELM_GROUP, KUSTOMIZE_GROUP, labelledOwner } from "../../tools/flux/model/owner.js";
+import { releaseOf } from "../../tools/helm/model/release.js";
 
 /** The tool, other than kubectl, that keeps an object. Sync does not write beside it. */
 export interface Keeper {

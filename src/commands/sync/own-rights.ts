@@ -1,4 +1,4 @@
-import type { ClusterSource } from "../../cluster/cluster-source.js";
+import type { ClusterSource } from "../../live/cluster/cluster-source.js";
 import { messageOf } from "../../object/errors.js";
 import { kindKey } from "../../object/identity.js";
 import { dig, digList, digString, type Json, type JsonObject } from "../../object/json.js";

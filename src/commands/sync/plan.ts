@@ -7,7 +7,7 @@ import { bareRef, describeRef, type ObjectRef, objectKey } from "../../object/id
 import { deployToolNamed, mayDeploy } from "../../object/managers.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
 import type { SyncStep } from "../../report/sync-report.js";
-import type { SourceOptions } from "../diff.js";
+import type { SourceOptions } from "../diff/diff.js";
 import { isPlanned, type Job, leave } from "./job.js";
 import { type Keeper, keeperInFlags, keeperOf } from "./keeper.js";
 import { sparingIgnored } from "./spare-ignored.js";

@@ -1,5 +1,5 @@
-import type { ClusterSource } from "../../cluster/cluster-source.js";
 import type { Comparison } from "../../diff/comparison.js";
+import type { ClusterSource } from "../../live/cluster/cluster-source.js";
 import { KubedeltaError } from "../../object/errors.js";
 import { uidOf } from "../../object/identity.js";
 import { dig, type JsonObject } from "../../object/json.js";

@@ -1,6 +1,6 @@
-import type { ClusterSource } from "../../cluster/cluster-source.js";
 import type { Findings } from "../../diff/report.js";
 import { isFoundation } from "../../diff/select.js";
+import type { ClusterSource } from "../../live/cluster/cluster-source.js";
 import { CRD_KIND, describeRef, groupOf, sameKind } from "../../object/identity.js";
 import type { SyncStep } from "../../report/sync-report.js";
 import type { Commands } from "../../status/rule.js";

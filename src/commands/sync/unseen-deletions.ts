@@ -1,7 +1,7 @@
 import type { Findings } from "../../diff/report.js";
+import { findLeavers } from "../../engine/removals.js";
 import { describeRef, objectKey } from "../../object/identity.js";
 import type { LiveSource } from "../../object/live-source.js";
-import { findLeavers } from "../leavers.js";
 import { isPlanned, type Job, leave } from "./job.js";
 
 /** Flux reconciles all of its objects, so it is not asked while it would delete one that the plan leaves out. */

@@ -1,8 +1,8 @@
-import { mayWriteAs } from "../../appliers/choose.js";
-import { clientSideManagers } from "../../appliers/server-side.js";
+import { mayWriteAs } from "../../apply/choose.js";
+import { clientSideManagers } from "../../apply/server-side.js";
 import type { ObjectRef } from "../../object/identity.js";
 import type { Commands } from "../../status/rule.js";
-import type { SourceOptions } from "../diff.js";
+import type { SourceOptions } from "../diff/diff.js";
 import { whyHoldsData } from "./guard-data.js";
 import { type Excuse, isDestructive, type Job } from "./job.js";
 

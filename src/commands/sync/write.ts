@@ -1,6 +1,6 @@
-import type { ClusterSource } from "../../cluster/cluster-source.js";
-import { failedWith } from "../../cluster/request-failure.js";
 import type { Comparison } from "../../diff/comparison.js";
+import type { ClusterSource } from "../../live/cluster/cluster-source.js";
+import { failedWith } from "../../live/cluster/request-failure.js";
 import { KubedeltaError } from "../../object/errors.js";
 import { CRD_KIND, sameKind } from "../../object/identity.js";
 import { digList, digString } from "../../object/json.js";

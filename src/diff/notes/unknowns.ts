@@ -1,7 +1,7 @@
 import { versionExists } from "../../apiserver/merge/apply.js";
 import { isApplyOf } from "../../apiserver/merge/owners.js";
 import type { Effect } from "../../apiserver/outcome.js";
-import { lastAppliedOf } from "../../appliers/last-applied.js";
+import { lastAppliedOf } from "../../apply/last-applied.js";
 import { dig } from "../../object/json.js";
 import { deployToolNamed } from "../../object/managers.js";
 import { followPath, type Path } from "../../object/path.js";

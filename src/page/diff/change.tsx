@@ -1,8 +1,8 @@
 import { useMemo } from "preact/hooks";
 import { isList, type Json } from "../../object/json.js";
-import { describeWriter, placeOf, spansLines, typeChangeOf } from "../../render/change-text.js";
-import { jsonLines } from "../../render/string-diff.js";
-import { inlineYaml, yamlLines } from "../../render/yaml-text.js";
+import { describeWriter, placeOf, spansLines, typeChangeOf } from "../../render/diff/change-text.js";
+import { jsonLines } from "../../render/diff/string-diff.js";
+import { inlineYaml, yamlLines } from "../../render/text/yaml-text.js";
 import type { Change } from "../../report/diff-report.js";
 import { Row } from "../parts/labels.js";
 import { SideBySide } from "../parts/side-by-side.js";

@@ -1,10 +1,10 @@
 import { useMemo } from "preact/hooks";
 import { withoutBookkeeping } from "../../object/bookkeeping.js";
 import type { JsonObject } from "../../object/json.js";
-import { type Remark, remarksOf } from "../../render/diff-outline.js";
-import { countOf, groupDigits } from "../../render/style.js";
-import { describePlaces } from "../../render/upgrade-summary.js";
-import { yamlLines } from "../../render/yaml-text.js";
+import { type Remark, remarksOf } from "../../render/diff/outline.js";
+import { countOf, groupDigits } from "../../render/text/style.js";
+import { yamlLines } from "../../render/text/yaml-text.js";
+import { describePlaces } from "../../render/upgrade/summary.js";
 import type { DiffReport, ResourceDiff, UpgradeSummary } from "../../report/diff-report.js";
 import { Capped, Fold, WhenNear } from "../parts/folding.js";
 import { Row } from "../parts/labels.js";

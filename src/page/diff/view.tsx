@@ -1,10 +1,16 @@
 import { groupBy } from "../../object/collections.js";
 import { describeRef, objectKey } from "../../object/identity.js";
 import { stringifyJson } from "../../object/json-text.js";
-import { remarksOf } from "../../render/diff-outline.js";
-import { claimOf } from "../../render/second-opinion.js";
-import { countOf } from "../../render/style.js";
-import { appliersOf, basisLines, describeApplier, describeLocation, isUncertain } from "../../render/summary-text.js";
+import { remarksOf } from "../../render/diff/outline.js";
+import { claimOf } from "../../render/diff/second-opinion.js";
+import { countOf } from "../../render/text/style.js";
+import {
+  appliersOf,
+  basisLines,
+  describeApplier,
+  describeLocation,
+  isUncertain,
+} from "../../render/text/summary-text.js";
 import type { DiffReport, ResourceDiff, SecondOpinion } from "../../report/diff-report.js";
 import { findingKey } from "../../report/report.js";
 import { Capped } from "../parts/folding.js";

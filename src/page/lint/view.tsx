@@ -1,7 +1,7 @@
 import { groupBy } from "../../object/collections.js";
 import { describeRef, objectKey } from "../../object/identity.js";
-import { countOf, groupDigits } from "../../render/style.js";
-import { describeLocation } from "../../render/summary-text.js";
+import { countOf, groupDigits } from "../../render/text/style.js";
+import { describeLocation } from "../../render/text/summary-text.js";
 import { LINT_RULES, type LintFinding, type LintReport, type UncheckedObject } from "../../report/lint-report.js";
 import { findingKey } from "../../report/report.js";
 import { ObjectTitle, Row } from "../parts/labels.js";

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { groupDigits } from "../../render/style.js";
+import { groupDigits } from "../../render/text/style.js";
 
 const MORE = 500;
 

@@ -1,6 +1,6 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
-import { ageOf } from "../../render/style.js";
+import { ageOf } from "../../render/text/style.js";
 import type { Review } from "../../report/report.js";
 import { instantText } from "../view.js";
 

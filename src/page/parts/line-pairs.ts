@@ -1,4 +1,4 @@
-import { type Edit, editsBetween, runsBetween } from "../../render/hunks.js";
+import { type Edit, editsBetween, runsBetween } from "../../render/text/hunks.js";
 
 const CONTEXT = 3;
 /** A fold takes the room of two lines. */

@@ -1,8 +1,8 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Json } from "../../object/json.js";
-import type { Edit } from "../../render/hunks.js";
-import { countOf } from "../../render/style.js";
-import { yamlLines } from "../../render/yaml-text.js";
+import type { Edit } from "../../render/text/hunks.js";
+import { countOf } from "../../render/text/style.js";
+import { yamlLines } from "../../render/text/yaml-text.js";
 import { Capped } from "./folding.js";
 import { enclosingKeys, type Gap, inlineEdits, type Line, type Pair, pairsOf, withGaps } from "./line-pairs.js";
 

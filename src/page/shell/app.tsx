@@ -1,6 +1,6 @@
 import { useEffect, useErrorBoundary, useMemo, useState } from "preact/hooks";
-import type { PageData } from "../../render/html/page-data.js";
-import { inert } from "../../render/inert.js";
+import type { PageData } from "../../render/formats/html/page-data.js";
+import { inert } from "../../render/text/inert.js";
 import { FirstSeen } from "../parts/lasted.js";
 import { NoticeBox } from "../parts/notice.js";
 import { tabsOf } from "../tabs.js";

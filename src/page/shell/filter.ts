@@ -1,5 +1,5 @@
 import { weaklyMemoized } from "../../object/memoized.js";
-import { inert } from "../../render/inert.js";
+import { inert } from "../../render/text/inert.js";
 import { STATES } from "../states.js";
 import type { Item, View } from "../view.js";
 

@@ -1,6 +1,6 @@
 import { createContext } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { inert } from "../../render/inert.js";
+import { inert } from "../../render/text/inert.js";
 
 /** What the address points at. */
 export interface Target {

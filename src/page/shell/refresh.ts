@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../../object/errors.js";
 import { digList, isList, isObject } from "../../object/json.js";
 import { parseJson } from "../../object/json-text.js";
-import type { PageData } from "../../render/html/page-data.js";
+import type { PageData } from "../../render/formats/html/page-data.js";
 import type { Review } from "../../report/report.js";
 import { instantText } from "../view.js";
 

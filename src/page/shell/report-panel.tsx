@@ -1,5 +1,5 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { groupDigits } from "../../render/style.js";
+import { groupDigits } from "../../render/text/style.js";
 import { NoticeBox } from "../parts/notice.js";
 import type { Tab } from "../tabs.js";
 import { ApprovalBar } from "../upgrade/approval-bar.js";

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import { groupDigits } from "../../render/style.js";
+import { groupDigits } from "../../render/text/style.js";
 import { Tick } from "../upgrade/approving.js";
 import type { Item, Section } from "../view.js";
 import { Card } from "./card.js";

@@ -1,4 +1,4 @@
-import { groupDigits } from "../../render/style.js";
+import { groupDigits } from "../../render/text/style.js";
 import { NoticeBox } from "../parts/notice.js";
 import { countedAs, STATES, TONE_SIGNS } from "../states.js";
 import type { View } from "../view.js";

@@ -1,7 +1,7 @@
 import { uniqueBy } from "../../object/collections.js";
 import { describeRef, objectKey } from "../../object/identity.js";
-import { valueText } from "../../render/status-text.js";
-import { ageOf } from "../../render/style.js";
+import { valueText } from "../../render/status/text.js";
+import { ageOf } from "../../render/text/style.js";
 import { findingKey } from "../../report/report.js";
 import type { Diagnosis, Disagreement, Evidence, StatusFinding } from "../../report/status-report.js";
 import { Capped } from "../parts/folding.js";

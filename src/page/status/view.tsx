@@ -1,8 +1,8 @@
 import { groupBy } from "../../object/collections.js";
 import { describeRef, type ObjectRef, objectKey } from "../../object/identity.js";
-import { OUTCOMES } from "../../render/status-repair-text.js";
-import { valueText } from "../../render/status-text.js";
-import { countOf } from "../../render/style.js";
+import { OUTCOMES } from "../../render/status/repair-text.js";
+import { valueText } from "../../render/status/text.js";
+import { countOf } from "../../render/text/style.js";
 import type { Diagnosis, Disagreement, Repair, StatusFinding, StatusReport } from "../../report/status-report.js";
 import { ObjectTitle, Row } from "../parts/labels.js";
 import { durationText } from "../parts/lasted.js";

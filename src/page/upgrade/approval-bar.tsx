@@ -1,5 +1,5 @@
 import { useContext, useRef, useState } from "preact/hooks";
-import { countOf, groupDigits } from "../../render/style.js";
+import { countOf, groupDigits } from "../../render/text/style.js";
 import type { UpgradeReport } from "../../report/upgrade-report.js";
 import { DEFAULT_APPROVALS } from "../../upgrade/policy/approvals.js";
 import { approvalsText } from "./approvals-file.js";

@@ -1,7 +1,7 @@
 import { uniqueBy } from "../../object/collections.js";
 import type { JsonObject } from "../../object/json.js";
-import { describeChange } from "../../render/upgrade-descriptions.js";
-import { inlineYaml } from "../../render/yaml-text.js";
+import { inlineYaml } from "../../render/text/yaml-text.js";
+import { describeChange } from "../../render/upgrade/descriptions.js";
 import type { UpgradeReport } from "../../report/upgrade-report.js";
 import { approvalEntry, NO_APPROVALS } from "../../upgrade/policy/approvals.js";
 

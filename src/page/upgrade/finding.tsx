@@ -1,10 +1,10 @@
 import { uniqueBy } from "../../object/collections.js";
 import { describeRef } from "../../object/identity.js";
 import { stringifyJson } from "../../object/json-text.js";
-import { countOf, groupDigits } from "../../render/style.js";
-import { describeLocation } from "../../render/summary-text.js";
-import type { CrdFinding, FindingGroup } from "../../render/upgrade-finding.js";
-import { describePlaces } from "../../render/upgrade-summary.js";
+import { countOf, groupDigits } from "../../render/text/style.js";
+import { describeLocation } from "../../render/text/summary-text.js";
+import type { CrdFinding, FindingGroup } from "../../render/upgrade/finding.js";
+import { describePlaces } from "../../render/upgrade/summary.js";
 import type { Impact, Witness } from "../../report/upgrade-report.js";
 import { isDescription } from "../../upgrade/descriptions/touches.js";
 import { Capped, Fold } from "../parts/folding.js";

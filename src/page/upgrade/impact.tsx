@@ -1,7 +1,7 @@
 import { describeRef } from "../../object/identity.js";
-import { countOf, groupDigits } from "../../render/style.js";
-import { describeLocation } from "../../render/summary-text.js";
-import { EFFECTS } from "../../render/upgrade-impact.js";
+import { countOf, groupDigits } from "../../render/text/style.js";
+import { describeLocation } from "../../render/text/summary-text.js";
+import { EFFECTS } from "../../render/upgrade/impact.js";
 import type { AffectedObject, CrdUpgrade, Impact } from "../../report/upgrade-report.js";
 import { Capped } from "../parts/folding.js";
 import { ObjectTitle, Row, Tags } from "../parts/labels.js";

@@ -1,8 +1,8 @@
 import { groupBy } from "../../object/collections.js";
-import { countOf, styleOf } from "../../render/style.js";
-import { describeLocation } from "../../render/summary-text.js";
-import { type CrdFinding, crdFindingsOf, groupFindings, sectionOf } from "../../render/upgrade-finding.js";
-import { impactSentence } from "../../render/upgrade-impact.js";
+import { countOf, styleOf } from "../../render/text/style.js";
+import { describeLocation } from "../../render/text/summary-text.js";
+import { type CrdFinding, crdFindingsOf, groupFindings, sectionOf } from "../../render/upgrade/finding.js";
+import { impactSentence } from "../../render/upgrade/impact.js";
 import type { CrdUpgrade, StaleApproval, UpgradeReport } from "../../report/upgrade-report.js";
 import { weightOf } from "../../upgrade/descriptions/touches.js";
 import { Row } from "../parts/labels.js";

@@ -1,6 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
-import { editsBetween } from "../../render/hunks.js";
-import { runsOf, wordsOf } from "../../render/upgrade-descriptions.js";
+import { editsBetween } from "../../render/text/hunks.js";
+import { runsOf, wordsOf } from "../../render/upgrade/descriptions.js";
 import type { UpgradeFinding } from "../../report/upgrade-report.js";
 
 const CONTEXT_WORDS = 16;

@@ -1,5 +1,5 @@
 import type { Healing } from "../../commands/sync/healing.js";
-import { runSync, type SyncOptions } from "../../commands/sync.js";
+import { runSync, type SyncOptions } from "../../commands/sync/sync.js";
 import { messageOf } from "../../object/errors.js";
 import { objectKey } from "../../object/identity.js";
 import type { ResourceDiff } from "../../report/diff-report.js";

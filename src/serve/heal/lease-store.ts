@@ -1,5 +1,5 @@
-import { type ClusterOptions, type ClusterSource, openCluster } from "../../cluster/cluster-source.js";
-import { failedWith } from "../../cluster/request-failure.js";
+import { type ClusterOptions, type ClusterSource, openCluster } from "../../live/cluster/cluster-source.js";
+import { failedWith } from "../../live/cluster/request-failure.js";
 import { KubedeltaError, messageOf } from "../../object/errors.js";
 import type { JsonObject } from "../../object/json.js";
 import type { ApiResource } from "../../object/live-source.js";

@@ -2,7 +2,7 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { isIP } from "node:net";
 import { KubedeltaError } from "../../object/errors.js";
-import { whyUnreadable } from "../../sources/file-errors.js";
+import { whyUnreadable } from "../../system/file-errors.js";
 import { type Address, isLoopback } from "./address.js";
 
 export interface GuardOptions {

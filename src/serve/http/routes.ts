@@ -3,7 +3,7 @@ import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import type { Registry } from "prom-client";
 import { stringifyJson } from "../../object/json-text.js";
 import { weaklyMemoized } from "../../object/memoized.js";
-import { renderHtml } from "../../render/html/index.js";
+import { renderHtml } from "../../render/formats/html/index.js";
 import type { Board } from "../board.js";
 import type { Guards } from "./guards.js";
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { errorCode } from "../../cluster/request-failure.js";
+import { errorCode } from "../../live/cluster/request-failure.js";
 import { KubedeltaError, messageOf } from "../../object/errors.js";
 import type { Log } from "../log.js";
 import type { Address } from "./address.js";

@@ -1,5 +1,5 @@
-import type { ClusterSource } from "../../cluster/cluster-source.js";
-import { createDiscovery, type Discovery, discoverAll, listableKinds } from "../../cluster/discovery.js";
+import type { ClusterSource } from "../../live/cluster/cluster-source.js";
+import { createDiscovery, type Discovery, discoverAll, listableKinds } from "../../live/cluster/discovery.js";
 import { digString } from "../../object/json.js";
 import type { LiveSourceInfo, ServedKinds } from "../../object/live-source.js";
 

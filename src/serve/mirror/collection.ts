@@ -1,5 +1,5 @@
-import type { ClusterSource } from "../../cluster/cluster-source.js";
-import { slimmed } from "../../commands/status-reader.js";
+import { slimmed } from "../../commands/status/reader.js";
+import type { ClusterSource } from "../../live/cluster/cluster-source.js";
 import { type ObjectName, type ObjectRef, refOf } from "../../object/identity.js";
 import { digString, type JsonObject } from "../../object/json.js";
 import { ABSENT, found, type Lookup, unreadable } from "../../object/live-source.js";

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ApiClient } from "../../cluster/api-client.js";
-import { listPages } from "../../cluster/list-pages.js";
-import { whyUnread } from "../../cluster/read-failure.js";
-import { failedWith, RequestFailure } from "../../cluster/request-failure.js";
-import { watchOnce } from "../../cluster/watch.js";
+import type { ApiClient } from "../../live/cluster/api-client.js";
+import { listPages } from "../../live/cluster/list-pages.js";
+import { whyUnread } from "../../live/cluster/read-failure.js";
+import { failedWith, RequestFailure } from "../../live/cluster/request-failure.js";
+import { watchOnce } from "../../live/cluster/watch.js";
 import type { JsonObject } from "../../object/json.js";
 import type { ApiResource } from "../../object/live-source.js";
 

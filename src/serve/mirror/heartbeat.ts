@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
-import type { ApiClient } from "../../cluster/api-client.js";
-import { RequestFailure } from "../../cluster/request-failure.js";
+import type { ApiClient } from "../../live/cluster/api-client.js";
+import { RequestFailure } from "../../live/cluster/request-failure.js";
 import { messageOf } from "../../object/errors.js";
 import { createWorker, type Worker } from "../worker.js";
 

@@ -1,4 +1,4 @@
-import type { ClusterSource } from "../../cluster/cluster-source.js";
+import type { ClusterSource } from "../../live/cluster/cluster-source.js";
 import { CRD_KIND, kindKey } from "../../object/identity.js";
 import type { ApiResource } from "../../object/live-source.js";
 import { builtinResource } from "../../schema/builtin/index.js";

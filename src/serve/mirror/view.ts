@@ -1,5 +1,5 @@
-import { isPathSegment } from "../../cluster/paths.js";
-import { isForbidden } from "../../cluster/read-failure.js";
+import { isPathSegment } from "../../live/cluster/paths.js";
+import { isForbidden } from "../../live/cluster/read-failure.js";
 import { groupBy } from "../../object/collections.js";
 import { type ObjectName, type ObjectRef, objectKey } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";

@@ -2,7 +2,7 @@ import { createPrivateKey, X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createSecureContext } from "node:tls";
 import { KubedeltaError, messageOf } from "../../object/errors.js";
-import { whyUnreadable } from "../../sources/file-errors.js";
+import { whyUnreadable } from "../../system/file-errors.js";
 
 export interface KeyPair {
   readonly cert: string;

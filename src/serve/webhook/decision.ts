@@ -1,4 +1,4 @@
-import { inert } from "../../render/inert.js";
+import { inert } from "../../render/text/inert.js";
 import type { CrdUpgrade, UpgradeFinding } from "../../report/upgrade-report.js";
 
 export const OUTCOMES = ["unchanged", "safe", "approved", "caution", "breaking", "denied", "unchecked"] as const;

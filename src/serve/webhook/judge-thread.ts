@@ -1,7 +1,7 @@
 // The entry of a thread. The build puts it beside the command.
 import { parentPort } from "node:worker_threads";
-import { loadRulesFor } from "../../commands/load-rules.js";
-import { compareManifests } from "../../commands/upgrade-compare.js";
+import { compareManifests } from "../../engine/compare-crds.js";
+import { loadRulesFor } from "../../engine/load-rules.js";
 import { messageOf } from "../../object/errors.js";
 import { digObject } from "../../object/json.js";
 import { parseJson } from "../../object/json-text.js";

@@ -1,4 +1,4 @@
-import type { PolicyOptions } from "../../commands/upgrade-policy.js";
+import type { PolicyOptions } from "../../commands/upgrade/policy.js";
 import { readApprovalsFile } from "../../config/approvals.js";
 import { configuredVerdicts } from "../../config/verdicts.js";
 import { messageOf } from "../../object/errors.js";

@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { expect, it } from "vitest";
-import { loadRulesFor } from "../../../src/commands/load-rules.js";
+import { loadRulesFor } from "../../../src/engine/load-rules.js";
 import { diffAgainst } from "../../support/offline.js";
 import { storyCrd, widget } from "./stories.js";
 
@@ -33,6 +33,6 @@ it("keeps CEL out of what a command imports at its start", async () => {
   for (const file of eager) {
     for (const { path, kind } of metafile.inputs[file]?.imports ?? []) if (kind !== "dynamic-import") eager.add(path);
   }
-  expect(eager).toContain("src/commands/load-rules.ts");
+  expect(eager).toContain("src/engine/load-rules.ts");
   expect([...eager].filter((path) => /\/cel(?:\/|$)/.test(path))).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { loadRulesFor } from "../../../src/commands/load-rules.js";
+import { loadRulesFor } from "../../../src/engine/load-rules.js";
 import { compareCrds } from "../../../src/upgrade/compare-crds.js";
 import { crdWith } from "../../differential/random-crd.js";
 

@@ -1,0 +1,107 @@
+import { uniqueBy } from "../../object/collections.js";
+import { CRD_KIND, groupOf, type KindRef, kindKey, NAMESPACE_KIND } from "../../object/identity.js";
+import { digList, digString } from "../../object/json.js";
+import type { ApiResource, LiveSource, ServedKinds } from "../../object/live-source.js";
+import type { Unchecked } from "../../report/status-report.js";
+import { builtinResource, builtinType } from "../../schema/builtin/index.js";
+import { AUTOSCALER, type Inventory, type Item, targetOf, WORKLOAD_KINDS } from "../../status/inventory.js";
+import { operatorOf, RBAC_KINDS, statusWritersOf } from "../../status/operator.js";
+import { recordedVersion } from "../../status/rules/version-skew.js";
+import { createReader, type Reader } from "./reader.js";
+
+export interface Scope {
+  /** The kinds to check. */
+  readonly resources: readonly ApiResource[];
+  /** Undefined for all. */
+  readonly namespace: string | undefined;
+  /** Also checks the Namespace object itself, where it can be read. */
+  readonly withNamespace?: boolean;
+}
+
+/** From a workload to its top owner. */
+const OWNER_LEVELS = 4;
+
+/** Reads the objects in scope, and whatever the rules hold them against. */
+export async function gatherInventory(source: LiveSource, served: ServedKinds, scope: Scope): Promise<Inventory> {
+  const reader = createReader(source, served);
+  const { namespace } = scope;
+  await Promise.all([
+    ...scope.resources.map((resource) => reader.list(resource, namespace, needsOnlyMetadata(resource))),
+    ...[...WORKLOAD_KINDS, AUTOSCALER].map((kind) => reader.list(kind, namespace)),
+    scope.withNamespace && namespace ? reader.get(NAMESPACE_KIND, [namespace]) : undefined,
+  ]);
+  const starts = new Set([...WORKLOAD_KINDS, AUTOSCALER].map(kindKey));
+  let followed = reader.items().filter((item) => starts.has(item.kindKey));
+  for (let level = 0; level < OWNER_LEVELS && followed.length > 0; level++) {
+    const related = relatedKinds(followed);
+    await Promise.all(related.map((kind) => reader.list(kind, namespace, needsOnlyMetadata(kind))));
+    const keys = new Set(related.map(kindKey));
+    followed = reader.items().filter((item) => item.isCustom && keys.has(item.kindKey));
+  }
+  const customKinds = uniqueBy(
+    reader.items().filter(({ isCustom }) => isCustom),
+    (item) => item.kindKey,
+  );
+  await reader.get(
+    CRD_KIND,
+    customKinds.map((item) => `${reader.resourceOf(item)?.plural}.${groupOf(item.apiVersion)}`),
+  );
+  return withOperators(reader, namespace);
+}
+
+/** Few objects record a version, so RBAC and other namespaces are read only for those. */
+async function withOperators(reader: Reader, namespace: string | undefined): Promise<Inventory> {
+  const versioned = reader.items().filter(recordedVersion);
+  if (versioned.length > 0) await Promise.all(RBAC_KINDS.map((kind) => reader.list(kind, namespace)));
+  const listWorkloads = (scope: string | undefined) =>
+    Promise.all(WORKLOAD_KINDS.map((kind) => reader.list(kind, scope)));
+  let inventory = reader.inventory();
+  if (versioned.length === 0 || namespace === undefined) return inventory;
+  const homes = new Set(
+    versioned.flatMap((item) => statusWritersOf(item, inventory).map((account) => account.split("/")[0])),
+  );
+  await Promise.all([...homes].map(listWorkloads));
+  inventory = reader.inventory();
+  if (versioned.every((item) => operatorOf(item, inventory))) return inventory;
+  await listWorkloads(undefined);
+  return reader.inventory();
+}
+
+/** The kinds of the items' custom owners, and of the autoscalers' targets. */
+function relatedKinds(items: readonly Item[]): KindRef[] {
+  const distinct = (kinds: KindRef[]) => uniqueBy(kinds, ({ apiVersion, kind }) => `${apiVersion} ${kind}`);
+  const owners = items
+    .flatMap(({ object }) => digList(object, "metadata", "ownerReferences"))
+    .map((owner) => ({ apiVersion: digString(owner, "apiVersion") ?? "", kind: digString(owner, "kind") ?? "" }));
+  const targets = items.filter(({ kind }) => kind === AUTOSCALER.kind).map(targetOf);
+  return [...distinct(owners).filter((kind) => !builtinResource(kind)), ...distinct(targets)];
+}
+
+/** A kind without a status can only be stuck in deletion. So no Secret's data is asked for, and no CRD that is not needed. */
+export function needsOnlyMetadata(kind: KindRef): boolean {
+  const type = builtinType(kind);
+  return type !== undefined && (!type.schema.properties?.has("status") || kind.kind === CRD_KIND.kind);
+}
+
+export function unreadKinds(
+  inventory: Inventory,
+  resources: readonly ApiResource[],
+  namespace: string | undefined,
+  served: ServedKinds | undefined,
+): Unchecked[] {
+  const unread = resources.flatMap((resource) => {
+    const reason = inventory.gap(resource, namespace);
+    return reason ? { what: kindKey(resource), reason } : [];
+  });
+  return [...unread, ...(served?.unlisted ?? [])];
+}
+
+/** The objects to check. The others in the inventory are only there to hold them against. */
+export function itemsInScope({ items }: Inventory, { resources, namespace, withNamespace }: Scope): Item[] {
+  const keys = new Set(resources.map(kindKey));
+  return items.filter(
+    (item) =>
+      (withNamespace && item.kindKey === kindKey(NAMESPACE_KIND) && item.name === namespace) ||
+      (keys.has(item.kindKey) && (namespace ?? item.namespace) === item.namespace),
+  );
+}

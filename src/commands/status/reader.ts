@@ -1,0 +1,100 @@
+import { CRD_KIND, type KindRef, kindKey, NAMESPACE_KIND } from "../../object/identity.js";
+import { dig, type JsonObject } from "../../object/json.js";
+import type { ApiResource, LiveSource, ServedKinds } from "../../object/live-source.js";
+import { memoized } from "../../object/memoized.js";
+import { builtinResource } from "../../schema/builtin/index.js";
+import { AUTOSCALER, type Gaps, Inventory, type Item, itemOf, WORKLOAD_KINDS } from "../../status/inventory.js";
+import { RBAC_KINDS } from "../../status/operator.js";
+
+/** Other objects are held against these, so they are kept whole. */
+const CONTEXT = new Set(
+  [...WORKLOAD_KINDS, AUTOSCALER, CRD_KIND, ...RBAC_KINDS]
+    .map(kindKey)
+    .concat("ReplicaSet.apps", "ReplicationController"),
+);
+
+const READ_BY_NAME = new Set([CRD_KIND, NAMESPACE_KIND].map(kindKey));
+
+/** Collects objects, reads nothing twice, and remembers what could not be read. */
+export interface Reader {
+  resourceOf(kind: KindRef): ApiResource | undefined;
+  items(): Item[];
+  inventory(): Inventory;
+  list(kind: KindRef, namespace: string | undefined, metadataOnly?: boolean): Promise<void>;
+  /** Only for a cluster-scoped built-in kind. */
+  get(kind: KindRef, names: readonly string[]): Promise<void>;
+}
+
+export function createReader(source: LiveSource, served: ServedKinds): Reader {
+  const resources = new Map(served.resources.map((resource) => [kindKey(resource), resource]));
+  const items = new Map<string, Item>();
+  const reads = new Map<string, Promise<void>>();
+  /** By kind and namespace: why the list failed, or undefined for one that did not. */
+  const outcomes = new Map<string, string | undefined>();
+  const scopeKey = (kind: KindRef, namespace: string | undefined): string =>
+    `${kindKey(kind)}/${resources.get(kindKey(kind))?.namespaced ? (namespace ?? "") : ""}`;
+  const add = (object: JsonObject, overwrites: boolean): void => {
+    const item = itemOf(source.info.type === "cluster" ? slimmed(object) : object);
+    if (overwrites || !items.has(item.key)) items.set(item.key, item);
+  };
+  /** By kind: why one of the objects that were asked for by name could not be read. */
+  const failedGets = new Map<string, string>();
+
+  const gap: Gaps = (kind, namespace) => {
+    if (failedGets.has(kindKey(kind))) return failedGets.get(kindKey(kind));
+    if (!resources.has(kindKey(kind))) return served.whyUnknown(kind);
+    const keys = [scopeKey(kind, namespace), scopeKey(kind, undefined)].filter((key) => outcomes.has(key));
+    const reasons = keys.map((key) => outcomes.get(key));
+    return reasons.includes(undefined) || (READ_BY_NAME.has(kindKey(kind)) && keys.length === 0)
+      ? undefined
+      : (reasons[0] ?? `${kindKey(kind)} was not read`);
+  };
+
+  return {
+    resourceOf: (kind: KindRef) => resources.get(kindKey(kind)),
+    items: () => [...items.values()],
+    inventory() {
+      const gapsOf = memoized((kind: KindRef) => memoized((namespace: string | undefined) => gap(kind, namespace)));
+      return new Inventory([...items.values()], (kind, namespace) => gapsOf(kind)(namespace));
+    },
+    async list(kind: KindRef, namespace: string | undefined, metadataOnly = false): Promise<void> {
+      const resource = resources.get(kindKey(kind));
+      if (!resource) return;
+      const key = scopeKey(kind, namespace);
+      // A file has whole objects in any case.
+      const partial = metadataOnly && source.info.type === "cluster";
+      const read = async (): Promise<void> => {
+        const onPage = (objects: readonly JsonObject[]): void => {
+          for (const object of objects) add(object, !partial);
+        };
+        const outcome = await source.stream(resource, namespace, onPage, { metadataOnly: partial });
+        outcomes.set(key, outcome.state === "unreadable" ? outcome.reason : undefined);
+      };
+      const pending = reads.get(key) ?? reads.get(`${key} ${partial}`) ?? read();
+      reads.set(partial ? `${key} true` : key, pending);
+      await pending;
+    },
+    async get(kind: KindRef, names: readonly string[]): Promise<void> {
+      const resource = builtinResource(kind);
+      if (!resource || names.length === 0) return;
+      for (const answer of await source.get(
+        resource,
+        names.map((name) => ({ name })),
+      )) {
+        if (answer.state === "found") add(answer.value, true);
+        else if (answer.state === "unreadable") failedGets.set(kindKey(kind), answer.reason);
+      }
+    },
+  };
+}
+
+/** Most objects are pods and the like that no rule can fault, and only their names are worth the memory. */
+export function slimmed(object: JsonObject): JsonObject {
+  const { apiVersion, kind, namespace, name, isCustom, kindKey } = itemOf(object);
+  const mayBeFaulted =
+    isCustom ||
+    CONTEXT.has(kindKey) ||
+    dig(object, "metadata", "deletionTimestamp") !== undefined ||
+    Number(dig(object, "metadata", "generation") ?? 0) > 1;
+  return mayBeFaulted ? object : { apiVersion, kind, metadata: namespace ? { namespace, name } : { name } };
+}

@@ -1,0 +1,127 @@
+import type { Inventory } from "../apply/rollout.js";
+import type { Leaver } from "../diff/deletions.js";
+import { groupBy, uniqueBy } from "../object/collections.js";
+import {
+  CRD_KIND,
+  type KindRef,
+  kindKey,
+  NAMESPACE_KIND,
+  type ObjectRef,
+  objectKey,
+  refOf,
+  sameKind,
+  versionOf,
+} from "../object/identity.js";
+import { dig, digString, type JsonObject } from "../object/json.js";
+import { ABSENT, type ApiResource, found, type LiveSource, type Lookup, unreadable } from "../object/live-source.js";
+import { builtinResource } from "../schema/builtin/index.js";
+import { readableApiVersions, resourceFromCrd } from "../schema/crd-versions.js";
+
+const CLAIM: KindRef = { apiVersion: "v1", kind: "PersistentVolumeClaim" };
+const VOLUME: KindRef = { apiVersion: "v1", kind: "PersistentVolume" };
+/** Every namespace has these of its own accord, or loses nothing with them. */
+const UNREMARKABLE = /^(?:Event|Endpoints|EndpointSlice|PodMetrics|ControllerRevision|ReplicaSet)\b/;
+
+/** What becomes of each object of an inventory that the source no longer has. `kept` holds the keys of those that it has. */
+export async function findLeavers(
+  inventory: Inventory,
+  refs: readonly ObjectRef[],
+  kept: ReadonlySet<string>,
+  source: LiveSource,
+): Promise<Leaver[]> {
+  const { owner } = inventory;
+  const missing = uniqueBy(refs, objectKey).filter((ref) => !kept.has(objectKey(ref)));
+  const groups = [...groupBy(missing, kindKey).values()].map(async (group) => {
+    const resource = await anyVersionOf(group[0], source);
+    if (resource.state === "absent") return [];
+    if (resource.state === "unreadable")
+      return group.map((ref): Leaver => ({ ref, owner, fate: "unchecked", reason: resource.reason }));
+    // A manifest may state a namespace for a kind that has none.
+    const scoped = group
+      .map((ref) => (resource.value.namespaced ? ref : { ...ref, namespace: undefined }))
+      .filter((ref) => !kept.has(objectKey(ref)));
+    const answers = await source.get(resource.value, scoped);
+    return Promise.all(
+      scoped.map((ref, index) => fateOf(ref, answers[index] ?? ABSENT, resource.value, inventory, source)),
+    );
+  });
+  return (await Promise.all(groups)).flat().filter((leaver) => leaver !== undefined);
+}
+
+async function anyVersionOf(kind: KindRef, source: LiveSource): Promise<Lookup<ApiResource>> {
+  const stated = versionOf(kind.apiVersion) === "" ? ABSENT : await source.resource(kind);
+  if (stated.state !== "absent") return stated;
+  const served = await source.kinds();
+  const resource = served.resources.find((candidate) => sameKind(candidate, kind));
+  const doubt = served.whyUnknown(kind);
+  return resource ? found(resource) : doubt ? unreadable(doubt) : ABSENT;
+}
+
+async function fateOf(
+  ref: ObjectRef,
+  answer: Lookup<JsonObject>,
+  resource: ApiResource,
+  { owner, spares }: Inventory,
+  source: LiveSource,
+): Promise<Leaver | undefined> {
+  if (answer.state === "unreadable") return { ref, owner, fate: "unchecked", reason: answer.reason };
+  if (answer.state === "absent" || dig(answer.value, "metadata", "deletionTimestamp")) return undefined;
+  const live = answer.value;
+  const reason = spares(live);
+  if (reason !== undefined) return { ref: refOf(live), owner, fate: "spared", reason };
+  return { ref: refOf(live), owner, fate: "deleted", live, resource, takesAlong: await lostWith(live, source) };
+}
+
+/** What else goes when an object is deleted, as clauses. */
+async function lostWith(live: JsonObject, source: LiveSource): Promise<string[]> {
+  const ref = refOf(live);
+  if (sameKind(ref, CRD_KIND)) {
+    const [apiVersion] = readableApiVersions(live);
+    const kind = digString(live, "spec", "names", "kind");
+    const count = apiVersion
+      ? await countObjects(resourceFromCrd(live, apiVersion), undefined, source)
+      : unreadable("no version is served");
+    if (count.state === "unreadable")
+      return [`every ${kind} in the cluster, which could not be counted: ${count.reason}`];
+    return count.state === "found" && count.value > 0
+      ? [`every ${kind} in the cluster: there ${count.value === 1 ? "is 1" : `are ${count.value}`}`]
+      : [];
+  }
+  if (sameKind(ref, NAMESPACE_KIND)) return contentsOf(ref.name, source);
+  const [volumeName, volumes] = [
+    sameKind(ref, CLAIM) && digString(live, "spec", "volumeName"),
+    builtinResource(VOLUME),
+  ];
+  if (!volumeName || !volumes) return [];
+  const [volume = ABSENT] = await source.get(volumes, [{ name: volumeName }]);
+  if (volume.state === "unreadable")
+    return [`the data on PersistentVolume ${volumeName}, unless its reclaim policy is Retain: ${volume.reason}`];
+  if (volume.state === "absent") return [];
+  const policy = digString(volume.value, "spec", "persistentVolumeReclaimPolicy");
+  return [
+    policy === "Retain"
+      ? `the binding to PersistentVolume ${volumeName}, which keeps its data`
+      : `the data on PersistentVolume ${volumeName}, whose reclaim policy is ${policy}`,
+  ];
+}
+
+async function contentsOf(namespace: string, source: LiveSource): Promise<string[]> {
+  const served = await source.kinds();
+  const resources = served.resources.filter((resource) => resource.namespaced && !UNREMARKABLE.test(resource.kind));
+  const counts = await Promise.all(resources.map((resource) => countObjects(resource, namespace, source)));
+  const held = resources.flatMap(({ kind }, index) => {
+    const count = counts[index];
+    return count?.state === "found" && count.value > 0 ? `${count.value} ${kind}` : [];
+  });
+  const incomplete = served.unlisted.length > 0 || counts.some(({ state }) => state === "unreadable");
+  if (incomplete) held.push("whatever it holds of the kinds that could not be listed");
+  return held.length > 0 ? [`everything in it: ${held.join(", ")}`] : [];
+}
+
+function countObjects(
+  resource: ApiResource,
+  namespace: string | undefined,
+  source: LiveSource,
+): Promise<Lookup<number>> {
+  return source.stream(resource, namespace, () => {}, { metadataOnly: true });
+}

@@ -1,0 +1,115 @@
+import { KubedeltaError } from "../../object/errors.js";
+import type { ObjectName } from "../../object/identity.js";
+import { digString, type JsonObject } from "../../object/json.js";
+import { type ApiResource, found, type LiveSource, unreadable } from "../../object/live-source.js";
+import { type ApiClient, createApiClient } from "./api-client.js";
+import { credentialsFor } from "./credentials.js";
+import { createDiscovery, type Discovery, discoverAll, listableKinds } from "./discovery.js";
+import type { Environment } from "./kubeconfig.js";
+import { listPages } from "./list-pages.js";
+import { isPathSegment } from "./paths.js";
+import { whyUnread } from "./read-failure.js";
+import { readObjects } from "./read-objects.js";
+import { RequestFailure, refusedUser } from "./request-failure.js";
+import { resolveTarget, type Target, type TargetOptions } from "./target.js";
+import { createTransport } from "./transport.js";
+import { type WriteCall, writeObject } from "./write-object.js";
+
+export interface ClusterOptions extends TargetOptions {
+  readonly requestTimeoutMs?: number | undefined;
+  readonly onProgress?: ((message: string) => void) | undefined;
+}
+
+export interface ClusterSource extends LiveSource {
+  readonly discovery: Discovery;
+  /** For a watcher, which must ask again what `discovery` asks once. */
+  readonly client: ApiClient;
+  /** The only way to change the cluster. Gives the server's answer. @throws RequestFailure */
+  write(resource: ApiResource, name: ObjectName, request: WriteCall): Promise<JsonObject>;
+}
+
+/** @throws KubedeltaError when there is no cluster to talk to, it cannot be reached, or it refuses the user. */
+export async function openCluster(options: ClusterOptions, env: Environment = process.env): Promise<ClusterSource> {
+  const { onProgress = () => {} } = options;
+  const target = resolveTarget(options, env);
+  const credentials = credentialsFor(target, env);
+  // A plugin may prompt on the terminal, so it runs before any progress is shown.
+  await credentials.current();
+  onProgress(`Connecting to ${target.name}`);
+  const client = createApiClient(createTransport(target, options.requestTimeoutMs), credentials, onProgress);
+  const discovery = createDiscovery(client);
+  const serverVersion = await greet(client, discovery, target);
+
+  let objectsRead = 0;
+  function count(objects: number): void {
+    objectsRead += objects;
+    onProgress(`Reading ${target.name}: ${objectsRead} ${objectsRead === 1 ? "object" : "objects"}`);
+  }
+
+  const stream: ClusterSource["stream"] = async (resource, anyNamespace, onPage, { metadataOnly } = {}) => {
+    const namespace = resource.namespaced ? anyNamespace : undefined;
+    if (namespace !== undefined && !isPathSegment(namespace)) return found(0);
+    const pages = listPages(client, resource, { namespace, metadataOnly });
+    for (let total = 0; ; ) {
+      const page = await pages.next().catch((error) => whyUnread(error, "list", resource, namespace));
+      if (typeof page === "string") return unreadable(page);
+      if (page.done) return found(total);
+      await onPage(page.value.objects);
+      total += page.value.objects.length;
+      count(page.value.objects.length);
+    }
+  };
+
+  return {
+    info: {
+      type: "cluster",
+      name: target.name,
+      serverVersion,
+      defaultNamespace: target.namespace,
+      secretValuesWithheld: false,
+      managedFieldsStripped: false,
+    },
+    discovery,
+    client,
+    stream,
+    resource: discovery.resource,
+    async kinds() {
+      const { served, failures } = await discoverAll(discovery);
+      return listableKinds(served, failures);
+    },
+    write: (resource, name, request) => writeObject(client, resource, name, request),
+    openApi: discovery.openApi,
+    get: (resource, names) => readObjects(client, resource, names, () => count(1)),
+    async list(resource, namespace) {
+      const pages: (readonly JsonObject[])[] = [];
+      const result = await stream(resource, namespace, (objects) => pages.push(objects));
+      return result.state === "found" ? found(pages.flat()) : result;
+    },
+    close: client.close,
+  };
+}
+
+/** Proves the connection and gives the server's version. Anyone may read `/version`, but only a user discovery. */
+async function greet(client: ApiClient, discovery: Discovery, target: Target): Promise<string | undefined> {
+  const version = client.get("/version").then(
+    ({ body }) => digString(body, "gitVersion"),
+    () => undefined,
+  );
+  try {
+    await discovery.resourcesIn("v1");
+    return await version;
+  } catch (error) {
+    client.close();
+    throw error instanceof RequestFailure ? new KubedeltaError(whyNotConnected(error, target)) : error;
+  }
+}
+
+function whyNotConnected(failure: RequestFailure, { name, server, proxy, user }: Target): string {
+  const route = proxy ? ` through the proxy ${proxy.host}` : "";
+  const place = `the cluster at ${server.origin}${server.pathname.replace(/\/$/, "")}${route} (context ${name})`;
+  if (failure.code === undefined) return `cannot reach ${place}: ${failure.message}`;
+  const anonymous = refusedUser(failure) === "system:anonymous";
+  const advice =
+    failure.code === 401 || anonymous ? `. Log in again, or check the user "${user.name}" in ${user.file}` : "";
+  return `cannot use ${place}: ${failure.message}${anonymous ? " to an anonymous user" : ""}${advice}`;
+}

@@ -1,0 +1,101 @@
+import { digObject, digString } from "../../object/json.js";
+import { runExecPlugin } from "./exec-plugin.js";
+import { type Entry, type Environment, textOf } from "./kubeconfig.js";
+import { entryError, fileOf, pemOf, type Target } from "./target.js";
+
+export interface Credential {
+  readonly authorization?: string | undefined;
+  readonly cert?: Buffer | string | undefined;
+  readonly key?: Buffer | string | undefined;
+  /** In milliseconds since the epoch. */
+  readonly expiresAt?: number | undefined;
+}
+
+export interface Credentials {
+  current(): Promise<Credential>;
+  /** Notes that the server took this credential. */
+  accept(credential: Credential): void;
+  /** Notes a 401. True when `current` is worth another try. */
+  reject(credential: Credential): boolean;
+}
+
+/** A process that runs for long outlives a plugin's outage, or a token file that is rotated late. */
+const NEW_CHANCE_MS = 15_000;
+
+/** Requests share one credential, so that a plugin runs once however many of them wait for it. */
+export function credentialsFor(target: Target, env: Environment): Credentials {
+  let latest: Credential | undefined;
+  let pending: Promise<Credential> | undefined;
+  // One renewal for each success: a plugin whose tokens are all refused must not run for every request.
+  let mayRenew = true;
+  let settledAt = Infinity;
+  const isOld = (): boolean => Date.now() - settledAt > NEW_CHANCE_MS;
+
+  function forget(): void {
+    latest = undefined;
+    pending = undefined;
+    settledAt = Infinity;
+  }
+  return {
+    current() {
+      if (latest?.expiresAt !== undefined && latest.expiresAt <= Date.now()) forget();
+      if (!latest && isOld()) forget();
+      pending ??= obtain(target, env)
+        .then((credential) => {
+          latest = credential;
+          return credential;
+        })
+        .finally(() => {
+          settledAt = Date.now();
+        });
+      return pending;
+    },
+    accept(credential) {
+      if (credential === latest) mayRenew = true;
+    },
+    reject(credential) {
+      if (credential !== latest) return true;
+      if (!mayRenew && !isOld()) return false;
+      mayRenew = false;
+      forget();
+      return true;
+    },
+  };
+}
+
+async function obtain(target: Target, env: Environment): Promise<Credential> {
+  // kubectl never sends credentials without TLS.
+  if (target.server.protocol !== "https:") return {};
+  const { user } = target;
+  const cert = pemOf(user, "client-certificate");
+  const key = cert && pemOf(user, "client-key");
+  if (cert && !key) throw entryError(user, "has a client-certificate but no client-key");
+  const authorization = authorizationOf(user);
+  const exec = digObject(user.fields, "exec");
+  // As in kubectl, a plugin runs only when the user has no other credential.
+  return exec && !cert && !authorization ? runExecPlugin(exec, target, env) : { authorization, cert, key };
+}
+
+function authorizationOf(user: Entry): string | undefined {
+  const token = tokenOf(user);
+  const [username = "", password = ""] = [textOf(user.fields, "username"), textOf(user.fields, "password")];
+  if (!username && !password) return token && `Bearer ${token}`;
+  if (token) throw entryError(user, "has both a token and a password");
+  return `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`;
+}
+
+function tokenOf(user: Entry): string | undefined {
+  const inline = textOf(user.fields, "token")?.trim();
+  try {
+    // The file wins, since it is the one that gets rotated.
+    const rotated = fileOf(user, "tokenFile")?.toString().trim();
+    if (rotated) return rotated;
+  } catch (error) {
+    if (!inline) throw error;
+  }
+  const provider = digObject(user.fields, "auth-provider");
+  if (inline || !provider) return inline;
+  const idToken = digString(provider, "config", "id-token");
+  if (idToken) return idToken;
+  throw entryError(user, `uses the auth-provider "${textOf(provider, "name")}", which an exec plugin must replace`);
+}

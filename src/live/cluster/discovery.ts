@@ -1,0 +1,132 @@
+import { KubedeltaError, messageOf } from "../../object/errors.js";
+import type { KindRef } from "../../object/identity.js";
+import { dig, digList, digString, isList, type JsonObject } from "../../object/json.js";
+import {
+  ABSENT,
+  type ApiResource,
+  found,
+  type Lookup,
+  type ServedKinds,
+  servedKinds,
+  unreadable,
+} from "../../object/live-source.js";
+import type { ApiClient } from "./api-client.js";
+import { groupVersionPath, isGroupVersion } from "./paths.js";
+import { failedWith, RequestFailure } from "./request-failure.js";
+
+export interface ServedResource {
+  readonly resource: ApiResource;
+  readonly listable: boolean;
+  readonly shortNames: readonly string[];
+}
+
+/** What the server serves. Each question is asked once in a run. */
+export interface Discovery {
+  /** Each group's preferred version comes before its others. @throws RequestFailure */
+  apiVersions(): Promise<readonly string[]>;
+  /** Empty for a group version that is not served. @throws RequestFailure */
+  resourcesIn(apiVersion: string): Promise<readonly ServedResource[]>;
+  resource(kind: KindRef): Promise<Lookup<ApiResource>>;
+  openApi(apiVersion: string): Promise<Lookup<JsonObject>>;
+}
+
+export function createDiscovery(client: ApiClient): Discovery {
+  const fetchDocument = memoize(async (path) => (await client.get(path)).body);
+
+  async function apiVersions(): Promise<string[]> {
+    const groups = dig(await fetchDocument("/apis"), "groups");
+    if (!isList(groups)) throw notDiscovery();
+    const versions = groups.flatMap((group) => [dig(group, "preferredVersion"), ...digList(group, "versions")]);
+    return [...new Set(["v1", ...versions.flatMap((version) => digString(version, "groupVersion") ?? [])])];
+  }
+
+  const resourcesIn = memoize(async (apiVersion) => {
+    if (!isGroupVersion(apiVersion)) return [];
+    try {
+      return readResources(apiVersion, await fetchDocument(groupVersionPath(apiVersion)));
+    } catch (error) {
+      // A proxy answers 404 too, so only the server's index can say that a group version is not served.
+      if (failedWith(error, 404) && !(await apiVersions()).includes(apiVersion)) return [];
+      throw error;
+    }
+  });
+
+  return {
+    apiVersions,
+    resourcesIn,
+    async resource({ apiVersion, kind }) {
+      try {
+        const served = (await resourcesIn(apiVersion)).find(({ resource }) => resource.kind === kind);
+        return served ? found(served.resource) : ABSENT;
+      } catch (error) {
+        return unreadable(whyUndiscovered(apiVersion, error));
+      }
+    },
+    async openApi(apiVersion) {
+      try {
+        if ((await resourcesIn(apiVersion)).length === 0) return ABSENT;
+        return found(await fetchDocument(`/openapi/v3${groupVersionPath(apiVersion)}`));
+      } catch (error) {
+        return unreadable(`the OpenAPI document of ${apiVersion} could not be read: ${messageOf(error)}`);
+      }
+    },
+  };
+}
+
+/** Every served kind at every version, and the reason for each group version that did not answer. */
+export async function discoverAll(
+  discovery: Discovery,
+): Promise<{ served: ServedResource[]; failures: Record<string, string> }> {
+  const apiVersions = await discovery.apiVersions().catch((error) => {
+    throw new KubedeltaError(`cannot list the cluster's APIs: ${messageOf(error)}`);
+  });
+  const failures: Record<string, string> = {};
+  const groups = apiVersions.map((apiVersion) =>
+    discovery.resourcesIn(apiVersion).catch((error) => {
+      failures[apiVersion] = whyUndiscovered(apiVersion, error);
+      return [];
+    }),
+  );
+  return { served: (await Promise.all(groups)).flat(), failures };
+}
+
+export function listableKinds(
+  served: readonly ServedResource[],
+  failures: Readonly<Record<string, string>>,
+): ServedKinds {
+  const resources = served.flatMap(({ resource, listable, shortNames }) =>
+    listable ? { ...resource, shortNames } : [],
+  );
+  return servedKinds(resources, Object.entries(failures), false);
+}
+
+function whyUndiscovered(apiVersion: string, error: unknown): string {
+  return `the API ${apiVersion} is not available: ${messageOf(error)}`;
+}
+
+function readResources(apiVersion: string, document: JsonObject): ServedResource[] {
+  if (digString(document, "kind") !== "APIResourceList") throw notDiscovery();
+  return digList(document, "resources").flatMap((item) => {
+    const [plural, kind] = [digString(item, "name"), digString(item, "kind")];
+    if (!plural || !kind || plural.includes("/")) return [];
+    const resource = { apiVersion, kind, plural, namespaced: dig(item, "namespaced") === true };
+    return {
+      resource,
+      listable: digList(item, "verbs").includes("list"),
+      shortNames: digList(item, "shortNames").map(String),
+    };
+  });
+}
+
+function notDiscovery(): RequestFailure {
+  return new RequestFailure("the answer is not that of a Kubernetes API server");
+}
+
+function memoize<T>(compute: (key: string) => Promise<T>): (key: string) => Promise<T> {
+  const results = new Map<string, Promise<T>>();
+  return (key) => {
+    const result = results.get(key) ?? compute(key);
+    results.set(key, result);
+    return result;
+  };
+}

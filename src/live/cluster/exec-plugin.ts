@@ -1,0 +1,78 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { dirname, resolve, sep } from "node:path";
+import { isatty } from "node:tty";
+import { KubedeltaError, messageOf } from "../../object/errors.js";
+import { dig, digList, digObject, digString, type Json, type JsonObject } from "../../object/json.js";
+import type { Credential } from "./credentials.js";
+import { type Environment, flagOf, textOf, textsOf } from "./kubeconfig.js";
+import { entryError, type Target } from "./target.js";
+
+const API_VERSIONS = ["client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"];
+
+/** Runs a credential plugin by client-go's protocol. What it prints is a credential, so no message quotes it. */
+export async function runExecPlugin(exec: JsonObject, target: Target, env: Environment): Promise<Credential> {
+  const command = textOf(exec, "command");
+  const apiVersion = textOf(exec, "apiVersion") ?? "";
+  if (!command) throw entryError(target.user, "has an exec plugin with no command");
+  if (!API_VERSIONS.includes(apiVersion)) {
+    throw entryError(target.user, `has an exec plugin whose apiVersion is not ${API_VERSIONS.join(" or ")}`);
+  }
+  const failure = (clause: string): Error => new KubedeltaError(`the credential plugin ${command} ${clause}`);
+  const mode = textOf(exec, "interactiveMode");
+  const interactive = mode !== "Never" && isatty(0);
+  if (mode === "Always" && !interactive) throw failure("needs a terminal, and standard input is not one");
+
+  const spec = { interactive, cluster: flagOf(exec, "provideClusterInfo") ? clusterInfo(target) : undefined };
+  const ownEnv = digList(exec, "env").map((item) => [textOf(item, "name"), textOf(item, "value") ?? ""]);
+  const isPath = command.includes("/") || command.includes(sep);
+  const child = spawn(isPath ? resolve(dirname(target.user.file), command) : command, textsOf(exec, "args"), {
+    env: {
+      ...env,
+      ...Object.fromEntries(ownEnv),
+      KUBERNETES_EXEC_INFO: JSON.stringify({ kind: "ExecCredential", apiVersion, spec }),
+    },
+    stdio: [interactive ? "inherit" : "ignore", "pipe", "inherit"],
+  });
+  const output: Buffer[] = [];
+  child.stdout.on("data", (chunk: Buffer) => output.push(chunk));
+  const [code, signal] = await once(child, "close").catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ENOENT") throw failure(`cannot be run: ${messageOf(error)}`);
+    const hint = textOf(exec, "installHint")?.trim();
+    throw failure(`was not found${hint ? `. ${hint.replace(/[^\P{Cc}\n\t]/gu, "")}` : ""}`);
+  });
+  if (code !== 0) throw failure(signal ? `was ended by ${signal}` : `failed with exit code ${code}`);
+  return readCredential(Buffer.concat(output).toString(), apiVersion, failure);
+}
+
+function clusterInfo({ cluster, certificateAuthority, tlsServerName, insecure, compress }: Target): object {
+  const extension = digList(cluster.fields, "extensions").find(
+    (item) => textOf(item, "name") === "client.authentication.k8s.io/exec",
+  );
+  return {
+    server: textOf(cluster.fields, "server"),
+    "tls-server-name": tlsServerName,
+    "insecure-skip-tls-verify": insecure || undefined,
+    "certificate-authority-data": certificateAuthority?.toString("base64"),
+    "proxy-url": textOf(cluster.fields, "proxy-url"),
+    "disable-compression": !compress || undefined,
+    config: dig(extension, "extension") ?? null,
+  };
+}
+
+function readCredential(output: string, apiVersion: string, failure: (clause: string) => Error): Credential {
+  let reply: Json;
+  try {
+    reply = JSON.parse(output);
+  } catch {
+    throw failure("did not print JSON");
+  }
+  if (digString(reply, "apiVersion") !== apiVersion) throw failure(`did not print an ExecCredential of ${apiVersion}`);
+  const status = digObject(reply, "status");
+  const [token, cert, key] = ["token", "clientCertificateData", "clientKeyData"].map((name) => textOf(status, name));
+  if (!cert !== !key) throw failure("printed only one of a certificate and its key");
+  if (!token && !cert) throw failure("printed neither a token nor a certificate");
+  const expiry = Date.parse(textOf(status, "expirationTimestamp") ?? "");
+  // A time already past means that the clocks disagree. The server then decides, with a 401.
+  return { authorization: token && `Bearer ${token}`, cert, key, expiresAt: expiry > Date.now() ? expiry : undefined };
+}

@@ -1,0 +1,171 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { KubedeltaError, messageOf, NoClusterError } from "../../object/errors.js";
+import { digObject, type JsonObject } from "../../object/json.js";
+import {
+  type Entry,
+  type Environment,
+  flagOf,
+  type Kubeconfig,
+  loadKubeconfig,
+  textOf,
+  textsOf,
+} from "./kubeconfig.js";
+import { proxyFor } from "./proxy.js";
+
+export interface TargetOptions {
+  readonly kubeconfig?: string | undefined;
+  readonly context?: string | undefined;
+  readonly as?: string | undefined;
+  readonly asGroups?: readonly string[] | undefined;
+}
+
+/** The server to talk to, and as whom. */
+export interface Target {
+  /** The context, or `in-cluster`. */
+  readonly name: string;
+  readonly namespace: string;
+  readonly server: URL;
+  readonly proxy: URL | undefined;
+  readonly certificateAuthority: Buffer | undefined;
+  readonly tlsServerName: string | undefined;
+  readonly insecure: boolean;
+  readonly compress: boolean;
+  /** The `Impersonate-*` headers. */
+  readonly impersonation: Readonly<Record<string, string[]>>;
+  readonly cluster: Entry;
+  readonly user: Entry;
+}
+
+interface Context {
+  readonly name: string;
+  readonly namespace?: string | undefined;
+  readonly cluster: Entry;
+  readonly user: Entry;
+}
+
+const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
+
+/** Picks the context, or else the Pod's service account. It contacts nothing. */
+export function resolveTarget(options: TargetOptions, env: Environment, accountFolder = SERVICE_ACCOUNT): Target {
+  const config = loadKubeconfig(options.kubeconfig, env);
+  const contextName = options.context || config.currentContext;
+  const pod = podContext(env, accountFolder);
+  const context = contextName ? namedContext(config, contextName, pod) : pod;
+  if (!context) throw new NoClusterError(whyNoContext(config));
+
+  const { cluster, user } = context;
+  const certificateAuthority = pemOf(cluster, "certificate-authority");
+  const insecure = flagOf(cluster.fields, "insecure-skip-tls-verify");
+  if (insecure && certificateAuthority) {
+    throw entryError(cluster, "has both a certificate authority and insecure-skip-tls-verify");
+  }
+  const server = serverOf(cluster, insecure || certificateAuthority !== undefined);
+  return {
+    name: context.name,
+    namespace: context.namespace ?? pod?.namespace ?? "default",
+    server,
+    proxy: proxyFor(server, textOf(cluster.fields, "proxy-url"), env),
+    certificateAuthority,
+    tlsServerName: textOf(cluster.fields, "tls-server-name"),
+    insecure,
+    compress: !flagOf(cluster.fields, "disable-compression"),
+    impersonation: impersonationOf(options, user.fields),
+    cluster,
+    user,
+  };
+}
+
+function namedContext({ entries }: Kubeconfig, name: string, pod: Context | undefined): Context {
+  const context = entries.context.get(name);
+  if (!context) throw new KubedeltaError(`the kubeconfig has no context "${name}"${choices(entries.context)}`);
+  const namespace = textOf(context.fields, "namespace");
+  const clusterName = textOf(context.fields, "cluster") ?? "";
+  const cluster = entries.cluster.get(clusterName);
+  // `kubectl config set-context --namespace` in a Pod leaves a context with no cluster.
+  if (!clusterName && !cluster && pod) return { ...pod, namespace };
+  if (!cluster) throw entryError(context, `names the cluster "${clusterName}", which is not defined`);
+  const userName = textOf(context.fields, "user") ?? "";
+  const user = entries.user.get(userName) ?? { name: userName, file: context.file, fields: {} };
+  return { name, namespace, cluster, user };
+}
+
+function podContext(env: Environment, folder: string): Context | undefined {
+  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
+  const file = join(folder, "token");
+  if (!host || !port || !existsSync(file)) return undefined;
+  const name = "in-cluster";
+  const server = `https://${host.includes(":") ? `[${host}]` : host}:${port}`;
+  const namespaceFile = join(folder, "namespace");
+  const ownNamespace = existsSync(namespaceFile) ? readFileSync(namespaceFile, "utf8").trim() : "";
+  return {
+    name,
+    namespace: env.POD_NAMESPACE || ownNamespace || undefined,
+    cluster: { name, file, fields: { server, "certificate-authority": "ca.crt" } },
+    user: { name, file, fields: { tokenFile: "token" } },
+  };
+}
+
+function whyNoContext({ searched, entries }: Kubeconfig): string {
+  if (entries.context.size > 0) {
+    return `the kubeconfig has no current context: choose one with --context${choices(entries.context)}`;
+  }
+  const advice = "Name one with --kubeconfig or KUBECONFIG, or compare with a file by --live FILE";
+  return `no kubeconfig with a context was found (looked in ${searched.join(", ")}). ${advice}`;
+}
+
+function choices(contexts: ReadonlyMap<string, Entry>): string {
+  const names = [...contexts.keys()];
+  if (names.length === 0) return "";
+  return ` (it has ${names.slice(0, 10).join(", ")}${names.length > 10 ? ` and ${names.length - 10} more` : ""})`;
+}
+
+function serverOf(cluster: Entry, hasTlsSettings: boolean): URL {
+  const text = textOf(cluster.fields, "server");
+  if (!text) throw entryError(cluster, "has no server");
+  const url = text.includes("://") ? text : `${hasTlsSettings ? "https" : "http"}://${text}`;
+  if (!/^https?:/i.test(url) || !URL.canParse(url)) throw entryError(cluster, "has a server that is not an HTTP URL");
+  return new URL(url);
+}
+
+function impersonationOf(options: TargetOptions, user: JsonObject): Record<string, string[]> {
+  const name = options.as || textOf(user, "as");
+  const uid = textOf(user, "as-uid");
+  const groups = options.asGroups?.length ? options.asGroups : textsOf(user, "as-groups");
+  const extra = digObject(user, "as-user-extra") ?? {};
+  const headers: [string, readonly string[]][] = [
+    ["impersonate-user", name ? [name] : []],
+    ["impersonate-uid", uid ? [uid] : []],
+    ["impersonate-group", groups],
+  ];
+  for (const key of Object.keys(extra)) {
+    headers.push([`impersonate-extra-${encodeURIComponent(key)}`, textsOf(extra, key)]);
+  }
+  const used = headers.filter(([, values]) => values.length > 0);
+  if (!name && used.length > 0) throw new KubedeltaError("impersonating a group or a UID needs a user too: add --as");
+  // Node writes headers as Latin-1, and the server reads them as UTF-8.
+  const asUtf8 = (value: string): string => Buffer.from(value).toString("latin1");
+  return Object.fromEntries(used.map(([header, values]) => [header, values.map(asUtf8)]));
+}
+
+/** The content of `KEY-data`, or of the file that `KEY` names. */
+export function pemOf(entry: Entry, key: string): Buffer | undefined {
+  const data = textOf(entry.fields, `${key}-data`);
+  if (data && textOf(entry.fields, key)) throw entryError(entry, `has both ${key} and ${key}-data`);
+  const pem = data ? Buffer.from(data, "base64") : fileOf(entry, key);
+  if (pem && !pem.includes("-----BEGIN ")) throw entryError(entry, `has a ${key} that is not in PEM form`);
+  return pem;
+}
+
+export function fileOf(entry: Entry, key: string): Buffer | undefined {
+  const path = textOf(entry.fields, key);
+  try {
+    return path ? readFileSync(resolve(dirname(entry.file), path)) : undefined;
+  } catch (error) {
+    throw entryError(entry, `has a ${key} that cannot be read: ${messageOf(error)}`);
+  }
+}
+
+export function entryError(entry: Entry, clause: string): KubedeltaError {
+  return new KubedeltaError(`${entry.file}: "${entry.name}" ${clause}`);
+}

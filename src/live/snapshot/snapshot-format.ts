@@ -1,0 +1,91 @@
+import type { SNAPSHOT_FORMAT } from "../../manifests/snapshot-mark.js";
+import { dig, isObject, type Json, type JsonObject } from "../../object/json.js";
+import { stringifyJson } from "../../object/json-text.js";
+
+/** The latest. It adds digests, and a snapshot without them is written as version 1, which every release reads. */
+export const SNAPSHOT_VERSION = 2;
+
+export interface KeyParameters {
+  readonly salt: string;
+  /** A digest of a fixed text, by which a wrong key is told from changed values. */
+  readonly check: string;
+}
+
+/** The first line. */
+export interface SnapshotHeader {
+  readonly format: typeof SNAPSHOT_FORMAT;
+  readonly version: 1 | typeof SNAPSHOT_VERSION;
+  readonly capturedAt: string;
+  readonly context: string;
+  readonly serverVersion?: string | undefined;
+  readonly defaultNamespace: string;
+  readonly secretValues: "withheld" | "included" | "digested";
+  /** Present when `secretValues` is `digested`. */
+  readonly key?: KeyParameters;
+}
+
+export type Missing = { readonly state: "absent" } | { readonly state: "unreadable"; readonly reason: string };
+type Answer<Found> = ({ readonly state: "found" } & Found) | Missing;
+type OfKind = { readonly apiVersion: string; readonly kind: string };
+type InScope = OfKind & { readonly namespace?: string | undefined };
+
+/** Every later line. docs/snapshots.md describes them. */
+export type SnapshotRecord =
+  | { readonly type: "object"; readonly object: JsonObject }
+  | ({ readonly type: "digests"; readonly name: string; readonly digests: JsonObject } & InScope)
+  | ({ readonly type: "get"; readonly name: string } & InScope & Missing)
+  | ({ readonly type: "list" } & InScope & Answer<unknown>)
+  | ({ readonly type: "part"; readonly name: string } & InScope & Answer<unknown>)
+  | ({ readonly type: "resource" } & OfKind & Answer<{ readonly plural: string; readonly namespaced: boolean }>)
+  | ({ readonly type: "openapi"; readonly apiVersion: string } & Answer<{ readonly document: JsonObject }>)
+  | { readonly type: "discovery"; readonly unreadable: JsonObject }
+  | { readonly type: "end"; readonly records: number };
+
+/** Lines are ASCII, since PowerShell passes redirected output through the console's code page. */
+export function formatLine(value: SnapshotHeader | SnapshotRecord): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return `${stringifyJson(value).replace(/[\u007f-\uffff]/g, escaped)}\n`;
+}
+
+export function isHeader(value: Json): value is JsonObject & SnapshotHeader {
+  if (!isObject(value)) return false;
+  const { version, secretValues, key } = value;
+  if (!areStrings(value.capturedAt, value.context, value.defaultNamespace, value.serverVersion ?? "")) return false;
+  if (version === 1) return key === undefined && (secretValues === "withheld" || secretValues === "included");
+  return version === SNAPSHOT_VERSION && secretValues === "digested" && areStrings(dig(key, "salt"), dig(key, "check"));
+}
+
+export function isRecord(value: Json): value is JsonObject & SnapshotRecord {
+  if (!isObject(value)) return false;
+  const { object, apiVersion, kind, namespace = "", state } = value;
+  const missing = state === "absent" || (state === "unreadable" && areStrings(value.reason));
+  const answers = (complete: boolean): boolean => missing || (state === "found" && complete);
+  switch (value.type) {
+    case "object":
+      return (
+        isObject(object) &&
+        isObject(object.metadata) &&
+        areStrings(object.apiVersion, object.kind, object.metadata.name)
+      );
+    case "digests":
+      return areStrings(apiVersion, kind, namespace, value.name) && isObject(value.digests);
+    case "get":
+      return areStrings(apiVersion, kind, namespace, value.name) && missing;
+    case "list":
+      return areStrings(apiVersion, kind, namespace) && answers(true);
+    case "part":
+      return areStrings(apiVersion, kind, namespace, value.name) && answers(true);
+    case "resource":
+      return areStrings(apiVersion, kind) && answers(areStrings(value.plural) && typeof value.namespaced === "boolean");
+    case "openapi":
+      return areStrings(apiVersion) && answers(isObject(value.document));
+    case "discovery":
+      return isObject(value.unreadable);
+    default:
+      return value.type === "end" && typeof value.records === "number";
+  }
+}
+
+function areStrings(...values: (Json | undefined)[]): boolean {
+  return values.every((value) => typeof value === "string");
+}

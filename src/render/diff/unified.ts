@@ -1,0 +1,92 @@
+import { withoutBookkeeping } from "../../object/bookkeeping.js";
+import { describeRef, kindKey } from "../../object/identity.js";
+import type { JsonObject } from "../../object/json.js";
+import type { DiffReport, ResourceDiff } from "../../report/diff-report.js";
+import { type Hunk, hunksBetween } from "../text/hunks.js";
+import { inert } from "../text/inert.js";
+import { type Colors, type RenderOptions, styleOf } from "../text/style.js";
+import { basisLines, describeLocation, describeProblem, tally } from "../text/summary-text.js";
+import { yamlLines } from "../text/yaml-text.js";
+import { upgradeLines } from "../upgrade/summary.js";
+import { describeWriter } from "./change-text.js";
+import { type Remark, remarksOf } from "./outline.js";
+import { secondOpinionLines } from "./second-opinion.js";
+
+const CONTEXT_LINES = 3;
+const AS_BASE = "not from this change";
+const PLAIN = styleOf({});
+
+/**
+ * A unified diff from each live object to its prediction, for a report made with `includeObjects`.
+ * All that a diff cannot say is in lines that start with `#`. A report with nothing to say gives no text.
+ */
+export function* renderDiffUnified(report: DiffReport, options: RenderOptions = {}): Generator<string> {
+  const { colors } = styleOf(options);
+  const comment = (text: string): string => colors.dim(`# ${text}`);
+  const opinions = report.secondOpinions.filter(({ disagreements }) => disagreements.length > 0);
+  let silent = report.errors.length + report.warnings.length + opinions.length === 0;
+  for (const resource of report.resources) {
+    if (resource.action === "unchanged" && remarksOf(resource).length === 0) continue;
+    const patch = patchLines(resource, colors);
+    const comments = commentsOn(resource, patch.length > 0, report.generatedAt).map(comment);
+    yield `${comments.concat(patch).join("\n")}\n`;
+    silent = false;
+  }
+  if (silent) return;
+  const closing = [
+    ...opinions.flatMap((opinion) => secondOpinionLines(opinion, PLAIN)),
+    ...report.errors.map((problem) => `error: ${describeProblem(problem)}`),
+    ...basisLines(report),
+    ...report.warnings.map((warning) => `Warning: ${inert(warning)}`),
+    tally(report, PLAIN.colors),
+  ];
+  yield `${closing.map(comment).join("\n")}\n`;
+}
+
+function commentsOn(resource: ResourceDiff, hasPatch: boolean, now: string): string[] {
+  const { action, changes, ignored = [], origin, upgrade } = resource;
+  const location = describeLocation(resource);
+  const remarks = remarksOf(resource);
+  const describe = ({ label, message }: Remark): string => `${label}: ${message}`;
+  const details = [
+    ...remarks.filter(({ label }) => label === action).map(describe),
+    ...(hasPatch ? [] : changes.map(({ op, path }) => `${op}: ${path}`)),
+    ...changes.flatMap(({ path, drift }) => (drift ? [`drift: ${path} was ${describeWriter(drift, now)}`] : [])),
+    ...changes.flatMap((change) =>
+      change.origin === "drift" && origin !== "drift" ? `${AS_BASE}: ${change.path}` : [],
+    ),
+    ...ignored.map(({ path, reason }) => `ignored: ${path}: ${reason}`),
+    ...remarks.filter(({ label }) => label !== action).map(describe),
+  ];
+  const title = `${describeRef(resource)}${location && ` (${location})`}: ${action}${origin === "drift" ? ` (${AS_BASE})` : ""}`;
+  const verdict = upgrade ? upgradeLines(upgrade, PLAIN).map((line) => line.slice(2)) : [];
+  return [inert(title), ...verdict, ...details.map((detail) => inert(`  ${detail}`))];
+}
+
+function patchLines(resource: ResourceDiff, colors: Colors): string[] {
+  const { action, live, predicted } = resource;
+  // A rejected apply changes nothing, so its changes are comments and not hunks.
+  const hasSides = action === "create" ? predicted : action === "delete" ? live : live && predicted;
+  if (!hasSides || action === "unchanged" || action === "rejected" || action === "unchecked") return [];
+  const hunks = hunksBetween(linesOf(live), linesOf(predicted), CONTEXT_LINES);
+  if (hunks.length === 0) return [];
+  const parts = [kindKey(resource), resource.namespace, `${resource.name}.yaml`].filter((part) => part !== undefined);
+  const name = inert(parts.join("/")).replaceAll(" ", "%20");
+  const header = [`--- ${live ? `live/${name}` : "/dev/null"}`, `+++ ${predicted ? `predicted/${name}` : "/dev/null"}`];
+  return header.map(colors.bold).concat(hunks.flatMap((hunk) => hunkLines(hunk, colors)));
+}
+
+function linesOf(object: JsonObject | undefined): string[] {
+  return object ? yamlLines(withoutBookkeeping(object)) : [];
+}
+
+function hunkLines({ beforeOffset, afterOffset, edits }: Hunk, colors: Colors): string[] {
+  const range = (offset: number, absentSign: string): string => {
+    const length = edits.filter(({ sign }) => sign !== absentSign).length;
+    return `${length === 0 ? offset : offset + 1},${length}`;
+  };
+  const paint = { " ": String, "-": colors.red, "+": colors.green };
+  return [colors.cyan(`@@ -${range(beforeOffset, "+")} +${range(afterOffset, "-")} @@`)].concat(
+    edits.map(({ sign, text }) => paint[sign](sign + text)),
+  );
+}

@@ -1,0 +1,18 @@
+import type { Report } from "../../report/report.js";
+import { digestOfDiff } from "../diff/digest.js";
+import { digestOfLint } from "../lint/digest.js";
+import { digestOfStatus } from "../status/digest.js";
+import type { Digest } from "../text/digest.js";
+import { digestOfUpgrade } from "../upgrade/digest.js";
+
+export function digestOf(report: Report): Digest {
+  if (report.command === "diff") return digestOfDiff(report);
+  if (report.command === "upgrade") return digestOfUpgrade(report);
+  return report.command === "status" ? digestOfStatus(report) : digestOfLint(report);
+}
+
+/** The path of a file in the repository, for an annotation. Undefined for a source that is no file there. */
+export function repositoryPath(file: string | undefined): string | undefined {
+  if (file === undefined || /^(?:<.*>$|[a-z]+:\/\/)/.test(file)) return undefined;
+  return file.replaceAll("\\", "/").replace(/^(?:\.\/)+/, "");
+}

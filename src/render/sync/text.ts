@@ -1,0 +1,61 @@
+import { groupBy } from "../../object/collections.js";
+import { describeRef } from "../../object/identity.js";
+import type { SyncReport, SyncStep } from "../../report/sync-report.js";
+import { inert } from "../text/inert.js";
+import { type Colors, groupDigits, type RenderOptions, styleOf } from "../text/style.js";
+
+const OUTCOMES: Readonly<
+  Record<SyncStep["outcome"], readonly [sign: string, color: "green" | "yellow" | "red" | "cyan", tally: string]>
+> = {
+  done: ["✓", "green", "done"],
+  requested: ["→", "green", "asked of their owner"],
+  failed: ["✗", "red", "failed"],
+  left: ["!", "yellow", "left"],
+  planned: ["·", "cyan", "not begun"],
+};
+
+/** What sync will do with the diff above it, or why it will do nothing. */
+export function renderSyncPlan({ steps, blockers }: SyncReport, options: RenderOptions = {}): string {
+  const { colors } = styleOf(options);
+  if (blockers.length > 0)
+    return `\n${colors.red("Nothing is written:")}\n${blockers.map((line) => `  ${inert(line)}\n`).join("")}`;
+  return steps.length === 0
+    ? ""
+    : `\n${colors.bold("Steps:")}\n${steps.map((step) => stepText(step, colors)).join("")}\n`;
+}
+
+export function renderSyncStep(step: SyncStep, options: RenderOptions = {}): string {
+  return stepText(step, styleOf(options).colors);
+}
+
+function stepText(
+  { action, owner, outcome, reason, command, departures = [], backupFile, ...ref }: SyncStep,
+  colors: Colors,
+): string {
+  const [sign, color] = OUTCOMES[outcome];
+  const asks = owner && outcome !== "left" ? `, by asking ${describeRef(owner)}` : "";
+  const lines = [
+    `${colors[color](sign)} ${inert(`${outcome === "left" ? "not " : ""}${action} ${describeRef(ref)}${asks}${reason ? `: ${reason}` : ""}`)}`,
+    ...(command ? [`    ${colors.cyan(`$ ${inert(command)}`)}`] : []),
+    ...(backupFile ? [`    the old object is saved in ${inert(backupFile)}`] : []),
+    ...departures.map((path) => `    ${colors.yellow("differs from the prediction:")} ${inert(path)}`),
+  ];
+  return `${lines.join("\n")}\n`;
+}
+
+export function renderSyncTally({ steps, blockers, interrupted }: SyncReport): string {
+  if (blockers.length > 0) return "";
+  if (steps.length === 0) return "There is nothing to write.\n";
+  const groups = groupBy(steps, ({ outcome }) => outcome as string);
+  const counts = Object.entries(OUTCOMES).flatMap(([outcome, [, , label]]) => {
+    const count = groups.get(outcome)?.length;
+    return count ? `${groupDigits(count)} ${label}` : [];
+  });
+  const sentences = [
+    interrupted && "Interrupted.",
+    `${counts.join(", ")}.`,
+    groups.has("requested") && "An owner applies its own source, which may differ from this input.",
+    (interrupted || groups.has("failed")) && "Running sync again goes on from here.",
+  ];
+  return `${sentences.filter(Boolean).join(" ")}\n`;
+}

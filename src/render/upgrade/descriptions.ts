@@ -1,0 +1,95 @@
+import type { Json } from "../../object/json.js";
+import type { UpgradeFinding } from "../../report/upgrade-report.js";
+import { isDescription } from "../../upgrade/descriptions/touches.js";
+import { type Edit, editsBetween } from "../text/hunks.js";
+import { inert } from "../text/inert.js";
+import { type Colors, styleOf } from "../text/style.js";
+
+const CONTEXT_WORDS = 6;
+/** Of a longer run of added or removed words, a brief view shows the two ends. */
+const LONGEST_RUN = 30;
+const MAX_BRIEF_RUNS = 12;
+/** A word, or one segment of a link. */
+const PIECE = /[^\s/]+|\//g;
+
+/** The edit in git's word marks, with a few words around each. The pieces are words, for the caller to wrap. */
+export function wordDiff({ before, after }: UpgradeFinding, colors: Colors, whole: boolean): string[] {
+  const runs = runsOf(editsBetween(wordsOf(before), wordsOf(after)));
+  const shown = whole ? runs : runs.slice(0, MAX_BRIEF_RUNS);
+  const words = shown.flatMap(({ sign, words }, index) => {
+    if (sign === " ")
+      return elide(words, index > 0 ? CONTEXT_WORDS : 0, index < runs.length - 1 ? CONTEXT_WORDS : 0).map(inert);
+    const link = linkEdit(runs[sign === "-" ? index : index - 1], runs[sign === "-" ? index + 1 : index], colors);
+    if (link) return sign === "-" ? link : [];
+    const [open, close, paint] = sign === "-" ? ["[-", "-]", colors.red] : ["{+", "+}", colors.green];
+    const kept = whole ? words : elide(words, LONGEST_RUN - CONTEXT_WORDS, CONTEXT_WORDS);
+    return kept.map((word, at) => paint((at === 0 ? open : "") + inert(word) + (at === kept.length - 1 ? close : "")));
+  });
+  return runs.slice(shown.length).some(({ sign }) => sign !== " ") ? [...words, "… and further edits"] : words;
+}
+
+/** The words that an edit adds and removes. It is far cheaper than a diff, and empty when words only move. */
+export function editKey({ before, after }: UpgradeFinding): string {
+  const counts = new Map<string, number>();
+  for (const word of wordsOf(before, PIECE)) counts.set(word, (counts.get(word) ?? 0) - 1);
+  for (const word of wordsOf(after, PIECE)) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return [...counts].filter(([, count]) => count !== 0).join(" ");
+}
+
+export function wordsOf(text: Json | undefined, word = /\S+/g): string[] {
+  return typeof text === "string" ? (text.match(word) ?? []) : [];
+}
+
+/** What a finding changes, on one line without colour. */
+export function describeChange(finding: UpgradeFinding): string {
+  return isDescription(finding) ? wordDiff(finding, styleOf({}).colors, true).join(" ") : finding.message;
+}
+
+export interface Run {
+  readonly sign: Edit["sign"];
+  readonly words: string[];
+}
+
+/** A lone word that survives between two edits is chance, and reads better as part of both. */
+export function runsOf(edits: readonly Edit[]): Run[] {
+  const runs: Run[] = [];
+  let [removed, added]: [string[], string[]] = [[], []];
+  const flush = (): void => {
+    if (removed.length > 0) runs.push({ sign: "-", words: removed });
+    if (added.length > 0) runs.push({ sign: "+", words: added });
+    [removed, added] = [[], []];
+  };
+  const isEdit = (index: number): boolean => (edits[index]?.sign ?? " ") !== " ";
+  for (const [index, { sign, text }] of edits.entries()) {
+    if (sign !== " " || (isEdit(index - 1) && isEdit(index + 1))) {
+      if (sign !== "+") removed.push(text);
+      if (sign !== "-") added.push(text);
+      continue;
+    }
+    flush();
+    const last = runs.at(-1);
+    if (last?.sign === " ") last.words.push(text);
+    else runs.push({ sign, words: [text] });
+  }
+  flush();
+  return runs;
+}
+
+/** One link that replaces another is shown once, with the segments that differ. */
+function linkEdit(removed: Run | undefined, added: Run | undefined, colors: Colors): string | undefined {
+  const isLink = (run: Run | undefined, sign: Run["sign"]): run is Run =>
+    run?.sign === sign && run.words.length === 1 && run.words.join().includes("://");
+  if (!isLink(removed, "-") || !isLink(added, "+")) return undefined;
+  const pieces = runsOf(editsBetween(wordsOf(removed.words[0], PIECE), wordsOf(added.words[0], PIECE)));
+  return pieces
+    .map(({ sign, words }) => {
+      const text = inert(words.join(""));
+      return sign === "-" ? colors.red(`[-${text}-]`) : sign === "+" ? colors.green(`{+${text}+}`) : text;
+    })
+    .join("");
+}
+
+function elide(words: readonly string[], head: number, tail: number): readonly string[] {
+  if (words.length <= head + tail + 2) return words;
+  return [...words.slice(0, head), "…", ...words.slice(words.length - tail)];
+}

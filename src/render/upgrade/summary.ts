@@ -1,0 +1,38 @@
+import { groupBy } from "../../object/collections.js";
+import type { UpgradeSummary } from "../../report/diff-report.js";
+import type { Place, Verdict } from "../../report/upgrade-report.js";
+import { inert } from "../text/inert.js";
+import { countOf, groupDigits, type Style } from "../text/style.js";
+
+export const LOOKS = {
+  breaking: ["✗", "red"],
+  caution: ["!", "yellow"],
+  safe: ["✓", "green"],
+} as const satisfies Record<Verdict, unknown>;
+const MAX_BREAKS = 5;
+
+/** `v1, v2 spec.size`, for each path. The CRD as a whole has none. */
+export function describePlaces(places: readonly Place[]): string[] {
+  return [...groupBy(places, ({ path }) => path)]
+    .map(([path, same]) => inert(`${same.map(({ version }) => version).join(", ")} ${path}`.trim()))
+    .filter(Boolean);
+}
+
+/** The verdict under a CRD's heading in a diff. */
+export function upgradeLines({ verdict, counts, breaking }: UpgradeSummary, { colors }: Style): string[] {
+  const counted = [
+    counts.breaking > 0 && `${groupDigits(counts.breaking)} breaking`,
+    counts.caution > 0 && countOf(counts.caution, "caution"),
+  ].filter(Boolean);
+  const breaks = breaking.slice(0, MAX_BREAKS).map(({ places, message }) => {
+    const [first, ...others] = describePlaces(places);
+    const more = others.length > 0 ? ` and ${countOf(others.length, "more place")}` : "";
+    return `      ${colors.red(LOOKS.breaking[0])} ${first && !message.startsWith(`${first} `) ? `${first}${more}: ` : ""}${inert(message)}`;
+  });
+  const rest = breaking.length - breaks.length;
+  return [
+    `    ${colors[LOOKS[verdict][1]](`upgrade: ${verdict}`)}${counted.length > 0 ? ` (${counted.join(", ")})` : ""}`,
+    ...breaks,
+    ...(rest > 0 ? [colors.dim(`      and ${groupDigits(rest)} more`)] : []),
+  ];
+}

@@ -1,0 +1,161 @@
+import { groupBy } from "../../object/collections.js";
+import { type CrdUpgrade, type UpgradeReport, VERDICTS } from "../../report/upgrade-report.js";
+import { isDescription, weightOf } from "../../upgrade/descriptions/touches.js";
+import { inert } from "../text/inert.js";
+import { countOf, groupDigits, type RenderOptions, styleOf } from "../text/style.js";
+import { describeLocation } from "../text/summary-text.js";
+import { wrapText } from "../text/wrap.js";
+import {
+  type CrdFinding,
+  crdFindingsOf,
+  type FindingGroup,
+  findingLines,
+  groupFindings,
+  INDENT,
+  sectionOf,
+  type UpgradeStyle,
+} from "./finding.js";
+import { impactLines, impactSentence } from "./impact.js";
+import { describePlaces, LOOKS } from "./summary.js";
+
+/** How many distinct changes a section shows, unless all are asked for. Every break is shown. */
+const SHOWN = { cautions: 8, descriptions: 6, approved: 5, crds: 15 };
+
+/** The report for a person to read, the worst first, in pieces that each end a line. */
+export function* renderUpgradeText(
+  report: UpgradeReport,
+  options: RenderOptions & { readonly all?: boolean | undefined } = {},
+): Generator<string> {
+  const style = { ...styleOf(options), all: options.all === true };
+  const findings = crdFindingsOf(report);
+  const bySection = groupBy(findings, sectionOf);
+  const of = (section: ReturnType<typeof sectionOf>): CrdFinding[] => bySection.get(section) ?? [];
+  const cautions = of("caution").sort((a, b) => Number(b.proof === "undecided") - Number(a.proof === "undecided"));
+  const sections: [string, string[]][] = [
+    ["Breaking", detailed(of("breaking"), Number.POSITIVE_INFINITY, style)],
+    ["Existing objects", impactLines(report, style)],
+    ["Cautions", detailed(cautions, SHOWN.cautions, style)],
+    ["Descriptions", detailed(of("description").sort(byMeaning), SHOWN.descriptions, style)],
+    ["Approved", style.all ? detailed(of("approved"), 0, style) : approvedLines(of("approved"), style)],
+    ["Safe", detailed(of("safe"), 0, style)],
+    ["Stale approvals, which match no finding", staleLines(report, style)],
+    [`${inert(report.old)} → ${inert(report.new)}`, crdLines(report.crds, style)],
+  ];
+  for (const [title, lines] of sections)
+    if (lines.length > 0) yield `${style.colors.bold(style.colors.underline(title))}\n${lines.join("\n")}\n\n`;
+  const warnings = report.warnings.map((warning) => `${style.colors.yellow("Warning:")} ${inert(warning)}`);
+  yield `${[...warnings, impactSentence(report), tally(report, findings, style)].filter(Boolean).join("\n")}\n`;
+}
+
+function byMeaning(a: CrdFinding, b: CrdFinding): number {
+  return weightOf(b.touches) - weightOf(a.touches);
+}
+
+function detailed(findings: readonly CrdFinding[], limit: number, style: UpgradeStyle): string[] {
+  if (limit === 0 && !style.all) return countLines(findings, "", style);
+  const groups = groupFindings(findings, style);
+  const shown = style.all ? groups : groups.slice(0, limit);
+  const advised = new Set<string>();
+  const blocks = shown.map((group: FindingGroup) => findingLines(group, style, advised));
+  const rest = countLines(groups.slice(shown.length).flat(), "more ", style);
+  return [...blocks, rest]
+    .filter((lines) => lines.length > 0)
+    .flatMap((lines, index) => (index > 0 ? ["", ...lines] : lines));
+}
+
+function countLines(findings: readonly CrdFinding[], more: string, { colors, width }: UpgradeStyle): string[] {
+  if (findings.length === 0) return [];
+  const counts = [...groupBy(findings, ({ rule }) => rule)]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(
+      ([rule, same]) =>
+        `${groupDigits(same.length)} ${rule}${same.some(({ ruleVerdict }) => ruleVerdict) ? " (as configured)" : ""}`,
+    );
+  const meaningful = findings.filter(({ touches, verdict }) => verdict !== "safe" && touches?.length).length;
+  const meaning = meaningful > 0 ? `, of which ${groupDigits(meaningful)} may change a meaning` : "";
+  const text = `--all shows ${countOf(findings.length, `${more}finding`)}: ${counts.join(", ")}${meaning}.`;
+  return wrapText(text, width, "  ").map(colors.dim);
+}
+
+function approvedLines(findings: readonly CrdFinding[], { colors, width }: UpgradeStyle): string[] {
+  return [
+    ...groupBy(findings, ({ approval, rule, verdict }) => `${verdict} ${rule} ${approval?.reason}`).values(),
+  ].flatMap((same) => {
+    const [{ verdict, rule, approval }] = same;
+    const [sign, color] = LOOKS[verdict];
+    const shown = verdict === "breaking" ? same : same.slice(0, SHOWN.approved);
+    const lines = shown.map(({ crd, places, message, rule }) => {
+      const place = [inert(crd), describePlaces(places)[0], !isDescription({ rule }) && inert(message)];
+      return INDENT + place.filter(Boolean).join("  ");
+    });
+    const rest = same.length - shown.length;
+    return [
+      ...wrapText(
+        `${rule} (${verdict}), approved: ${inert(approval?.reason ?? "")}`,
+        width,
+        "  ",
+        `${colors[color](sign)} `,
+      ),
+      ...lines,
+      ...(rest > 0 ? [INDENT + colors.dim(`and ${groupDigits(rest)} more`)] : []),
+    ];
+  });
+}
+
+function staleLines({ staleApprovals }: UpgradeReport, { colors, all }: UpgradeStyle): string[] {
+  const shown = all ? staleApprovals : staleApprovals.slice(0, SHOWN.crds);
+  const lines = shown.map((stale) => {
+    const what = [stale.approves, stale.crd, stale.rule].filter(Boolean).join("  ");
+    return `  ${colors.dim(describeLocation(stale))}  ${inert(`${what}: ${stale.reason}`)}`;
+  });
+  const rest = staleApprovals.length - shown.length;
+  return rest > 0 ? [...lines, colors.dim(`  --all shows ${groupDigits(rest)} more.`)] : lines;
+}
+
+function crdLines(crds: readonly CrdUpgrade[], { colors, all }: UpgradeStyle): string[] {
+  const rank = ({ change, verdict }: CrdUpgrade): number =>
+    change === "unchecked" ? VERDICTS.length : change === "unchanged" ? -1 : VERDICTS.indexOf(verdict);
+  const sorted = crds.toSorted((a, b) => rank(b) - rank(a));
+  const shown = sorted.filter((crd, index) => all || index < SHOWN.crds || rank(crd) >= VERDICTS.indexOf("breaking"));
+  const column = Math.max(...shown.map(({ name }) => inert(name).length));
+  const lines = shown.map(({ name, change, verdict, reason, findings }) => {
+    const [sign, color] = change === "unchecked" ? (["?", "red"] as const) : LOOKS[verdict];
+    const state = change === "changed" ? verdictCounts(findings) || change : change;
+    return `${colors[color](sign)} ${inert(name).padEnd(column)}  ${state}${reason ? `: ${inert(reason)}` : ""}`;
+  });
+  const rest = crds.length - shown.length;
+  return rest > 0 ? [...lines, colors.dim(`  --all shows ${countOf(rest, "more CRD")}.`)] : lines;
+}
+
+function verdictCounts(findings: CrdUpgrade["findings"]): string {
+  const parts = VERDICTS.toReversed().map((verdict) => {
+    const same = findings.filter((finding) => finding.verdict === verdict);
+    const kinds = [
+      [same.filter(({ proof }) => proof === "undecided").length, "undecided"],
+      [verdict === "caution" ? same.filter(isDescription).length : 0, "on descriptions"],
+      [same.filter(({ approval }) => approval).length, "approved"],
+    ] as const;
+    const details = kinds.flatMap(([count, kind]) =>
+      count > 0 ? `${count === same.length && count > 1 ? "all" : groupDigits(count)} ${kind}` : [],
+    );
+    const counted = verdict === "caution" ? countOf(same.length, verdict) : `${groupDigits(same.length)} ${verdict}`;
+    return same.length > 0 && counted + (details.length > 0 ? ` (${details.join(", ")})` : "");
+  });
+  return parts.filter(Boolean).join(", ");
+}
+
+/** It gives no verdict on the whole where a part was not compared, unless the rest already breaks. */
+function tally(
+  { verdict, crds, errors }: UpgradeReport,
+  findings: readonly CrdFinding[],
+  { colors }: UpgradeStyle,
+): string {
+  const unchecked = crds.filter(({ change }) => change === "unchecked").length;
+  const gaps = [
+    errors.length > 0 && `${countOf(errors.length, "part")} of the input could not be read`,
+    unchecked > 0 && `${countOf(unchecked, "CRD")} could not be compared`,
+  ].filter(Boolean);
+  const counted = `${verdictCounts(findings) || "no finding"} in ${countOf(crds.length - unchecked, "CRD")}`;
+  if (gaps.length > 0) return `${colors.red(`Incomplete: ${gaps.join(", and ")}.`)} Of the rest: ${counted}.`;
+  return `${colors[LOOKS[verdict][1]](colors.bold(`Verdict: ${verdict}.`))} ${counted.replace(/^n/, "N")}.`;
+}

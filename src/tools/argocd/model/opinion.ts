@@ -1,0 +1,24 @@
+import type { Judged } from "../../../apply/rollout.js";
+import { objectKey } from "../../../object/identity.js";
+import { digList, digString } from "../../../object/json.js";
+import type { SecondOpinion } from "../../../report/diff-report.js";
+import { missed, phantom } from "../../common/model/disagreements.js";
+import { type Application, listedResources } from "./application.js";
+
+/** Holds the sync status of each object against its prediction. */
+export function argocdOpinion(application: Application, results: readonly Judged[]): SecondOpinion {
+  const { object, title } = application;
+  const status = digString(object, "status", "sync", "status") || "Unknown";
+  const revision =
+    digString(object, "status", "sync", "revision") || digList(object, "status", "sync", "revisions").join(", ");
+  const listed = new Map(listedResources(application).map((entry) => [objectKey(entry.ref), entry]));
+  const disagreements = results.flatMap((result) => {
+    const entry = listed.get(objectKey(result.resource));
+    if ((entry ? entry.status : status) === "Synced") {
+      return missed(result.resource, "Argo CD", "Argo CD has not noticed, so self-heal does not act on it.");
+    }
+    // One that awaits pruning differs because Argo CD's revision lacks it.
+    return entry?.status === "OutOfSync" && !entry.requiresPruning ? phantom(result, "Argo CD") : [];
+  });
+  return { owner: title, status, ...(revision && { revision }), disagreements };
+}

@@ -1,0 +1,127 @@
+import type { ApplyFlags } from "../../../apply/choose.js";
+import type { Candidate, Inventory, Plan, Rollout } from "../../../apply/rollout.js";
+import { type ObjectRef, objectKey, refOf } from "../../../object/identity.js";
+import { dig, digList, digObject, isEmptyObject, type JsonObject } from "../../../object/json.js";
+import { found, unreadable } from "../../../object/live-source.js";
+import { type Marks, withMarks } from "../../common/model/marks.js";
+import { keepingLive } from "../../common/model/writes.js";
+import {
+  type Application,
+  automatedPolicyOf,
+  destinationNamespaceOf,
+  listedResources,
+  objectOptionsOf,
+  remoteClusterOf,
+  syncOptionsOf,
+  whyNotSynced,
+} from "./application.js";
+import { ignoredDifferences } from "./ignore-differences.js";
+import { argocdOpinion } from "./opinion.js";
+import { syncOf } from "./sync.js";
+import { carriedMarks, isTracked, type Tracking, trackingMarks, trackingOf } from "./tracking.js";
+
+/** Argo CD as the live objects show it, without its Application. */
+export function detectedArgocdRollout(flags: ApplyFlags): Rollout {
+  return {
+    plan: (candidate) => planOf(candidate, [carriedMarks(candidate.manifest, candidate.live)], undefined, flags),
+    whyHook: whyNotSynced,
+    warnings: ["Argo CD's ignore rules, sync options and deletions are in its Application: name it with --argocd-app."],
+  };
+}
+
+export interface ArgocdInput {
+  readonly refs: readonly ObjectRef[];
+  readonly lives: readonly JsonObject[];
+  /** The namespace that CreateNamespace adds to the input. Argo CD does not track it. */
+  readonly addedNamespace: string | undefined;
+}
+
+export function argocdRollout(application: Application, input: ArgocdInput, flags: ApplyFlags): Rollout {
+  const tracking = trackingOf(application, input.lives);
+  const remote = remoteClusterOf(application);
+  if (remote && !input.lives.some((live) => isTracked(live, tracking))) {
+    const reason = `${application.title} deploys to the cluster ${remote}: diff against that one, with --applier argocd`;
+    return { plan: () => ({ does: "unchecked", reason }) };
+  }
+  const { rules, kept, warnings } = ignoredDifferences(application);
+  return {
+    plan(candidate) {
+      const { manifest, live } = candidate;
+      const ref = refOf(manifest);
+      const untracked = ref.kind === "Namespace" && ref.name === input.addedNamespace;
+      const carried = dig(application.settings, "application.resourceTrackingMethod")
+        ? {}
+        : carriedMarks(manifest, live);
+      const plan = planOf(
+        candidate,
+        untracked ? [] : [carried, trackingMarks(candidate, tracking)],
+        application,
+        flags,
+      );
+      return plan.does === "apply" && plan.apply && kept
+        ? { ...plan, apply: keepingLive(plan.apply, kept(ref)) }
+        : plan;
+    },
+    whyHook: whyNotSynced,
+    inventory: inventoryOf(application, tracking),
+    ignoreRules: rules,
+    secondOpinion: (results) => argocdOpinion(application, results),
+    warnings: [...application.warnings, ...warnings, ...limitsOf(application, input.refs)],
+  };
+}
+
+/** The Namespace that a sync with CreateNamespace applies first, if any. */
+export function namespaceToSync(application: Application, exists: boolean): JsonObject | undefined {
+  const name = destinationNamespaceOf(application);
+  if (!name || !syncOptionsOf(application).includes("CreateNamespace=true")) return undefined;
+  const namespace = { apiVersion: "v1", kind: "Namespace", metadata: { name } };
+  const managed = digObject(application.object, "spec", "syncPolicy", "managedNamespaceMetadata");
+  if (!managed) return exists ? undefined : namespace;
+  const stated = { labels: digObject(managed, "labels"), annotations: digObject(managed, "annotations") };
+  return withMarks(namespace, stated, { annotations: { "argocd.argoproj.io/sync-options": "ServerSideApply=true" } });
+}
+
+function planOf(candidate: Candidate, marks: Marks[], application: Application | undefined, flags: ApplyFlags): Plan {
+  const reason = whyNotSynced(candidate.manifest);
+  if (reason) return { does: "skip", reason };
+  return { does: "apply", manifest: withMarks(candidate.manifest, ...marks), ...syncOf(candidate, application, flags) };
+}
+
+function inventoryOf(application: Application, tracking: Tracking): Inventory {
+  const { object, title } = application;
+  const automated = automatedPolicyOf(application);
+  const failed = dig(object, "status", "sync", "status") === "Unknown" && !dig(object, "status", "resources");
+  return {
+    owner: title,
+    objects: failed
+      ? unreadable(`${title} lists no objects, and its sync status is Unknown`)
+      : found(listedResources(application).map(({ ref }) => ref)),
+    spares(live) {
+      const options = [...objectOptionsOf(live), ...syncOptionsOf(application).map(String)];
+      const prune = options.find((option) => option.startsWith("Prune="));
+      if (!isTracked(live, tracking)) return `it lacks the tracking mark of ${title}, so Argo CD does not prune it`;
+      if (prune === "Prune=false") return "the sync option Prune=false keeps Argo CD from pruning it";
+      if (automated && automated.prune !== true) return `the automated sync of ${title} does not prune`;
+      return whyNotSynced(live);
+    },
+  };
+}
+
+function limitsOf(application: Application, refs: readonly ObjectRef[]): string[] {
+  const { object, title } = application;
+  const given = new Set(refs.map(objectKey));
+  const leaves = listedResources(application).some(({ ref }) => !given.has(objectKey(ref)));
+  const several = digList(object, "spec", "sources");
+  const sources = several.length > 0 ? several : [dig(object, "spec", "source")];
+  const overrides = ["helm", "kustomize", "plugin"].filter((tool) =>
+    sources.some((source) => !isEmptyObject(digObject(source, tool) ?? {})),
+  );
+  return [
+    overrides.length > 0 &&
+      `${title} has ${overrides.join(" and ")} settings, which kubedelta does not apply: the input must be rendered with them, as argocd app manifests does.`,
+    leaves && several.length > 1 && `${title} has ${several.length} sources: the input must hold the objects of all.`,
+    leaves &&
+      !automatedPolicyOf(application) &&
+      `${title} is synced by hand: only a sync with pruning deletes objects.`,
+  ].flatMap((limit) => limit || []);
+}

@@ -1,0 +1,79 @@
+import { keyedPath } from "../../../apiserver/merge/keyed-path.js";
+import type { MergeType } from "../../../apiserver/merge/merge-type.js";
+import type { IgnorableChange } from "../../../apply/rollout.js";
+import {
+  getKey,
+  isEmptyObject,
+  isList,
+  isObject,
+  type Json,
+  type JsonObject,
+  withValue,
+} from "../../../object/json.js";
+import { followPath, type Path, startsWith } from "../../../object/path.js";
+
+/** The keys and indexes that lead to a value. */
+export type Place = readonly (string | number)[];
+
+/** The places in an object that a JSON pointer or a jq path names. */
+export type Picker = (object: JsonObject) => readonly Place[];
+
+/** RFC 6901. Undefined for text that is no pointer. */
+export function pointerPicker(pointer: string): Picker | undefined {
+  if (pointer !== "" && !pointer.startsWith("/")) return undefined;
+  const tokens = pointer.split("/").slice(1);
+  return (object) => {
+    const place: (string | number)[] = [];
+    let node: Json | undefined = object;
+    for (const token of tokens) {
+      const key = token.replaceAll("~1", "/").replaceAll("~0", "~");
+      place.push(isList(node) ? Number(key) : key);
+      if (isList(node)) node = /^\d+$/.test(key) ? node[Number(key)] : undefined;
+      else node = isObject(node) ? getKey(node, key) : undefined;
+    }
+    return node === undefined ? [] : [place];
+  };
+}
+
+/** Whether a change is gone once the picked places are deleted from both objects, which is how the tools ignore. */
+export function hides(pick: Picker, { path, live, predicted }: IgnorableChange): boolean {
+  const sides = [live, predicted].flatMap((object) => {
+    const { walked, value } = followPath(object, path);
+    return value === undefined ? [] : [isCovered(value, walked, pick(object))];
+  });
+  return sides.length > 0 && sides.every(Boolean);
+}
+
+function isCovered(value: Json, at: Place, places: readonly Place[]): boolean {
+  if (places.some((place) => startsWith(at, place))) return true;
+  if (!isObject(value) || isEmptyObject(value)) return false;
+  return Object.entries(value).every(([key, child]) => isCovered(child, [...at, key], places));
+}
+
+/** The manifest with the live object's value, or its lack of one, at each picked place. */
+export function withLiveValues(manifest: JsonObject, live: JsonObject, pick: Picker, type: MergeType): JsonObject {
+  const paths = [manifest, live].flatMap((object) => pick(object).map((place) => keyedPath(object, place, type)));
+  // From the back, so that a removed item does not move the ones still to come.
+  return paths.reduceRight((kept: JsonObject, path) => {
+    const result = withValueAt(kept, path, followPath(live, path).value);
+    return isObject(result) ? result : kept;
+  }, manifest);
+}
+
+export function withoutPlace(object: JsonObject, path: Path): JsonObject {
+  const result = withValueAt(object, path, undefined);
+  return isObject(result) ? result : object;
+}
+
+function withValueAt(node: Json | undefined, [step, ...rest]: Path, value: Json | undefined): Json | undefined {
+  if (step === undefined) return value;
+  if (typeof step === "string") {
+    if (!isObject(node)) return node;
+    return withValue(node, [step], withValueAt(getKey(node, step), rest, value));
+  }
+  if (!isList(node)) return node;
+  const [index] = followPath(node, [step]).walked;
+  if (typeof index !== "number") return rest.length === 0 && value !== undefined ? [...node, value] : node;
+  const item = withValueAt(node[index], rest, value);
+  return item === undefined ? node.toSpliced(index, 1) : node.with(index, item);
+}

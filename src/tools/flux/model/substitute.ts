@@ -1,0 +1,68 @@
+import { entriesOf, isList, isObject, type Json, type JsonObject } from "../../../object/json.js";
+import { resolvePlain } from "../../../object/yaml-scalar.js";
+
+/** A variable's value, or why it is not known. Undefined when it is not set. */
+export type Variables = (name: string) => string | { readonly unknown: string } | undefined;
+
+const EXPRESSION = /\$\$|\$\{([^}]*)\}?/g;
+const SIMPLE = /^\$\{([A-Za-z_]\w*)(?:(?::[-=]|=)([^$\\}]*))?\}$/;
+/** YAML writes any other string without quotes. */
+const NEEDS_QUOTES = /^[\s!"#%&'*,>@[\]`{|}]|^[-?:](?:\s|$)|:\s|\s#|[:\s]$|[\n\t]/;
+
+class Unpredictable extends Error {}
+
+/**
+ * Flux's post-build substitution, which works on the YAML text: `${N}` alone can become a number.
+ * Returns a clause instead where the result cannot be told.
+ */
+export function substituted(object: JsonObject, variables: Variables): JsonObject | string {
+  try {
+    return substituteIn(object, variables) as JsonObject;
+  } catch (error) {
+    if (error instanceof Unpredictable) return error.message;
+    throw error;
+  }
+}
+
+function substituteIn(value: Json, variables: Variables): Json {
+  if (typeof value === "string") return value.includes("$") ? substituteScalar(value, variables) : value;
+  if (isList(value)) return value.map((item) => substituteIn(item, variables));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    entriesOf(value).map(([key, child]) => [String(substituteIn(key, variables)), substituteIn(child, variables)]),
+  );
+}
+
+function substituteScalar(text: string, variables: Variables): Json {
+  const inserted: string[] = [];
+  const result = text.replace(EXPRESSION, (expression) => {
+    if (expression === "$$") return "$";
+    inserted.push(expanded(expression, variables));
+    return inserted.at(-1) ?? "";
+  });
+  if (result === text || text.includes("\n")) return result;
+  if (NEEDS_QUOTES.test(text)) {
+    if (!inserted.some((value) => /['"\\]/.test(value))) return result;
+  } else if (!NEEDS_QUOTES.test(result)) {
+    const resolved = result === "" ? null : resolvePlain(result);
+    if (resolved === undefined) return result;
+    if (typeof resolved !== "number" || Number.isFinite(resolved)) return resolved;
+  } else {
+    // The usual way to keep a substituted number a string.
+    const quoted = /^"([^"\\]*)"$|^'([^']*)'$/.exec(result);
+    if (quoted) return quoted[1] ?? quoted[2] ?? "";
+  }
+  throw new Unpredictable("the value of a variable changes the structure of its YAML");
+}
+
+function expanded(expression: string, variables: Variables): string {
+  const [, name, fallback] = SIMPLE.exec(expression) ?? [];
+  // The expression is not quoted: it may be part of a Secret.
+  if (!name) throw new Unpredictable("it has a variable expression other than a name with an optional default");
+  const value = variables(name);
+  if (typeof value === "object") throw new Unpredictable(`the variable ${name} ${value.unknown}`);
+  if (value === undefined && fallback === undefined) {
+    throw new Unpredictable(`the variable ${name} is not set, which fails Flux or, in older versions, leaves it empty`);
+  }
+  return value?.replaceAll("\n", "") || (fallback ?? "");
+}

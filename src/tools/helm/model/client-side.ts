@@ -1,0 +1,93 @@
+import type { Effect } from "../../../apiserver/outcome.js";
+import { applyMergePatch } from "../../../apiserver/patch/json-merge.js";
+import { applyStrategicPatch } from "../../../apiserver/patch/strategic-apply.js";
+import { threeWayStrategicPatch } from "../../../apiserver/patch/strategic-plan.js";
+import { withKeyedPaths, write } from "../../../apiserver/write.js";
+import type { ApplyInput, Prediction } from "../../../apply/applier.js";
+import { groupOf } from "../../../object/identity.js";
+import {
+  dig,
+  entriesOf,
+  getKey,
+  isEmptyObject,
+  isObject,
+  type Json,
+  type JsonDraft,
+  type JsonObject,
+  jsonEqual,
+  setKey,
+  withValue,
+} from "../../../object/json.js";
+import { type Path, startsWith } from "../../../object/path.js";
+import type { ResourceType } from "../../../schema/schema.js";
+
+/**
+ * Helm 3's apply, which Helm 4 keeps for the releases that it inherits. `previous` is the object in the old manifest.
+ * Helm asks for no strict field validation here, so the server drops unknown fields.
+ */
+export function applyHelmClientSide(input: ApplyInput, previous: JsonObject | undefined): Prediction {
+  const { type, manifest, live, surroundings } = input;
+  const send = (object: JsonObject): Prediction => ({
+    ...write({ type, object, live, surroundings }, { merged: false, strict: false }),
+    conflicts: [],
+    sent: object,
+    request: { ...input, strict: false },
+  });
+  if (!live) return send(withValue(manifest, ["metadata", "resourceVersion"], undefined));
+
+  if (mergesThreeWays(type)) {
+    const { patch, refusals } = threeWayStrategicPatch({ previous, desired: manifest, live }, type.schema);
+    if (refusals.length === 0)
+      return send(patch.fields.size === 0 ? live : applyStrategicPatch(live, patch, type.schema));
+    return {
+      ...withKeyedPaths({ object: manifest, effects: [], refusals }, manifest, type),
+      object: undefined,
+      conflicts: [],
+    };
+  }
+  const patch = twoWayMergePatch(previous ?? {}, manifest);
+  const prediction = send(isEmptyObject(patch) ? live : applyMergePatch(live, patch));
+  if (!prediction.object || !previous) return prediction;
+  const drifted = pathsAmiss(manifest, prediction.object, patch, []);
+  if (drifted.length === 0) return prediction;
+  // What the server would erase or respell anyway is no drift.
+  const restored = send(applyMergePatch(live, manifest)).object;
+  const left = drifted.filter((path) => !jsonEqual(dig(restored, ...path), dig(prediction.object, ...path)));
+  const explained = (path: Path): boolean =>
+    prediction.effects.some((effect) => effect.path.length > 0 && startsWith(path, effect.path));
+  return { ...prediction, effects: [...prediction.effects, ...left.filter((path) => !explained(path)).map(driftLeft)] };
+}
+
+/** Helm has Go types for the built-in kinds, but for those of the aggregator. */
+export function mergesThreeWays({ origin, apiVersion }: ResourceType): boolean {
+  return origin === "built-in" && groupOf(apiVersion) !== "apiregistration.k8s.io";
+}
+
+/** What differs between two manifests. The live object plays no part. */
+function twoWayMergePatch(previous: JsonObject, desired: JsonObject): JsonObject {
+  const patch: JsonDraft = {};
+  for (const key of Object.keys(previous)) {
+    if (getKey(desired, key) === undefined) setKey(patch, key, null);
+  }
+  for (const [key, wanted] of entriesOf(desired)) {
+    const was = getKey(previous, key);
+    if (!jsonEqual(was, wanted))
+      setKey(patch, key, isObject(was) && isObject(wanted) ? twoWayMergePatch(was, wanted) : wanted);
+  }
+  return patch;
+}
+
+/** Where the result differs from the manifest, in places that the patch leaves alone. */
+function pathsAmiss(stated: Json, stored: Json | undefined, patch: Json | undefined, path: string[]): string[][] {
+  if (isObject(stated) && isObject(stored))
+    return entriesOf(stated).flatMap(([key, value]) =>
+      pathsAmiss(value, getKey(stored, key), dig(patch, key), [...path, key]),
+    );
+  return patch !== undefined || stated === null || jsonEqual(stated, stored) ? [] : [path];
+}
+
+function driftLeft(path: Path): Effect {
+  const reason =
+    "differs from the manifest, and stays so: Helm's client-side apply sends this kind only what changed in the chart";
+  return { kind: "ineffective", step: "merge", path, reason };
+}

@@ -1,0 +1,20 @@
+import { NO_FIELDS, union } from "../../../apiserver/merge/field-set.js";
+import { isApplyOf, type Owner } from "../../../apiserver/merge/owners.js";
+import type { ApplyInput, Prediction } from "../../../apply/applier.js";
+import { applyServerSide } from "../../../apply/server-side.js";
+
+/** Helm 4's apply. When it `migrates`, it first makes the fields of its client-side applies its own. */
+export function applyHelmServerSide(input: ApplyInput, migrates: boolean): Prediction {
+  const owners = migrates ? afterMigration(input.owners, input.applier.manager) : input.owners;
+  return applyServerSide({ ...input, owners, strict: true });
+}
+
+function afterMigration(owners: readonly Owner[], manager: string): readonly Owner[] {
+  const own = owners.filter((owner) => owner.manager === manager && !owner.subresource);
+  const heir = own.find((owner) => isApplyOf(owner, manager)) ?? own[0];
+  if (!heir) return owners;
+  const fields = own
+    .filter(({ apiVersion }) => apiVersion === heir.apiVersion)
+    .reduce((all, owner) => union(all, owner.fields), NO_FIELDS);
+  return [...owners.filter((owner) => !own.includes(owner)), { ...heir, operation: "Apply", fields }];
+}

@@ -1,0 +1,128 @@
+import { ownersOf } from "../../apiserver/merge/owners.js";
+import type { Inventory, Rollout } from "../../apply/rollout.js";
+import type { Subject } from "../../diff/live-state.js";
+import { groupBy } from "../../object/collections.js";
+import { CRD_KIND, type ObjectRef, refOf, sameKind } from "../../object/identity.js";
+import type { JsonObject } from "../../object/json.js";
+import { found, type LiveSource, unreadable } from "../../object/live-source.js";
+import { builtinResource } from "../../schema/builtin/index.js";
+import { crdDefines } from "../../schema/from-crd.js";
+import { livesOf } from "../common/find-owner.js";
+import type { OpenTool, ToolContext } from "../tool.js";
+import { releaseNamed } from "./input.js";
+import { type HelmUpgrade, planHelm } from "./model/plan.js";
+import {
+  describeRelease,
+  isHook,
+  type Release,
+  type ReleaseName,
+  releaseOf,
+  whyHook,
+  whyKept,
+} from "./model/release.js";
+import { readRelease } from "./release-record.js";
+import { helmInstallsServerSide } from "./render.js";
+
+/** Predicts `helm upgrade --install`, of the release that the flags name or else of those that the live objects do. */
+export const openHelm: OpenTool = async (context) => {
+  const { options, source } = context;
+  const named = options.release === undefined ? undefined : releaseNamed(options.release, options, source);
+  return { namespace: named?.namespace, rollout: (subjects) => rolloutOf(subjects, named, context) };
+};
+
+async function rolloutOf(
+  subjects: readonly Subject[],
+  named: ReleaseName | undefined,
+  context: ToolContext,
+): Promise<Rollout> {
+  const { options, source, manifests } = context;
+  const shown = groupBy(
+    livesOf(subjects).flatMap((live) => releaseOf(live) ?? []),
+    describeRelease,
+  );
+  const names = named ? [named] : [...shown.values()].sort((a, b) => b.length - a.length).map(([name]) => name);
+  const releases = new Map<string, Release>();
+  for (const name of names) {
+    const release = await readRelease(source, name);
+    // The objects prove the release. Only a cluster or a snapshot can prove that it was uninstalled and they were kept.
+    const isHidden =
+      release.installed.state === "absent" &&
+      shown.has(describeRelease(name)) &&
+      (!named || source.info.type === "list");
+    const installed = isHidden ? unreadable(`${source.info.name} holds no record of the release`) : release.installed;
+    releases.set(describeRelease(name), { ...release, installed });
+  }
+  const [main] = releases.values();
+  const crds = [
+    ...manifests.filter(({ helmRole }) => helmRole === "crd"),
+    ...subjects.filter(cameFromCrds).map(({ manifest }) => manifest),
+  ].map(({ object }) => object);
+  const unserved = subjects.filter(lacksVersion).map(({ ref }) => ref);
+  const upgrade: Omit<HelmUpgrade, "release"> = {
+    manager: options.fieldManager ?? "helm",
+    serverSide: options.serverSide,
+    installsServerSide:
+      options.chart === undefined || main?.installed.state === "found" || (await helmInstallsServerSide()),
+    forceConflicts: options.forceConflicts === true,
+    isShownInstalled: main && shown.has(describeRelease(main)),
+    crds,
+    isServed: ({ apiVersion, kind }) => !unserved.some((ref) => ref.apiVersion === apiVersion && ref.kind === kind),
+  };
+  return {
+    plan(candidate) {
+      const own = releaseOf(candidate.live);
+      return planHelm(candidate, { ...upgrade, release: (own && releases.get(describeRelease(own))) ?? main });
+    },
+    whyHook,
+    inventory: named && main && (await inventoryOf(main, source)),
+    warnings: [
+      ...[...releases.values()].flatMap(warningsOf),
+      ...(main?.installed.state === "found" ? newVersionWarnings(subjects, crds) : []),
+    ],
+  };
+}
+
+export async function inventoryOf(release: Release, source: LiveSource): Promise<Inventory> {
+  const { installed } = release;
+  const refs: ObjectRef[] = [];
+  for (const ref of installed.state === "found" ? installed.value.objects.map(refOf) : []) {
+    const resource = await source.resource(ref);
+    const { namespaced = true } = (resource.state === "found" ? resource.value : builtinResource(ref)) ?? {};
+    refs.push({ ...ref, namespace: namespaced ? (ref.namespace ?? release.namespace) : undefined });
+  }
+  return {
+    owner: describeRelease(release),
+    objects: installed.state === "unreadable" ? installed : found(refs),
+    spares: whyKept,
+  };
+}
+
+function warningsOf(release: Release): string[] {
+  const { installed } = release;
+  if (installed.state === "absent") return [];
+  if (installed.state === "unreadable")
+    return [`${describeRelease(release)} is predicted from the live objects alone: ${installed.reason}.`];
+  const { revision, status } = installed.value.last;
+  if (!/^(?:pending-|uninstalling)/.test(status)) return [];
+  return [
+    `Revision ${revision} of ${describeRelease(release)} is ${status}, and Helm refuses to upgrade until that ends.`,
+  ];
+}
+
+/** Piped input does not say what is from `crds/`, but a CRD that Helm wrote and did not annotate is. */
+function cameFromCrds({ manifest, ref, live }: Subject): boolean {
+  if (manifest.rendered || !sameKind(ref, CRD_KIND) || live.state !== "found" || isHook(manifest.object)) return false;
+  return !releaseOf(live.value) && ownersOf(live.value).some(({ manager }) => manager === "helm");
+}
+
+function lacksVersion({ ref, kind: { resource } }: Subject): boolean {
+  return resource.state === "absent" || (resource.state === "found" && resource.value.apiVersion !== ref.apiVersion);
+}
+
+/** An object at a version that only the chart's CRD serves has no type, so no plan can say why it is rejected. */
+function newVersionWarnings(subjects: readonly Subject[], crds: readonly JsonObject[]): string[] {
+  const early = subjects.filter((subject) => subject.kind.resource.state === "found" && lacksVersion(subject));
+  return crds
+    .filter((crd) => early.some(({ ref }) => crdDefines(crd, ref)))
+    .map((crd) => `The chart uses a new version of ${refOf(crd).name}, but Helm never upgrades crds/: apply it first.`);
+}

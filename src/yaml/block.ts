@@ -1,0 +1,113 @@
+import type { Json, JsonDraft } from "../object/json.js";
+import { resolvePlain } from "../object/yaml-scalar.js";
+import {
+  afterSpaces,
+  blockScalar,
+  type Cursor,
+  plainScalar,
+  quotedScalar,
+  skipToContent,
+  UNUSUAL,
+} from "./block-scalars.js";
+
+const KEY = /[\w$./][\w$./:-]*(?=:[ \n])/y;
+const EMPTY_FLOW = /(?:\{\}|\[\]) *\n/y;
+const LINE_END = /\n| +(?:#.*)?\n/y;
+const DEEPEST = 100;
+const [SPACE, LINE_BREAK, DASH] = [32, 10, 45];
+
+/**
+ * Reads the block style that generators write, several times faster than js-yaml and with the same result.
+ * It gives up, with undefined, on all else: anchors, tags, flow style, keys that repeat or are no strings, and every mistake.
+ */
+export function parseBlockYaml(text: string): Json | undefined {
+  if (text.includes("\r") || text.includes("\u0085")) return undefined;
+  const cursor: Cursor = { text: text.endsWith("\n") ? text : `${text}\n`, at: 0, indent: 0 };
+  skipToContent(cursor);
+  if (cursor.indent < 0) return null;
+  try {
+    const value = mapping(cursor, cursor.indent, 0);
+    return cursor.indent < 0 ? value : undefined;
+  } catch (error) {
+    if (error === UNUSUAL) return undefined;
+    throw error;
+  }
+}
+
+/** Like each reader here, it starts on its first character and ends on the first of the next line with content. */
+function mapping(cursor: Cursor, indent: number, depth: number): Json {
+  if (depth > DEEPEST) throw UNUSUAL;
+  const object: JsonDraft = {};
+  do {
+    const key = keyAt(cursor);
+    if (key === undefined || key === "__proto__" || Object.hasOwn(object, key)) throw UNUSUAL;
+    object[key] = mappingValue(cursor, indent, depth + 1);
+  } while (cursor.indent === indent);
+  if (cursor.indent > indent) throw UNUSUAL;
+  return object;
+}
+
+/** Moves past the colon. */
+function keyAt(cursor: Cursor): string | undefined {
+  const { text, at } = cursor;
+  if (!matches(KEY, cursor)) return undefined;
+  const key = text.slice(at, cursor.at++);
+  if (resolvePlain(key) !== undefined) throw UNUSUAL;
+  return key;
+}
+
+function mappingValue(cursor: Cursor, indent: number, depth: number): Json {
+  if (!matches(LINE_END, cursor)) {
+    cursor.at = afterSpaces(cursor.text, cursor.at);
+    return scalar(cursor, indent);
+  }
+  skipToContent(cursor);
+  // A list may be indented no further than its key.
+  if (cursor.indent >= indent && startsItem(cursor)) return sequence(cursor, cursor.indent, depth);
+  return cursor.indent > indent ? mappingOrScalar(cursor, cursor.indent, indent, depth) : null;
+}
+
+function sequence(cursor: Cursor, indent: number, depth: number): Json {
+  const items: Json[] = [];
+  do {
+    const dash = cursor.at;
+    cursor.at = afterSpaces(cursor.text, dash + 1);
+    items.push(mappingOrScalar(cursor, indent + cursor.at - dash, indent, depth + 1));
+  } while (cursor.indent === indent && startsItem(cursor));
+  if (cursor.indent > indent) throw UNUSUAL;
+  return items;
+}
+
+function startsItem({ text, at }: Cursor): boolean {
+  const next = text.charCodeAt(at + 1);
+  return text.charCodeAt(at) === DASH && (next === SPACE || next === LINE_BREAK);
+}
+
+function mappingOrScalar(cursor: Cursor, column: number, parentIndent: number, depth: number): Json {
+  KEY.lastIndex = cursor.at;
+  return KEY.test(cursor.text) ? mapping(cursor, column, depth) : scalar(cursor, parentIndent);
+}
+
+function scalar(cursor: Cursor, parentIndent: number): Json {
+  const first = cursor.text.charAt(cursor.at);
+  if (first === "|" || first === ">") return blockScalar(cursor, parentIndent);
+  let value: Json;
+  if (first === '"' || first === "'") {
+    value = quotedScalar(cursor, parentIndent);
+    if (!matches(LINE_END, cursor)) throw UNUSUAL;
+  } else if (first === "{" || first === "[") {
+    if (!matches(EMPTY_FLOW, cursor)) throw UNUSUAL;
+    value = first === "{" ? {} : [];
+  } else {
+    return plainScalar(cursor, parentIndent);
+  }
+  skipToContent(cursor);
+  return value;
+}
+
+function matches(pattern: RegExp, cursor: Cursor): boolean {
+  pattern.lastIndex = cursor.at;
+  if (!pattern.test(cursor.text)) return false;
+  cursor.at = pattern.lastIndex;
+  return true;
+}

@@ -1,0 +1,94 @@
+import { parseJson } from "../object/json-text.js";
+import { TOO_DEEP, YamlError } from "./error.js";
+import { aliasAllowance, checkExtent } from "./parse.js";
+import { jsonRepeatsKey, type Parsed, parseYamlWithRepeats, repeatsIn } from "./repeats.js";
+
+interface Span {
+  readonly text: string;
+  /** The line of the file on which `text` starts. */
+  readonly firstLine: number;
+}
+
+/** The line of a `fault` is counted within `text`. */
+export type Document = Span & (Parsed | { readonly fault: YamlError });
+
+/** Splits and parses a file as kubectl does: a stream of JSON values if it starts with `{`, else YAML. */
+export function* documentsOf(text: string): Generator<Document> {
+  if (!/^\s*\{/.test(text)) return yield* yamlDocuments({ text, firstLine: 1 });
+  const whole = jsonDocument({ text, firstLine: 1 });
+  if (whole) return yield whole;
+
+  let firstLine = 1;
+  for (let start = 0, count = 0; start < text.length; count++) {
+    const end = endOfJsonValue(text, start);
+    const span = { text: text.slice(start, end), firstLine };
+    if (span.text.trim() === "") return;
+    const document = jsonDocument(span);
+    // Until it has read two JSON values, kubectl allows that the file is YAML in flow style.
+    if (!document && count < 2) return yield* yamlDocuments({ text: text.slice(start), firstLine });
+    yield document ?? { ...span, fault: new YamlError("malformed JSON") };
+    firstLine += countLineBreaks(span.text);
+    start = end;
+  }
+}
+
+function jsonDocument(span: Span): Document | undefined {
+  try {
+    const value = parseJson(span.text);
+    checkExtent(value);
+    return jsonRepeatsKey(span.text, value) ? { ...span, value, repeats: repeatsIn(span.text) } : { ...span, value };
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    if (error instanceof RangeError) return { ...span, fault: new YamlError(TOO_DEEP) };
+    if (error instanceof YamlError) return { ...span, fault: error };
+    throw error;
+  }
+}
+
+/** The position after the bracket that closes the first one from `start`. */
+function endOfJsonValue(text: string, start: number): number {
+  let depth = 0;
+  let quoted = false;
+  for (let at = start; at < text.length; at++) {
+    const character = text[at];
+    if (character === '"') quoted = !quoted;
+    else if (quoted) at += character === "\\" ? 1 : 0;
+    else if (character === "{" || character === "[") depth++;
+    else if ((character === "}" || character === "]") && --depth <= 0) return at + 1;
+  }
+  return text.length;
+}
+
+/** kubectl cuts at every line that starts with `---`, before any YAML is parsed. */
+function* yamlDocuments({ text, firstLine }: Span): Generator<Document> {
+  const allowance = aliasAllowance();
+  let line = firstLine;
+  let start = 0;
+  for (const { 0: separator, 1: rest = "", index } of text.matchAll(/(?<![^\n])---([^\n]*)\n?/g)) {
+    const body = text.slice(start, index);
+    yield yamlDocument({ text: body, firstLine: line }, allowance);
+    line += countLineBreaks(body);
+    if (!/^\s*(?:#|$)/.test(rest)) {
+      const fault = new YamlError("only a comment may follow --- on its line, or kubectl refuses the file");
+      yield { text: separator, firstLine: line, fault };
+    }
+    line++;
+    start = index + separator.length;
+  }
+  yield yamlDocument({ text: text.slice(start), firstLine: line }, allowance);
+}
+
+function yamlDocument(span: Span, allowance: { left: number }): Document {
+  try {
+    return { ...span, ...parseYamlWithRepeats(span.text, allowance) };
+  } catch (error) {
+    if (error instanceof YamlError) return { ...span, fault: error };
+    throw error;
+  }
+}
+
+function countLineBreaks(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}

@@ -1,0 +1,47 @@
+import type { Json } from "../object/json.js";
+import { followPath, type Path } from "../object/path.js";
+import { blockLocator } from "./block-lines.js";
+import type { Document } from "./documents.js";
+import { YamlError } from "./error.js";
+import { parseYamlWithLines } from "./parse.js";
+
+/** The line in the file of a path, or of its nearest ancestor. Unless indentation tells, the text is parsed again. */
+export function locatorOf(document: Document): (path: Path) => number {
+  const { text, firstLine } = document;
+  let byIndentation: ReturnType<typeof blockLocator> | undefined;
+  let outline: ReturnType<typeof parseYamlWithLines> | undefined;
+  return (path) => {
+    const steps = "value" in document ? followPath(document.value, path).walked : path;
+    if (steps.length === 0) return firstLine + leadingLines(text);
+    byIndentation ??= blockLocator(text);
+    const found = byIndentation(steps);
+    if (found !== undefined) return firstLine + found - 1;
+    outline ??= outlineOf(text);
+    let line = leadingLines(text) + 1;
+    let node: Json | undefined = outline.value;
+    for (const step of followPath(node, path).walked) {
+      if (typeof node !== "object" || node === null) break;
+      line = outline.lines.get(node)?.get(step) ?? line;
+      node = followPath(node, [step]).value;
+    }
+    return firstLine + line - 1;
+  };
+}
+
+function outlineOf(text: string): ReturnType<typeof parseYamlWithLines> {
+  try {
+    return parseYamlWithLines(text);
+  } catch (error) {
+    // The rare JSON that is not YAML has no lines of its own.
+    if (error instanceof YamlError) return { value: null, lines: new Map() };
+    throw error;
+  }
+}
+
+/** The number of blank lines and comments before the content. */
+function leadingLines(text: string): number {
+  const blank = /[ \t\r]*(?:#[^\n]*)?\n/y;
+  let count = 0;
+  while (blank.test(text)) count++;
+  return count;
+}
