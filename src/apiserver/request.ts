@@ -7,17 +7,17 @@ import type { ResourceType } from "../schema/schema.js";
 import type { RuleEngine } from "./rule-engine.js";
 
 /** All objects of a built-in kind, in one namespace or cluster-wide, that admission would consult. */
-export interface Need extends KindRef {
+export interface ListRequest extends KindRef {
   readonly namespace?: string | undefined;
 }
 
 /** The rest of the cluster, as far as a write depends on it. */
-export interface Surroundings {
+export interface ClusterView {
   /** Such as `v1.34.3`. A plain list does not say. */
   readonly serverVersion?: string | undefined;
   /** Without it, a schema's CEL rules leave the outcome unknown. */
   readonly rules?: RuleEngine | undefined;
-  list(need: Need): Lookup<readonly JsonObject[]>;
+  list(need: ListRequest): Lookup<readonly JsonObject[]>;
 }
 
 /** An object on its way to storage. Admission and the kinds' rules see it decoded and defaulted. */
@@ -26,5 +26,5 @@ export interface WriteRequest {
   readonly object: JsonObject;
   /** Absent for a create. */
   readonly live: JsonObject | undefined;
-  readonly surroundings: Surroundings;
+  readonly clusterView: ClusterView;
 }

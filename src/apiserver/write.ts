@@ -69,9 +69,9 @@ export function write(request: WriteRequest, options: WriteOptions): Outcome {
 }
 
 function run(passes: readonly Pass[], start: Outcome, request: WriteRequest, options: WriteOptions): Outcome {
-  const { type, live, surroundings } = request;
+  const { type, live, clusterView } = request;
   return passes.reduce((before, pass) => {
-    const result = pass({ type, object: before.object, live, surroundings }, options);
+    const result = pass({ type, object: before.object, live, clusterView }, options);
     const outcome = withKeyedPaths(result, before.object, type);
     const isTolerated = ({ cause }: Refusal): boolean => !options.strict && cause === "unknown-field";
     const tolerated = outcome.refusals.filter(isTolerated);

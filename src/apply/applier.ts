@@ -1,7 +1,7 @@
 import type { Conflict } from "../apiserver/merge/apply.js";
-import type { Owner } from "../apiserver/merge/owners.js";
+import type { FieldOwner } from "../apiserver/merge/owners.js";
 import type { Outcome } from "../apiserver/outcome.js";
-import type { Surroundings } from "../apiserver/request.js";
+import type { ClusterView } from "../apiserver/request.js";
 import type { JsonObject } from "../object/json.js";
 import type { Withholding } from "../object/live-source.js";
 import type { ResourceType } from "../schema/schema.js";
@@ -24,8 +24,8 @@ export interface ApplyInput {
   readonly manifest: JsonObject;
   /** Without managedFields, which `owners` stands for. Absent for a create. */
   readonly live: JsonObject | undefined;
-  readonly owners: readonly Owner[];
-  readonly surroundings: Surroundings;
+  readonly owners: readonly FieldOwner[];
+  readonly clusterView: ClusterView;
   readonly applier: Applier;
   /** Strict field validation, which is kubectl's default. */
   readonly strict: boolean;

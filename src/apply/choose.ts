@@ -1,5 +1,5 @@
 import type { FieldSet } from "../apiserver/merge/field-set.js";
-import { type Owner, ownersOf } from "../apiserver/merge/owners.js";
+import { type FieldOwner, ownersOf } from "../apiserver/merge/owners.js";
 import { valueUnder } from "../apiserver/merge/parts.js";
 import { LAST_APPLIED_PATH } from "../object/identity.js";
 import { dig, type Json, type JsonObject } from "../object/json.js";
@@ -57,7 +57,7 @@ export function deployerOf(live: JsonObject, manifest: JsonObject, flags: ApplyF
 }
 
 /** The candidate that owns most of what the manifest states. An unknown manager must own some of it. */
-function closestTo(candidates: readonly Owner[], manifest: JsonObject): Owner | undefined {
+function closestTo(candidates: readonly FieldOwner[], manifest: JsonObject): FieldOwner | undefined {
   return candidates
     .map((owner) => ({ owner, score: countStated(owner.fields, manifest), time: owner.time ?? "" }))
     .filter(({ owner, score }) => score > 0 || deployToolNamed(owner.manager))

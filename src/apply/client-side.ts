@@ -12,14 +12,14 @@ import { lastAppliedOf, lastAppliedText } from "./last-applied.js";
 
 /** `kubectl apply`: a create, or a patch made from the last-applied annotation, the manifest and the live object. */
 export function applyClientSide(input: ApplyInput): Prediction {
-  const { type, manifest, live, surroundings, strict } = input;
+  const { type, manifest, live, clusterView, strict } = input;
   const send = (object: JsonObject): Prediction => ({
-    ...write({ type, object, live, surroundings }, { merged: false, strict }),
+    ...write({ type, object, live, clusterView }, { merged: false, strict }),
     sent: object,
     request: input,
     conflicts: [],
   });
-  const desired = annotated(manifest, surroundings.serverVersion);
+  const desired = annotated(manifest, clusterView.serverVersion);
   if (!live) return send(withoutNullKeys(desired));
 
   const previous = lastAppliedOf(live);

@@ -3,7 +3,7 @@ import { below, difference, isEmpty, membersOf, NO_FIELDS, singleton, union } fr
 import { fieldsOf, fieldsRemoved, fieldsWritten } from "../apiserver/merge/fields-of.js";
 import { pathOfTokens } from "../apiserver/merge/keyed-path.js";
 import { mergeTypeOf } from "../apiserver/merge/merge-type.js";
-import { describeOwner, isApplyOf, type Owner } from "../apiserver/merge/owners.js";
+import { describeOwner, type FieldOwner, isApplyOf } from "../apiserver/merge/owners.js";
 import { fieldToken } from "../apiserver/merge/parts.js";
 import { typeCheck } from "../apiserver/merge/type-check.js";
 import { annotationsTooLarge } from "../apiserver/metadata/validate.js";
@@ -38,18 +38,18 @@ function applyAndMigrate(input: ApplyInput): Prediction {
 }
 
 /** The managers whose entries kubectl takes for those of client-side apply. */
-export const clientSideManagers = weaklyMemoized((owners: readonly Owner[]): readonly string[] =>
+export const clientSideManagers = weaklyMemoized((owners: readonly FieldOwner[]): readonly string[] =>
   owners.filter((owner) => owner.operation === "Update" && ownsLastApplied(owner)).map(({ manager }) => manager),
 );
 
-function ownsLastApplied({ fields }: Owner): boolean {
+function ownsLastApplied({ fields }: FieldOwner): boolean {
   return below(fields, ...LAST_APPLIED_TOKENS).member;
 }
 
 function applyOnce(input: ApplyInput): Prediction & Pick<Merged, "owners"> {
-  const { type, manifest, live, owners, surroundings, applier, strict } = input;
+  const { type, manifest, live, owners, clusterView, applier, strict } = input;
   const request: ApplyRequest = { type, live, owners, applied: manifest, manager: applier.manager };
-  const flaws = checkApply(request, surroundings.serverVersion);
+  const flaws = checkApply(request, clusterView.serverVersion);
   if (flaws.length > 0) {
     const keyed = withKeyedPaths({ object: manifest, effects: [], refusals: flaws }, manifest, type);
     return { ...keyed, object: undefined, conflicts: [], owners: () => owners };
@@ -58,7 +58,7 @@ function applyOnce(input: ApplyInput): Prediction & Pick<Merged, "owners"> {
   const isKubectl = applier.manager === SERVER_SIDE_MANAGER;
   const conflicts = isKubectl && live ? unforgiven(merged.conflicts, live, input) : merged.conflicts;
   const object = isKubectl ? withFreshLastApplied(merged.object, manifest) : merged.object;
-  const written = write({ type, object, live, surroundings }, { merged: true, strict });
+  const written = write({ type, object, live, clusterView }, { merged: true, strict });
   const refusals = written.refusals.map((refusal) => explainEmptied(refusal, manifest));
   const blocking = applier.forceConflicts ? [] : conflicts.flatMap((conflict) => asRefusals(conflict, object, input));
   const { effects } = written;
@@ -105,15 +105,15 @@ function asRefusals({ owner, fields }: Conflict, object: JsonObject, { type }: A
 
 /** The owners once kubectl has folded the client-side entries into its own. Undefined when there are none. */
 function afterMigration(
-  owners: readonly Owner[],
+  owners: readonly FieldOwner[],
   object: JsonObject,
   { applier, type }: ApplyInput,
-): Owner[] | undefined {
+): FieldOwner[] | undefined {
   const managers = clientSideManagers(owners);
   if (managers.length === 0) return undefined;
-  const isFolded = (owner: Owner): boolean =>
+  const isFolded = (owner: FieldOwner): boolean =>
     owner.operation === "Update" && !owner.subresource && managers.includes(owner.manager);
-  const isOwn = (owner: Owner): boolean => isApplyOf(owner, applier.manager);
+  const isOwn = (owner: FieldOwner): boolean => isApplyOf(owner, applier.manager);
   const fields = owners
     .filter((owner) => isOwn(owner) || (isFolded(owner) && owner.apiVersion === type.apiVersion))
     .reduce((all, owner) => union(all, owner.fields), NO_FIELDS);

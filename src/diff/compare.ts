@@ -9,11 +9,11 @@ import type { LiveSourceInfo } from "../object/live-source.js";
 import { isSensitive } from "../report/mask-secrets.js";
 import type { ResourceType } from "../schema/schema.js";
 import { baselineOf } from "./baseline.js";
+import type { Progress } from "./cluster-view.js";
 import type { Comparison } from "./comparison.js";
 import type { Deployment } from "./deployment.js";
 import type { Subject } from "./live-state.js";
 import { asRecreated, needsRecreate, predictRecreation } from "./recreation.js";
-import type { Progress } from "./surroundings.js";
 import type { Obstacle } from "./types.js";
 
 export interface Setting {
@@ -57,7 +57,7 @@ export function compare(subject: Subject, setting: Setting): Compared {
   const type = baseline?.type ?? setting.type;
   const owners = ownersOf(live);
   const apply = own ?? (applier.mode === "server-side" ? applyServerSide : applyClientSide);
-  const input = { type, manifest, live: baseline?.start, owners, surroundings: progress, applier, strict };
+  const input = { type, manifest, live: baseline?.start, owners, clusterView: progress, applier, strict };
   let prediction = apply(input);
   const recreation = plan.does === "apply" && needsRecreate(prediction) ? predictRecreation(apply, input) : undefined;
   if (recreation) prediction = asRecreated(prediction, recreation);

@@ -1,5 +1,5 @@
 import type { MergeType } from "../apiserver/merge/merge-type.js";
-import type { Owner } from "../apiserver/merge/owners.js";
+import type { FieldOwner } from "../apiserver/merge/owners.js";
 import type { Prediction } from "../apply/applier.js";
 import type { ChosenApplier } from "../apply/choose.js";
 import type { IgnoreRule } from "../apply/rollout.js";
@@ -19,7 +19,7 @@ export interface Comparison {
   readonly manifest: JsonObject;
   /** Absent for a create. */
   readonly baseline: Baseline | undefined;
-  readonly owners: readonly Owner[];
+  readonly owners: readonly FieldOwner[];
   readonly applier: ChosenApplier;
   readonly tool: ToolName;
   /** Those of the tool. */

@@ -6,7 +6,7 @@ import { maskDigests } from "../report/mask-digests.js";
 import { isSensitive, maskSecrets } from "../report/mask-secrets.js";
 
 /** An object that its owner holds, and that the source no longer has. */
-export type Leaver = { readonly ref: ObjectRef; readonly owner: string } & (
+export type Removal = { readonly ref: ObjectRef; readonly owner: string } & (
   | {
       readonly fate: "deleted";
       readonly live: JsonObject;
@@ -21,32 +21,32 @@ function masked(live: JsonObject): JsonObject | undefined {
   return maskDigests(isSensitive(live) ? maskSecrets(pair) : pair).live;
 }
 
-export function leaverEntry(
-  leaver: Leaver,
+export function removalEntry(
+  removal: Removal,
   {
     includeObjects,
     showSecrets,
   }: { readonly includeObjects?: boolean | undefined; readonly showSecrets?: boolean | undefined },
 ): ResourceDiff {
-  const entry = { ...bareRef(leaver.ref), changes: [], notes: [], reasons: [] };
-  if (leaver.fate === "deleted") {
-    const live = includeObjects && (showSecrets ? leaver.live : masked(leaver.live));
+  const entry = { ...bareRef(removal.ref), changes: [], notes: [], reasons: [] };
+  if (removal.fate === "deleted") {
+    const live = includeObjects && (showSecrets ? removal.live : masked(removal.live));
     return {
       ...entry,
       action: "delete",
-      deletion: { owner: leaver.owner, takesAlong: leaver.takesAlong },
+      deletion: { owner: removal.owner, takesAlong: removal.takesAlong },
       ...(live && { live }),
     };
   }
-  if (leaver.fate === "unchecked") {
-    const message = `it has left the source of ${leaver.owner}, and may be deleted: ${leaver.reason}`;
+  if (removal.fate === "unchecked") {
+    const message = `it has left the source of ${removal.owner}, and may be deleted: ${removal.reason}`;
     return { ...entry, action: "unchecked", reasons: [{ cause: "unchecked", path: "", message }] };
   }
   const [noteKind, verb] =
-    leaver.fate === "spared" ? (["ineffective", ", but stays:"] as const) : (["unknown", ":"] as const);
+    removal.fate === "spared" ? (["ineffective", ", but stays:"] as const) : (["unknown", ":"] as const);
   return {
     ...entry,
     action: "unchanged",
-    notes: [{ kind: noteKind, path: "", message: `the object has left the source${verb} ${leaver.reason}` }],
+    notes: [{ kind: noteKind, path: "", message: `the object has left the source${verb} ${removal.reason}` }],
   };
 }

@@ -6,12 +6,12 @@ import type { JsonObject } from "../object/json.js";
 import { LimitError } from "../object/limits.js";
 import { crdDefines } from "../schema/from-crd.js";
 import type { ResourceType } from "../schema/schema.js";
+import { startProgress } from "./cluster-view.js";
 import { compare } from "./compare.js";
 import type { Deployment, Deployments } from "./deployment.js";
 import { comparedEntry, type Entry, type EntryOptions, obstructedEntry, skippedEntry, withheldEntry } from "./entry.js";
 import type { KindState, LiveState, Subject } from "./live-state.js";
 import { isFoundation } from "./select.js";
-import { startProgress } from "./surroundings.js";
 import { type Obstacle, resolveType } from "./types.js";
 
 export interface DiffSettings extends ApplyFlags, EntryOptions {

@@ -1,4 +1,4 @@
-import type { Need } from "../apiserver/request.js";
+import type { ListRequest } from "../apiserver/request.js";
 import type { RuleEngine } from "../apiserver/rule-engine.js";
 import { kindKey, type ObjectRef } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
@@ -37,6 +37,6 @@ export interface LiveState {
   readonly rules?: RuleEngine | undefined;
 }
 
-export function needKey(need: Need): string {
+export function needKey(need: ListRequest): string {
   return `${kindKey(need)}/${need.namespace ?? ""}`;
 }

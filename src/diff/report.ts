@@ -3,7 +3,7 @@ import type { InputProblem } from "../object/manifest.js";
 import type { Action, DiffReport, Origin, ResourceDiff } from "../report/diff-report.js";
 import { RELEASES } from "../schema/builtin/facts.js";
 import { differsFromFacts, FACTS_VERSION } from "../schema/builtin/index.js";
-import { type Leaver, leaverEntry } from "./deletions.js";
+import { type Removal, removalEntry } from "./deletions.js";
 import type { Deployments } from "./deployment.js";
 import type { Entry } from "./entry.js";
 import type { IgnoreSpec } from "./ignore.js";
@@ -19,8 +19,8 @@ export interface Findings {
   readonly state: LiveState;
   readonly deployments: Deployments;
   readonly entries: ReadonlyMap<Subject, Entry>;
-  readonly leavers: readonly Leaver[];
-  readonly originOfLeaver?: (ref: ObjectRef) => Origin;
+  readonly removals: readonly Removal[];
+  readonly originOfRemoval?: (ref: ObjectRef) => Origin;
   readonly inputKeys: ReadonlySet<string>;
   readonly problems: readonly InputProblem[];
   readonly omissions: readonly string[];
@@ -75,12 +75,12 @@ function entriesOf({ state, entries }: Findings): Entry[] {
 }
 
 function judged(findings: Findings, settings: ReportSettings): Pick<Entry, "resource" | "erasedPaths">[] {
-  const leavers = findings.leavers.map((leaver) => {
-    const resource = leaverEntry(leaver, settings);
-    const origin = resource.action === "delete" ? findings.originOfLeaver?.(leaver.ref) : undefined;
+  const removals = findings.removals.map((removal) => {
+    const resource = removalEntry(removal, settings);
+    const origin = resource.action === "delete" ? findings.originOfRemoval?.(removal.ref) : undefined;
     return { resource: origin ? { ...resource, origin } : resource, erasedPaths: [] };
   });
-  return [...entriesOf(findings).filter(({ skipped }) => skipped === undefined), ...leavers];
+  return [...entriesOf(findings).filter(({ skipped }) => skipped === undefined), ...removals];
 }
 
 function resourcesOf(findings: Findings, settings: ReportSettings): ResourceDiff[] {
@@ -98,7 +98,7 @@ function warningsOf({
   state: { info },
   selection,
   deployments,
-  leavers,
+  removals,
   omissions,
   warnings: own,
 }: Findings): string[] {
@@ -113,7 +113,7 @@ function warningsOf({
       `${info.name} has no managedFields, so the applier and drift are not known: export it with --show-managed-fields.`,
     );
   }
-  if (leavers.some(({ fate }) => fate === "deleted"))
+  if (removals.some(({ fate }) => fate === "deleted"))
     warnings.push(...omissions.map((omission) => `The deletions may be a mistake: ${omission}.`));
   return [
     ...warnings,

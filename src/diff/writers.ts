@@ -1,17 +1,17 @@
 import { tokensOfPath } from "../apiserver/merge/keyed-path.js";
-import { type Owner, ownersAtOrBelow } from "../apiserver/merge/owners.js";
+import { type FieldOwner, ownersAtOrBelow } from "../apiserver/merge/owners.js";
 import { clientSideManagers } from "../apply/server-side.js";
 import type { Path } from "../object/path.js";
 import type { Writer } from "../report/diff-report.js";
 import type { Comparison } from "./comparison.js";
 
 /** Whether an entry is the applier's own, or that of the client-side apply that it carries on from. */
-export function isAppliers(owner: Owner, { applier, owners }: Comparison): boolean {
+export function isAppliers(owner: FieldOwner, { applier, owners }: Comparison): boolean {
   if (owner.subresource) return false;
   return owner.manager === applier.manager || (applier.migrates && clientSideManagers(owners).includes(owner.manager));
 }
 
-export function ownersAt(path: Path, { baseline, owners, mergeType }: Comparison): Owner[] {
+export function ownersAt(path: Path, { baseline, owners, mergeType }: Comparison): FieldOwner[] {
   const tokens = tokensOfPath(baseline?.before ?? {}, path, mergeType);
   return ownersAtOrBelow(owners, tokens);
 }

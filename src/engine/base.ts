@@ -1,4 +1,4 @@
-import type { Leaver } from "../diff/deletions.js";
+import type { Removal } from "../diff/deletions.js";
 import { imaginedObjects, standInCrds } from "../diff/imagined.js";
 import { withOrigins } from "../diff/origin.js";
 import type { Findings } from "../diff/report.js";
@@ -10,7 +10,7 @@ import type { ManifestInput } from "../object/manifest.js";
 import { whyNotSynced } from "../tools/argocd/model/application.js";
 import { whyHook, whyKept } from "../tools/helm/model/release.js";
 import { diffSource, predict, type SourceSettings } from "./predict.js";
-import { findLeavers } from "./removals.js";
+import { findRemovals } from "./removals.js";
 import { namedTool } from "./survey.js";
 
 export interface Revisions {
@@ -45,12 +45,12 @@ export async function diffSinceBase(
   const unowned =
     hasInventory || head.problems.length > 0
       ? []
-      : dropped.map(({ ref }): Leaver => ({ ref, owner: "", fate: "unknown", reason }));
+      : dropped.map(({ ref }): Removal => ({ ref, owner: "", fate: "unknown", reason }));
   return {
     ...findings,
     entries,
-    leavers: [...findings.leavers, ...unowned],
-    originOfLeaver: (ref) => (earlier.surveyed.inputKeys.has(objectKey(ref)) ? "change" : "drift"),
+    removals: [...findings.removals, ...unowned],
+    originOfRemoval: (ref) => (earlier.surveyed.inputKeys.has(objectKey(ref)) ? "change" : "drift"),
     problems: [...findings.problems, ...base.problems],
   };
 }
@@ -86,7 +86,7 @@ export async function diffRevisions({ name, base, head }: Revisions, given: Sour
   const shown = objects.map(refOf).filter((ref) => !hidden.has(objectKey(ref)));
   const inventory = { owner: name, objects: found(shown), spares: byHelm ? whyKept : () => undefined };
   const complete = base.problems.length + head.problems.length === 0;
-  const leavers = complete ? await findLeavers(inventory, shown, findings.inputKeys, cluster) : [];
+  const removals = complete ? await findRemovals(inventory, shown, findings.inputKeys, cluster) : [];
   const kinds = undefinedKinds.map((crd) => digString(crd, "spec", "names", "kind"));
   const warning = `The input has no CRD for ${kinds.join(", ")}, so their objects are compared as they are written, with no defaults or validation.`;
   const staleCrds = [...findings.entries].flatMap(([{ manifest, ref }, { resource }]) =>
@@ -97,8 +97,8 @@ export async function diffRevisions({ name, base, head }: Revisions, given: Sour
   return {
     ...findings,
     // What a deletion takes along is in the real cluster, which was not read.
-    leavers: leavers.map((leaver) =>
-      leaver.fate === "deleted" ? { ...leaver, takesAlong: unseenLosses(leaver.ref.kind) } : leaver,
+    removals: removals.map((removal) =>
+      removal.fate === "deleted" ? { ...removal, takesAlong: unseenLosses(removal.ref.kind) } : removal,
     ),
     problems: [...findings.problems, ...base.problems],
     warnings: [...findings.warnings, ...(kinds.length > 0 ? [warning] : []), ...staleCrds],

@@ -1,5 +1,5 @@
 import { admissionNeeds } from "../apiserver/admission/index.js";
-import type { Need } from "../apiserver/request.js";
+import type { ListRequest } from "../apiserver/request.js";
 import { type KindState, type LiveState, needKey, type Subject } from "../diff/live-state.js";
 import { groupBy, uniqueBy } from "../object/collections.js";
 import { CRD_KIND, groupOf, inNamespace, type KindRef, NAMESPACE_KIND, refOf, sameKind } from "../object/identity.js";
@@ -107,7 +107,7 @@ async function gatherNeeds(subjects: readonly Subject[], source: LiveSource): Pr
       ? []
       : admissionNeeds(inNamespace(manifest.object, ref.namespace), live.state === "found" ? live.value : undefined),
   );
-  const list = async (need: Need): Promise<[string, Lookup<readonly JsonObject[]>]> => {
+  const list = async (need: ListRequest): Promise<[string, Lookup<readonly JsonObject[]>]> => {
     const resource = builtinResource(need);
     return [needKey(need), resource ? await source.list(resource, need.namespace) : ABSENT];
   };

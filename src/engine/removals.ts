@@ -1,5 +1,5 @@
 import type { Inventory } from "../apply/rollout.js";
-import type { Leaver } from "../diff/deletions.js";
+import type { Removal } from "../diff/deletions.js";
 import { groupBy, uniqueBy } from "../object/collections.js";
 import {
   CRD_KIND,
@@ -23,19 +23,19 @@ const VOLUME: KindRef = { apiVersion: "v1", kind: "PersistentVolume" };
 const UNREMARKABLE = /^(?:Event|Endpoints|EndpointSlice|PodMetrics|ControllerRevision|ReplicaSet)\b/;
 
 /** What becomes of each object of an inventory that the source no longer has. `kept` holds the keys of those that it has. */
-export async function findLeavers(
+export async function findRemovals(
   inventory: Inventory,
   refs: readonly ObjectRef[],
   kept: ReadonlySet<string>,
   source: LiveSource,
-): Promise<Leaver[]> {
+): Promise<Removal[]> {
   const { owner } = inventory;
   const missing = uniqueBy(refs, objectKey).filter((ref) => !kept.has(objectKey(ref)));
   const groups = [...groupBy(missing, kindKey).values()].map(async (group) => {
     const resource = await anyVersionOf(group[0], source);
     if (resource.state === "absent") return [];
     if (resource.state === "unreadable")
-      return group.map((ref): Leaver => ({ ref, owner, fate: "unchecked", reason: resource.reason }));
+      return group.map((ref): Removal => ({ ref, owner, fate: "unchecked", reason: resource.reason }));
     // A manifest may state a namespace for a kind that has none.
     const scoped = group
       .map((ref) => (resource.value.namespaced ? ref : { ...ref, namespace: undefined }))
@@ -45,7 +45,7 @@ export async function findLeavers(
       scoped.map((ref, index) => fateOf(ref, answers[index] ?? ABSENT, resource.value, inventory, source)),
     );
   });
-  return (await Promise.all(groups)).flat().filter((leaver) => leaver !== undefined);
+  return (await Promise.all(groups)).flat().filter((removal) => removal !== undefined);
 }
 
 async function anyVersionOf(kind: KindRef, source: LiveSource): Promise<Lookup<ApiResource>> {
@@ -63,7 +63,7 @@ async function fateOf(
   resource: ApiResource,
   { owner, spares }: Inventory,
   source: LiveSource,
-): Promise<Leaver | undefined> {
+): Promise<Removal | undefined> {
   if (answer.state === "unreadable") return { ref, owner, fate: "unchecked", reason: answer.reason };
   if (answer.state === "absent" || dig(answer.value, "metadata", "deletionTimestamp")) return undefined;
   const live = answer.value;

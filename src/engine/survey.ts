@@ -1,6 +1,6 @@
 import type { ApplyFlags } from "../apply/choose.js";
 import type { Rollout } from "../apply/rollout.js";
-import type { Leaver } from "../diff/deletions.js";
+import type { Removal } from "../diff/deletions.js";
 import { type Deployments, detectDeployments } from "../diff/deployment.js";
 import { namesKind } from "../diff/kind-names.js";
 import type { LiveState } from "../diff/live-state.js";
@@ -25,7 +25,7 @@ export interface Survey {
   readonly selection: Selection;
   readonly state: LiveState;
   readonly deployments: Deployments;
-  readonly leavers: readonly Leaver[];
+  readonly removals: readonly Removal[];
   readonly problems: readonly InputProblem[];
   readonly omissions: readonly string[];
   /** The keys of all objects of the input, selected or not. */
@@ -113,19 +113,19 @@ export async function survey(
     omissions: input.omissions ?? [],
   };
   const inventory = named && rollouts.get(named)?.inventory;
-  if (!inventory) return { ...partial, leavers: [], problems: input.problems };
+  if (!inventory) return { ...partial, removals: [], problems: input.problems };
   const { objects, owner } = inventory;
   if (objects.state === "unreadable" || input.problems.length > 0) {
     const why = objects.state === "unreadable" ? objects.reason : "part of the input could not be read";
     return {
       ...partial,
-      leavers: [],
+      removals: [],
       problems: [...input.problems, { file: owner, message: `deletions were not checked: ${why}` }],
     };
   }
   const refs = (objects.state === "found" ? objects.value : []).filter((ref) => !isExcluded(ref, options));
-  const { findLeavers } = await import("./removals.js");
-  return { ...partial, leavers: await findLeavers(inventory, refs, inputKeys, source), problems: input.problems };
+  const { findRemovals } = await import("./removals.js");
+  return { ...partial, removals: await findRemovals(inventory, refs, inputKeys, source), problems: input.problems };
 }
 
 function isExcluded(ref: ReturnType<typeof refOf>, { exclude = [] }: SurveyOptions): boolean {

@@ -1,5 +1,5 @@
 import type { Outcome } from "../apiserver/outcome.js";
-import type { Surroundings } from "../apiserver/request.js";
+import type { ClusterView } from "../apiserver/request.js";
 import { write } from "../apiserver/write.js";
 import type { ApplyInput } from "../apply/applier.js";
 import { applyClientSide } from "../apply/client-side.js";
@@ -9,7 +9,7 @@ import { LAST_APPLIED_PATH } from "../object/identity.js";
 import { type JsonObject, jsonEqual, withValue } from "../object/json.js";
 import type { ResourceType } from "../schema/schema.js";
 
-const NO_CLUSTER: Surroundings = { list: () => ({ state: "unreadable", reason: "lint reads no cluster" }) };
+const NO_CLUSTER: ClusterView = { list: () => ({ state: "unreadable", reason: "lint reads no cluster" }) };
 
 type Route = (
   manifest: JsonObject,
@@ -25,7 +25,7 @@ const ROUTES: readonly Route[] = [
 
 /** What a plain create makes of a manifest. */
 export function created(object: JsonObject, type: ResourceType, strict = true): Outcome {
-  return write({ type, object, live: undefined, surroundings: NO_CLUSTER }, { merged: false, strict });
+  return write({ type, object, live: undefined, clusterView: NO_CLUSTER }, { merged: false, strict });
 }
 
 /** Tells whether edits leave the stored object the same, by each route that stores the manifest as it is. */
@@ -45,5 +45,5 @@ export function sameWhenStored(manifest: JsonObject, type: ResourceType): (edits
 
 function firstApply(manifest: JsonObject, type: ResourceType, mode: ApplyInput["applier"]["mode"]): ApplyInput {
   const applier = { mode, manager: "kubedelta", forceConflicts: false, migrates: false };
-  return { type, manifest, live: undefined, owners: [], surroundings: NO_CLUSTER, applier, strict: false };
+  return { type, manifest, live: undefined, owners: [], clusterView: NO_CLUSTER, applier, strict: false };
 }

@@ -49,6 +49,6 @@ export function shareOf(share: Share, findings: Findings): Findings {
   return {
     ...findings,
     entries: new Map(entries),
-    leavers: findings.leavers.filter(({ ref }) => isInShare(share, ref)),
+    removals: findings.removals.filter(({ ref }) => isInShare(share, ref)),
   };
 }

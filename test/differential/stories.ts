@@ -111,7 +111,7 @@ export async function* tell(plane, stories, random, rounds) {
 /** Most edits of a built-in kind are invalid. Drawing again, most of the time, keeps refusals from crowding out merges. */
 function plausibleEdit({ type, manifest }, random) {
   const object = randomlyEdited(manifest, type.schema, random);
-  const request = { type, object, live: undefined, surroundings: { list: () => found([]) } };
+  const request = { type, object, live: undefined, clusterView: { list: () => found([]) } };
   const redraw = random.chance(0.7) && write(request, { merged: false, strict: true }).refusals.length > 0;
   return redraw ? plausibleEdit({ type, manifest }, random) : object;
 }

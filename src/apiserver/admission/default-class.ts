@@ -2,11 +2,11 @@
 // k8s.io/kubernetes/pkg/volume/util.
 
 import type { Field } from "../kinds/field.js";
-import type { Need } from "../request.js";
+import type { ListRequest } from "../request.js";
 import { listOrNoteUnknown, nameOf, type Plugin } from "./plugin.js";
 
 interface Classes {
-  readonly list: Need;
+  readonly list: ListRequest;
   /** The field of the spec that names a class. */
   readonly field: string;
   /** The path of the older annotation that names one. */

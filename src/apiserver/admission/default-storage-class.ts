@@ -2,10 +2,10 @@
 // k8s.io/kubernetes/plugin/pkg/admission/storage/storageclass/setdefault.
 
 import { CLASS_ANNOTATION } from "../kinds/claim.js";
-import type { Need } from "../request.js";
+import type { ListRequest } from "../request.js";
 import { defaultClassPlugin } from "./default-class.js";
 
-export const STORAGE_CLASSES: Need = { apiVersion: "storage.k8s.io/v1", kind: "StorageClass" };
+export const STORAGE_CLASSES: ListRequest = { apiVersion: "storage.k8s.io/v1", kind: "StorageClass" };
 
 export const defaultStorageClass = defaultClassPlugin({
   list: STORAGE_CLASSES,

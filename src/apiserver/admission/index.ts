@@ -6,7 +6,7 @@ import { Draft } from "../kinds/draft.js";
 import { readOnly } from "../kinds/field.js";
 import { familyNeeds } from "../kinds/service-addresses.js";
 import type { Outcome } from "../outcome.js";
-import type { Need, WriteRequest } from "../request.js";
+import type { ListRequest, WriteRequest } from "../request.js";
 import { defaultIngressClass } from "./default-ingress-class.js";
 import { defaultStorageClass } from "./default-storage-class.js";
 import { defaultTolerationSeconds } from "./default-toleration-seconds.js";
@@ -41,8 +41,8 @@ const PLUGINS = new Map<string, readonly Plugin[]>(
   }),
 );
 
-/** The lists that `admit` and `prepareBuiltin` may ask their surroundings for. The manifest has its namespace. */
-export function admissionNeeds(manifest: JsonObject, live: JsonObject | undefined): Need[] {
+/** The lists that `admit` and `prepareBuiltin` may ask their clusterView for. The manifest has its namespace. */
+export function admissionNeeds(manifest: JsonObject, live: JsonObject | undefined): ListRequest[] {
   const key = kindKey(refOf(manifest));
   const plugins = PLUGINS.get(key);
   if (!plugins) return [];

@@ -2,22 +2,22 @@
 
 import type { Draft } from "../kinds/draft.js";
 import { type Field, readOnly } from "../kinds/field.js";
-import type { Need } from "../request.js";
+import type { ListRequest } from "../request.js";
 
 /** One of the server's default admission plugins, as far as it concerns one kind. */
 export interface Plugin {
   /** What `admit` may list. It is given the manifest, which is neither merged nor defaulted. */
-  readonly needs?: (manifest: Field, live: Field | undefined) => Need[];
+  readonly needs?: (manifest: Field, live: Field | undefined) => ListRequest[];
   readonly admit: (draft: Draft) => void;
 }
 
-export function inNamespaceOf(object: Field, kind: string): Need {
+export function inNamespaceOf(object: Field, kind: string): ListRequest {
   return { apiVersion: "v1", kind, namespace: object.at("metadata", "namespace").text };
 }
 
 /** Undefined where the list cannot be read, after noting the `doubt` that this leaves about a field. */
-export function listOrNoteUnknown(draft: Draft, need: Need, field: Field, doubt: string): Field[] | undefined {
-  const listed = draft.surroundings.list(need);
+export function listOrNoteUnknown(draft: Draft, need: ListRequest, field: Field, doubt: string): Field[] | undefined {
+  const listed = draft.clusterView.list(need);
   if (listed.state !== "unreadable") return listed.state === "found" ? readOnly(listed.value).children : [];
   draft.note("unknown", field, `${doubt}: ${listed.reason}`);
   return undefined;

@@ -2,10 +2,10 @@
 
 import type { Draft } from "../kinds/draft.js";
 import { type Field, readOnly } from "../kinds/field.js";
-import type { Need } from "../request.js";
+import type { ListRequest } from "../request.js";
 import { listOrNoteUnknown, named, nameOf, type Plugin } from "./plugin.js";
 
-const PRIORITY_CLASSES: Need = { apiVersion: "scheduling.k8s.io/v1", kind: "PriorityClass" };
+const PRIORITY_CLASSES: ListRequest = { apiVersion: "scheduling.k8s.io/v1", kind: "PriorityClass" };
 
 /** Every server creates these for itself, though a plain list may not show them. */
 const SYSTEM_CLASSES = readOnly([

@@ -3,10 +3,10 @@
 import { isSame } from "../kinds/compare.js";
 import type { Draft } from "../kinds/draft.js";
 import type { Field } from "../kinds/field.js";
-import type { Need } from "../request.js";
+import type { ListRequest } from "../request.js";
 import { listOrNoteUnknown, named, type Plugin } from "./plugin.js";
 
-const RUNTIME_CLASSES: Need = { apiVersion: "node.k8s.io/v1", kind: "RuntimeClass" };
+const RUNTIME_CLASSES: ListRequest = { apiVersion: "node.k8s.io/v1", kind: "RuntimeClass" };
 
 export const runtimeClass: Plugin = {
   needs: (pod, live) => (!live && pod.at("spec", "runtimeClassName").exists ? [RUNTIME_CLASSES] : []),

@@ -41,18 +41,15 @@ export function validateCustom(object: JsonObject, live: JsonObject | undefined,
 const BLOCKING = /^(?:is required|must (?:be one of|be of type|have at most|have the format) )/;
 
 /** Adds what the schema's CEL rules say to the refusals found so far. */
-export function validateRules(
-  { object, live, type, surroundings }: WriteRequest,
-  earlier: readonly Refusal[],
-): Outcome {
+export function validateRules({ object, live, type, clusterView }: WriteRequest, earlier: readonly Refusal[]): Outcome {
   if (!hasRules(type.schema) || earlier.some(({ reason }) => BLOCKING.test(reason))) {
     return { object, effects: [], refusals: earlier };
   }
-  if (!surroundings.rules) {
+  if (!clusterView.rules) {
     const reason = "was not checked against the CEL rules of its schema";
     return { object, effects: [{ kind: "unknown", step: "validate", path: [], reason }], refusals: earlier };
   }
-  const { effects, refusals } = surroundings.rules.validateResource(object, type.schema, live);
+  const { effects, refusals } = clusterView.rules.validateResource(object, type.schema, live);
   return { object, effects, refusals: [...earlier, ...refusals] };
 }
 

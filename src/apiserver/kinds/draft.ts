@@ -4,7 +4,7 @@ import { isList, isObject, type Json, type JsonObject } from "../../object/json.
 import { withValueAt } from "../../object/with-value-at.js";
 import { isBefore } from "../../schema/builtin/facts.js";
 import type { Effect, Outcome, Refusal } from "../outcome.js";
-import type { Surroundings, WriteRequest } from "../request.js";
+import type { ClusterView, WriteRequest } from "../request.js";
 import { Field } from "./field.js";
 
 /** An object that one step of the write path is editing. Each edit makes a copy, so a `Field` read earlier is stale. */
@@ -13,7 +13,7 @@ export class Draft {
   /** Absent for a create. */
   readonly live: Field | undefined;
   readonly type: WriteRequest["type"];
-  readonly surroundings: Surroundings;
+  readonly clusterView: ClusterView;
   readonly effects: Effect[] = [];
   readonly refusals: Refusal[] = [];
 
@@ -24,7 +24,7 @@ export class Draft {
     this.object = request.object;
     this.live = request.live && new Field(request.live, { schema: request.type.schema, refusals: [] });
     this.type = request.type;
-    this.surroundings = request.surroundings;
+    this.clusterView = request.clusterView;
   }
 
   at(...steps: readonly (string | number)[]): Field {
@@ -33,7 +33,7 @@ export class Draft {
 
   /** Whether the server is of an earlier release than this one, such as `1.34`. */
   isBefore(release: string): boolean {
-    return isBefore(release, this.surroundings.serverVersion);
+    return isBefore(release, this.clusterView.serverVersion);
   }
 
   /** Undefined removes the field. */

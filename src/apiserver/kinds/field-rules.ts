@@ -102,7 +102,7 @@ export function dropDisabledFields(draft: Draft, tree: FactTree): void {
 
 export function dropUnlessNewer(draft: Draft, field: Field): void {
   const gate = `is behind a feature gate that is off by default in ${draft.type.release ?? FACTS.kubernetes}`;
-  if (isNewerServer(draft.surroundings.serverVersion)) {
+  if (isNewerServer(draft.clusterView.serverVersion)) {
     draft.note("unknown", field, `${gate}; this newer server drops it if the gate is still off`);
   } else {
     draft.set(field, undefined);

@@ -77,7 +77,7 @@ function dropDisabled(draft: Draft, facts: KindFacts, rules: KindRules): void {
 function validate(draft: Draft, facts: KindFacts, rules: KindRules): void {
   const object = draft.at();
   const doubt = (field: Field, reason: string): void => draft.note("unknown", field, reason);
-  checkFieldRules(object, treeOf(draft.type), isNewerServer(draft.surroundings.serverVersion) ? doubt : undefined);
+  checkFieldRules(object, treeOf(draft.type), isNewerServer(draft.clusterView.serverVersion) ? doubt : undefined);
   if (facts.qualifiesFinalizers) checkFinalizers(object.at("metadata", "finalizers"));
   rules.validate?.(object);
 }

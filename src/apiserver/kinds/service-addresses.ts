@@ -1,13 +1,13 @@
 // Matches patchAllocatedValues, normalizeClusterIPs and initIPFamilyFields in
 // k8s.io/kubernetes/pkg/registry/core/service/storage.
 
-import type { Need } from "../request.js";
+import type { ListRequest } from "../request.js";
 import { isSame } from "./compare.js";
 import type { Draft } from "./draft.js";
 import { type Field, readOnly } from "./field.js";
 
 /** The list that holds the `kubernetes` Service, whose address is of the cluster's first family. */
-const DEFAULT_SERVICES: Need = { apiVersion: "v1", kind: "Service", namespace: "default" };
+const DEFAULT_SERVICES: ListRequest = { apiVersion: "v1", kind: "Service", namespace: "default" };
 
 const ALLOCATED = "will be allocated by the server";
 
@@ -16,7 +16,7 @@ export function hasClusterIP(spec: Field): boolean {
 }
 
 /** Only a Service that has no address yet takes the cluster's first family. */
-export function familyNeeds(manifest: Field, live: Field | undefined): Need[] {
+export function familyNeeds(manifest: Field, live: Field | undefined): ListRequest[] {
   const spec = manifest.at("spec");
   const hasFamily = spec.at("ipFamilies", 0).exists || live?.at("spec", "ipFamilies", 0).exists;
   return hasClusterIP(spec) && !hasFamily ? [DEFAULT_SERVICES] : [];
@@ -122,7 +122,7 @@ export function familyOf(address: string): string {
 }
 
 function firstFamily(draft: Draft): string {
-  const services = draft.surroundings.list(DEFAULT_SERVICES);
+  const services = draft.clusterView.list(DEFAULT_SERVICES);
   const listed = readOnly(services.state === "found" ? services.value : []);
   const own = listed.children.find((service) => service.at("metadata", "name").text === "kubernetes");
   const family = own?.at("spec", "ipFamilies", 0).text;

@@ -19,7 +19,7 @@ import {
 import { claimsAll, fieldsOf, fieldsRemoved, fieldsWritten, withAtomicValuesWhole } from "./fields-of.js";
 import { mergeTypeOf } from "./merge-type.js";
 import { mergeObjects } from "./merge-values.js";
-import { isApplyOf, type Owner } from "./owners.js";
+import { type FieldOwner, isApplyOf } from "./owners.js";
 import { fieldToken } from "./parts.js";
 import { typeCheck } from "./type-check.js";
 
@@ -27,14 +27,14 @@ export interface ApplyRequest {
   readonly type: ResourceType;
   /** Without managedFields, which `owners` stands for. Absent for a create. */
   readonly live: JsonObject | undefined;
-  readonly owners: readonly Owner[];
+  readonly owners: readonly FieldOwner[];
   readonly applied: JsonObject;
   readonly manager: string;
 }
 
 /** Fields of another manager that the apply would change. */
 export interface Conflict {
-  readonly owner: Owner;
+  readonly owner: FieldOwner;
   readonly fields: FieldSet;
 }
 
@@ -42,7 +42,7 @@ export interface Conflict {
 export interface Merged {
   readonly object: JsonObject;
   /** Worked out on demand, since only a further apply needs them. */
-  readonly owners: () => readonly Owner[];
+  readonly owners: () => readonly FieldOwner[];
   readonly conflicts: readonly Conflict[];
 }
 
@@ -78,7 +78,7 @@ export function mergeApply(request: ApplyRequest): Merged {
   const owners = currentOwners(request);
   const previous = owners.find((owner) => isApplyOf(owner, manager))?.fields ?? NO_FIELDS;
   const claimed = (): FieldSet => writable(fieldsOf(applied, mergeType), type);
-  const others = (): Owner[] =>
+  const others = (): FieldOwner[] =>
     owners
       .filter((owner) => !isApplyOf(owner, manager))
       .map((owner) => ({ ...owner, fields: withAtomicValuesWhole(owner.fields, mergeType) }));
@@ -101,14 +101,14 @@ export function mergeApply(request: ApplyRequest): Merged {
     owners() {
       const lost = union(written, writable(fieldsRemoved(live ?? {}, object, mergeType), type));
       const fields = difference(claimed(), NEVER_OWNED);
-      const own: Owner = { manager, operation: "Apply", apiVersion: type.apiVersion, fields };
+      const own: FieldOwner = { manager, operation: "Apply", apiVersion: type.apiVersion, fields };
       const remaining = others().map((owner) => ({ ...owner, fields: difference(owner.fields, lost) }));
       return [own, ...remaining].filter((owner) => !isEmpty(owner.fields));
     },
   };
 }
 
-function currentOwners({ type, live, owners }: ApplyRequest): readonly Owner[] {
+function currentOwners({ type, live, owners }: ApplyRequest): readonly FieldOwner[] {
   const mergeType = mergeTypeOf(type);
   if (live && owners.length === 0) {
     const fields = difference(writable(fieldsWritten(zeroObjectOf(type), live, mergeType), type), NEVER_OWNED);

@@ -5,7 +5,7 @@ import { below, type FieldSet, isEmpty } from "./field-set.js";
 import { decodeFields } from "./fields-v1.js";
 
 /** One entry of managedFields. */
-export interface Owner {
+export interface FieldOwner {
   readonly manager: string;
   readonly operation: "Apply" | "Update";
   readonly apiVersion: string;
@@ -14,9 +14,9 @@ export interface Owner {
   readonly fields: FieldSet;
 }
 
-const decoded = new WeakMap<readonly Json[], readonly Owner[]>();
+const decoded = new WeakMap<readonly Json[], readonly FieldOwner[]>();
 
-export function ownersOf(object: JsonObject | undefined): readonly Owner[] {
+export function ownersOf(object: JsonObject | undefined): readonly FieldOwner[] {
   const entries = digList(object, "metadata", "managedFields");
   let owners = decoded.get(entries);
   if (!owners) {
@@ -35,11 +35,11 @@ export function ownersOf(object: JsonObject | undefined): readonly Owner[] {
 
 /** An owner, with its fields at and below some path. */
 interface Share {
-  readonly owner: Owner;
+  readonly owner: FieldOwner;
   readonly fields: FieldSet;
 }
 
-const sharesOf = weaklyMemoized((owners: readonly Owner[]): readonly Share[] =>
+const sharesOf = weaklyMemoized((owners: readonly FieldOwner[]): readonly Share[] =>
   owners.map((owner) => ({ owner, fields: owner.fields })),
 );
 
@@ -52,17 +52,17 @@ const sharesByToken = weaklyMemoized((shares: readonly Share[]): ReadonlyMap<str
 });
 
 /** The owners of any field at or below a path of FieldsV1 tokens. Many owners are indexed, one level at a time. */
-export function ownersAtOrBelow(owners: readonly Owner[], tokens: readonly string[]): Owner[] {
+export function ownersAtOrBelow(owners: readonly FieldOwner[], tokens: readonly string[]): FieldOwner[] {
   if (owners.length <= SHORT_LIST) return owners.filter(({ fields }) => !isEmpty(below(fields, ...tokens)));
   let shares = sharesOf(owners);
   for (const token of tokens) shares = sharesByToken(shares).get(token) ?? [];
   return shares.filter(({ fields }) => !isEmpty(fields)).map(({ owner }) => owner);
 }
 
-export function isApplyOf(owner: Owner, manager: string): boolean {
+export function isApplyOf(owner: FieldOwner, manager: string): boolean {
   return owner.manager === manager && owner.operation === "Apply" && !owner.subresource;
 }
 
-export function describeOwner({ manager, subresource }: Owner): string {
+export function describeOwner({ manager, subresource }: FieldOwner): string {
   return subresource ? `${manager} through /${subresource}` : manager;
 }

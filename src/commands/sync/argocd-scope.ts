@@ -4,8 +4,8 @@ import type { ResourceDiff } from "../../report/diff-report.js";
 import type { SyncStep } from "../../report/sync-report.js";
 import { type ListedResource, listedResources, resourceRef } from "../../tools/argocd/model/application.js";
 import { describeRevision, type Revision, syncedResources } from "../../tools/argocd/model/revisions.js";
-import type { Excuse } from "./job.js";
 import type { Occasion } from "./owner-request.js";
+import type { WhyLeft } from "./task.js";
 
 /**
  * - `repair`: the synced revision is the newest. Some objects are applied again, as Argo CD's own self-heal does.
@@ -28,7 +28,7 @@ export class SyncScope {
     private readonly occasion: Occasion,
   ) {
     const entries = occasion.inputs.flatMap((findings) => [...findings.entries.values()]);
-    const spared = occasion.inputs.flatMap(({ leavers }) => leavers.filter(({ fate }) => fate === "spared"));
+    const spared = occasion.inputs.flatMap(({ removals }) => removals.filter(({ fate }) => fate === "spared"));
     const synced = syncedResources(application)?.map((result) => objectKey(resourceRef(result)));
     this.listed = new Map(listedResources({ object: application }).map((one) => [objectKey(one.ref), one]));
     this.entries = new Map(entries.map(({ resource }) => [objectKey(resource), resource]));
@@ -37,7 +37,7 @@ export class SyncScope {
   }
 
   /** Why the sync would not do to one object what its step says. */
-  whyNotStep(step: SyncStep): Excuse | undefined {
+  whyNotStep(step: SyncStep): WhyLeft | undefined {
     const entry = this.entries.get(objectKey(step));
     const [ignored] = entry?.ignored ?? [];
     if (ignored) return { reason: `Argo CD would also change ${ignored.path}, which a rule ignores` };
@@ -70,7 +70,7 @@ export class SyncScope {
     );
   }
 
-  private whyNotRestored(step: SyncStep, isEdited: boolean): Excuse | undefined {
+  private whyNotRestored(step: SyncStep, isEdited: boolean): WhyLeft | undefined {
     // In a sync's result, an object without a namespace has that of the destination.
     const namespace = step.namespace ?? digString(this.application, "spec", "destination", "namespace");
     const wasSynced = [step, { ...step, namespace }].some((ref) => this.synced?.has(objectKey(ref)) ?? true);
@@ -80,7 +80,7 @@ export class SyncScope {
     return { reason, command: syncCommand(this.application) };
   }
 
-  private whyNotInSource(step: SyncStep, isEdited: boolean): Excuse | undefined {
+  private whyNotInSource(step: SyncStep, isEdited: boolean): WhyLeft | undefined {
     const listed = this.listed.get(objectKey(step));
     if (step.action === "delete") return listed?.requiresPruning ? undefined : this.unseen("still has it");
     if (!listed || listed.requiresPruning) return this.unseen("does not have it");
@@ -92,7 +92,7 @@ export class SyncScope {
     return { reason, command: syncCommand(this.application) };
   }
 
-  private unseen(fact: string): Excuse {
+  private unseen(fact: string): WhyLeft {
     return {
       reason: `Argo CD is at ${this.revisionText()}, which ${fact}. Push the input, and have Argo CD look again`,
       command: refreshCommand(this.application, this.occasion),

@@ -13,38 +13,38 @@ import {
 import { annotationOf } from "../../tools/common/model/marks.js";
 import { refreshCommand, type SyncMode, SyncScope, syncCommand } from "./argocd-scope.js";
 import { whyOutsideWindows } from "./argocd-windows.js";
-import type { Excuse, Job } from "./job.js";
 import { type Consultation, type Occasion, refusal } from "./owner-request.js";
+import type { SyncTask, WhyLeft } from "./task.js";
 
 interface Target {
   readonly mode: SyncMode;
   readonly revision: Revision;
 }
 
-/** Asks Argo CD for the sync that does these planned jobs and no more, if there is one. */
+/** Asks Argo CD for the sync that does these planned tasks and no more, if there is one. */
 export async function consultArgocd(
   application: JsonObject,
-  jobs: readonly Job[],
+  tasks: readonly SyncTask[],
   occasion: Occasion,
   source: LiveSource,
 ): Promise<Consultation> {
   const attempt = { now: Date.now(), isManual: !occasion.isHealing };
   const reason = whyNotSync(application, occasion) ?? (await whyOutsideWindows(application, source, attempt));
-  if (reason) return refusal(jobs, { reason });
+  if (reason) return refusal(tasks, { reason });
   const target = chooseTarget(application, occasion);
-  if ("reason" in target) return refusal(jobs, target);
+  if ("reason" in target) return refusal(tasks, target);
 
   const scope = new SyncScope(application, target.mode, target.revision, occasion);
-  const excuses = new Map<Job, Excuse>();
-  for (const job of jobs) {
-    const excuse = scope.whyNotStep(job.step);
-    if (excuse) excuses.set(job, excuse);
+  const left = new Map<SyncTask, WhyLeft>();
+  for (const task of tasks) {
+    const why = scope.whyNotStep(task.step);
+    if (why) left.set(task, why);
   }
-  const asked = jobs.filter((job) => !excuses.has(job));
+  const asked = tasks.filter((task) => !left.has(task));
   const steps = asked.map(({ step }) => step);
   const excess = scope.whyMoreThan(steps);
-  if (excess) for (const job of asked) excuses.set(job, { reason: excess, command: syncCommand(application) });
-  if (excess || asked.length === 0) return { excuses };
+  if (excess) for (const task of asked) left.set(task, { reason: excess, command: syncCommand(application) });
+  if (excess || asked.length === 0) return { left };
 
   const operation = {
     // The controller holds an automated sync to every window too, should our clock be wrong.
@@ -58,7 +58,7 @@ export async function consultArgocd(
     patch: { operation, status: { operationState: null } },
     remark: remarkOn(target, occasion),
   };
-  return { excuses, request };
+  return { left, request };
 }
 
 function whyNotSync(application: JsonObject, { inputs }: Occasion): string | undefined {
@@ -74,7 +74,7 @@ function whyNotSync(application: JsonObject, { inputs }: Occasion): string | und
   return undefined;
 }
 
-function chooseTarget(application: JsonObject, occasion: Occasion): Target | Excuse {
+function chooseTarget(application: JsonObject, occasion: Occasion): Target | WhyLeft {
   const compared = comparedRevision(application);
   const synced = syncedRevision(application);
   if (!compared) {

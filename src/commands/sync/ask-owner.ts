@@ -12,88 +12,96 @@ import { findOwner, type OwnerKind, ownerResource, parseOwnerName } from "../../
 import { FLUX_NAMESPACE, parseFluxOwner } from "../../tools/flux/read.js";
 import { consultArgocd } from "./ask-argocd.js";
 import { consultFlux } from "./ask-flux.js";
-import { isPlanned, type Job, leave } from "./job.js";
-import type { Keeper } from "./keeper.js";
+import type { ManagedBy } from "./managed-by.js";
 import { type Consultation, type Occasion, type OwnerRequest, refusal } from "./owner-request.js";
+import { isPlanned, leave, type SyncTask } from "./task.js";
 
 type Answer = Pick<SyncStep, "outcome" | "reason" | "command">;
 
 const ATTEMPTS = 3;
 
-function kindOf({ tool, name = "" }: Keeper): OwnerKind {
+function kindOf({ tool, name = "" }: ManagedBy): OwnerKind {
   return tool === "argocd" ? APPLICATION : parseFluxOwner(name).kind;
 }
 
 /** @throws KubedeltaError when it does not exist or cannot be read. */
-async function readOwner(keeper: Keeper, cluster: ClusterSource): Promise<JsonObject> {
-  const { tool, name = "" } = keeper;
+async function readOwner(managedBy: ManagedBy, cluster: ClusterSource): Promise<JsonObject> {
+  const { tool, name = "" } = managedBy;
   return tool === "argocd"
     ? findOwner(cluster, APPLICATION, parseOwnerName(name) ?? { name }, ARGOCD_NAMESPACES)
-    : findOwner(cluster, kindOf(keeper), parseFluxOwner(name).name, [FLUX_NAMESPACE]);
+    : findOwner(cluster, kindOf(managedBy), parseFluxOwner(name).name, [FLUX_NAMESPACE]);
 }
 
-/** The jobs that Argo CD or Flux must do, by their owner. */
-export function byOwner(jobs: readonly Job[]): { keeper: Keeper; jobs: Job[] }[] {
-  const groups = groupBy(jobs, ({ keeper, step }) =>
-    step.owner ? objectKey(step.owner) : `${keeper?.tool} ${keeper?.name}`,
+/** The tasks that Argo CD or Flux must do, by their owner. */
+export function byOwner(tasks: readonly SyncTask[]): { managedBy: ManagedBy; tasks: SyncTask[] }[] {
+  const groups = groupBy(tasks, ({ managedBy, step }) =>
+    step.owner ? objectKey(step.owner) : `${managedBy?.tool} ${managedBy?.name}`,
   );
   return [...groups.values()].flatMap((group) => {
-    const [{ keeper }] = group;
-    const canBeAsked = keeper?.name !== undefined && (keeper.tool === "argocd" || keeper.tool === "flux");
-    return canBeAsked ? { keeper, jobs: group } : [];
+    const [{ managedBy }] = group;
+    const canBeAsked = managedBy?.name !== undefined && (managedBy.tool === "argocd" || managedBy.tool === "flux");
+    return canBeAsked ? { managedBy, tasks: group } : [];
   });
 }
 
 /** Names each owner and its request in the plan, and leaves the steps that it cannot be asked for. */
-export async function consultOwners(all: readonly Job[], cluster: ClusterSource, occasion: Occasion): Promise<void> {
-  const owners = new Map<Keeper, JsonObject>();
-  for (const { keeper, jobs } of byOwner(all)) {
+export async function consultOwners(
+  all: readonly SyncTask[],
+  cluster: ClusterSource,
+  occasion: Occasion,
+): Promise<void> {
+  const owners = new Map<ManagedBy, JsonObject>();
+  for (const { managedBy, tasks } of byOwner(all)) {
     try {
-      const owner = await readOwner(keeper, cluster);
-      owners.set(keeper, owner);
-      for (const job of jobs) job.step = { ...job.step, owner: refOf(owner) };
+      const owner = await readOwner(managedBy, cluster);
+      owners.set(managedBy, owner);
+      for (const task of tasks) task.step = { ...task.step, owner: refOf(owner) };
     } catch (error) {
-      for (const job of jobs.filter(isPlanned)) leave(job, { reason: messageOf(error) });
+      for (const task of tasks.filter(isPlanned)) leave(task, { reason: messageOf(error) });
     }
   }
   // Flags and labels may name one owner in two ways, so the groups are made again.
-  for (const { keeper, jobs } of byOwner(all)) {
-    const owner = owners.get(keeper);
-    if (owner && jobs.some(isPlanned)) enterInPlan(await consult(owner, jobs, occasion, cluster), jobs);
+  for (const { managedBy, tasks } of byOwner(all)) {
+    const owner = owners.get(managedBy);
+    if (owner && tasks.some(isPlanned)) enterInPlan(await consult(owner, tasks, occasion, cluster), tasks);
   }
 }
 
-function enterInPlan({ excuses, request }: Consultation, jobs: readonly Job[]): void {
-  for (const [job, excuse] of excuses) leave(job, excuse);
-  for (const job of jobs.filter(isPlanned)) {
-    job.request = request;
-    if (request?.remark) job.step = { ...job.step, reason: request.remark };
+function enterInPlan({ left, request }: Consultation, tasks: readonly SyncTask[]): void {
+  for (const [task, why] of left) leave(task, why);
+  for (const task of tasks.filter(isPlanned)) {
+    task.request = request;
+    if (request?.remark) task.step = { ...task.step, reason: request.remark };
   }
 }
 
-/** `jobs` are all of the owner's jobs, those that are left too. */
+/** `tasks` are all of the owner's tasks, those that are left too. */
 async function consult(
   owner: JsonObject,
-  jobs: readonly Job[],
+  tasks: readonly SyncTask[],
   occasion: Occasion,
   cluster: ClusterSource,
 ): Promise<Consultation> {
-  const planned = jobs.filter(isPlanned);
+  const planned = tasks.filter(isPlanned);
   if (dig(owner, "metadata", "deletionTimestamp"))
     return refusal(planned, { reason: `its ${owner.kind} is being deleted` });
-  const { excuses, request } =
+  const { left, request } =
     owner.kind === APPLICATION.kind
       ? await consultArgocd(owner, planned, occasion, cluster)
-      : consultFlux(owner, jobs, occasion);
+      : consultFlux(owner, tasks, occasion);
   const basis = { uid: dig(owner, "metadata", "uid"), spec: owner.spec, ...request?.basis };
-  return { excuses, request: request && { ...request, basis } };
+  return { left, request: request && { ...request, basis } };
 }
 
 /** Makes the request that the plan showed, if all that it stands on still holds. An owner applies its own source. */
-export async function askOwner(keeper: Keeper, jobs: readonly Job[], cluster: ClusterSource): Promise<Answer> {
+export async function askOwner(
+  managedBy: ManagedBy,
+  tasks: readonly SyncTask[],
+  cluster: ClusterSource,
+): Promise<Answer> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await ask(keeper, jobs, cluster);
+      return await ask(managedBy, tasks, cluster);
     } catch (error) {
       // Controllers rewrite the status often.
       if (!failedWith(error, 409) || attempt === ATTEMPTS) return { outcome: "failed", reason: messageOf(error) };
@@ -101,16 +109,16 @@ export async function askOwner(keeper: Keeper, jobs: readonly Job[], cluster: Cl
   }
 }
 
-async function ask(keeper: Keeper, jobs: readonly Job[], cluster: ClusterSource): Promise<Answer> {
-  const planned = jobs.find(isPlanned)?.request;
+async function ask(managedBy: ManagedBy, tasks: readonly SyncTask[], cluster: ClusterSource): Promise<Answer> {
+  const planned = tasks.find(isPlanned)?.request;
   if (!planned) throw new KubedeltaError("the plan holds no request to its owner");
-  await requireUnchangedObjects(jobs.filter(isPlanned), cluster);
-  const resource = await ownerResource(cluster, kindOf(keeper));
+  await requireUnchangedObjects(tasks.filter(isPlanned), cluster);
+  const resource = await ownerResource(cluster, kindOf(managedBy));
   if (resource.state !== "found") throw new KubedeltaError("its owner's kind is gone");
-  const owner = await readOwner(keeper, cluster);
-  const { excuses, request } = await consult(owner, jobs, planned.occasion, cluster);
-  const [excuse] = excuses.values();
-  if (excuse || !request) return { outcome: "left", ...excuse };
+  const owner = await readOwner(managedBy, cluster);
+  const { left, request } = await consult(owner, tasks, planned.occasion, cluster);
+  const [why] = left.values();
+  if (why || !request) return { outcome: "left", ...why };
   requireSameBasis(planned, request, owner);
   await cluster.write(resource.value, refOf(owner), {
     method: "PATCH",
@@ -128,8 +136,8 @@ function requireSameBasis(planned: OwnerRequest, present: OwnerRequest, owner: J
 }
 
 /** The owner's write has no precondition, so it would overwrite an edit that the plan did not show. */
-async function requireUnchangedObjects(jobs: readonly Job[], cluster: ClusterSource): Promise<void> {
-  for (const group of groupBy(jobs, ({ resource }) => `${resource.apiVersion}/${resource.kind}`).values()) {
+async function requireUnchangedObjects(tasks: readonly SyncTask[], cluster: ClusterSource): Promise<void> {
+  for (const group of groupBy(tasks, ({ resource }) => `${resource.apiVersion}/${resource.kind}`).values()) {
     const refs = group.map(({ step }) => step);
     const lookups = await cluster.get(group[0].resource, refs);
     for (const [index, { step, live }] of group.entries()) {

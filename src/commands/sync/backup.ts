@@ -8,7 +8,7 @@ import { kindKey, refOf, uidOf } from "../../object/identity.js";
 import { dig, digList, digString, type JsonObject, withValue } from "../../object/json.js";
 import { stringifyJson } from "../../object/json-text.js";
 import { writeWhole } from "../../system/output-file.js";
-import type { Job } from "./job.js";
+import type { SyncTask } from "./task.js";
 
 /** The server ties a Job to its Pods by labels that hold its uid, and refuses those of another Job. */
 const JOB_UID_LABELS = ["controller-uid", "batch.kubernetes.io/controller-uid"];
@@ -70,7 +70,7 @@ export function whyNotRestored(old: JsonObject): string | undefined {
 }
 
 /** Creates the old object again, and gives its fields back to their managers. */
-export async function restore({ resource, step }: Job, old: JsonObject, cluster: ClusterSource): Promise<void> {
+export async function restore({ resource, step }: SyncTask, old: JsonObject, cluster: ClusterSource): Promise<void> {
   const query = { fieldManager: "kubedelta" };
   await cluster.write(resource, step, { method: "POST", query, body: creatable(old) });
   const managedFields = digList(old, "metadata", "managedFields");

@@ -4,8 +4,8 @@ import { failedWith } from "../../live/cluster/request-failure.js";
 import { describeRef, groupOf, kindKey, refOf } from "../../object/identity.js";
 import { dig, digList, digString, isObject, type Json, type JsonObject, withValue } from "../../object/json.js";
 import { ChangedSincePlan, describeFailure } from "./guarded-write.js";
-import type { Job } from "./job.js";
 import { reviewAccess, whyRightsMayGo } from "./own-rights.js";
+import type { SyncTask } from "./task.js";
 
 /**
  * Why the create of a recreate is not shown to be possible. The server authorises, admits and validates an object
@@ -13,46 +13,50 @@ import { reviewAccess, whyRightsMayGo } from "./own-rights.js";
  * @throws ChangedSincePlan when the object is gone.
  */
 export async function whyCannotCreate(
-  job: Job,
+  task: SyncTask,
   creation: Comparison,
   cluster: ClusterSource,
 ): Promise<string | undefined> {
   const { manifest, applier, prediction } = creation;
   try {
-    await cluster.write(job.resource, job.step, {
+    await cluster.write(task.resource, task.step, {
       method: "POST",
-      query: { dryRun: "All", fieldManager: applier.manager, fieldValidation: job.strict ? "Strict" : "Ignore" },
-      body: withoutOwnNodePorts(prediction.sent ?? manifest, job),
+      query: { dryRun: "All", fieldManager: applier.manager, fieldValidation: task.strict ? "Strict" : "Ignore" },
+      body: withoutOwnNodePorts(prediction.sent ?? manifest, task),
     });
   } catch (error) {
     const isTaken = failedWith(error, 409) && digString(error.status, "reason") === "AlreadyExists";
-    if (!isTaken) return describeFailure(error, job);
-    const forbidden = applier.mode === "server-side" ? await whyMayNotPatch(job, cluster) : undefined;
-    return forbidden ?? (await whyAddressIsTaken(manifest, job, cluster)) ?? whyRightsMayGo(job, cluster);
+    if (!isTaken) return describeFailure(error, task);
+    const forbidden = applier.mode === "server-side" ? await whyMayNotPatch(task, cluster) : undefined;
+    return forbidden ?? (await whyAddressIsTaken(manifest, task, cluster)) ?? whyRightsMayGo(task, cluster);
   }
   throw new ChangedSincePlan(undefined);
 }
 
 /** Server-side apply creates with a PATCH. */
-async function whyMayNotPatch(job: Job, cluster: ClusterSource): Promise<string | undefined> {
-  const { resource, step } = job;
+async function whyMayNotPatch(task: SyncTask, cluster: ClusterSource): Promise<string | undefined> {
+  const { resource, step } = task;
   const { namespace = "", name } = step;
   const attributes = { verb: "patch", group: groupOf(resource.apiVersion), resource: resource.plural, namespace, name };
   try {
     const { allowed } = await reviewAccess(attributes, cluster);
     return allowed ? undefined : `the user may not patch ${resource.plural}, which server-side apply takes`;
   } catch (error) {
-    return `the user's rights could not be checked: ${describeFailure(error, job)}`;
+    return `the user's rights could not be checked: ${describeFailure(error, task)}`;
   }
 }
 
 /** A dry run checks that a cluster IP is in range, but not that it is free. */
-async function whyAddressIsTaken(manifest: JsonObject, job: Job, cluster: ClusterSource): Promise<string | undefined> {
-  if (kindKey(job.step) !== "Service") return undefined;
-  const own = addressesOf(job.live);
+async function whyAddressIsTaken(
+  manifest: JsonObject,
+  task: SyncTask,
+  cluster: ClusterSource,
+): Promise<string | undefined> {
+  if (kindKey(task.step) !== "Service") return undefined;
+  const own = addressesOf(task.live);
   const wanted = addressesOf(manifest).filter((address) => !own.includes(address));
   if (wanted.length === 0) return undefined;
-  const services = await cluster.list(job.resource);
+  const services = await cluster.list(task.resource);
   if (services.state === "unreadable") return `it is not known whether ${wanted[0]} is free: ${services.reason}`;
   for (const service of services.state === "found" ? services.value : []) {
     const taken = addressesOf(service).find((address) => wanted.includes(address));
@@ -67,7 +71,7 @@ function addressesOf(service: JsonObject | undefined): Json[] {
 }
 
 /** The delete frees the node ports of the old Service, so the dry run must not ask for those. */
-function withoutOwnNodePorts(manifest: JsonObject, { step, live }: Job): JsonObject {
+function withoutOwnNodePorts(manifest: JsonObject, { step, live }: SyncTask): JsonObject {
   if (kindKey(step) !== "Service") return manifest;
   const held = [
     ...digList(live, "spec", "ports").map((port) => dig(port, "nodePort")),

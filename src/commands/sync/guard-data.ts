@@ -4,7 +4,7 @@ import { digList, digString, type JsonObject } from "../../object/json.js";
 import type { LiveSource } from "../../object/live-source.js";
 import { builtinResource } from "../../schema/builtin/index.js";
 import type { Commands } from "../../status/rule.js";
-import { isDestructive, isPlanned, type Job, leave } from "./job.js";
+import { isDestructive, isPlanned, leave, type SyncTask } from "./task.js";
 
 const DATA_KINDS = [
   CRD_KIND,
@@ -27,17 +27,21 @@ export function whyHoldsData(live: JsonObject): string | undefined {
   return uninstalls ? "what it has deployed may go with it, and may hold data, so sync never deletes it" : undefined;
 }
 
-/** Leaves each job whose deletion the garbage collector would carry on to data, or might. */
-export async function guardOwnedData(jobs: readonly Job[], source: LiveSource, commands: Commands): Promise<void> {
-  const doomed = jobs.filter((job) => isPlanned(job) && isDestructive(job));
+/** Leaves each task whose deletion the garbage collector would carry on to data, or might. */
+export async function guardOwnedData(
+  tasks: readonly SyncTask[],
+  source: LiveSource,
+  commands: Commands,
+): Promise<void> {
+  const doomed = tasks.filter((task) => isPlanned(task) && isDestructive(task));
   for (const [namespace, group] of groupBy(doomed, ({ step }) => step.namespace)) {
     const { owned, doubt } = await ownersOfData(namespace, source);
-    for (const job of group) {
-      const data = owned.get(uidOf(job.live));
+    for (const task of group) {
+      const data = owned.get(uidOf(task.live));
       const reason = data
         ? `${describeRef(data)} goes with it, so sync never deletes it`
         : doubt && `it is not known whether data goes with it: ${doubt}`;
-      if (reason) leave(job, { reason, command: commands.kubectl("delete", job.step) });
+      if (reason) leave(task, { reason, command: commands.kubectl("delete", task.step) });
     }
   }
 }

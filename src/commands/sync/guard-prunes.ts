@@ -4,35 +4,35 @@ import { groupBy } from "../../object/collections.js";
 import { describeRef, kindKey, objectKey, uidOf } from "../../object/identity.js";
 import { type JsonObject, jsonEqual } from "../../object/json.js";
 import { ABSENT, type LiveSource, type Lookup } from "../../object/live-source.js";
-import { isPlanned, type Job, leave } from "./job.js";
+import { isPlanned, leave, type SyncTask } from "./task.js";
 
 /**
  * Nothing says which object replaces or still needs a pruned one. So a deletion is left for as long as any other step
  * is, or is only asked of an owner, which may take any time.
  */
-export function guardPrunes(jobs: readonly Job[]): void {
-  const others = jobs.filter(({ step }) => step.action !== "delete");
+export function guardPrunes(tasks: readonly SyncTask[]): void {
+  const others = tasks.filter(({ step }) => step.action !== "delete");
   const left = others.find(({ step }) => step.outcome === "left");
-  const delegated = others.find(({ keeper }) => keeper);
-  for (const job of plannedDeletions(jobs)) {
-    const awaited = left ?? (job.keeper ? undefined : delegated);
+  const delegated = others.find(({ managedBy }) => managedBy);
+  for (const task of plannedDeletions(tasks)) {
+    const awaited = left ?? (task.managedBy ? undefined : delegated);
     if (!awaited) continue;
     const { step } = awaited;
-    leave(job, { reason: `it may be needed until the ${step.action} of ${describeRef(step)} is done` });
+    leave(task, { reason: `it may be needed until the ${step.action} of ${describeRef(step)} is done` });
   }
 }
 
-export function plannedDeletions(jobs: readonly Job[]): Job[] {
-  return jobs.filter((job) => isPlanned(job) && job.step.action === "delete");
+export function plannedDeletions(tasks: readonly SyncTask[]): SyncTask[] {
+  return tasks.filter((task) => isPlanned(task) && task.step.action === "delete");
 }
 
 /** Reads the input's objects again before anything is pruned. One that was rolled back may need what would go. */
 export async function whyPrunesAreStale(
   inputs: readonly Findings[],
-  jobs: readonly Job[],
+  tasks: readonly SyncTask[],
   source: LiveSource,
 ): Promise<string | undefined> {
-  const stepped = new Set(jobs.map(({ step }) => objectKey(step)));
+  const stepped = new Set(tasks.map(({ step }) => objectKey(step)));
   const settled = inputs.flatMap(({ entries }) =>
     [...entries].flatMap(([subject, { skipped }]) => (skipped || stepped.has(objectKey(subject.ref)) ? [] : subject)),
   );

@@ -1,19 +1,23 @@
 import type { ClusterSource } from "../../live/cluster/cluster-source.js";
 import { digList } from "../../object/json.js";
 import type { Commands } from "../../status/rule.js";
-import { isPlanned, type Job, leave } from "./job.js";
 import { whyRightsMayGo } from "./own-rights.js";
+import { isPlanned, leave, type SyncTask } from "./task.js";
 
 /** Leaves each recreate that could get stuck between its delete and its create. */
-export async function guardRecreates(jobs: readonly Job[], cluster: ClusterSource, commands: Commands): Promise<void> {
-  for (const job of jobs.filter((one) => isPlanned(one) && one.step.action === "recreate")) {
-    const finalizers = digList(job.live, "metadata", "finalizers");
+export async function guardRecreates(
+  tasks: readonly SyncTask[],
+  cluster: ClusterSource,
+  commands: Commands,
+): Promise<void> {
+  for (const task of tasks.filter((one) => isPlanned(one) && one.step.action === "recreate")) {
+    const finalizers = digList(task.live, "metadata", "finalizers");
     if (finalizers.length > 0) {
       const reason = `its finalizer ${finalizers.join(" and ")} may keep its name taken for any time after the delete`;
-      leave(job, { reason, command: commands.kubectl("delete", job.step) });
+      leave(task, { reason, command: commands.kubectl("delete", task.step) });
       continue;
     }
-    const reason = await whyRightsMayGo(job, cluster);
-    if (reason) leave(job, { reason });
+    const reason = await whyRightsMayGo(task, cluster);
+    if (reason) leave(task, { reason });
   }
 }

@@ -8,7 +8,7 @@ import { uidOf } from "../../object/identity.js";
 import { digList, digString, isObject, type JsonObject, jsonEqual, withValue } from "../../object/json.js";
 import { formatPath } from "../../object/path.js";
 import { withoutDigestsIn } from "../../report/mask-digests.js";
-import type { Job, StepResult } from "./job.js";
+import type { StepResult, SyncTask } from "./task.js";
 
 const ATTEMPTS = 5;
 
@@ -22,52 +22,52 @@ export class ChangedSincePlan extends KubedeltaError {
   }
 }
 
-export async function readLive({ resource, step }: Job, cluster: ClusterSource): Promise<JsonObject | undefined> {
+export async function readLive({ resource, step }: SyncTask, cluster: ClusterSource): Promise<JsonObject | undefined> {
   const [answer] = await cluster.get(resource, [step]);
   if (answer?.state === "unreadable") throw new KubedeltaError(answer.reason);
   return answer?.state === "found" ? answer.value : undefined;
 }
 
 /** Sends the apply that was predicted, on the condition that the object is as the plan found it, or still absent. */
-export async function applyAsPlanned(job: Job, comparison: Comparison, cluster: ClusterSource): Promise<void> {
-  const sending = { dryRun: false, strict: job.strict };
+export async function applyAsPlanned(task: SyncTask, comparison: Comparison, cluster: ClusterSource): Promise<void> {
+  const sending = { dryRun: false, strict: task.strict };
   if (comparison.baseline) {
-    return whileAsPlanned(job, cluster, (resourceVersion) =>
-      sendApply(cluster, job.step, comparison, { ...sending, resourceVersion }),
+    return whileAsPlanned(task, cluster, (resourceVersion) =>
+      sendApply(cluster, task.step, comparison, { ...sending, resourceVersion }),
     );
   }
   try {
-    await sendApply(cluster, job.step, comparison, sending);
+    await sendApply(cluster, task.step, comparison, sending);
   } catch (error) {
-    const rival = failedWith(error, 409) && (await readLive(job, cluster));
+    const rival = failedWith(error, 409) && (await readLive(task, cluster));
     throw rival ? new ChangedSincePlan(rival) : error;
   }
 }
 
-export function deleteAsPlanned(job: Job, cluster: ClusterSource): Promise<void> {
-  return whileAsPlanned(job, cluster, (resourceVersion) =>
-    cluster.write(job.resource, job.step, {
+export function deleteAsPlanned(task: SyncTask, cluster: ClusterSource): Promise<void> {
+  return whileAsPlanned(task, cluster, (resourceVersion) =>
+    cluster.write(task.resource, task.step, {
       method: "DELETE",
-      body: { propagationPolicy: "Background", preconditions: { uid: uidOf(job.live), resourceVersion } },
+      body: { propagationPolicy: "Background", preconditions: { uid: uidOf(task.live), resourceVersion } },
     }),
   );
 }
 
 /** A write to the status raises the resourceVersion too. Only a change to what was planned on is a reason to stop. */
 async function whileAsPlanned(
-  job: Job,
+  task: SyncTask,
   cluster: ClusterSource,
   write: (resourceVersion: string) => Promise<unknown>,
 ): Promise<void> {
-  let live = job.live;
+  let live = task.live;
   for (let attempt = 1; ; attempt++) {
     try {
       await write(digString(live, "metadata", "resourceVersion") ?? "");
       return;
     } catch (error) {
       if (![404, 409, 422].some((code) => failedWith(error, code))) throw error;
-      live = await readLive(job, cluster);
-      if (!isAsPlanned(job, live)) throw new ChangedSincePlan(live);
+      live = await readLive(task, cluster);
+      if (!isAsPlanned(task, live)) throw new ChangedSincePlan(live);
       if (!isStaleVersion(error)) throw error;
       if (attempt === ATTEMPTS) throw new ChangedSincePlan(live);
     }
@@ -79,7 +79,7 @@ function isStaleVersion(error: unknown): boolean {
   return failedWith(error, 409) && digList(error.status, "details", "causes").length === 0;
 }
 
-function isAsPlanned({ live, comparison }: Job, now: JsonObject | undefined): boolean {
+function isAsPlanned({ live, comparison }: SyncTask, now: JsonObject | undefined): boolean {
   const hasStatusSubresource = comparison?.type.hasStatusSubresource ?? true;
   const [before, after] = [live, now].map((object) => object && plannedPart(object, hasStatusSubresource));
   return jsonEqual(before, after);
@@ -96,10 +96,10 @@ function plannedPart(object: JsonObject, hasStatusSubresource: boolean): JsonObj
 }
 
 /** Reads what a write has stored, and holds it against the prediction. */
-export async function readBack(job: Job, comparison: Comparison, cluster: ClusterSource): Promise<StepResult> {
+export async function readBack(task: SyncTask, comparison: Comparison, cluster: ClusterSource): Promise<StepResult> {
   let stored: JsonObject | undefined;
   try {
-    stored = await readLive(job, cluster);
+    stored = await readLive(task, cluster);
   } catch (error) {
     return { outcome: "failed", reason: `it was written, but cannot be read back: ${messageOf(error)}` };
   }
@@ -117,7 +117,7 @@ export function isUndecided(error: unknown): boolean {
   return error instanceof RequestFailure && (error.code === undefined || error.code >= 500);
 }
 
-export function describeFailure(error: unknown, { comparison }: Job): string {
+export function describeFailure(error: unknown, { comparison }: SyncTask): string {
   if (!(error instanceof RequestFailure) || !error.status) return messageOf(error);
   const refusal = refusalText(error, comparison?.sensitive ?? false);
   return `the server refused it: ${comparison ? withoutDigestsIn(refusal, digestsToHide(comparison)) : refusal}`;

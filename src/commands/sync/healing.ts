@@ -3,7 +3,7 @@ import type { Findings } from "../../diff/report.js";
 import { groupOf, objectKey, refOf } from "../../object/identity.js";
 import { dig, digString, type JsonObject } from "../../object/json.js";
 import type { Policy } from "../upgrade/policy.js";
-import { isPlanned, type Job, leave } from "./job.js";
+import { isPlanned, leave, type SyncTask } from "./task.js";
 
 /** The configuration as `serve` read it at its start. A sync that heals reads no other, so it agrees with the page. */
 export interface Healing {
@@ -25,14 +25,14 @@ const RUN_ONCE_KINDS = new Set([
 const HOOK_ANNOTATIONS = ["helm.sh/hook", "argocd.argoproj.io/hook"];
 
 /** Once such an object is gone, nothing tells whether it has run. So only a person may create it. */
-export function leaveRunOnce(jobs: readonly Job[], inputs: readonly Findings[]): void {
+export function leaveRunOnce(tasks: readonly SyncTask[], inputs: readonly Findings[]): void {
   const subjects = inputs.flatMap(({ state }) => state.subjects);
   const runOnce = new Set(
     subjects.filter(({ manifest }) => runsOnce(manifest.object)).map(({ ref }) => objectKey(ref)),
   );
-  for (const job of jobs.filter(isPlanned)) {
-    if (job.step.action === "create" && runOnce.has(objectKey(job.step)))
-      leave(job, { reason: "it runs once and may have run already, so only kubedelta sync creates it" });
+  for (const task of tasks.filter(isPlanned)) {
+    if (task.step.action === "create" && runOnce.has(objectKey(task.step)))
+      leave(task, { reason: "it runs once and may have run already, so only kubedelta sync creates it" });
   }
 }
 

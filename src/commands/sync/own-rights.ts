@@ -2,12 +2,12 @@ import type { ClusterSource } from "../../live/cluster/cluster-source.js";
 import { messageOf } from "../../object/errors.js";
 import { kindKey } from "../../object/identity.js";
 import { dig, digList, digString, type Json, type JsonObject } from "../../object/json.js";
-import type { Job } from "./job.js";
+import type { SyncTask } from "./task.js";
 
 const BINDINGS = ["RoleBinding.rbac.authorization.k8s.io", "ClusterRoleBinding.rbac.authorization.k8s.io"];
 
 /** Why the user might be unable to create an object again once it is deleted, since it gives the user rights. */
-export async function whyRightsMayGo({ step, live }: Job, cluster: ClusterSource): Promise<string | undefined> {
+export async function whyRightsMayGo({ step, live }: SyncTask, cluster: ClusterSource): Promise<string | undefined> {
   const subjects = subjectsOf(live, kindKey(step));
   if (subjects.length === 0) return undefined;
   try {

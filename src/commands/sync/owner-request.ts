@@ -1,7 +1,7 @@
 import type { Findings } from "../../diff/report.js";
 import type { Json, JsonObject } from "../../object/json.js";
 import type { Commands } from "../../status/rule.js";
-import type { Excuse, Job } from "./job.js";
+import type { SyncTask, WhyLeft } from "./task.js";
 
 /** The run of sync in which an owner is asked. */
 export interface Occasion {
@@ -10,7 +10,7 @@ export interface Occasion {
   readonly isHealing: boolean;
 }
 
-/** How an owner is asked for its planned jobs. */
+/** How an owner is asked for its planned tasks. */
 export interface OwnerRequest {
   readonly occasion: Occasion;
   /** What the request stands on, each part under its name. It must be the same at the write as in the plan. */
@@ -21,13 +21,13 @@ export interface OwnerRequest {
   readonly remark: string | undefined;
 }
 
-/** What an owner can do of its planned jobs. */
+/** What an owner can do of its planned tasks. */
 export interface Consultation {
-  readonly excuses: ReadonlyMap<Job, Excuse>;
-  /** For the other jobs. Absent when there are none. */
+  readonly left: ReadonlyMap<SyncTask, WhyLeft>;
+  /** For the other tasks. Absent when there are none. */
   readonly request?: OwnerRequest;
 }
 
-export function refusal(jobs: readonly Job[], excuse: Excuse): Consultation {
-  return { excuses: new Map(jobs.map((job) => [job, excuse])) };
+export function refusal(tasks: readonly SyncTask[], why: WhyLeft): Consultation {
+  return { left: new Map(tasks.map((task) => [task, why])) };
 }

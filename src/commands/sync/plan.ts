@@ -1,5 +1,5 @@
 import type { Comparison } from "../../diff/comparison.js";
-import type { Leaver } from "../../diff/deletions.js";
+import type { Removal } from "../../diff/deletions.js";
 import type { Findings } from "../../diff/report.js";
 import { isFoundation } from "../../diff/select.js";
 import { uniqueBy } from "../../object/collections.js";
@@ -8,31 +8,31 @@ import { deployToolNamed, mayDeploy } from "../../object/managers.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
 import type { SyncStep } from "../../report/sync-report.js";
 import type { SourceOptions } from "../diff/diff.js";
-import { isPlanned, type Job, leave } from "./job.js";
-import { type Keeper, keeperInFlags, keeperOf } from "./keeper.js";
+import { type ManagedBy, managedByInFlags, managedByOf } from "./managed-by.js";
 import { sparingIgnored } from "./spare-ignored.js";
+import { isPlanned, leave, type SyncTask } from "./task.js";
 import { type Permissions, whyLeft } from "./why-left.js";
 
-/** The jobs for one input, and the reasons for which nothing may be written. */
-export function planJobs(
+/** The tasks for one input, and the reasons for which nothing may be written. */
+export function planTasks(
   findings: Findings,
   options: SourceOptions,
   permissions: Permissions,
-): { jobs: Job[]; blockers: string[] } {
+): { tasks: SyncTask[]; blockers: string[] } {
   const wanted = permissions.only && new Set(permissions.only.map(objectKey));
   const isWanted = (ref: ObjectRef): boolean => wanted?.has(objectKey(ref)) ?? true;
-  const keepers = new Map(
+  const managedBySubject = new Map(
     [...findings.entries.keys()].map((subject) => [
       subject,
-      subject.live.state === "found" ? keeperOf(subject.live.value, subject.manifest.object) : undefined,
+      subject.live.state === "found" ? managedByOf(subject.live.value, subject.manifest.object) : undefined,
     ]),
   );
   const known = uniqueBy(
-    [...keepers.values()].flatMap((keeper) => keeper ?? []),
+    [...managedBySubject.values()].flatMap((managedBy) => managedBy ?? []),
     ({ tool, name }) => `${tool} ${name}`,
   );
   const strict = options.validate !== false;
-  const jobs: Job[] = [];
+  const tasks: SyncTask[] = [];
   const blockers = findings.problems.length > 0 ? ["Part of the input could not be read."] : [];
 
   for (const [subject, { resource: entry, comparison }] of findings.entries) {
@@ -50,38 +50,38 @@ export function planJobs(
         : known.length === 1
           ? known[0]
           : { tool: comparison.tool, name: undefined };
-    const keeper = mostTelling(keepers.get(subject), keeperInFlags(options) ?? inherited);
-    const spared = keeper ? comparison : sparingIgnored(comparison, entry);
-    const job = {
+    const managedBy = mostTelling(managedBySubject.get(subject), managedByInFlags(options) ?? inherited);
+    const spared = managedBy ? comparison : sparingIgnored(comparison, entry);
+    const task = {
       step: stepOf(subject.ref, action),
       resource: comparison.type,
       live,
-      keeper,
+      managedBy,
       comparison: spared ?? comparison,
       strict,
     };
-    const excuse = spared
-      ? whyLeft(job, options, permissions)
+    const why = spared
+      ? whyLeft(task, options, permissions)
       : { reason: "the apply would also change a field that a rule ignores" };
-    if (excuse) leave(job, excuse);
-    jobs.push(job);
-    const rivals = isPlanned(job) && !keeper && !permissions.forceConflicts ? rivalsOf(comparison, entry) : [];
+    if (why) leave(task, why);
+    tasks.push(task);
+    const rivals = isPlanned(task) && !managedBy && !permissions.forceConflicts ? rivalsOf(comparison, entry) : [];
     if (rivals.length > 0) blockers.push(describeRivalry(entry, rivals));
   }
-  for (const leaver of findings.leavers.filter(({ ref }) => isWanted(ref))) {
-    if (leaver.fate === "unchecked") blockers.push(`${describeRef(leaver.ref)} is unchecked.`);
-    if (leaver.fate === "deleted") jobs.push(deletionJob(leaver, options, permissions));
+  for (const removal of findings.removals.filter(({ ref }) => isWanted(ref))) {
+    if (removal.fate === "unchecked") blockers.push(`${describeRef(removal.ref)} is unchecked.`);
+    if (removal.fate === "deleted") tasks.push(deletionTask(removal, options, permissions));
   }
-  return { jobs, blockers };
+  return { tasks, blockers };
 }
 
 /** Namespaces and CRDs first, and deletions last. */
-export function inOrder(jobs: readonly Job[]): Job[] {
-  const rank = ({ step }: Job): number => (step.action === "delete" ? 2 : isFoundation(step) ? 0 : 1);
-  return jobs.toSorted((a, b) => rank(a) - rank(b));
+export function inOrder(tasks: readonly SyncTask[]): SyncTask[] {
+  const rank = ({ step }: SyncTask): number => (step.action === "delete" ? 2 : isFoundation(step) ? 0 : 1);
+  return tasks.toSorted((a, b) => rank(a) - rank(b));
 }
 
-function mostTelling(own: Keeper | undefined, stated: Keeper | undefined): Keeper | undefined {
+function mostTelling(own: ManagedBy | undefined, stated: ManagedBy | undefined): ManagedBy | undefined {
   return own && (own.name !== undefined || own.tool !== stated?.tool) ? own : stated;
 }
 
@@ -89,16 +89,16 @@ function stepOf(ref: ObjectRef, action: SyncStep["action"]): SyncStep {
   return { ...bareRef(ref), action, outcome: "planned" };
 }
 
-function deletionJob(
-  { ref, live, resource }: Leaver & { fate: "deleted" },
+function deletionTask(
+  { ref, live, resource }: Removal & { fate: "deleted" },
   options: SourceOptions,
   permissions: Permissions,
-): Job {
-  const keeper = mostTelling(keeperOf(live, live), keeperInFlags(options));
-  const job = { step: stepOf(ref, "delete"), resource, live, keeper, strict: true };
-  const excuse = whyLeft(job, options, permissions);
-  if (excuse) leave(job, excuse);
-  return job;
+): SyncTask {
+  const managedBy = mostTelling(managedByOf(live, live), managedByInFlags(options));
+  const task = { step: stepOf(ref, "delete"), resource, live, managedBy, strict: true };
+  const why = whyLeft(task, options, permissions);
+  if (why) leave(task, why);
+  return task;
 }
 
 /** Client-side apply overwrites others' fields without a conflict, so drift counts too. */

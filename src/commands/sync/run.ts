@@ -7,11 +7,11 @@ import type { Commands } from "../../status/rule.js";
 import { askOwner, byOwner } from "./ask-owner.js";
 import { guardOwnedData } from "./guard-data.js";
 import { guardPrunes, plannedDeletions, whyPrunesAreStale } from "./guard-prunes.js";
-import { isPlanned, type Job, leave, type StepResult } from "./job.js";
+import { isPlanned, leave, type StepResult, type SyncTask } from "./task.js";
 import { carryOut } from "./write.js";
 
 export interface Run {
-  readonly jobs: readonly Job[];
+  readonly tasks: readonly SyncTask[];
   readonly inputs: readonly Findings[];
   readonly cluster: ClusterSource;
   readonly commands: Commands;
@@ -23,7 +23,7 @@ export interface Run {
 
 /** Takes the planned steps: first the applies, then the deletions, and last what is asked of owners. */
 export async function takeSteps(run: Run): Promise<void> {
-  const own = run.jobs.filter(({ keeper }) => !keeper);
+  const own = run.tasks.filter(({ managedBy }) => !managedBy);
   const applies = own.filter(({ step }) => step.action !== "delete");
   const mayGoOn = await writeAll(applies, run);
   if (!mayGoOn) return;
@@ -33,20 +33,20 @@ export async function takeSteps(run: Run): Promise<void> {
 }
 
 /** False when the run must end here. */
-async function writeAll(jobs: readonly Job[], run: Run): Promise<boolean> {
+async function writeAll(tasks: readonly SyncTask[], run: Run): Promise<boolean> {
   const { cluster, backupDir } = run;
   const freshCrds = new Set<string>();
-  for (const job of jobs) {
-    const { step, resource } = job;
+  for (const task of tasks) {
+    const { step, resource } = task;
     if (run.signal?.aborted) return false;
     // What replaces an object must be there before that one goes.
     if (step.action === "delete" && hasFailed(run)) return false;
-    if (step.action === "recreate") await reportingLeft(run, () => guardOwnedData([job], cluster, run.commands));
-    if (!isPlanned(job)) continue;
+    if (step.action === "recreate") await reportingLeft(run, () => guardOwnedData([task], cluster, run.commands));
+    if (!isPlanned(task)) continue;
     run.onProgress?.(`Writing ${describeRef(step)}`);
     const crdIsFresh = freshCrds.has(`${resource.plural}.${groupOf(resource.apiVersion)}`);
-    finish(job, await carryOut(job, { cluster, crdIsFresh, backupDir }), run);
-    if (job.step.outcome === "failed" && isFoundation(step)) return false;
+    finish(task, await carryOut(task, { cluster, crdIsFresh, backupDir }), run);
+    if (task.step.outcome === "failed" && isFoundation(step)) return false;
     if (sameKind(step, CRD_KIND)) freshCrds.add(step.name);
   }
   return !run.signal?.aborted;
@@ -54,39 +54,39 @@ async function writeAll(jobs: readonly Job[], run: Run): Promise<boolean> {
 
 /** A deletion rests on other objects, whose changes its own resourceVersion does not show. */
 async function checkDeletionsAgain(run: Run): Promise<void> {
-  const { jobs, inputs, cluster, commands } = run;
-  if (plannedDeletions(jobs).length === 0 || hasFailed(run)) return;
+  const { tasks, inputs, cluster, commands } = run;
+  if (plannedDeletions(tasks).length === 0 || hasFailed(run)) return;
   await reportingLeft(run, async () => {
-    guardPrunes(jobs);
-    await guardOwnedData(jobs, cluster, commands);
-    const reason = await whyPrunesAreStale(inputs, jobs, cluster);
-    if (reason) for (const job of plannedDeletions(jobs)) leave(job, { reason });
+    guardPrunes(tasks);
+    await guardOwnedData(tasks, cluster, commands);
+    const reason = await whyPrunesAreStale(inputs, tasks, cluster);
+    if (reason) for (const task of plannedDeletions(tasks)) leave(task, { reason });
   });
 }
 
 async function askOwners(run: Run): Promise<void> {
-  for (const { keeper, jobs } of byOwner(run.jobs)) {
+  for (const { managedBy, tasks } of byOwner(run.tasks)) {
     if (run.signal?.aborted) return;
-    await reportingLeft(run, () => guardPrunes(run.jobs));
-    const wouldDelete = plannedDeletions(jobs).length > 0;
-    if (!jobs.some(isPlanned) || (wouldDelete && hasFailed(run))) continue;
-    const result = await askOwner(keeper, jobs, run.cluster);
-    for (const job of jobs.filter(isPlanned)) finish(job, result, run);
+    await reportingLeft(run, () => guardPrunes(run.tasks));
+    const wouldDelete = plannedDeletions(tasks).length > 0;
+    if (!tasks.some(isPlanned) || (wouldDelete && hasFailed(run))) continue;
+    const result = await askOwner(managedBy, tasks, run.cluster);
+    for (const task of tasks.filter(isPlanned)) finish(task, result, run);
   }
 }
 
 /** Runs a guard, and tells of each step that the plan showed and the guard has now left. */
-async function reportingLeft({ jobs, onStep }: Run, guard: () => unknown): Promise<void> {
-  const planned = jobs.filter(isPlanned);
+async function reportingLeft({ tasks, onStep }: Run, guard: () => unknown): Promise<void> {
+  const planned = tasks.filter(isPlanned);
   await guard();
-  for (const job of planned) if (!isPlanned(job)) onStep?.(job.step);
+  for (const task of planned) if (!isPlanned(task)) onStep?.(task.step);
 }
 
-function hasFailed({ jobs }: Run): boolean {
-  return jobs.some(({ step }) => step.outcome === "failed");
+function hasFailed({ tasks }: Run): boolean {
+  return tasks.some(({ step }) => step.outcome === "failed");
 }
 
-function finish(job: Job, result: StepResult, { onStep }: Run): void {
-  job.step = { ...job.step, ...result };
-  onStep?.(job.step);
+function finish(task: SyncTask, result: StepResult, { onStep }: Run): void {
+  task.step = { ...task.step, ...result };
+  onStep?.(task.step);
 }

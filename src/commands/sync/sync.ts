@@ -13,9 +13,9 @@ import { guardOwnedData } from "./guard-data.js";
 import { guardPrunes } from "./guard-prunes.js";
 import { guardRecreates } from "./guard-recreates.js";
 import { type Healing, leaveRunOnce } from "./healing.js";
-import { isPlanned } from "./job.js";
-import { inOrder, planJobs } from "./plan.js";
+import { inOrder, planTasks } from "./plan.js";
 import { takeSteps } from "./run.js";
+import { isPlanned } from "./task.js";
 import { guardUnseenDeletions } from "./unseen-deletions.js";
 
 /** The flags of `kubedelta sync`. */
@@ -81,18 +81,18 @@ export async function runSync(options: SyncOptions, healing: Healing | undefined
 
     const permissions = { ...options, commands: commandsFor(options) };
     const planned = inputs.map((findings, index) =>
-      planJobs(findings, sources[index] ?? { ignoreRules: [] }, permissions),
+      planTasks(findings, sources[index] ?? { ignoreRules: [] }, permissions),
     );
     for (const [index, findings] of inputs.entries())
-      await guardUnseenDeletions(findings, planned[index]?.jobs ?? [], cluster);
-    const jobs = inOrder(planned.flatMap((one) => one.jobs));
-    await guardOwnedData(jobs, cluster, permissions.commands);
-    await guardRecreates(jobs, cluster, permissions.commands);
-    if (healing) leaveRunOnce(jobs, inputs);
-    guardPrunes(jobs);
-    await consultOwners(jobs, cluster, { inputs, commands: permissions.commands, isHealing: healing !== undefined });
-    guardPrunes(jobs);
-    const steps = (): SyncStep[] => jobs.map(({ step }) => step);
+      await guardUnseenDeletions(findings, planned[index]?.tasks ?? [], cluster);
+    const tasks = inOrder(planned.flatMap((one) => one.tasks));
+    await guardOwnedData(tasks, cluster, permissions.commands);
+    await guardRecreates(tasks, cluster, permissions.commands);
+    if (healing) leaveRunOnce(tasks, inputs);
+    guardPrunes(tasks);
+    await consultOwners(tasks, cluster, { inputs, commands: permissions.commands, isHealing: healing !== undefined });
+    guardPrunes(tasks);
+    const steps = (): SyncStep[] => tasks.map(({ step }) => step);
     const blockers = [
       ...planned.flatMap((one) => one.blockers),
       ...repeats(inputs),
@@ -104,10 +104,10 @@ export async function runSync(options: SyncOptions, healing: Healing | undefined
       plan,
       blockers,
       steps: steps(),
-      interrupted: options.signal?.aborted === true && jobs.some(isPlanned),
+      interrupted: options.signal?.aborted === true && tasks.some(isPlanned),
     });
-    if (blockers.length === 0 && jobs.some(isPlanned) && (await options.confirm(report())))
-      await takeSteps({ ...options, jobs, inputs, cluster, commands: permissions.commands });
+    if (blockers.length === 0 && tasks.some(isPlanned) && (await options.confirm(report())))
+      await takeSteps({ ...options, tasks, inputs, cluster, commands: permissions.commands });
     return report();
   } finally {
     cluster.close();
@@ -116,10 +116,10 @@ export async function runSync(options: SyncOptions, healing: Healing | undefined
 
 /** Two sources that hold one object would undo each other, and one could prune what the other has taken over. */
 function repeats(inputs: readonly Findings[]): string[] {
-  const refs = inputs.flatMap(({ entries, leavers }) =>
+  const refs = inputs.flatMap(({ entries, removals }) =>
     [
       ...[...entries].flatMap(([subject, { skipped }]) => (skipped === undefined ? subject : [])),
-      ...leavers.filter(({ fate }) => fate === "deleted"),
+      ...removals.filter(({ fate }) => fate === "deleted"),
     ].map(({ ref }) => ref),
   );
   return [...groupBy(refs, objectKey).values()].flatMap(([ref, other]) =>

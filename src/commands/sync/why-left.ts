@@ -4,7 +4,7 @@ import type { ObjectRef } from "../../object/identity.js";
 import type { Commands } from "../../status/rule.js";
 import type { SourceOptions } from "../diff/diff.js";
 import { whyHoldsData } from "./guard-data.js";
-import { type Excuse, isDestructive, type Job } from "./job.js";
+import { isDestructive, type SyncTask, type WhyLeft } from "./task.js";
 
 export interface Permissions {
   readonly forceConflicts?: boolean | undefined;
@@ -14,15 +14,15 @@ export interface Permissions {
   readonly commands: Commands;
 }
 
-/** Why sync does not do a job, as far as the job itself shows. */
+/** Why sync does not do a task, as far as the task itself shows. */
 export function whyLeft(
-  job: Job,
+  task: SyncTask,
   options: SourceOptions,
   { prune, recreate, commands }: Permissions,
-): Excuse | undefined {
-  const { step, live, keeper, comparison } = job;
-  if (keeper?.tool === "helm") {
-    const [namespace = "", name = "RELEASE"] = keeper.name?.split("/") ?? [];
+): WhyLeft | undefined {
+  const { step, live, managedBy, comparison } = task;
+  if (managedBy?.tool === "helm") {
+    const [namespace = "", name = "RELEASE"] = managedBy.name?.split("/") ?? [];
     const flags = [
       ["-n", namespace ? [namespace] : []],
       ["--version", options.chartVersion ? [options.chartVersion] : []],
@@ -36,21 +36,21 @@ export function whyLeft(
       command: commands.helm("upgrade", "--install", name, options.chart ?? "CHART", ...words),
     };
   }
-  if (keeper?.tool === "pulumi") return { reason: "Pulumi keeps it", command: "pulumi up --refresh" };
-  if (keeper && keeper.name === undefined)
+  if (managedBy?.tool === "pulumi") return { reason: "Pulumi keeps it", command: "pulumi up --refresh" };
+  if (managedBy && managedBy.name === undefined)
     return {
-      reason: `${keeper.tool === "flux" ? "Flux" : "Argo CD"} keeps it: name its owner with ${keeper.tool === "flux" ? "--flux" : "--argocd-app"}`,
+      reason: `${managedBy.tool === "flux" ? "Flux" : "Argo CD"} keeps it: name its owner with ${managedBy.tool === "flux" ? "--flux" : "--argocd-app"}`,
     };
-  if (isDestructive(job)) {
+  if (isDestructive(task)) {
     const reason = live && whyHoldsData(live);
     const command = commands.kubectl("delete", step);
     if (reason) return { reason, command };
-    if (step.action === "recreate" && keeper)
+    if (step.action === "recreate" && managedBy)
       return { reason: "it must be deleted before its owner can create it again", command };
     if (step.action === "delete" ? !prune : !recreate)
       return { reason: `that takes ${step.action === "delete" ? "--prune" : "--recreate"}` };
   }
-  if (keeper || !comparison) return undefined;
+  if (managedBy || !comparison) return undefined;
   const { applier, owners } = comparison;
   if (!mayWriteAs(applier.manager, options))
     return { reason: `it would be written as ${applier.manager}, a manager that --field-manager does not name` };

@@ -13,34 +13,34 @@ import {
   readBack,
   readLive,
 } from "./guarded-write.js";
-import type { Job, StepResult } from "./job.js";
 import { retrying } from "./patience.js";
 import { recreate } from "./recreate.js";
+import type { StepResult, SyncTask } from "./task.js";
 
 const CRD_PATIENCE_MS = 15_000;
 
 export interface WriteSetting {
   readonly cluster: ClusterSource;
-  /** This run has just written the CRD of the job's kind. */
+  /** This run has just written the CRD of the task's kind. */
   readonly crdIsFresh: boolean;
   readonly backupDir: string | undefined;
 }
 
-export async function carryOut(job: Job, setting: WriteSetting): Promise<StepResult> {
-  const { step, comparison } = job;
+export async function carryOut(task: SyncTask, setting: WriteSetting): Promise<StepResult> {
+  const { step, comparison } = task;
   try {
-    if (!comparison) return await prune(job, setting.cluster);
-    if (step.action === "recreate") return await recreate(job, comparison, setting.cluster, setting.backupDir);
-    return await apply(job, comparison, setting);
+    if (!comparison) return await prune(task, setting.cluster);
+    if (step.action === "recreate") return await recreate(task, comparison, setting.cluster, setting.backupDir);
+    return await apply(task, comparison, setting);
   } catch (error) {
     const doubt = isUndecided(error) ? ". It may have been written all the same: run sync again" : "";
-    return { outcome: "failed", reason: describeFailure(error, job) + doubt };
+    return { outcome: "failed", reason: describeFailure(error, task) + doubt };
   }
 }
 
-async function prune(job: Job, cluster: ClusterSource): Promise<StepResult> {
+async function prune(task: SyncTask, cluster: ClusterSource): Promise<StepResult> {
   try {
-    await deleteAsPlanned(job, cluster);
+    await deleteAsPlanned(task, cluster);
   } catch (error) {
     const isGoneAlready = error instanceof ChangedSincePlan && error.isGone;
     if (!isGoneAlready) throw error;
@@ -48,17 +48,21 @@ async function prune(job: Job, cluster: ClusterSource): Promise<StepResult> {
   return { outcome: "done" };
 }
 
-async function apply(job: Job, comparison: Comparison, { cluster, crdIsFresh }: WriteSetting): Promise<StepResult> {
+async function apply(
+  task: SyncTask,
+  comparison: Comparison,
+  { cluster, crdIsFresh }: WriteSetting,
+): Promise<StepResult> {
   // For a moment, the server may still go by the old CRD, or by none.
   const isPremature = (error: unknown): boolean =>
     crdIsFresh && [400, 404, 422, 500].some((code) => failedWith(error, code));
-  await retrying(CRD_PATIENCE_MS, () => applyAsPlanned(job, comparison, cluster), isPremature);
-  if (sameKind(job.step, CRD_KIND)) await retrying(CRD_PATIENCE_MS, () => requireEstablished(job, cluster));
-  return readBack(job, comparison, cluster);
+  await retrying(CRD_PATIENCE_MS, () => applyAsPlanned(task, comparison, cluster), isPremature);
+  if (sameKind(task.step, CRD_KIND)) await retrying(CRD_PATIENCE_MS, () => requireEstablished(task, cluster));
+  return readBack(task, comparison, cluster);
 }
 
-async function requireEstablished(job: Job, cluster: ClusterSource): Promise<void> {
-  const conditions = digList(await readLive(job, cluster), "status", "conditions");
+async function requireEstablished(task: SyncTask, cluster: ClusterSource): Promise<void> {
+  const conditions = digList(await readLive(task, cluster), "status", "conditions");
   const established = conditions.find((condition) => digString(condition, "type") === "Established");
   if (digString(established, "status") === "True") return;
   throw new KubedeltaError("it was written, but the server does not serve it: see its status.conditions");

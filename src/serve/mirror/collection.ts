@@ -17,7 +17,7 @@ export interface Interest {
   onChange(named: ObjectRef | undefined): void;
 }
 
-export interface Surroundings {
+export interface ClusterView {
   readonly cluster: ClusterSource;
   readonly pace: Pace;
   isServerHeard(): boolean;
@@ -47,7 +47,7 @@ export class Collection {
 
   constructor(
     readonly scope: Scope,
-    private readonly surroundings: Surroundings,
+    private readonly clusterView: ClusterView,
   ) {
     this.restart();
   }
@@ -59,7 +59,7 @@ export class Collection {
   async get(names: readonly ObjectName[]): Promise<Lookup<JsonObject>[]> {
     await this.listed;
     const lacking = names.filter((name) => this.isCutDown(this.objects?.get(nameKey(name))));
-    const fetched = await this.surroundings.cluster.get(this.scope.resource, lacking);
+    const fetched = await this.clusterView.cluster.get(this.scope.resource, lacking);
     const answers = new Map(lacking.map((name, index) => [nameKey(name), fetched[index]]));
     return names.map(nameKey).map((key) => {
       if (!this.objects) return unreadable(this.reason);
@@ -114,9 +114,9 @@ export class Collection {
       },
       onEvent: (object: JsonObject, deleted: boolean) => this.apply(object, deleted),
       onTrouble: (trouble: Trouble) => this.fail(trouble),
-      isServerHeard: this.surroundings.isServerHeard,
+      isServerHeard: this.clusterView.isServerHeard,
     };
-    void follow(this.surroundings.cluster.client, this.scope, follower, this.surroundings.pace, this.following.signal);
+    void follow(this.clusterView.cluster.client, this.scope, follower, this.clusterView.pace, this.following.signal);
   }
 
   close(): void {
@@ -175,7 +175,7 @@ export class Collection {
     this.reason = trouble?.reason ?? "";
     this.settle?.();
     this.settle = undefined;
-    if (isNews) this.surroundings.onState(this, trouble);
+    if (isNews) this.clusterView.onState(this, trouble);
   }
 
   /** Without `ref`, everything may have changed. */

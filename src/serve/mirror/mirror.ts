@@ -78,11 +78,11 @@ export async function openMirror(cluster: ClusterSource, options: MirrorOptions)
     onFreshness();
   }
 
-  const surroundings = { cluster, pace, onState, isServerHeard: () => silence === undefined };
+  const clusterView = { cluster, pace, onState, isServerHeard: () => silence === undefined };
   function collectionOf(resource: ApiResource, wanted: string | undefined, metadataOnly: boolean): Collection {
     const namespace = resource.namespaced ? wanted : undefined;
     const key = `${resource.apiVersion} ${resource.kind} ${resource.plural} ${namespace ?? ""} ${metadataOnly}`;
-    const collection = collections.get(key) ?? new Collection({ resource, namespace, metadataOnly }, surroundings);
+    const collection = collections.get(key) ?? new Collection({ resource, namespace, metadataOnly }, clusterView);
     if (closed) collection.close();
     else collections.set(key, collection);
     return collection;

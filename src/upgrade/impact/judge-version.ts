@@ -24,9 +24,9 @@ type Request = (object: JsonObject, type: ResourceType) => Outcome;
 /** What the upgrade does to an object that is stored, or that is about to be created from a manifest. */
 export function judgeAtVersion(object: JsonObject, origin: "stored" | "manifest", pair: VersionPair): Judgement {
   const { before, after, rules } = pair;
-  const surroundings = { list: () => ABSENT, rules };
+  const clusterView = { list: () => ABSENT, rules };
   const send = (sent: JsonObject, live: JsonObject | undefined, type: ResourceType): Outcome =>
-    write({ type, object: sent, live, surroundings }, { merged: false, strict: false });
+    write({ type, object: sent, live, clusterView }, { merged: false, strict: false });
   const create: Request = (sent, type) => send(sent, undefined, type);
   const restore: Request = (sent, type) => {
     const created = create(sent, type);

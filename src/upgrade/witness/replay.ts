@@ -1,5 +1,5 @@
 import type { Outcome } from "../../apiserver/outcome.js";
-import type { Surroundings } from "../../apiserver/request.js";
+import type { ClusterView } from "../../apiserver/request.js";
 import type { RuleEngine } from "../../apiserver/rule-engine.js";
 import { write } from "../../apiserver/write.js";
 import { type JsonObject, withValue } from "../../object/json.js";
@@ -19,7 +19,7 @@ export interface Stage {
   readonly writesStatusOf: readonly (keyof Story)[];
 }
 
-export function emptyCluster(rules: RuleEngine | undefined): Surroundings {
+export function emptyCluster(rules: RuleEngine | undefined): ClusterView {
   return { list: () => found([]), rules };
 }
 
@@ -28,7 +28,7 @@ export function replay(story: Story, { type, rules, writesStatusOf }: Stage): Ou
   let outcome: Outcome | undefined;
   function send(object: JsonObject, as: ResourceType): void {
     if (outcome && outcome.refusals.length > 0) return;
-    const request = { type: as, object, live: outcome?.object, surroundings: emptyCluster(rules) };
+    const request = { type: as, object, live: outcome?.object, clusterView: emptyCluster(rules) };
     const next = write(request, { merged: false, strict: false });
     outcome = { ...next, effects: [...(outcome?.effects ?? []), ...next.effects] };
   }

@@ -113,11 +113,11 @@ export const STORIES: [title: string, stored: object | undefined, written: objec
 
 export const namesIn = (text: string) => [...text.matchAll(/ \[([a-z]+)\]/g)].map(([, name]) => name).sort();
 
-export function predict(stored, written, surroundings: object = { rules: ruleEngine }) {
+export function predict(stored, written, clusterView: object = { rules: ruleEngine }) {
   const type = typeFromCrd(storyCrd(true), `${GROUP}/v1`);
   const request = { type, object: widget("a", written), live: stored && widget("a", stored) };
   const outcome = write(
-    { ...request, surroundings: { list: () => ABSENT, ...surroundings } },
+    { ...request, clusterView: { list: () => ABSENT, ...clusterView } },
     { merged: true, strict: true },
   );
   // An error is reported with the rule's text, where the server has its message.

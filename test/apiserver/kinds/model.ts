@@ -3,7 +3,7 @@ import { decodeBuiltin } from "../../../src/apiserver/builtin/decode.js";
 import { prepareBuiltin } from "../../../src/apiserver/kinds/index.js";
 import { validateMetadata } from "../../../src/apiserver/metadata/validate.js";
 import type { Outcome } from "../../../src/apiserver/outcome.js";
-import type { Need, Surroundings } from "../../../src/apiserver/request.js";
+import type { ClusterView, ListRequest } from "../../../src/apiserver/request.js";
 import { type JsonObject, jsonEqual } from "../../../src/object/json.js";
 import { found } from "../../../src/object/live-source.js";
 import { formatPath } from "../../../src/object/path.js";
@@ -21,8 +21,8 @@ export function sample(kind: string, name: string, namespace = "shop") {
   );
 }
 
-export function surroundingsOf(objects: readonly JsonObject[] = [], serverVersion = "v1.34.3"): Surroundings {
-  const matches = (need: Need) => (one) => one.kind === need.kind && one.metadata.namespace === need.namespace;
+export function surroundingsOf(objects: readonly JsonObject[] = [], serverVersion = "v1.34.3"): ClusterView {
+  const matches = (need: ListRequest) => (one) => one.kind === need.kind && one.metadata.namespace === need.namespace;
   return { serverVersion, list: (need) => found(objects.filter(matches(need))) };
 }
 
@@ -32,11 +32,11 @@ export function predict(manifest: JsonObject, live?: JsonObject, cluster = surro
   const decoded = decodeBuiltin(manifest, type);
   if (decoded.refusals.length > 0) return decoded;
   const needs = admissionNeeds(manifest, live);
-  const list = (need: Need) => {
+  const list = (need: ListRequest) => {
     if (!needs.some((one) => jsonEqual(one, need))) throw new Error(`Undeclared need: ${JSON.stringify(need)}`);
     return cluster.list(need);
   };
-  const request = { type, live, surroundings: { ...cluster, list } };
+  const request = { type, live, clusterView: { ...cluster, list } };
   const admitted = admit({ ...request, object: decoded.object });
   const prepared = prepareBuiltin({ ...request, object: admitted.object });
   return {

@@ -8,7 +8,7 @@ import { rules } from "./support.js";
 
 /** What the model stores for a create or an update under strict validation. Undefined for a refusal. */
 export function stored(type, object, live = undefined) {
-  const outcome = write({ type, object, live, surroundings: emptyCluster(rules) }, { merged: false, strict: true });
+  const outcome = write({ type, object, live, clusterView: emptyCluster(rules) }, { merged: false, strict: true });
   return outcome.refusals.length > 0 ? undefined : outcome.object;
 }
 

@@ -1,6 +1,6 @@
 import { NO_FIELDS, union } from "../../../apiserver/merge/field-set.js";
 import { mergeTypeOf } from "../../../apiserver/merge/merge-type.js";
-import { isApplyOf, type Owner } from "../../../apiserver/merge/owners.js";
+import { type FieldOwner, isApplyOf } from "../../../apiserver/merge/owners.js";
 import { write } from "../../../apiserver/write.js";
 import type { ApplyInput, Prediction } from "../../../apply/applier.js";
 import { type Picker, withLiveValues } from "./places.js";
@@ -8,12 +8,12 @@ import { type Picker, withLiveValues } from "./places.js";
 export type Apply = (input: ApplyInput) => Prediction;
 
 /** The input once the applier has rewritten managedFields to make these managers' fields its own. */
-export function takingOver(input: ApplyInput, isTaken: (owner: Owner) => boolean): ApplyInput {
+export function takingOver(input: ApplyInput, isTaken: (owner: FieldOwner) => boolean): ApplyInput {
   const { owners, applier, type } = input;
   const taken = owners.filter((owner) => !owner.subresource && isTaken(owner));
   if (taken.length === 0) return input;
   const folded = [...owners.filter((owner) => isApplyOf(owner, applier.manager)), ...taken];
-  const own: Owner = {
+  const own: FieldOwner = {
     manager: applier.manager,
     operation: "Apply",
     apiVersion: folded[0]?.apiVersion ?? type.apiVersion,
@@ -23,14 +23,14 @@ export function takingOver(input: ApplyInput, isTaken: (owner: Owner) => boolean
 }
 
 /** Flux and Pulumi match managers by prefix, so `kubectl` stands for `kubectl-edit` and its like too. */
-export function isKubectls({ manager, operation }: Owner): boolean {
+export function isKubectls({ manager, operation }: FieldOwner): boolean {
   return manager.startsWith("kubectl") || (manager.startsWith("before-first-apply") && operation === "Update");
 }
 
 /** `kubectl replace`, or a create: the manifest is the whole new object. */
 export function replace(input: ApplyInput): Prediction {
-  const { type, manifest, live, surroundings, strict } = input;
-  const written = write({ type, object: manifest, live, surroundings }, { merged: false, strict });
+  const { type, manifest, live, clusterView, strict } = input;
+  const written = write({ type, object: manifest, live, clusterView }, { merged: false, strict });
   return { ...written, request: input, conflicts: [] };
 }
 

@@ -26,9 +26,9 @@ import type { ResourceType } from "../../../schema/schema.js";
  * Helm asks for no strict field validation here, so the server drops unknown fields.
  */
 export function applyHelmClientSide(input: ApplyInput, previous: JsonObject | undefined): Prediction {
-  const { type, manifest, live, surroundings } = input;
+  const { type, manifest, live, clusterView } = input;
   const send = (object: JsonObject): Prediction => ({
-    ...write({ type, object, live, surroundings }, { merged: false, strict: false }),
+    ...write({ type, object, live, clusterView }, { merged: false, strict: false }),
     conflicts: [],
     sent: object,
     request: { ...input, strict: false },

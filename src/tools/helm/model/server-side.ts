@@ -1,5 +1,5 @@
 import { NO_FIELDS, union } from "../../../apiserver/merge/field-set.js";
-import { isApplyOf, type Owner } from "../../../apiserver/merge/owners.js";
+import { type FieldOwner, isApplyOf } from "../../../apiserver/merge/owners.js";
 import type { ApplyInput, Prediction } from "../../../apply/applier.js";
 import { applyServerSide } from "../../../apply/server-side.js";
 
@@ -9,7 +9,7 @@ export function applyHelmServerSide(input: ApplyInput, migrates: boolean): Predi
   return applyServerSide({ ...input, owners, strict: true });
 }
 
-function afterMigration(owners: readonly Owner[], manager: string): readonly Owner[] {
+function afterMigration(owners: readonly FieldOwner[], manager: string): readonly FieldOwner[] {
   const own = owners.filter((owner) => owner.manager === manager && !owner.subresource);
   const heir = own.find((owner) => isApplyOf(owner, manager)) ?? own[0];
   if (!heir) return owners;

@@ -59,7 +59,7 @@ function flawsOf(manifest: JsonObject): Refusal[] {
   if (refusals.some(({ cause }) => cause === "invalid")) return [...refusals];
   return [
     ...refusals,
-    ...prepareBuiltin({ type, object, live: undefined, surroundings: emptyCluster(undefined) }).refusals,
+    ...prepareBuiltin({ type, object, live: undefined, clusterView: emptyCluster(undefined) }).refusals,
     ...validateMetadata(object.metadata, ["metadata"]),
   ];
 }

@@ -1,12 +1,12 @@
 import type { Effect, Refusal } from "../apiserver/outcome.js";
-import type { Surroundings } from "../apiserver/request.js";
+import type { ClusterView } from "../apiserver/request.js";
 import { kindKey, NAMESPACE_KIND, objectKey, refOf } from "../object/identity.js";
 import { dig, type JsonObject } from "../object/json.js";
 import { found, unreadable } from "../object/live-source.js";
 import { type LiveState, needKey } from "./live-state.js";
 
 /** The cluster as the apply goes along: the live state, plus what earlier objects of the input have become. */
-export interface Progress extends Surroundings {
+export interface Progress extends ClusterView {
   applied(object: JsonObject): void;
   /** What stands against creating an object in a namespace. */
   namespaceObjections(name: string): { readonly refusals: Refusal[]; readonly effects: Effect[] };

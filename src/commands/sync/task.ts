@@ -2,15 +2,15 @@ import type { Comparison } from "../../diff/comparison.js";
 import type { JsonObject } from "../../object/json.js";
 import type { ApiResource } from "../../object/live-source.js";
 import type { SyncStep } from "../../report/sync-report.js";
-import type { Keeper } from "./keeper.js";
+import type { ManagedBy } from "./managed-by.js";
 import type { OwnerRequest } from "./owner-request.js";
 
 /** One step, with what it takes to carry it out. */
-export interface Job {
+export interface SyncTask {
   step: SyncStep;
   readonly resource: ApiResource;
   readonly live: JsonObject | undefined;
-  readonly keeper: Keeper | undefined;
+  readonly managedBy: ManagedBy | undefined;
   /** Absent for a delete. */
   readonly comparison?: Comparison;
   readonly strict: boolean;
@@ -19,21 +19,21 @@ export interface Job {
 }
 
 /** Why a step is left, and what would do it. */
-export interface Excuse {
+export interface WhyLeft {
   readonly reason: string;
   readonly command?: string;
 }
 
-export function isPlanned({ step }: Job): boolean {
+export function isPlanned({ step }: SyncTask): boolean {
   return step.outcome === "planned";
 }
 
-export function isDestructive({ step }: Job): boolean {
+export function isDestructive({ step }: SyncTask): boolean {
   return step.action === "delete" || step.action === "recreate";
 }
 
-export function leave(job: Job, excuse: Excuse): void {
-  job.step = { ...job.step, outcome: "left", ...excuse };
+export function leave(task: SyncTask, why: WhyLeft): void {
+  task.step = { ...task.step, outcome: "left", ...why };
 }
 
 export type StepResult = Pick<SyncStep, "outcome" | "reason" | "departures" | "backupFile">;

@@ -9,13 +9,19 @@ import { HELM_GROUP, KUSTOMIZE_GROUP, labelledOwner } from "../../tools/flux/mod
 import { releaseOf } from "../../tools/helm/model/release.js";
 
 /** The tool, other than kubectl, that keeps an object. Sync does not write beside it. */
-export interface Keeper {
+export interface ManagedBy {
   readonly tool: Exclude<ToolName, "kubectl">;
   /** Its Application, Flux object or release, as `--argocd-app`, `--flux` or `NAMESPACE/NAME` would name it. */
   readonly name: string | undefined;
 }
 
-export function keeperInFlags({ argocdApp, flux, release, namespace, applier }: SurveyOptions): Keeper | undefined {
+export function managedByInFlags({
+  argocdApp,
+  flux,
+  release,
+  namespace,
+  applier,
+}: SurveyOptions): ManagedBy | undefined {
   if (argocdApp !== undefined) return { tool: "argocd", name: argocdApp };
   if (flux !== undefined) return { tool: "flux", name: flux };
   if (release !== undefined && (applier ?? "helm") === "helm")
@@ -24,7 +30,7 @@ export function keeperInFlags({ argocdApp, flux, release, namespace, applier }: 
 }
 
 /** By the live object alone, so that no flag can talk sync into being a second writer. */
-export function keeperOf(live: JsonObject, manifest: JsonObject): Keeper | undefined {
+export function managedByOf(live: JsonObject, manifest: JsonObject): ManagedBy | undefined {
   const [kustomization, helmRelease] = [labelledOwner(live, KUSTOMIZE_GROUP), labelledOwner(live, HELM_GROUP)];
   if (kustomization) return { tool: "flux", name: `Kustomization/${kustomization}` };
   if (helmRelease) return { tool: "flux", name: `HelmRelease/${helmRelease}` };
