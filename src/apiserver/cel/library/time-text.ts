@@ -1,22 +1,10 @@
 // Reads and writes durations and times as Go's time package does, and as ParseDuration in
 // k8s.io/kube-openapi/pkg/validation/strfmt does.
 
+import { HOUR, MILLISECOND, parseGoDuration, SECOND } from "../../../object/duration.js";
 import { fitsFormat } from "../../validation/formats.js";
 import { fail, int, type Types, unsupported } from "../value.js";
 
-export const SECOND = 1_000_000_000n;
-export const MILLISECOND = 1_000_000n;
-const HOUR = 3600n * SECOND;
-const UNITS: Readonly<Record<string, bigint>> = {
-  ns: 1n,
-  us: 1000n,
-  µs: 1000n,
-  μs: 1000n,
-  ms: MILLISECOND,
-  s: SECOND,
-  m: 60n * SECOND,
-  h: HOUR,
-};
 const WORDY_UNITS: readonly (readonly [RegExp, bigint])[] = [
   [/^(?:ns$|nano)/, 1n],
   [/^(?:[uµ]s$|micro)/, 1000n],
@@ -46,12 +34,8 @@ export function floorDivide(amount: bigint, unit: bigint): bigint {
 
 /** Go's notation, such as `1h30m`. */
 export function parseDuration(text: string): Types["duration"] | undefined {
-  if (!/^[+-]?(?:0|(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[nuµμm]s|[smh]))+)$/.test(text)) return undefined;
-  let nanos = 0n;
-  for (const [, whole, fraction = "", unit = ""] of text.matchAll(/(\d*)(?:\.(\d*))?([nuµμm]s|[smh])/g)) {
-    nanos += (BigInt(`${whole}${fraction}`) * (UNITS[unit] ?? 0n)) / 10n ** BigInt(fraction.length);
-  }
-  return duration(text.startsWith("-") ? -nanos : nanos);
+  const nanos = parseGoDuration(text);
+  return nanos === undefined ? undefined : duration(nanos);
 }
 
 /** A field of the format `duration` may also say `3 days`. */

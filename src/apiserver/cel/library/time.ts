@@ -1,17 +1,9 @@
 // Matches duration.go and timestamp.go in github.com/google/cel-go/common/types.
 
+import { MILLISECOND, SECOND } from "../../../object/duration.js";
 import { fail, type Types, unsupported } from "../value.js";
 import { type Overload, overload } from "./overload.js";
-import {
-  duration,
-  floorDivide,
-  formatTimestamp,
-  MILLISECOND,
-  parseDuration,
-  parseTimestamp,
-  SECOND,
-  timestamp,
-} from "./time-text.js";
+import { duration, floorDivide, formatTimestamp, parseDuration, parseTimestamp, timestamp } from "./time-text.js";
 
 const DAY_MILLIS = 86_400_000;
 const CALENDAR: Record<string, (date: Date) => number> = {

@@ -1,4 +1,4 @@
-import { parseDuration } from "../../../apiserver/cel/library/time-text.js";
+import { parseGoDuration } from "../../../object/duration.js";
 import { dig, digList, digString, type Json, type JsonObject } from "../../../object/json.js";
 import { nextStart, parseSchedule } from "./cron.js";
 import { fitsGlob } from "./glob.js";
@@ -55,10 +55,10 @@ function appliesTo(window: Json, application: JsonObject): boolean {
 /** Undefined for a window that cannot be understood. */
 function isActiveAt(window: Json, now: number): boolean | undefined {
   const schedule = parseSchedule(digString(window, "schedule") ?? "");
-  const duration = parseDuration(digString(window, "duration") ?? "");
+  const duration = parseGoDuration(digString(window, "duration") ?? "");
   const clock = wallClock(now, digString(window, "timeZone") || "UTC");
-  if (!schedule || !duration || clock === undefined) return undefined;
-  const start = nextStart(schedule, clock - Number(duration.nanos) / 1e6);
+  if (!schedule || duration === undefined || clock === undefined) return undefined;
+  const start = nextStart(schedule, clock - Number(duration) / 1e6);
   // Go gives the zero time for a schedule that never starts, so Argo CD takes such a window to be open.
   return start === undefined || start <= clock;
 }
