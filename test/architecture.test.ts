@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { expect, it } from "vitest";
 
-/** A folder imports only from the rows above it. docs/architecture.md describes each. */
+/** A folder imports only from the rows above it. docs/contributing/architecture.md describes each. */
 const ROWS = [
   ["object"],
   ["schema", "report"],
