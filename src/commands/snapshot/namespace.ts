@@ -1,6 +1,6 @@
+import pLimit from "p-limit";
 import type { ClusterSource } from "../../live/cluster/cluster-source.js";
 import { discoverAll, type ServedResource } from "../../live/cluster/discovery.js";
-import { createLimiter } from "../../live/cluster/limiter.js";
 import { recordingSource, type SnapshotWriter } from "../../live/snapshot/snapshot-writer.js";
 import { groupBy } from "../../object/collections.js";
 import { CRD_KIND, groupOf, kindKey, NAMESPACE_KIND, refOf, sameKind } from "../../object/identity.js";
@@ -34,7 +34,7 @@ export async function captureNamespace(
   const resources = served
     .filter(({ resource, listable }) => listable && inScope(resource) && !SKIPPED.has(kindKey(resource)))
     .map(({ resource }) => resource);
-  const limit = createLimiter(LISTS_AT_ONCE);
+  const limit = pLimit(LISTS_AT_ONCE);
   const crdNames = new Set<string>();
   const populated = new Set<string>();
 

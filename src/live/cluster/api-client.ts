@@ -1,11 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import { KubedeltaError } from "../../object/errors.js";
 import { isObject, type JsonObject } from "../../object/json.js";
 import { parseJson } from "../../object/json-text.js";
 import type { Credentials } from "./credentials.js";
-import { createLimiter } from "./limiter.js";
 import { errorCode, httpFailure, networkFailure, RequestFailure } from "./request-failure.js";
 import type { Call, Reply, Transport } from "./transport.js";
 
@@ -45,7 +45,7 @@ export function createApiClient(
   credentials: Credentials,
   onProgress: (message: string) => void,
 ): ApiClient {
-  const limit = createLimiter(MAX_IN_FLIGHT);
+  const limit = pLimit(MAX_IN_FLIGHT);
   const closing = new AbortController();
   setMaxListeners(MAX_IN_FLIGHT, closing.signal);
 

@@ -1,9 +1,9 @@
+import pLimit from "p-limit";
 import { groupBy, uniqueBy } from "../../object/collections.js";
 import { CRD_KIND, type ObjectName, refOf, sameKind } from "../../object/identity.js";
 import { digString, type JsonObject } from "../../object/json.js";
 import { ABSENT, type ApiResource, found, type Lookup, unreadable } from "../../object/live-source.js";
 import { type ApiClient, MAX_IN_FLIGHT } from "./api-client.js";
-import { createLimiter } from "./limiter.js";
 import { listPages } from "./list-pages.js";
 import { collectionPath, isPathSegment } from "./paths.js";
 import { whyUnread } from "./read-failure.js";
@@ -73,7 +73,7 @@ async function readByList(reading: Reading, namespace: string | undefined, names
 }
 
 async function readSingly(reading: Reading, names: readonly ObjectName[]): Promise<void> {
-  const limit = createLimiter(MAX_IN_FLIGHT);
+  const limit = pLimit(MAX_IN_FLIGHT);
   let failuresInARow = 0;
   let lastFailure: unknown;
   async function read(name: ObjectName): Promise<Lookup<JsonObject>> {
