@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { KubedeltaError } from "../object/errors.js";
 import { withoutCredentials } from "./url-logins.js";
 
@@ -11,8 +12,17 @@ export interface Run {
   readonly cwd?: string | undefined;
   /** Words a failure from the program's complaint, which may quote anything that the program has read. */
   readonly describe: (complaint: string) => string;
+  /** The whole message for a program that fails without a complaint, where that has one meaning. */
+  readonly silentFailure?: string | undefined;
   /** Ends the program. */
   readonly signal?: AbortSignal | undefined;
+}
+
+interface Exit {
+  readonly code: number | null;
+  readonly signal: NodeJS.Signals | null;
+  readonly stdout: Buffer;
+  readonly stderr: Buffer;
 }
 
 const LONGEST_COMPLAINT = 2000;
@@ -21,36 +31,57 @@ const LONGEST_COMPLAINT = 2000;
  * Runs a program from PATH, with no shell, and gives its output. Undefined when it is not installed.
  * @throws KubedeltaError when it fails.
  */
-export function runProgram(program: string, args: readonly string[], run: Run): Promise<string | undefined> {
-  const failure = (why: string): KubedeltaError => new KubedeltaError(`cannot ${run.task}: ${program} ${why}`);
-  if (args.some((arg) => arg.includes("\0"))) return Promise.reject(failure("cannot be given a NUL character"));
-  return new Promise((resolve, reject) => {
-    const child = spawn(program, args, { cwd: run.cwd, signal: run.signal, env: { ...process.env, ...run.env } });
-    const stdout: Buffer[] = [];
-    const stderr: Buffer[] = [];
-    child.stdout.on("data", (chunk) => stdout.push(chunk));
-    child.stderr.on("data", (chunk) => stderr.push(chunk));
-    // A program may end before it has read its input. Its exit code tells the rest.
-    child.stdin.on("error", () => {}).end(run.input);
-    child.on("error", ({ code, message }: NodeJS.ErrnoException) =>
-      code === "ENOENT"
-        ? resolve(undefined)
-        : reject(failure(run.signal?.aborted ? "was given up on" : `did not start (${code ?? message})`)),
-    );
-    child.on("close", (code, signal) => {
-      if (code === 0) return resolve(Buffer.concat(stdout).toString());
-      const complaint = complaintIn(Buffer.concat(stderr).toString());
-      const ending = signal ? `was ended by ${signal}` : `ended with exit code ${code}`;
-      reject(failure(complaint ? run.describe(complaint) : ending));
-    });
-  });
+export async function runProgram(program: string, args: readonly string[], run: Run): Promise<string | undefined> {
+  const output = await outputOf(program, args, run);
+  return output?.toString();
 }
 
 /** The same for a program that nothing can stand in for. */
 export async function runRequired(program: string, args: readonly string[], run: Run): Promise<string> {
-  const output = await runProgram(program, args, run);
-  if (output === undefined) throw new KubedeltaError(`cannot ${run.task}: ${program} is not on PATH`);
+  const output = await runForBytes(program, args, run);
+  return output.toString();
+}
+
+/** `runRequired`, for an output that need not be text. */
+export async function runForBytes(program: string, args: readonly string[], run: Run): Promise<Buffer> {
+  const output = await outputOf(program, args, run);
+  if (output === undefined) throw failure(program, run, "is not on PATH");
   return output;
+}
+
+async function outputOf(program: string, args: readonly string[], run: Run): Promise<Buffer | undefined> {
+  if (args.some((arg) => arg.includes("\0"))) throw failure(program, run, "cannot be given a NUL character");
+  let exit: Exit;
+  try {
+    exit = await spawnAndWait(program, args, run);
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT") return undefined;
+    throw failure(program, run, run.signal?.aborted ? "was given up on" : `did not start (${code ?? message})`);
+  }
+  if (exit.code === 0) return exit.stdout;
+  const complaint = complaintIn(exit.stderr.toString());
+  if (complaint) throw failure(program, run, run.describe(complaint));
+  if (exit.signal) throw failure(program, run, `was ended by ${exit.signal}`);
+  if (run.silentFailure) throw new KubedeltaError(run.silentFailure);
+  throw failure(program, run, `ended with exit code ${exit.code}`);
+}
+
+async function spawnAndWait(program: string, args: readonly string[], run: Run): Promise<Exit> {
+  const child = spawn(program, args, { cwd: run.cwd, signal: run.signal, env: { ...process.env, ...run.env } });
+  const stdout: Buffer[] = [];
+  const stderr: Buffer[] = [];
+  child.stdout.on("data", (chunk) => stdout.push(chunk));
+  child.stderr.on("data", (chunk) => stderr.push(chunk));
+  // A program may end before it has read its input. Its exit code tells the rest.
+  child.stdin.on("error", () => {});
+  child.stdin.end(run.input);
+  const [code, signal] = await once(child, "close");
+  return { code, signal, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr) };
+}
+
+function failure(program: string, { task }: Run, why: string): KubedeltaError {
+  return new KubedeltaError(`cannot ${task}: ${program} ${why}`);
 }
 
 /** Warnings come before the error, and advice on the program's own flags after it. */

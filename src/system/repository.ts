@@ -2,7 +2,8 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { temporaryFolder } from "./clean-up.js";
-import { runRequired, withoutLogins } from "./programs.js";
+import { type GitRun, git } from "./git.js";
+import { withoutLogins } from "./programs.js";
 import { withoutCredentials } from "./url-logins.js";
 
 export interface Repository {
@@ -19,27 +20,33 @@ export interface Checkout {
   remove(): void;
 }
 
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
+const CHECKOUT_CONFIG = [
+  // A link would let whoever can commit have any file of this machine read. It becomes a file that holds its target.
+  "core.symlinks=false",
+  "core.fsmonitor=false",
+  "gc.auto=0",
+  "maintenance.auto=false",
+];
 
 /** A text that changes whenever the ref moves. It costs the remote far less than a fetch. */
 export function positionOf(repository: Repository, signal?: AbortSignal): Promise<string> {
-  return git(repository, ["ls-remote", "--", repository.url, repository.ref ?? "HEAD"], signal);
+  const { url, ref = "HEAD" } = repository;
+  return gitForRemote(url, ["ls-remote", "--", url, ref], { signal });
 }
 
 /** @throws KubedeltaError when git is missing or fails. */
 export async function checkOut(repository: Repository, signal?: AbortSignal): Promise<Checkout> {
+  const { url, ref = "HEAD" } = repository;
   const { folder: home, remove } = temporaryFolder("checkout");
-  const [store, folder] = [join(home, "git"), join(home, "tree")];
-  // A link would let whoever can commit have any file of this machine read. It becomes a file that holds its target.
-  const plain = ["core.symlinks=false", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"];
-  const inStore = (...args: string[]): Promise<string> =>
-    git(repository, [`--git-dir=${store}`, ...plain.flatMap((setting) => ["-c", setting]), ...args], signal, {
-      GIT_INDEX_FILE: join(store, "index"),
-    });
+  const store = join(home, "git");
+  const folder = join(home, "tree");
+  const run = { signal, config: CHECKOUT_CONFIG, env: { GIT_INDEX_FILE: join(store, "index") } };
+  const inStore = (...args: string[]): Promise<string> => gitForRemote(url, [`--git-dir=${store}`, ...args], run);
   try {
     await inStore("init", "--quiet", "--bare", "--template=");
-    await inStore("fetch", "--quiet", "--depth=1", "--no-tags", "--", repository.url, repository.ref ?? "HEAD");
-    const commit = (await inStore("rev-parse", "--verify", "FETCH_HEAD^{commit}")).trim();
+    await inStore("fetch", "--quiet", "--depth=1", "--no-tags", "--", url, ref);
+    const commit = await inStore("rev-parse", "--verify", "FETCH_HEAD^{commit}");
     await inStore("read-tree", commit);
     await inStore(`--work-tree=${home}`, "checkout-index", "--all", `--prefix=${folder}/`);
     await rm(store, { recursive: true, force: true });
@@ -57,23 +64,20 @@ function withoutPassword(complaint: string, url: string): string {
   return pieces.reduce((text, piece) => text.replaceAll(piece, "***"), withoutCredentials(complaint));
 }
 
-async function git(
-  { url }: Repository,
-  args: readonly string[],
-  signal: AbortSignal | undefined,
-  env: Readonly<Record<string, string>> = {},
-): Promise<string> {
-  const task = `fetch ${withoutCredentials(url)}`;
+/** Never prompts, gives up in time, and keeps the URL's password out of its messages. */
+async function gitForRemote(url: string, args: readonly string[], run: Omit<GitRun, "task">): Promise<string> {
+  const { signal } = run;
   const ending = new AbortController();
   const end = (): void => ending.abort();
-  const timer = setTimeout(end, PATIENCE_MS);
+  const timer = setTimeout(end, TIMEOUT_MS);
   signal?.addEventListener("abort", end);
   if (signal?.aborted) end();
   try {
-    return await runRequired("git", args, {
-      task,
+    return await git(args, {
+      ...run,
+      task: `fetch ${withoutCredentials(url)}`,
       signal: ending.signal,
-      env: { GIT_TERMINAL_PROMPT: "0", ...env },
+      env: { GIT_TERMINAL_PROMPT: "0", ...run.env },
       describe: (complaint) => withoutLogins(withoutPassword(complaint, url)),
     });
   } finally {
