@@ -1,13 +1,18 @@
 import { randomUUID } from "node:crypto";
 import {
+  accessSync,
+  constants,
   createWriteStream,
   fchmodSync,
+  fchownSync,
   fstatSync,
   fsyncSync,
   openSync,
+  readFileSync,
   realpathSync,
   renameSync,
   rmSync,
+  type Stats,
   statSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -17,14 +22,15 @@ import { KubedeltaError, messageOf } from "../object/errors.js";
 import { cleanUp } from "./clean-up.js";
 
 export interface Output {
-  /** Resolves once the text is handed on, so that a slow reader slows the writer. */
-  write(text: string): Promise<void>;
+  /** Resolves once the content is handed on, so that a slow reader slows the writer. */
+  write(content: string | Uint8Array): Promise<void>;
   commit(): Promise<void>;
   /** Leaves no trace of an output that was not committed. */
   close(): void;
 }
 
 const OWNER_ONLY = 0o600;
+const NEW_FILE_MODE = 0o666;
 const SYSTEM_ERRORS: Readonly<Record<string, string>> = {
   ENOENT: "its directory does not exist",
   EACCES: "permission denied",
@@ -37,30 +43,45 @@ const SYSTEM_ERRORS: Readonly<Record<string, string>> = {
 export function openOutput(file: string | undefined, ownerOnly: boolean): Output {
   if (file === undefined || file === "-") return standardOutput(ownerOnly);
   try {
-    const existing = statSync(file, { throwIfNoEntry: false });
-    if (!existing || existing.isFile()) {
-      return replacement(
-        existing ? realpathSync(file) : file,
-        file,
-        ownerOnly ? OWNER_ONLY : (existing?.mode ?? 0o666),
-      );
-    }
-    // A FIFO or a device is written to, never replaced.
-    if (ownerOnly && !existing.isDirectory()) throw notPrivate(file);
-    return streamOutput(createWriteStream("", { fd: openSync(file, "w") }), file);
+    return fileOutput(file, ownerOnly);
   } catch (error) {
     throw error instanceof KubedeltaError ? error : cannotWrite(file, error);
   }
 }
 
 export async function writeWhole(file: string, text: string, { ownerOnly = false } = {}): Promise<void> {
-  const output = openOutput(file, ownerOnly);
+  await writeAndCommit(openOutput(file, ownerOnly), text);
+}
+
+/** Swaps the content of a file that still holds `before`, through any symbolic link, and keeps its mode and owner. */
+export async function replaceFile(name: string, before: Uint8Array, after: Uint8Array): Promise<void> {
+  const path = realpathSync(name);
+  const current = readFileSync(path);
+  // The same file may be named twice.
+  if (current.equals(after)) return;
+  if (!current.equals(before)) throw new Error("it changed after it was read");
+  // A rename would get past a file that is read-only.
+  accessSync(path, constants.W_OK);
+  await writeAndCommit(replacement(path, name, OWNER_ONLY, statSync(path)), after);
+}
+
+async function writeAndCommit(output: Output, content: string | Uint8Array): Promise<void> {
   try {
-    await output.write(text);
+    await output.write(content);
     await output.commit();
   } finally {
     output.close();
   }
+}
+
+function fileOutput(file: string, ownerOnly: boolean): Output {
+  const existing = statSync(file, { throwIfNoEntry: false });
+  if (!existing) return replacement(file, file, ownerOnly ? OWNER_ONLY : NEW_FILE_MODE);
+  if (existing.isFile()) return replacement(realpathSync(file), file, ownerOnly ? OWNER_ONLY : existing.mode);
+  // A FIFO or a device is written to, never replaced.
+  if (ownerOnly && !existing.isDirectory()) throw notPrivate(file);
+  const fd = openSync(file, "w");
+  return streamOutput(createWriteStream("", { fd }), file);
 }
 
 function standardOutput(ownerOnly: boolean): Output {
@@ -82,7 +103,8 @@ function standardOutput(ownerOnly: boolean): Output {
   };
 }
 
-function replacement(path: string, name: string, mode: number): Output {
+/** Writes a draft beside `path`, and renames it on commit. Until then it has `mode`, and then that of any `original`. */
+function replacement(path: string, name: string, mode: number, original?: Stats): Output {
   const draft = join(dirname(path), `.${basename(path).slice(0, 40)}.${randomUUID()}.tmp`);
   const fd = openSync(draft, "wx", mode & 0o777);
   const output = streamOutput(createWriteStream("", { fd }), name);
@@ -94,6 +116,7 @@ function replacement(path: string, name: string, mode: number): Output {
     write: output.write,
     async commit() {
       try {
+        if (original) copyPermissions(original, fd);
         fsyncSync(fd);
         await output.commit();
         renameSync(draft, path);
@@ -105,6 +128,16 @@ function replacement(path: string, name: string, mode: number): Output {
   };
 }
 
+function copyPermissions({ uid, gid, mode }: Stats, fd: number): void {
+  try {
+    fchownSync(fd, uid, gid);
+  } catch (error) {
+    // Only root may give a file away.
+    if ((error as NodeJS.ErrnoException).code !== "EPERM") throw error;
+  }
+  fchmodSync(fd, mode & 0o7777);
+}
+
 function streamOutput(stream: Writable, name: string): Output {
   // Each write reports its own failure.
   stream.on("error", () => {});
@@ -112,9 +145,12 @@ function streamOutput(stream: Writable, name: string): Output {
 }
 
 function writerOf(stream: Writable, name: string): Output["write"] {
-  return (text) =>
+  return (content) =>
     new Promise((resolve, reject) => {
-      stream.write(text, (error) => (error ? reject(cannotWrite(name, stream.errored ?? error)) : resolve()));
+      stream.write(content, (error) => {
+        if (error) reject(cannotWrite(name, stream.errored ?? error));
+        else resolve();
+      });
     });
 }
 

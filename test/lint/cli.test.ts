@@ -1,7 +1,7 @@
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { replaceFile } from "../../src/system/replace-file.js";
+import { replaceFile } from "../../src/system/output-file.js";
 import { workspace } from "../cli/run.js";
 
 const CLEAN = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c\n";
@@ -56,9 +56,11 @@ it("says that a pipe cannot be fixed", async () => {
   expect(stdout).toContain("only files and standard input can be fixed");
 });
 
-it("does not overwrite a file that changed after it was read", () => {
+it("does not overwrite a file that changed after it was read", async () => {
   const file = join(workspace().cwd, "a.yaml");
   writeFileSync(file, "newer");
-  expect(() => replaceFile(file, Buffer.from(PHANTOM), Buffer.from(CLEAN))).toThrow("changed after it was read");
+  await expect(replaceFile(file, Buffer.from(PHANTOM), Buffer.from(CLEAN))).rejects.toThrow(
+    "changed after it was read",
+  );
   expect(readFileSync(file, "utf8")).toBe("newer");
 });

@@ -4,7 +4,7 @@ import type { Edit } from "../../object/edit.js";
 import { messageOf } from "../../object/errors.js";
 import type { InputProblem, Manifest } from "../../object/manifest.js";
 import { whyUnreadable } from "../../system/file-errors.js";
-import { replaceFile } from "../../system/replace-file.js";
+import { replaceFile } from "../../system/output-file.js";
 import type { LintSource } from "./input.js";
 
 export interface Fixing {
@@ -51,7 +51,7 @@ async function makeEdits({ target }: LintSource, edits: ReadonlyMap<Edit, Manife
     const result = new ManifestText(text.name, bytes);
     if (result.manifests.length !== text.manifests.length || result.problems.length !== text.problems.length)
       throw new Error("the edited text would not read back as the same objects");
-    if (!isStdin) replaceFile(text.name, text.bytes, bytes);
+    if (!isStdin) await replaceFile(text.name, text.bytes, bytes);
     return { declined, result };
   } catch (error) {
     return { declined, problem: { file: text.name, message: `not fixed: ${whyUnreadable(error)}` } };
