@@ -77,11 +77,11 @@ function explain({ at, stated, stored }: Gap, effects: readonly Effect[], refusa
   const reason = (overruled ?? normalized)?.reason;
   const zero = stated === null ? "null" : typeof stated === "object" || stated === "" ? "empty" : String(stated);
   if (stored === undefined) {
-    if (isZero(stated) || (isBlank(stated) && !normalized))
+    if (isZero(stated) || (holdsNoScalar(stated) && !normalized))
       return [{ rule: "erased-value", at, reason: reason ?? `is ${zero}, ${NOT_STORED}`, edit: removal }];
     // What the server moves elsewhere, as it does stringData, is a documented way to write, and has to stay.
     if (normalized)
-      return isBlank(stated) ? [{ rule: "erased-value", at, reason: normalized.reason, edit: removal }] : [];
+      return holdsNoScalar(stated) ? [{ rule: "erased-value", at, reason: normalized.reason, edit: removal }] : [];
   } else if (reason !== undefined && stated !== null && typeof stored !== "object" && respells(stated, stored)) {
     return [{ rule: "respelled-value", at, reason, edit: { at, value: stored } }];
   } else if (isZero(stated)) {
@@ -110,6 +110,6 @@ function isZero(value: Json): boolean {
 }
 
 /** Holds nothing but nulls and empty collections. An empty string in a map is an entry. */
-function isBlank(value: Json): boolean {
-  return typeof value === "object" && Object.values(value ?? {}).every(isBlank);
+function holdsNoScalar(value: Json): boolean {
+  return typeof value === "object" && Object.values(value ?? {}).every(holdsNoScalar);
 }

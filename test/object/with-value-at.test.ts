@@ -17,3 +17,11 @@ it("returns the same object for a missing item, and for the removal of what is n
   expect(withValueAt(pod, ["containers", 1, "name"], "sidecar")).toBe(pod);
   expect(withValueAt(pod, ["status", "phase"], undefined)).toBe(pod);
 });
+
+it("finds an item by its key, appends one that is missing, and removes one", () => {
+  const sidecar = { name: "sidecar" };
+  const two = withValueAt(pod, ["containers", sidecar], sidecar);
+  expect(two.containers).toEqual([{ name: "app" }, sidecar]);
+  expect(withValueAt(two, ["containers", sidecar, "image"], "proxy").containers[1].image).toBe("proxy");
+  expect(withValueAt(two, ["containers", { name: "app" }], undefined).containers).toEqual([sidecar]);
+});

@@ -55,7 +55,10 @@ export function fieldsWritten(before: Json | undefined, after: Json, type: Merge
   if (jsonEqual(before, after)) return NO_FIELDS;
   const earlier = partsOf(before, type);
   const replaced =
-    before === undefined || isLeaf(before, type) || isLeaf(after, type) || (isBlank(before) && isBlank(after));
+    before === undefined ||
+    isLeaf(before, type) ||
+    isLeaf(after, type) ||
+    (isNullOrEmpty(before) && isNullOrEmpty(after));
   return nodeOf(replaced, partsOf(after, type), (part, token) => {
     const was = earlier.get(token);
     return fieldsWritten(was?.type === part.type ? was.value : undefined, part.value, part.type);
@@ -71,7 +74,7 @@ export function fieldsRemoved(before: Json, after: Json | undefined, type: Merge
   );
 }
 
-function isBlank(value: Json): boolean {
+function isNullOrEmpty(value: Json): boolean {
   return value === null || isEmptyContainer(value);
 }
 

@@ -73,7 +73,7 @@ function explain(gap: Gap, comparison: Comparison): Remark[] {
   const remark = (kind: Remark["kind"], reason: string): Remark[] => [{ kind, path, reason }];
   if (path[0] === "status" && type.hasStatusSubresource) {
     return remark(
-      isBlank(stated) ? "normalized" : "ineffective",
+      holdsOnlyZeroValues(stated) ? "normalized" : "ineffective",
       "is in the manifest, but an apply cannot write it: it is a subresource",
     );
   }
@@ -86,10 +86,10 @@ function explain(gap: Gap, comparison: Comparison): Remark[] {
   if (closest.length > 0)
     return closest.flatMap(({ kind, path, reason }) => (kind === "filled" ? [] : { kind, path, reason }));
   const value = quote(stored, comparison);
-  if (stated === null && stored !== undefined && !isBlank(stored) && typeof stored === "object") {
+  if (stated === null && stored !== undefined && !holdsOnlyZeroValues(stored) && typeof stored === "object") {
     return remark("normalized", "is null, which leaves what others set there");
   }
-  if (isBlank(stated)) {
+  if (holdsOnlyZeroValues(stated)) {
     const outcome = stored === undefined ? "reads as absent" : `the server fills in${value ? ` with ${value}` : ""}`;
     return remark("normalized", `is ${stated === null ? "null" : "empty"}, which ${outcome}`);
   }
@@ -104,7 +104,6 @@ function explain(gap: Gap, comparison: Comparison): Remark[] {
   );
 }
 
-/** Holds nothing but zero values. */
-function isBlank(value: Json): boolean {
-  return typeof value === "object" && value !== null ? Object.values(value).every(isBlank) : !value;
+function holdsOnlyZeroValues(value: Json): boolean {
+  return typeof value === "object" && value !== null ? Object.values(value).every(holdsOnlyZeroValues) : !value;
 }

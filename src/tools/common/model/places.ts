@@ -1,16 +1,9 @@
 import { keyedPath } from "../../../apiserver/merge/keyed-path.js";
 import type { MergeType } from "../../../apiserver/merge/merge-type.js";
 import type { IgnorableChange } from "../../../apply/rollout.js";
-import {
-  getKey,
-  isEmptyObject,
-  isList,
-  isObject,
-  type Json,
-  type JsonObject,
-  withValue,
-} from "../../../object/json.js";
+import { getKey, isEmptyObject, isList, isObject, type Json, type JsonObject } from "../../../object/json.js";
 import { followPath, type Path, startsWith } from "../../../object/path.js";
+import { withValueAt } from "../../../object/with-value-at.js";
 
 /** The keys and indexes that lead to a value. */
 export type Place = readonly (string | number)[];
@@ -54,26 +47,18 @@ function isCovered(value: Json, at: Place, places: readonly Place[]): boolean {
 export function withLiveValues(manifest: JsonObject, live: JsonObject, pick: Picker, type: MergeType): JsonObject {
   const paths = [manifest, live].flatMap((object) => pick(object).map((place) => keyedPath(object, place, type)));
   // From the back, so that a removed item does not move the ones still to come.
-  return paths.reduceRight((kept: JsonObject, path) => {
-    const result = withValueAt(kept, path, followPath(live, path).value);
-    return isObject(result) ? result : kept;
-  }, manifest);
+  return paths.reduceRight((kept, path) => withPlace(kept, path, followPath(live, path).value), manifest);
 }
 
 export function withoutPlace(object: JsonObject, path: Path): JsonObject {
-  const result = withValueAt(object, path, undefined);
-  return isObject(result) ? result : object;
+  return withPlace(object, path, undefined);
 }
 
-function withValueAt(node: Json | undefined, [step, ...rest]: Path, value: Json | undefined): Json | undefined {
-  if (step === undefined) return value;
-  if (typeof step === "string") {
-    if (!isObject(node)) return node;
-    return withValue(node, [step], withValueAt(getKey(node, step), rest, value));
-  }
-  if (!isList(node)) return node;
-  const [index] = followPath(node, [step]).walked;
-  if (typeof index !== "number") return rest.length === 0 && value !== undefined ? [...node, value] : node;
-  const item = withValueAt(node[index], rest, value);
-  return item === undefined ? node.toSpliced(index, 1) : node.with(index, item);
+/** The tools write only into a list or an object that is already there. */
+function withPlace(object: JsonObject, path: Path, value: Json | undefined): JsonObject {
+  const parent = followPath(object, path.slice(0, -1)).value;
+  const last = path.at(-1) ?? "";
+  const hasParent = typeof last === "string" ? isObject(parent) : isList(parent);
+  const result = hasParent ? withValueAt(object, path, value) : object;
+  return isObject(result) ? result : object;
 }
