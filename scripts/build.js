@@ -10,6 +10,13 @@ import { build } from "esbuild";
 const CHUNKS = "dist/chunks";
 const DAY_MS = 86_400_000;
 const WARM_UP = ["diff", "examples/manifests", "--live=examples/cluster.snapshot", "--exit-zero"];
+/** What a package holds in compiled form, and its own licence file does not mention. */
+const COMPILED_IN = {
+  "jq-wasm": [
+    "It contains jq, copyright (C) 2012 Stephen Dolan, under the MIT licence above. The notices of the code that jq incorporates are in https://github.com/jqlang/jq/blob/master/COPYING",
+    "It contains Oniguruma, copyright (c) 2002-2021 K.Kosako (BSD-2-Clause): https://github.com/kkos/oniguruma/blob/master/COPYING",
+  ],
+};
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const packing = process.env.npm_lifecycle_event === "prepare";
@@ -27,6 +34,7 @@ const command = await bundle({
   define: {
     KUBEDELTA_VERSION: JSON.stringify(readJson("package.json").version),
     KUBEDELTA_PAGE: JSON.stringify(JSON.stringify(page.assets)),
+    KUBEDELTA_JQ_THREAD: JSON.stringify("./chunks/jq-thread.mjs"),
     "import.meta.url": "launcherUrl",
   },
 });
@@ -47,7 +55,13 @@ const library = await bundle({
     js: 'import { createRequire as __createRequire } from "node:module";\nconst require = __createRequire(import.meta.url);',
   },
 });
-const outputFiles = [command, library, launcher].flatMap((result) => result.outputFiles);
+// src/tools/argocd/jq.ts starts it, from the command and from a chunk of the library.
+const jqThread = await bundle({
+  entryPoints: { "chunks/jq-thread": "src/tools/argocd/jq-thread.mjs" },
+  outExtension: { ".js": ".mjs" },
+  format: "esm",
+});
+const outputFiles = [command, library, jqThread, launcher].flatMap((result) => result.outputFiles);
 
 // Chunks go first and each file is swapped in whole, so that a command that is running or starting never misses one.
 const isChunk = ({ path }) => dirname(path) === resolve(CHUNKS);
@@ -108,7 +122,7 @@ function replaceFile(path, text, mode = 0o644) {
 }
 
 function notices() {
-  const bundled = [command, library, page]
+  const bundled = [command, library, jqThread, page]
     .flatMap(({ metafile }) => Object.values(metafile.outputs))
     .flatMap((output) => Object.keys(output.inputs));
   const folders = new Set(bundled.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
@@ -116,7 +130,7 @@ function notices() {
     const { name, version, license } = readJson(join(folder, "package.json"));
     const files = readdirSync(folder).filter((file) => /^(?:licen[cs]e|notice|copying)/i.test(file));
     const texts = files.map((file) => readFileSync(join(folder, file), "utf8").trim());
-    return [`${name} ${version} (${license})`, ...texts].join("\n\n");
+    return [`${name} ${version} (${license})`, ...texts, ...(COMPILED_IN[name] ?? [])].join("\n\n");
   });
   return `${["kubedelta bundles these packages.", ...sections].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
 }

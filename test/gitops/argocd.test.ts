@@ -2,7 +2,6 @@ import { describe, expect, it } from "vitest";
 import { withValue } from "../../src/object/json.js";
 import { secondOpinionLines } from "../../src/render/diff/second-opinion.js";
 import { styleOf } from "../../src/render/text/style.js";
-import { jqPicker } from "../../src/tools/argocd/model/jq-path.js";
 import { diffAgainst } from "../support/offline.js";
 import { actionsOf, annotated, application, configMap, deployment, labelled, pathsOf, tracked } from "./objects.js";
 
@@ -15,30 +14,6 @@ const sync = (lives, objects, spec = {}, others = []) =>
     argocdApp: "shop",
     includeObjects: true,
   });
-
-describe("jq paths", () => {
-  const object = { a: { "b.c": 1, list: [{ name: "x", n: 1 }, { name: "yy", n: 2 }, { n: 3 }] } };
-  it.each([
-    ['.a["b.c"], .a."b.c", .a.["b.c"]', ["a/b.c", "a/b.c", "a/b.c"]],
-    [".a.list[]?.n", ["a/list/0/n", "a/list/1/n", "a/list/2/n"]],
-    [".a.list[-1]", ["a/list/2"]],
-    ['.a.list[] | select(.name == "x")', ["a/list/0"]],
-    ['.a.list[] | select(.name != "x" and .n == 2 or .n == 1).n', ["a/list/0/n", "a/list/1/n"]],
-    ['.a.list[] | select(.name and (.name | startswith("y"))) | .name', ["a/list/1/name"]],
-    [".a.list[] | select(.name | not)", ["a/list/2"]],
-    [".missing[]?, .a", ["a"]],
-    [".missing[], .a", []],
-  ])("%s", (expression, places) => {
-    expect(jqPicker(expression)(object).map((place) => place.join("/"))).toEqual(places);
-  });
-
-  it.each(["..", ".a | keys", ".a[1:]", '.a | select(test("x"))', ".a[", "", '."\\(1)"', "(".repeat(9999)])(
-    "refuses %#",
-    (text) => {
-      expect(() => jqPicker(text)).toThrow(SyntaxError);
-    },
-  );
-});
 
 describe("ignoreDifferences", () => {
   const live = synced(
@@ -71,7 +46,10 @@ describe("ignoreDifferences", () => {
     [{ jsonPointers: ["/spec/replicas"], name: "other" }, []],
     [{ jsonPointers: ["/spec/template/spec/containers/0/env/1"] }, [ENV_B]],
     [{ jqPathExpressions: ['.spec.template.spec.containers[].env[]? | select(.name == "B")'] }, [ENV_B]],
-    [{ jqPathExpressions: [".. | .replicas?"] }, [expect.stringContaining(".. is not supported")]],
+    [{ jqPathExpressions: ['.. | select(.name? | strings | test("^b$"; "i"))'] }, [ENV_B]],
+    [{ jqPathExpressions: [".spec["] }, [expect.stringContaining("syntax error")]],
+    [{ jqPathExpressions: [".spec, .missing[]"] }, [expect.stringContaining("it fails on Deployment")]],
+    [{ jqPathExpressions: [".spec, until(false; .)"] }, [expect.stringContaining("it takes more than a second")]],
     [{ jsonPointers: ["spec.replicas"] }, [expect.stringContaining("starts with /")]],
   ])("%j", async (rule, expected) => expect(await ignored(rule)).toEqual(expected));
 

@@ -20,6 +20,7 @@ import { formatQuantity, parseQuantity } from "../../src/object/quantity.js";
 import { matchesSelector, parseSelector, selectorFromSpec } from "../../src/object/selector.js";
 import { renderDiffText } from "../../src/render/diff/text.js";
 import { renderMarkdown } from "../../src/render/formats/markdown.js";
+import { runJq } from "../../src/tools/argocd/jq.js";
 import { jqPicker } from "../../src/tools/argocd/model/jq-path.js";
 import { readRelease } from "../../src/tools/helm/release-record.js";
 import { scratchFolder } from "../cluster/loopback.js";
@@ -72,7 +73,7 @@ describe("a parser of short texts returns, or throws its own error", () => {
   it("jq paths", () =>
     fuzz(
       fc.tuple(textOf('. .a .a [] [ ] 0 -1 ? | , select( ( ) == != "a" " \\ and or not contains( .. null'), JSON_VALUE),
-      ([text, value]) => jqPicker(text)({ a: value }),
+      ([text, value]) => jqPicker(text, runJq, () => {})({ a: value }),
       { Own: SyntaxError, runs: 2000 },
     ));
 

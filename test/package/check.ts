@@ -2,10 +2,11 @@
 // .ci/run and not of the suite: `npm run test:package`.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { JQ_FILES, JQ_FLAGS, JQ_OPTIONS } from "../gitops/jq-example.js";
 import { installBinaries, NO_BINARIES } from "../support/binaries.js";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -20,6 +21,7 @@ const refusal = await diff({ files: ["examples/manifests"], live: "missing" }).c
 // @ts-expect-error The types are real, not \`any\`.
 const _wrong: number = report.resources[0]?.kind;
 console.log(actions.filter((action) => action === "update").length, diffExitCode(report), refusal instanceof KubedeltaError);
+console.log(diffExitCode(await diff(${JSON.stringify(JQ_OPTIONS)})));
 `;
 
 const kubectl = installBinaries()?.kubectl ?? assert.fail(NO_BINARIES);
@@ -50,6 +52,7 @@ function newProject(name: string): string {
   mkdirSync(project);
   cpSync(join(ROOT, "examples"), join(project, "examples"), { recursive: true });
   writeFileSync(join(project, "package.json"), JSON.stringify({ private: true, type: "module" }));
+  for (const [file, text] of Object.entries(JQ_FILES)) writeFileSync(join(project, file), text);
   return project;
 }
 
@@ -62,6 +65,7 @@ function checkCommands(project: string, bin: string): void {
   assert.match(run(project, [kubedelta, ...DIFF, "-o", "html"], { env, code: 1 }), /^<!doctype html>.*web:1\.4/is);
   writeFileSync(join(project, "report.json"), run(project, [kubedelta, ...DIFF, "-o", "json"], { env, code: 1 }));
   assert.match(run(project, [kubedelta, "render", "report.json"], { env }), SUMMARY);
+  run(project, [kubedelta, "diff", ...JQ_FLAGS], { env, code: 0 });
 }
 
 /** The consumer has no other package, not even Node's types, and the declarations themselves are checked. */
@@ -71,7 +75,9 @@ function checkLibrary(project: string): void {
   writeFileSync(join(project, "consumer.ts"), CONSUMER);
   const options = ["--strict", "--module", "nodenext", "--target", "es2022", "--skipLibCheck", "false"];
   run(project, [join(ROOT, "node_modules/.bin/tsc"), ...options, "consumer.ts"]);
-  assert.equal(run(project, [process.execPath, "consumer.js"]), "3 1 true\n");
+  assert.equal(run(project, [process.execPath, "consumer.js"]), "3 1 true\n0\n");
+  const notices = readFileSync(join(project, "node_modules/kubedelta/dist/THIRD-PARTY-NOTICES.txt"), "utf8");
+  assert.match(notices, /^jq-wasm .* \(MIT\)$/m);
 }
 
 try {

@@ -4,6 +4,7 @@ import { dig, digObject, entriesOf, isObject, type Json, type JsonObject } from 
 import { parseYaml } from "../../yaml/parse.js";
 import { findOwner, getCore, livesOf, parseOwnerName } from "../common/find-owner.js";
 import type { OpenTool, ToolContext } from "../tool.js";
+import { runJq } from "./jq.js";
 import { type Application, controllerNamespaceOf, destinationNamespaceOf } from "./model/application.js";
 import { argocdRollout, detectedArgocdRollout, namespaceToSync } from "./model/rollout.js";
 
@@ -23,7 +24,11 @@ export const openArgocd: OpenTool = async (context) => {
     async rollout(subjects) {
       const lives = livesOf(subjects);
       const refs = subjects.map(({ ref }) => ref);
-      return argocdRollout(application, { refs, lives, addedNamespace: added && refOf(added).name }, options);
+      return argocdRollout(
+        application,
+        { refs, lives, addedNamespace: added && refOf(added).name, jq: runJq },
+        options,
+      );
     },
   };
 };

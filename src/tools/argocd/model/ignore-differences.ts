@@ -1,3 +1,4 @@
+// Matches Argo CD's `NewIgnoreNormalizer`.
 import type { IgnoreRule } from "../../../apply/rollout.js";
 import { messageOf } from "../../../object/errors.js";
 import { groupOf, type ObjectRef } from "../../../object/identity.js";
@@ -5,54 +6,87 @@ import { digList, digString, type Json } from "../../../object/json.js";
 import { hides, type Picker, pointerPicker } from "../../common/model/places.js";
 import { type Application, syncOptionsOf } from "./application.js";
 import { fitsGlob } from "./glob.js";
-import { jqPicker } from "./jq-path.js";
+import { type Jq, jqPicker } from "./jq-path.js";
 
 export interface IgnoredDifferences {
   readonly rules: readonly IgnoreRule[];
   /** The places whose live values a sync keeps. Absent without RespectIgnoreDifferences. */
   readonly kept: ((ref: ObjectRef) => Picker) | undefined;
-  readonly warnings: readonly string[];
+  /** A jq expression fails only as it is used, so ask after the comparison. */
+  warnings(): string[];
+}
+
+/** One JSON pointer or jq expression of an entry. */
+interface IgnoredPath {
+  readonly text: string;
+  readonly pick: Picker;
 }
 
 /** The `ignoreDifferences` of an Application and of argocd-cm. */
-export function ignoredDifferences(application: Application): IgnoredDifferences {
+export function ignoredDifferences(application: Application, jq: Jq): IgnoredDifferences {
   const respected = syncOptionsOf(application).includes("RespectIgnoreDifferences=true");
   const caveat = respected ? "" : ", though any sync overwrites it without RespectIgnoreDifferences=true";
   const rules: IgnoreRule[] = [];
-  const warnings: string[] = [];
   const pickers: { entry: Json; pick: Picker }[] = [];
-  const entries = [
-    ...digList(application.object, "spec", "ignoreDifferences").map((entry) => ({ entry, by: application.title })),
-    ...application.systemIgnores.map((entry) => ({ entry, by: "argocd-cm" })),
-  ];
-  for (const { entry, by } of entries) {
-    const texts = (field: string): string[] => digList(entry, field).map(String);
-    const add = (text: string, compile: (text: string) => Picker): void => {
-      try {
-        const pick = compile(text);
-        pickers.push({ entry, pick });
-        const reason = `${by} ignores ${text}${caveat}`;
-        rules.push({ reason, ignores: (change) => targets(entry, change.ref) && hides(pick, change) });
-      } catch (error) {
-        warnings.push(
-          `${by} ignores ${text}, which kubedelta cannot follow (${messageOf(error)}): changes there are shown.`,
-        );
-      }
-    };
-    for (const pointer of texts("jsonPointers")) add(pointer, checkedPointer);
-    for (const expression of texts("jqPathExpressions")) add(expression, jqPicker);
-    for (const manager of texts("managedFieldsManagers")) {
+  const failures = new Map<string, string>();
+
+  for (const { entry, origin } of ignoreEntriesOf(application)) {
+    const onFailure = (text: string, reason: string) => failures.set(`${origin} ignores ${text}`, reason);
+    for (const { text, pick } of ignoredPathsOf(entry, jq, onFailure)) {
+      pickers.push({ entry, pick });
       rules.push({
-        reason: `${by} ignores the fields of ${manager}${caveat}`,
+        reason: `${origin} ignores ${text}${caveat}`,
+        ignores: (change) => targets(entry, change.ref) && hides(pick, change),
+      });
+    }
+    for (const manager of textsOf(entry, "managedFieldsManagers")) {
+      rules.push({
+        reason: `${origin} ignores the fields of ${manager}${caveat}`,
         ignores: ({ ref, managers }) => targets(entry, ref) && managers.includes(manager),
       });
     }
   }
-  const kept =
-    (ref: ObjectRef): Picker =>
-    (object) =>
-      pickers.flatMap(({ entry, pick }) => (targets(entry, ref) ? pick(object) : []));
-  return { rules, kept: respected ? kept : undefined, warnings };
+
+  function kept(ref: ObjectRef): Picker {
+    return (object) => pickers.filter(({ entry }) => targets(entry, ref)).flatMap(({ pick }) => pick(object));
+  }
+  return {
+    rules,
+    kept: respected ? kept : undefined,
+    warnings: () =>
+      [...failures].map(
+        ([rule, reason]) => `${rule}, which kubedelta cannot follow (${reason}): changes there are shown.`,
+      ),
+  };
+}
+
+function ignoreEntriesOf({ object, title, systemIgnores }: Application): { entry: Json; origin: string }[] {
+  return [
+    ...digList(object, "spec", "ignoreDifferences").map((entry) => ({ entry, origin: title })),
+    ...systemIgnores.map((entry) => ({ entry, origin: "argocd-cm" })),
+  ];
+}
+
+function ignoredPathsOf(entry: Json, jq: Jq, onFailure: (text: string, reason: string) => void): IgnoredPath[] {
+  const compilers = {
+    jsonPointers: checkedPointer,
+    jqPathExpressions: (text: string) => jqPicker(text, jq, (reason) => onFailure(text, reason)),
+  };
+  const paths: IgnoredPath[] = [];
+  for (const [field, compile] of Object.entries(compilers)) {
+    for (const text of textsOf(entry, field)) {
+      try {
+        paths.push({ text, pick: compile(text) });
+      } catch (error) {
+        onFailure(text, messageOf(error));
+      }
+    }
+  }
+  return paths;
+}
+
+function textsOf(entry: Json, field: string): string[] {
+  return digList(entry, field).map(String);
 }
 
 function checkedPointer(pointer: string): Picker {

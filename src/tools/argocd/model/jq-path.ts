@@ -1,151 +1,86 @@
-import { entriesOf, getKey, isList, isObject, type Json, jsonEqual } from "../../../object/json.js";
-import { parseJson } from "../../../object/json-text.js";
+// Matches Argo CD's `jqNormalizerPatch.Apply`, which runs `del(EXPRESSION)`. We ask jq for the paths that this deletes.
+import { describeRef, refOf } from "../../../object/identity.js";
+import { dig, isList, isObject, type Json, type JsonObject } from "../../../object/json.js";
+import { parseJson, stringifyJson } from "../../../object/json-text.js";
 import type { Picker, Place } from "../../common/model/places.js";
 
-/** A value that flows through a filter. A computed one has no place. */
-interface Item {
-  readonly value: Json;
-  readonly place?: Place | undefined;
-}
-type Filter = (input: Item) => Item[];
+/** Runs a jq program on JSON text. */
+export type Jq = (program: string, input: string) => JqResult;
 
-const TOKEN = /\s*("(?:[^"\\]|\\.)*"|-?\d+(?:\.\d+)?|\.?[A-Za-z_]\w*|[=!]=|\.\.|\S)/g;
-const MAX_TOKENS = 500;
-const STRING_TESTS = new Map<string, (text: string, part: string) => boolean>([
-  ["startswith", (text, part) => text.startsWith(part)],
-  ["endswith", (text, part) => text.endsWith(part)],
-  ["contains", (text, part) => text.includes(part)],
-]);
+export type JqResult =
+  | { readonly exitCode: number; readonly stdout: string; readonly stderr: string }
+  /** Why jq did not finish, as a clause. */
+  | { readonly aborted: string };
 
-/** jq fails on this input, as when it iterates over null. */
-class JqFailure extends Error {}
+/** Argo CD gives an expression no environment variables. */
+const EMPTY_ENVIRONMENT = "def env: {}; {} as $ENV";
 
 /**
- * The part of jq that ignore rules are written in: paths, `[]`, `?`, `|`, `,` and `select` with plain conditions.
- * @throws SyntaxError naming the first token that lies outside it.
+ * The places that an expression names. It names none in an object on which it fails, and `onFailure` is told why.
+ * @throws SyntaxError if jq cannot compile it.
  */
-export function jqPicker(expression: string): Picker {
-  const filter = parse([...expression.matchAll(TOKEN)].map(([, token = ""]) => token));
-  // Argo CD drops a rule for an object on which it fails.
-  const places = forgiving((input) => filter(input).map(({ place }) => place ?? fail()));
-  return (object) => places({ value: object, place: [] });
-}
+export function jqPicker(expression: string, jq: Jq, onFailure: (reason: string) => void): Picker {
+  const program = `${EMPTY_ENVIRONMENT} | [path(${expression})]`;
+  checkCompiles(program, jq);
+  const known = new WeakMap<JsonObject, readonly Place[]>();
+  let isAborted = false;
 
-function parse(tokens: readonly string[]): Filter {
-  if (tokens.length > MAX_TOKENS) throw new SyntaxError("it is too long");
-  let at = 0;
-  const peek = (): string => tokens[at] ?? "";
-  const accept = (token: string): boolean => peek() === token && ++at > 0;
-  const unexpected = (): never => {
-    throw new SyntaxError(peek() ? `${peek()} is not supported there` : "it ends too early");
-  };
-  const closedBy = <T>(inner: T, token: string): T => (accept(token) ? inner : unexpected());
-  const chain = (operand: () => Filter, operator: string, join: (a: Filter, b: Filter) => Filter) => (): Filter => {
-    let filter = operand();
-    while (accept(operator)) filter = join(filter, operand());
-    return filter;
-  };
-  const literal = (): Json => {
-    if (!/^(?:"(?!.*\\\().+|-?\d.*|true|false|null)$/s.test(peek())) unexpected();
-    return parseJson(tokens[at++] ?? "");
-  };
-  const argument = (): Filter => (accept("(") ? closedBy(pipe(), ")") : unexpected());
-
-  function suffix(): Filter | undefined {
-    if (/^\.\w/.test(peek())) return child((tokens[at++] ?? "").slice(1));
-    if (peek() === "." && /^["[]/.test(tokens[at + 1] ?? "") && accept(".") && peek() !== "[") return child(literal());
-    if (!accept("[")) return undefined;
-    return accept("]") ? children : child(closedBy(literal(), "]"));
+  function evaluate(object: JsonObject): readonly Place[] {
+    const result = jq(program, stringifyJson(object));
+    if ("aborted" in result) {
+      isAborted = true;
+      onFailure(result.aborted);
+      return [];
+    }
+    const paths = result.exitCode === 0 ? parsePaths(result.stdout) : undefined;
+    // jq's own message is left out: it quotes values, which may be a Secret's.
+    if (!paths) onFailure(`it fails on ${describeRef(refOf(object))}`);
+    return paths?.flatMap((path) => placesAt(object, path, [])) ?? [];
   }
 
-  function head(): Filter {
-    if (peek().startsWith(".") && peek() !== "..") {
-      const first = suffix();
-      if (!first) at++;
-      return optional(first ?? ((input) => [input]));
-    }
-    if (peek() === "(") return optional(argument());
-    if (accept("not")) return ({ value }) => [{ value: !isTrue(value) }];
-    if (accept("select")) {
-      const condition = argument();
-      return optional((input) => condition(input).flatMap(({ value }) => (isTrue(value) ? [input] : [])));
-    }
-    const test = STRING_TESTS.get(peek());
-    if (test && accept(peek())) {
-      const onStrings = (a: Json, b: Json): boolean =>
-        typeof a === "string" && typeof b === "string" ? test(a, b) : fail();
-      return optional(binary(onStrings)((input) => [input], argument()));
-    }
-    const value = literal();
-    return () => [{ value }];
-  }
-
-  function term(): Filter {
-    let filter = head();
-    for (let next = suffix(); next; next = suffix()) filter = piped(filter, optional(next));
-    return filter;
-  }
-
-  const optional = (filter: Filter): Filter => (accept("?") ? forgiving(filter) : filter);
-  const equal = chain(term, "==", binary(jsonEqual));
-  const unequal = chain(equal, "!=", binary(differ));
-  const both = chain(unequal, "and", shortCircuit(false));
-  const either = chain(both, "or", shortCircuit(true));
-  const list = chain(either, ",", (a, b) => (input) => [...a(input), ...b(input)]);
-  const pipe: () => Filter = chain(list, "|", piped);
-  return closedBy(pipe(), "");
-}
-
-function fail(): never {
-  throw new JqFailure();
-}
-
-function isTrue(value: Json): boolean {
-  return value !== null && value !== false;
-}
-
-function differ(a: Json, b: Json): boolean {
-  return !jsonEqual(a, b);
-}
-
-function piped(first: Filter, second: Filter): Filter {
-  return (input) => first(input).flatMap(second);
-}
-
-function binary(operate: (a: Json, b: Json) => boolean): (a: Filter, b: Filter) => Filter {
-  return (a, b) => (input) => a(input).flatMap((x) => b(input).map((y) => ({ value: operate(x.value, y.value) })));
-}
-
-function shortCircuit(decisive: boolean): (a: Filter, b: Filter) => Filter {
-  return (a, b) => (input) =>
-    a(input)
-      .flatMap((x) => (isTrue(x.value) === decisive ? [x] : b(input)))
-      .map(({ value }) => ({ value: isTrue(value) }));
-}
-
-function forgiving<T>(filter: (input: Item) => T[]): (input: Item) => T[] {
-  return (input) => {
-    try {
-      return filter(input);
-    } catch (error) {
-      if (error instanceof JqFailure) return [];
-      throw error;
-    }
+  return (object) => {
+    // Trying again would cost the whole time limit for each object.
+    if (isAborted) return [];
+    const places = known.get(object) ?? evaluate(object);
+    known.set(object, places);
+    return places;
   };
 }
 
-function child(key: Json): Filter {
-  return ({ value, place }) => {
-    if (typeof key === "string" && (value === null || isObject(value))) {
-      return [{ value: (value && getKey(value, key)) ?? null, place: place && [...place, key] }];
-    }
-    if (typeof key !== "number" || !(value === null || isList(value))) return fail();
-    const index = key < 0 ? key + (value?.length ?? 0) : key;
-    return [{ value: value?.[index] ?? null, place: place && [...place, index] }];
-  };
+/** Without input, jq compiles a program and does not run it. */
+function checkCompiles(program: string, jq: Jq): void {
+  const result = jq(program, "");
+  if ("aborted" in result) throw new SyntaxError(result.aborted);
+  if (result.exitCode === 0) return;
+  const [firstLine = ""] = result.stderr.split("\n");
+  throw new SyntaxError(firstLine.replace(/^jq: error: | at <top-level>.*/g, ""));
 }
 
-function children({ value, place }: Item): Item[] {
-  const entries = isList(value) ? [...value.entries()] : isObject(value) ? entriesOf(value) : fail();
-  return entries.map(([key, item]) => ({ value: item, place: place && [...place, key] }));
+/** An expression can halt jq, or close our bracket, and then the output is no list of paths. */
+function parsePaths(output: string): (readonly Json[])[] | undefined {
+  try {
+    const paths = parseJson(output);
+    return isList(paths) && paths.every(isList) ? [...paths] : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function placesAt(value: Json | undefined, path: readonly Json[], at: Place): Place[] {
+  const [step, ...rest] = path;
+  if (step === undefined) return [at];
+  if (typeof step === "string") return placesAt(dig(value, step), rest, [...at, step]);
+  return isList(value) ? placesInList(value, [...value.keys()], path, at) : [];
+}
+
+/** jq leaves negative indexes and slices in a path. `indexes` are those that the slices so far have left. */
+function placesInList(list: readonly Json[], indexes: readonly number[], path: readonly Json[], at: Place): Place[] {
+  const [step, ...rest] = path;
+  if (step === undefined) return indexes.map((index) => [...at, index]);
+  if (isObject(step)) {
+    const slice = indexes.slice(Number(step.start ?? 0), Number(step.end ?? indexes.length));
+    return placesInList(list, slice, rest, at);
+  }
+  const index = typeof step === "number" ? indexes.at(step) : undefined;
+  return index === undefined ? [] : placesAt(list[index], rest, [...at, index]);
 }

@@ -16,6 +16,7 @@ import {
   whyNotSynced,
 } from "./application.js";
 import { ignoredDifferences } from "./ignore-differences.js";
+import type { Jq } from "./jq-path.js";
 import { argocdOpinion } from "./opinion.js";
 import { syncOf } from "./sync.js";
 import { carriedMarks, isTracked, type Tracking, trackingMarks, trackingOf } from "./tracking.js";
@@ -34,6 +35,7 @@ export interface ArgocdInput {
   readonly lives: readonly JsonObject[];
   /** The namespace that CreateNamespace adds to the input. Argo CD does not track it. */
   readonly addedNamespace: string | undefined;
+  readonly jq: Jq;
 }
 
 export function argocdRollout(application: Application, input: ArgocdInput, flags: ApplyFlags): Rollout {
@@ -43,7 +45,7 @@ export function argocdRollout(application: Application, input: ArgocdInput, flag
     const reason = `${application.title} deploys to the cluster ${remote}: diff against that one, with --applier argocd`;
     return { plan: () => ({ does: "unchecked", reason }) };
   }
-  const { rules, kept, warnings } = ignoredDifferences(application);
+  const { rules, kept, warnings } = ignoredDifferences(application, input.jq);
   return {
     plan(candidate) {
       const { manifest, live } = candidate;
@@ -66,7 +68,9 @@ export function argocdRollout(application: Application, input: ArgocdInput, flag
     inventory: inventoryOf(application, tracking),
     ignoreRules: rules,
     secondOpinion: (results) => argocdOpinion(application, results),
-    warnings: [...application.warnings, ...warnings, ...limitsOf(application, input.refs)],
+    get warnings() {
+      return [...application.warnings, ...warnings(), ...limitsOf(application, input.refs)];
+    },
   };
 }
 
