@@ -1,4 +1,4 @@
-// `npm run bench [NAME...] [OLD NEW] [--churn=TIME]`. docs/benchmarks.md describes the method.
+// `npm run bench [NAME...] [OLD NEW] [--churn=TIME]`. docs/contributing/figures.md describes the method.
 import { existsSync, statSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";

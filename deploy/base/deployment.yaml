@@ -68,7 +68,7 @@ spec:
         - name: config
           configMap:
             name: kubedelta
-        # Made by hand, so that no token is in git: see docs/deployment.md.
+        # Made by hand, so that no token is in git: see docs/guides/running-in-a-cluster.md.
         - name: token
           secret:
             secretName: kubedelta-token

@@ -1,7 +1,7 @@
 import { KubedeltaError } from "./errors.js";
 import { isList, type Json } from "./json.js";
 
-/** Work that was not done because it passes a limit of docs/limits.md. What it would have decided is not known. */
+/** Work that was not done because it passes a limit of docs/reference/limits.md. What it would have decided is not known. */
 export class LimitError extends KubedeltaError {}
 
 /** Most passes are recursive, and all fit the stack at this depth. */

@@ -9,8 +9,6 @@ export interface ManualEntry {
   readonly weight?: string;
   readonly summary: string;
   readonly advice?: string | undefined;
-  /** The page under docs/ that has it. */
-  readonly page: string;
 }
 
 /** The ids that the formats for CI give to what has no rule of its own. */
@@ -71,21 +69,17 @@ const GENERAL: Readonly<Record<string, readonly [summary: string, advice: string
 /** Every rule id that any output uses. */
 export const MANUAL: ReadonlyMap<string, ManualEntry> = new Map<string, ManualEntry>([
   ...Object.entries(GENERAL).map(
-    ([id, [summary, advice]]) =>
-      [id, { command: id === "affected" ? "upgrade" : "diff", summary, advice, page: "formats.md" }] as const,
+    ([id, [summary, advice]]) => [id, { command: id === "affected" ? "upgrade" : "diff", summary, advice }] as const,
   ),
   ...Object.entries(RULES).map(
-    ([id, { verdict, summary, advice }]) =>
-      [id, { command: "upgrade", weight: verdict, summary, advice, page: "upgrade-rules.md" }] as const,
+    ([id, { verdict, summary, advice }]) => [id, { command: "upgrade", weight: verdict, summary, advice }] as const,
   ),
-  ...STATUS_RULES.map(
-    ({ id, summary, advice }) => [id, { command: "status", summary, advice, page: "status.md" }] as const,
-  ),
+  ...STATUS_RULES.map(({ id, summary, advice }) => [id, { command: "status", summary, advice }] as const),
   ...Object.entries(LINT_RULES).map(([id, { severity, summary }]) => {
     const advice =
       severity === "warning"
         ? "Other tools may show it as a difference for ever. --fix corrects it where the stored object stays the same."
         : "Only you know what was meant, so --fix leaves it.";
-    return [id, { command: "lint", weight: severity, summary: `${summary}.`, advice, page: "lint.md" }] as const;
+    return [id, { command: "lint", weight: severity, summary: `${summary}.`, advice }] as const;
   }),
 ]);

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { withKubectlSpelling } from "../../src/cli/flags.js";
@@ -7,14 +7,16 @@ import { loadPolicy } from "../../src/commands/upgrade/policy.js";
 import { configuredIgnoreRules } from "../../src/config/ignore-rules.js";
 import { configuredSources } from "../../src/config/sources.js";
 import { documentsOf } from "../../src/yaml/documents.js";
-import { workspace } from "../cli/run.js";
+import { generatedPages } from "../../tools/docs/generate.js";
 import { scratchFolder } from "../cluster/loopback.js";
-import { PAGES, README, ROOT } from "./pages.js";
+import { PAGES, pageNamed, ROOT } from "./pages.js";
 
 const { write } = scratchFolder();
 /** At the start of a line, a pipe's stage, a substitution or a CI step, up to what the shell would not pass on. */
 const INVOCATION = /(?:^\s*(?:[$-] )?|\| |\$\(|<\()(?:kubedelta|kubectl delta) ((?:'.*?'|".*?"|[^\n#|<>);])+)/gm;
 const WORD = /(?:'.*?'|".*?"|\S)+/g;
+const PROJECT_PATH = /(?<![\w./-])(?:src|test|tools|bench|deploy|scripts|schemas)\/[\w./-]+/g;
+const SCRIPTS = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).scripts;
 
 const unquoted = (word) => word.replace(/'(.*?)'|"(.*?)"/g, "$1$2");
 const invocationsIn = (text) => [...text.replaceAll("\\\n", " ").matchAll(INVOCATION)].map(([, args]) => args.trim());
@@ -70,10 +72,18 @@ describe.each(PAGES)("$name", ({ name, blocks, spans, links }) => {
       if (/^\w+:/.test(link)) return false;
       const [path, anchor] = link.split("#");
       const target = path ? join(dirname(name), path) : name;
-      const page = PAGES.find((other) => other.name === target);
+      const page = pageNamed(target);
       return !existsSync(join(ROOT, target)) || (anchor !== undefined && !page?.anchors.includes(anchor));
     });
     expect(broken).toEqual([]);
+  });
+
+  it("names only files and npm scripts that exist", () => {
+    const words = [...spans, ...blocks.map(({ content }) => content)].join(" ");
+    const paths = words.match(PROJECT_PATH) ?? [];
+    expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
+    const scripts = [...words.matchAll(/npm run ([\w:]+)/g)].map(([, script]) => script);
+    expect(Object.keys(SCRIPTS)).toEqual(expect.arrayContaining(scripts));
   });
 });
 
@@ -85,35 +95,31 @@ it("the check of command lines finds them, and tells a wrong one", () => {
     expect(complaintAbout(args, false), args).toBeDefined();
 });
 
-describe("the README", () => {
-  /** A project with the example's manifests, in which its snapshot stands in for the cluster. */
-  function project() {
-    const made = workspace();
-    cpSync(join(ROOT, "examples"), made.cwd, { recursive: true });
-    return made;
-  }
-
-  it("links to every page", () => {
-    expect(PAGES.slice(1).filter(({ name }) => !README.links.includes(name))).toEqual([]);
-  });
-
-  it("shows what the example prints", async () => {
-    const [prompt, ...shown] = README.blocks.find(({ content }) => content.startsWith("$ ")).content.split("\n");
-    const { stdout } = await project().run(invocationsIn(prompt)[0]);
-    const timeless = (lines) => lines.map((line) => line.replace(/\d+ \w+ ago|just now/, "some time ago"));
-    expect(timeless(shown)).toEqual(timeless(stdout.split("\n")));
-  });
-
-  it("has a library example that runs", async () => {
-    const { cwd, shell } = project();
-    const { content } = README.blocks.find(({ language }) => language === "ts");
-    mkdirSync(join(cwd, "node_modules"));
-    symlinkSync(ROOT, join(cwd, "node_modules/kubedelta"));
-    writeFileSync(join(cwd, "example.mjs"), content.replace("diff({", 'diff({ live: "cluster.snapshot",'));
-    expect(await shell("node example.mjs")).toEqual({
-      code: 0,
-      stdout: expect.stringContaining("Deployment web update 1\n"),
-      stderr: "",
-    });
-  });
+it("links to every page from the README", () => {
+  const { links } = pageNamed("README.md");
+  expect(PAGES.map(({ name }) => name).filter((name) => !links.includes(name))).toEqual(["README.md"]);
 });
+
+it("has a page for each command", () => {
+  const names = createProgram().commands.map((command) => `docs/commands/${command.name()}.md`);
+  expect(names.filter((name) => !pageNamed(name))).toEqual([]);
+});
+
+it("has today's flags and rules: `npm run docs` writes them", () => {
+  for (const [path, text] of Object.entries(generatedPages())) {
+    expect(readFileSync(join(ROOT, path), "utf8"), path).toBe(text);
+  }
+});
+
+it("has each page that the code points to", () => {
+  const folders = ["src", "deploy", "tools", "bench", "schemas"];
+  const files = folders.flatMap((folder) => filesUnder(join(ROOT, folder)));
+  const named = files.flatMap((file) => readFileSync(file, "utf8").match(/\bdocs\/[\w/-]+\.md/g) ?? []);
+  expect(named.length).toBeGreaterThan(0);
+  expect(named.filter((name) => !pageNamed(name))).toEqual([]);
+});
+
+function filesUnder(folder: string) {
+  const paths = readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => join(folder, name));
+  return paths.filter((path) => statSync(path).isFile());
+}

@@ -24,6 +24,8 @@ function read(name: string) {
   };
 }
 
-const DOCS = readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
+const DOCS = readdirSync(join(ROOT, "docs"), { recursive: true, encoding: "utf8" }).filter((name) =>
+  name.endsWith(".md"),
+);
 export const PAGES = ["README.md", ...DOCS.map((name) => `docs/${name}`)].map(read);
-export const [README] = PAGES;
+export const pageNamed = (name: string) => PAGES.find((page) => page.name === name);

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { lint } from "../../src/commands/lint/lint.js";
 import { renderArgoCdRules, renderFluxRules } from "../../src/render/lint/ignore-rules.js";
@@ -63,10 +62,8 @@ it.each(CASES.map(([rule, text, path, fixable]) => ({ rule, text, path, fixable 
   },
 );
 
-it("has a case and a row in the manual for each rule", () => {
-  const manual = readFileSync(new URL("../../docs/lint.md", import.meta.url), "utf8");
+it("has a case for each rule", () => {
   expect(new Set(CASES.map(([rule]) => rule))).toEqual(new Set(Object.keys(LINT_RULES)));
-  for (const rule of Object.keys(LINT_RULES)) expect(manual).toContain(`| \`${rule}\``);
 });
 
 it.each([

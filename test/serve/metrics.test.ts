@@ -8,7 +8,7 @@ it("has the metrics of healing and the webhook that the manual names, and no oth
   const registry = new Registry();
   healMetrics(registry, { leads: () => true, holds: () => [] });
   webhookMetrics(registry, { certificateExpires: () => new Date(), policyIsCurrent: () => true });
-  const manual = readFileSync(new URL("../../docs/deployment.md", import.meta.url), "utf8");
+  const manual = readFileSync(new URL("../../docs/guides/running-in-a-cluster.md", import.meta.url), "utf8");
   const served = registry.getMetricsAsArray().map(({ name }) => name);
   expect(new Set(manual.match(/\bkubedelta_[a-z_]+/g))).toEqual(new Set(served));
 });

@@ -222,8 +222,10 @@ describeLive("serve", (plane) => {
     const served = namesIn((await serve.get("/metrics")).text.replace(/^[^#].*/gm, ""));
     const alerted = namesIn(file("deploy/alerts.yaml"));
     expect(alerted.length).toBeGreaterThan(0);
-    expect([...served, ...namesIn(file("docs/deployment.md"))]).toEqual(expect.arrayContaining(alerted));
-    expect(namesIn(file("docs/serve.md")).sort()).toEqual(served.sort());
+    expect([...served, ...namesIn(file("docs/guides/running-in-a-cluster.md"))]).toEqual(
+      expect.arrayContaining(alerted),
+    );
+    expect(namesIn(file("docs/commands/serve.md")).sort()).toEqual(served.sort());
   });
 
   it("keeps to its namespaces, and does not check what it may not watch", async () => {

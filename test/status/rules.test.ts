@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { STATUS_RULES } from "../../src/status/rules/index.js";
 import {
@@ -365,10 +364,7 @@ rule(
   { "a fresh deletion": [namespace(FRESH)] },
 );
 
-test("every rule has stories, and a row in the manual", () => {
+test("every rule has stories", () => {
   const ids = STATUS_RULES.map(({ id }) => id);
   expect(new Set(covered)).toEqual(new Set(ids));
-  const manual = readFileSync(new URL("../../docs/status.md", import.meta.url), "utf8");
-  const table = manual.split("\n## ").find((section) => section.startsWith("Rules"));
-  expect([...table.matchAll(/^\| `([a-z-]+)`/gm)].map(([, id]) => id)).toEqual(ids);
 });

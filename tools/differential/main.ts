@@ -1,4 +1,4 @@
-// Really applies generated edits, and holds each prediction against what the server stored. See docs/exactness.md.
+// Really applies generated edits, and holds each prediction against what the server stored. See docs/contributing/testing.md.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";

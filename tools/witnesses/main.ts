@@ -1,5 +1,5 @@
 // Replays the witnesses of `upgrade` on a real server, and tries random objects against its harmless verdicts.
-// See docs/exactness.md.
+// See docs/contributing/testing.md.
 import { parseArgs } from "node:util";
 import { readSides } from "../../src/commands/upgrade/sides.js";
 import { jsonEqual } from "../../src/object/json.js";

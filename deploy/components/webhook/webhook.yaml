@@ -14,7 +14,7 @@ webhooks:
         apiVersions: [v1]
         resources: [customresourcedefinitions]
         operations: [UPDATE]
-    # caBundle is set when the certificate is made: see docs/deployment.md.
+    # caBundle is set when the certificate is made: see docs/guides/running-in-a-cluster.md.
     clientConfig:
       service:
         name: kubedelta-webhook

@@ -29,16 +29,21 @@ type Answer<Found> = ({ readonly state: "found" } & Found) | Missing;
 type OfKind = { readonly apiVersion: string; readonly kind: string };
 type InScope = OfKind & { readonly namespace?: string | undefined };
 
-/** Every later line. docs/snapshots.md describes them. */
+/** Every later line: the answer to one lookup. A lookup with no line was not captured. */
 export type SnapshotRecord =
   | { readonly type: "object"; readonly object: JsonObject }
+  // In version 2. `values` maps each withheld path to a digest, and `release` stands for Helm's record.
   | ({ readonly type: "digests"; readonly name: string; readonly digests: JsonObject } & InScope)
   | ({ readonly type: "get"; readonly name: string } & InScope & Missing)
+  // When found, the file has every object of the kind in that namespace, or in all without one.
   | ({ readonly type: "list" } & InScope & Answer<unknown>)
+  // The same for a named part of that list, such as the records of one Helm release.
   | ({ readonly type: "part"; readonly name: string } & InScope & Answer<unknown>)
   | ({ readonly type: "resource" } & OfKind & Answer<{ readonly plural: string; readonly namespaced: boolean }>)
   | ({ readonly type: "openapi"; readonly apiVersion: string } & Answer<{ readonly document: JsonObject }>)
+  // Every served kind has a `resource` line, except in the group versions that this maps to a reason.
   | { readonly type: "discovery"; readonly unreadable: JsonObject }
+  // Counts the lines between the header and this one, so that a file that was cut off is noticed.
   | { readonly type: "end"; readonly records: number };
 
 /** Lines are ASCII, since PowerShell passes redirected output through the console's code page. */

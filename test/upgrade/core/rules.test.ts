@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { RULES } from "../../../src/upgrade/catalog.js";
 import { topicsTouched } from "../../../src/upgrade/descriptions/touches.js";
@@ -30,14 +29,6 @@ describe("each rule", () => {
     for (const { expected, before, after } of STORIES.filter((story) => story.expected.length > 0)) {
       expect(compare(after, before).findings, String(expected)).not.toEqual([]);
     }
-  });
-
-  it("is in the manual with its verdict", () => {
-    const manual = readFileSync(new URL("../../../docs/upgrade-rules.md", import.meta.url), "utf8");
-    const listed = [...manual.matchAll(/^\| `([a-z-]+)` +\| (safe|caution|breaking) +\|/gm)].map(
-      ([, rule, verdict]) => [rule, verdict],
-    );
-    expect(listed).toEqual(Object.entries(RULES).map(([rule, { verdict }]) => [rule, verdict]));
   });
 });
 
