@@ -20,16 +20,24 @@ export function tabsOf(reports: readonly Report[]): Tab[] {
     const { command } = report;
     const position = commands.slice(0, index + 1).filter((other) => other === command).length;
     const id = position > 1 ? `${command}-${position}` : command;
-    const subject = commands.indexOf(command) === commands.lastIndexOf(command) ? undefined : subjectOf(report);
+    const isOnlyOne = commands.indexOf(command) === commands.lastIndexOf(command);
+    const subject = isOnlyOne ? undefined : subjectOf(report);
     const view = memoized((showErased: boolean) => withDistinctIds(viewOf(report, showErased)));
     return { id, label: subject ? `${command} ${subject}` : id, report, view };
   });
 }
 
 function viewOf(report: Report, showErased: boolean): View {
-  if (report.command === "diff") return diffView(report, showErased);
-  if (report.command === "upgrade") return upgradeView(report);
-  return report.command === "status" ? statusView(report) : lintView(report);
+  switch (report.command) {
+    case "diff":
+      return diffView(report, showErased);
+    case "upgrade":
+      return upgradeView(report);
+    case "status":
+      return statusView(report);
+    case "lint":
+      return lintView(report);
+  }
 }
 
 function subjectOf(report: Report): string | undefined {

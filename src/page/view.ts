@@ -1,4 +1,6 @@
 import type { ComponentChildren } from "preact";
+import type { Json } from "../object/json.js";
+import { stringifyJson } from "../object/json-text.js";
 import type { InputProblem } from "../object/manifest.js";
 import { describeProblem } from "../render/text/summary-text.js";
 import type { CrdFinding } from "../render/upgrade/finding.js";
@@ -60,6 +62,11 @@ export function inputNotices(problems: readonly InputProblem[], warnings: readon
     { tone: "unknown", title: "Input that could not be read", lines: problems.map(describeProblem) },
     { tone: "warn", title: "Warnings", lines: warnings },
   ];
+}
+
+/** A string is left without JSON's escapes, so that a search finds it as it was written. */
+export function searchableValue(value: Json | undefined): string {
+  return typeof value === "string" ? value : stringifyJson(value);
 }
 
 /** `2026-03-01 09:30 UTC`. */

@@ -23,10 +23,12 @@ interface ChangeProps {
 
 export function ChangeRow({ change, file, now, base, brief, ignoredFor }: ChangeProps) {
   const { op, path, drift, cause, origin, sensitive } = change;
-  const [before, after] = [change.before, change.after].map((value) => {
+  const inline = (value: Json | undefined): string | undefined => {
     if (value === undefined) return undefined;
     return sensitive && typeof value === "string" ? value : inlineYaml(value);
-  });
+  };
+  const before = inline(change.before);
+  const after = inline(change.after);
   const isShort =
     [before, after].every((text = "") => text.length <= LONGEST_INLINE) &&
     ![change.before, change.after].some((value) => value !== undefined && spansLines(value));
@@ -74,14 +76,16 @@ function LongValues({ change }: { readonly change: Change }) {
 
 function sidesOf({ op, before, after }: Change): [string[], string[]] {
   if (typeof before === "string" && typeof after === "string") {
-    const [left, right] = [jsonLines(before), jsonLines(after)];
+    const left = jsonLines(before);
+    const right = jsonLines(after);
     if (left && right && left.join("\n") !== right.join("\n")) return [left, right];
   }
   const linesOf = (value: Json | undefined): string[] => {
     if (value === undefined) return [];
     return op === "reorder" && isList(value) ? value.map(String) : yamlLines(value);
   };
-  const [left, right] = [linesOf(before), linesOf(after)];
+  const left = linesOf(before);
+  const right = linesOf(after);
   // YAML's `|` above a text says something only where the two differ in how they end.
   const openers = new Set([left[0], right[0]].filter((line) => line !== undefined));
   const isText = op !== "reorder" && openers.size === 1 && [...openers].every((line) => line.startsWith("|"));

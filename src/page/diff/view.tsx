@@ -1,6 +1,5 @@
 import { groupBy } from "../../object/collections.js";
 import { describeRef, objectKey } from "../../object/identity.js";
-import { stringifyJson } from "../../object/json-text.js";
 import { remarksOf } from "../../render/diff/outline.js";
 import { claimOf } from "../../render/diff/second-opinion.js";
 import { countOf } from "../../render/text/style.js";
@@ -9,6 +8,7 @@ import {
   basisLines,
   describeApplier,
   describeLocation,
+  hasUnlistedErasures,
   isUncertain,
 } from "../../render/text/summary-text.js";
 import type { DiffReport, ResourceDiff, SecondOpinion } from "../../report/diff-report.js";
@@ -16,7 +16,7 @@ import { findingKey } from "../../report/report.js";
 import { Capped } from "../parts/folding.js";
 import { ObjectTitle, Row } from "../parts/labels.js";
 import type { State } from "../states.js";
-import { type Item, inputNotices, type View } from "../view.js";
+import { type Item, inputNotices, searchableValue, type View } from "../view.js";
 import { ResourceBody } from "./resource.js";
 
 export function diffView(report: DiffReport, showErased: boolean): View {
@@ -27,7 +27,7 @@ export function diffView(report: DiffReport, showErased: boolean): View {
     (bySection.get(section) ?? []).map((resource) => resourceItem(resource, report, usualApplier, showErased));
   const uncertain = resources.filter(isUncertain).length;
   const erased = resources.reduce((count, resource) => count + erasedCount(resource), 0);
-  const unlisted = summary.normalized > 0 && !resources.some(({ notes }) => notes.some(isErasure));
+  const unlisted = hasUnlistedErasures(report);
   return {
     ...verdictOf(report, uncertain),
     basis: [
@@ -124,15 +124,7 @@ function resourceItem(
     states,
     kinds: [resource.kind],
     namespaces: [resource.namespace],
-    text: () =>
-      [
-        describeRef(resource),
-        ...remarksOf(resource).map(({ label, message }) => `${label} ${message}`),
-        ...[...changes, ...ignored].flatMap(({ path, before, after, drift, cause }) => [
-          ...[path, drift?.manager, cause],
-          ...[before, after].map((value) => (typeof value === "string" ? value : stringifyJson(value))),
-        ]),
-      ].join(" "),
+    text: () => searchText(resource),
     title: () => <ObjectTitle kind={resource.kind} namespace={resource.namespace} name={resource.name} />,
     tags: [hasDrift(resource) && "drift", source && `source ${source}`, applier !== usual && applier],
     location: describeLocation(resource),
@@ -140,6 +132,19 @@ function resourceItem(
     folded: !hasDetails,
     seenAs: findingKey(resource),
   };
+}
+
+function searchText(resource: ResourceDiff): string {
+  const { changes, ignored = [] } = resource;
+  const remarks = remarksOf(resource).map(({ label, message }) => `${label} ${message}`);
+  const edits = [...changes, ...ignored].flatMap(({ path, before, after, drift, cause }) => [
+    path,
+    drift?.manager,
+    cause,
+    searchableValue(before),
+    searchableValue(after),
+  ]);
+  return [describeRef(resource), ...remarks, ...edits].join(" ");
 }
 
 function opinionItems(opinion: SecondOpinion): Item[] {

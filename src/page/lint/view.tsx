@@ -13,7 +13,8 @@ export function lintView(report: LintReport): View {
   const bySeverity = groupBy(findings, ({ severity }) => severity);
   const of = (severity: LintFinding["severity"]): Item[] =>
     (bySeverity.get(severity) ?? []).map((finding) => findingItem(finding, severity));
-  const [mistakes, warnings] = [of("error"), of("warning")];
+  const mistakes = of("error");
+  const warnings = of("warning");
   const fixable = findings.filter((finding) => finding.fixable).length;
   return {
     ...verdictOf(report),

@@ -25,12 +25,15 @@ export interface Gap {
 /** The two texts, line beside line. */
 export function pairsOf(before: readonly string[], after: readonly string[]): Pair[] {
   const pairs: Pair[] = [];
-  let [removed, added]: [Line[], Line[]] = [[], []];
-  let [left, right] = [0, 0];
+  let removed: Line[] = [];
+  let added: Line[] = [];
+  let left = 0;
+  let right = 0;
   const flush = (): void => {
     for (let at = 0; at < Math.max(removed.length, added.length); at++)
       pairs.push({ changed: true, before: removed[at], after: added[at] });
-    [removed, added] = [[], []];
+    removed = [];
+    added = [];
   };
   for (const { sign, text } of editsBetween(before, after)) {
     if (sign === "-") removed.push({ number: ++left, text });
@@ -77,11 +80,8 @@ export function enclosingKeys(pairs: readonly Pair[], index: number): string[] {
     const indent = textAt(at).search(/[^ -]/);
     if (indent < 0 || indent >= depth) continue;
     depth = indent;
-    keys.unshift(
-      textAt(at)
-        .slice(indent)
-        .replace(/:(?: \|[+-]?)?$/, ""),
-    );
+    const entry = textAt(at).slice(indent);
+    keys.unshift(entry.replace(/:(?: \|[+-]?)?$/, ""));
   }
   return keys;
 }

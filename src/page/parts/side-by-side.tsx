@@ -8,6 +8,7 @@ import { enclosingKeys, type Gap, inlineEdits, type Line, type Pair, pairsOf, wi
 
 const FIRST_ROWS = 80;
 const MAX_KEYS = 7;
+const CELL_CLASSES = { "-": "cell removed", "+": "cell added", " ": "cell" } as const;
 
 interface SideBySideProps {
   readonly before: readonly string[];
@@ -83,11 +84,12 @@ interface CellProps {
 function Cell({ line, sign, edits }: CellProps) {
   if (!line) return <div class="cell blank" />;
   const Mark = sign === "-" ? "del" : "ins";
-  const marked = edits?.map((edit, at) =>
-    edit.sign === " " ? edit.text : edit.sign === sign && <Mark key={at}>{edit.text}</Mark>,
-  );
+  const marked = edits?.map((edit, at) => {
+    if (edit.sign === " ") return edit.text;
+    return edit.sign === sign ? <Mark key={at}>{edit.text}</Mark> : null;
+  });
   return (
-    <div class={{ "-": "cell removed", "+": "cell added", " ": "cell" }[sign]}>
+    <div class={CELL_CLASSES[sign]}>
       <span class="number">{line.number}</span>
       <span class="sign">{sign === "-" ? "−" : sign}</span>
       <span class="text" style={hangingIndent(line.text)}>

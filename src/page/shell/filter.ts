@@ -29,8 +29,16 @@ export function choicesOf({ sections }: View, facet: Facet): string[] {
 }
 
 function valuesOf({ states, kinds, namespaces = [], rules = [] }: Item, facet: Facet): readonly string[] {
-  if (facet === "namespace") return namespaces.filter((namespace) => namespace !== undefined);
-  return facet === "state" ? states : facet === "kind" ? kinds : rules;
+  switch (facet) {
+    case "state":
+      return states;
+    case "kind":
+      return kinds;
+    case "namespace":
+      return namespaces.filter((namespace) => namespace !== undefined);
+    case "rule":
+      return rules;
+  }
 }
 
 const searchTextOf = weaklyMemoized((item: Item): string => {

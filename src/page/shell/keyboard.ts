@@ -26,18 +26,19 @@ function onKey(event: KeyboardEvent): void {
 
 /** To the next or the previous card, or to the button that shows more of them. */
 export function move(by: 1 | -1): void {
-  const stops = [...document.querySelectorAll<HTMLElement>(`${PANEL} :is(.card-toggle, section > .more)`)];
-  const here = document.activeElement?.closest(".card") ?? document.activeElement;
-  const lies = (side: number) => (stop: HTMLElement) =>
-    !here?.contains(stop) && (here?.compareDocumentPosition(stop) ?? 0) & side;
-  const next =
-    here === document.body
-      ? stops[0]
-      : by > 0
-        ? stops.find(lies(Node.DOCUMENT_POSITION_FOLLOWING))
-        : stops.findLast(lies(Node.DOCUMENT_POSITION_PRECEDING));
+  const next = nextStop(by);
   next?.focus({ preventScroll: true });
   next?.scrollIntoView({ block: "center" });
+}
+
+function nextStop(by: 1 | -1): HTMLElement | undefined {
+  const stops = [...document.querySelectorAll<HTMLElement>(`${PANEL} :is(.card-toggle, section > .more)`)];
+  const here = document.activeElement?.closest(".card") ?? document.activeElement;
+  if (!here) return undefined;
+  if (here === document.body) return stops[0];
+  const others = stops.filter((stop) => !here.contains(stop));
+  if (by > 0) return others.find((stop) => here.compareDocumentPosition(stop) & Node.DOCUMENT_POSITION_FOLLOWING);
+  return others.findLast((stop) => here.compareDocumentPosition(stop) & Node.DOCUMENT_POSITION_PRECEDING);
 }
 
 export function jumpTo(sectionTitle: string): void {

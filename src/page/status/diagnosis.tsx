@@ -1,7 +1,5 @@
-import { uniqueBy } from "../../object/collections.js";
 import { describeRef, objectKey } from "../../object/identity.js";
-import { valueText } from "../../render/status/text.js";
-import { ageOf } from "../../render/text/style.js";
+import { describeManager, distinctEvidence, valueText } from "../../render/status/text.js";
 import { findingKey } from "../../report/report.js";
 import type { Diagnosis, Disagreement, Evidence, StatusFinding } from "../../report/status-report.js";
 import { Capped } from "../parts/folding.js";
@@ -23,10 +21,9 @@ interface DiagnosisProps {
 
 export function DiagnosisBody({ diagnosis, findings, now }: DiagnosisProps) {
   const cure = findings[0]?.cure;
-  const evidence = uniqueBy(
-    findings.flatMap((finding) => finding.evidence),
-    (one) => `${objectKey(one)} ${one.path}`,
-  ).sort((a, b) => Number(objectKey(b) === objectKey(diagnosis)) - Number(objectKey(a) === objectKey(diagnosis)));
+  const isOwn = (one: Evidence): boolean => objectKey(one) === objectKey(diagnosis);
+  const evidence = distinctEvidence(findings).sort((a, b) => Number(isOwn(b)) - Number(isOwn(a)));
+  const firstLabel = findings.length === 1 ? "finding" : "cause";
   return (
     <>
       {diagnosis.chain.length > 0 && (
@@ -36,7 +33,7 @@ export function DiagnosisBody({ diagnosis, findings, now }: DiagnosisProps) {
       )}
       {findings.map((finding, index) => {
         const { rule, severity, message, since } = finding;
-        const label = findings.length === 1 ? "finding" : index === 0 ? "cause" : "symptom";
+        const label = index === 0 ? firstLabel : "symptom";
         return (
           <Row key={rule} label={label} tone={index === 0 ? STATES[severity][1] : undefined}>
             <div class="spread">
@@ -76,14 +73,14 @@ interface EvidenceProps {
 }
 
 function EvidenceLine({ one, above, now }: EvidenceProps) {
-  const { path, value, manager, time } = one;
+  const { path, value } = one;
   return (
     <>
       {(!above || objectKey(above) !== objectKey(one)) && <span class="owner">{describeRef(one)}</span>}
       <code>
         {path} = <b>{valueText(value)}</b>
       </code>
-      <span class="muted">{manager && `by ${manager}${time ? `, ${ageOf(time, now) ?? time}` : ""}`}</span>
+      <span class="muted">{describeManager(one, now)}</span>
     </>
   );
 }

@@ -1,7 +1,7 @@
 import { groupBy } from "../../object/collections.js";
 import { describeRef, type ObjectRef, objectKey } from "../../object/identity.js";
-import { OUTCOMES } from "../../render/status/repair-text.js";
-import { valueText } from "../../render/status/text.js";
+import { describeOutcome } from "../../render/status/repair-text.js";
+import { describeNamespaces, valueText } from "../../render/status/text.js";
 import { countOf } from "../../render/text/style.js";
 import type { Diagnosis, Disagreement, Repair, StatusFinding, StatusReport } from "../../report/status-report.js";
 import { ObjectTitle, Row } from "../parts/labels.js";
@@ -12,13 +12,13 @@ import { DiagnosisBody, findingId } from "./diagnosis.js";
 export function statusView(report: StatusReport): View {
   const { summary, against, namespace, diagnoses, settling, unchecked, repairs = [], backupFile, now } = report;
   const byObject = groupBy(report.findings, objectKey);
-  const scope = namespace === undefined ? "all namespaces" : `namespace ${namespace}`;
+  const namespaces = describeNamespaces(namespace);
   const paused = summary.paused > 0 ? `, ${summary.paused} of them paused,` : "";
   const source = `${against.type === "cluster" ? "cluster " : ""}${against.name}`;
   return {
     ...verdictOf(report),
     basis: [
-      `Checked ${countOf(summary.checked, "object")}${paused} in ${scope} of ${source}, as of ${instantText(now)}.`,
+      `Checked ${countOf(summary.checked, "object")}${paused} in ${namespaces} of ${source}, as of ${instantText(now)}.`,
       backupFile ? `The previous status is saved in ${backupFile}.` : "",
     ],
     tally: [
@@ -108,8 +108,8 @@ function settlingItem(disagreement: Disagreement, now: string): Item {
 }
 
 function repairItem(repair: Repair): Item {
-  const { outcome, error, changes, notes } = repair;
-  const result = OUTCOMES[outcome] + (error ? `: ${error}` : "");
+  const { outcome, changes, notes } = repair;
+  const result = describeOutcome(repair);
   return {
     ...about(repair),
     id: `repair/${objectKey(repair)}`,

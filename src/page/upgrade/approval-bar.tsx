@@ -5,7 +5,7 @@ import { DEFAULT_APPROVALS } from "../../upgrade/policy/approvals.js";
 import { approvalsText } from "./approvals-file.js";
 import { Approving } from "./approving.js";
 
-const DOWNLOAD_PATIENCE_MS = 60_000;
+const REVOKE_AFTER_MS = 60_000;
 
 export function ApprovalBar({ report }: { readonly report: UpgradeReport }) {
   const { marks, mark } = useContext(Approving);
@@ -26,9 +26,14 @@ export function ApprovalBar({ report }: { readonly report: UpgradeReport }) {
     setTyped("");
     return true;
   };
+  // The marks of this render do not hold the reason that `giveReason` has just set.
+  const reasonFor = (fingerprint: string): string | undefined => {
+    const found = marks.get(fingerprint);
+    return found && (found.reason ?? reason);
+  };
   const download = (): void => {
     if (!giveReason()) return;
-    save(approvalsText(report, (key) => (marks.has(key) ? (marks.get(key)?.reason ?? reason) : undefined)));
+    save(approvalsText(report, reasonFor));
   };
   const breaking = marked.filter(({ verdict }) => verdict === "breaking").length;
   return (
@@ -68,5 +73,5 @@ export function ApprovalBar({ report }: { readonly report: UpgradeReport }) {
 function save(text: string): void {
   const href = URL.createObjectURL(new Blob([text], { type: "application/yaml" }));
   Object.assign(document.createElement("a"), { href, download: DEFAULT_APPROVALS }).click();
-  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_PATIENCE_MS);
+  setTimeout(() => URL.revokeObjectURL(href), REVOKE_AFTER_MS);
 }

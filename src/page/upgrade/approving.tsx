@@ -2,13 +2,18 @@ import { type ComponentChildren, createContext } from "preact";
 import { useContext, useMemo, useState } from "preact/hooks";
 import type { UpgradeFinding } from "../../report/upgrade-report.js";
 
-/** What the reviewer has done on the page, by fingerprint. A ticked finding has no reason yet. */
-type Marks = ReadonlyMap<string, { readonly reason?: string }>;
+/** A finding that is only ticked has no reason yet. */
+interface Mark {
+  readonly reason?: string;
+}
+
+/** What the reviewer has done on the page, by fingerprint. */
+type Marks = ReadonlyMap<string, Mark>;
 
 export interface Approvals {
   readonly marks: Marks;
-  /** Without a mark, it takes theirs away. */
-  readonly mark: (findings: readonly UpgradeFinding[], mark?: { readonly reason?: string }) => void;
+  /** Without `mark`, it unticks the findings. */
+  readonly mark: (findings: readonly UpgradeFinding[], mark?: Mark) => void;
 }
 
 export const Approving = createContext<Approvals>({ marks: new Map(), mark: () => {} });
@@ -18,18 +23,20 @@ export function useApprovals(): Approvals {
   return useMemo(
     () => ({
       marks,
-      mark: (findings, mark) =>
-        setMarks((known) => {
-          const next = new Map(known);
-          for (const { fingerprint } of findings) {
-            if (mark) next.set(fingerprint, known.get(fingerprint)?.reason ? { ...known.get(fingerprint) } : mark);
-            else next.delete(fingerprint);
-          }
-          return next;
-        }),
+      mark: (findings, mark) => setMarks((known) => withMark(known, findings, mark)),
     }),
     [marks],
   );
+}
+
+/** A finding that already has a reason keeps it. */
+function withMark(known: Marks, findings: readonly UpgradeFinding[], mark: Mark | undefined): Marks {
+  const next = new Map(known);
+  for (const { fingerprint } of findings) {
+    if (!mark) next.delete(fingerprint);
+    else if (!known.get(fingerprint)?.reason) next.set(fingerprint, mark);
+  }
+  return next;
 }
 
 interface TickProps {

@@ -11,7 +11,7 @@ import { Capped, Fold } from "../parts/folding.js";
 import { Permalink, Row } from "../parts/labels.js";
 import { Yaml } from "../parts/side-by-side.js";
 import type { State } from "../states.js";
-import type { Item } from "../view.js";
+import { type Item, searchableValue } from "../view.js";
 import { WordDiff } from "./word-diff.js";
 
 type Impacts = ReadonlyMap<string, Impact | undefined>;
@@ -25,10 +25,7 @@ export function findingItem(group: FindingGroup, impacts: Impacts): Item {
   if (proof === "undecided") states.push("undecided");
   if (approval) states.push("approved");
   const isText = isDescription(group[0]);
-  const field = path
-    .split(".")
-    .slice(isText ? -3 : -2)
-    .join(".");
+  const field = pathEnding(path, isText ? 3 : 2);
   return {
     id: fingerprint,
     aliases: group.map((finding) => finding.fingerprint),
@@ -38,7 +35,7 @@ export function findingItem(group: FindingGroup, impacts: Impacts): Item {
     text: () => group.map(searchText).join(" "),
     title: () => (
       <>
-        <code class="strong">{field ? (field === path ? field : `…${field}`) : crdsText(group)}</code>
+        <code class="strong">{field || crdsText(group)}</code>
         {!isText && <span class="message"> {message}</span>}
       </>
     ),
@@ -55,13 +52,18 @@ export function findingItem(group: FindingGroup, impacts: Impacts): Item {
   };
 }
 
+function pathEnding(path: string, steps: number): string {
+  const ending = path.split(".").slice(-steps).join(".");
+  return ending === path ? path : `…${ending}`;
+}
+
 function crdsText(group: FindingGroup): string {
   const { size } = new Set(group.map(({ crd }) => crd));
   return size > 1 ? `${size} CRDs` : group[0].crd;
 }
 
 function searchText({ message, fingerprint, places, before, after, approval, file }: CrdFinding): string {
-  const values = [before, after].map((value) => (typeof value === "string" ? value : stringifyJson(value)));
+  const values = [before, after].map(searchableValue);
   return [message, fingerprint, file, approval?.reason, ...describePlaces(places), ...values].join(" ");
 }
 

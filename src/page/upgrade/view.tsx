@@ -1,5 +1,5 @@
 import { groupBy } from "../../object/collections.js";
-import { countOf, styleOf } from "../../render/text/style.js";
+import { countOf } from "../../render/text/style.js";
 import { describeLocation } from "../../render/text/summary-text.js";
 import { type CrdFinding, crdFindingsOf, groupFindings, sectionOf } from "../../render/upgrade/finding.js";
 import { impactSentence } from "../../render/upgrade/impact.js";
@@ -16,9 +16,7 @@ export function upgradeView(report: UpgradeReport): View {
   const impacts = new Map(crds.map(({ name, impact }) => [name, impact]));
   const bySection = groupBy(findings.toSorted(byUrgency), sectionOf);
   const of = (section: ReturnType<typeof sectionOf>): Item[] =>
-    groupFindings(bySection.get(section) ?? [], { ...styleOf({}), all: false }).map((group) =>
-      findingItem(group, impacts),
-    );
+    groupFindings(bySection.get(section) ?? [], { all: false }).map((group) => findingItem(group, impacts));
   const count = (test: (finding: CrdFinding) => unknown): number => findings.filter(test).length;
   const unchecked = crds.filter(({ change }) => change === "unchecked");
   const changes = [...groupBy(crds, ({ change }) => change)].map(([change, same]) => `${same.length} ${change}`);
@@ -70,8 +68,7 @@ function verdictOf(
   findings: readonly CrdFinding[],
 ): Pick<View, "tone" | "verdict"> {
   const worst = findings.filter((finding) => finding.verdict === verdict);
-  const open = worst.filter(({ approval }) => !approval).length;
-  const approved = open === worst.length ? "" : open === 0 ? ", approved" : `, ${worst.length - open} approved`;
+  const approved = approvedSuffix(worst);
   const counted = countOf(worst.length, "change");
   if (errors.length > 0 || crds.some(({ change }) => change === "unchecked")) {
     if (verdict === "breaking") return { tone: "bad", verdict: "Breaking, and incomplete: not all could be compared" };
@@ -83,6 +80,12 @@ function verdictOf(
   if (crds.length === 0) return { tone: "unknown", verdict: "No CRD was compared" };
   const configured = findings.some(({ ruleVerdict }) => ruleVerdict);
   return { tone: "good", verdict: configured ? "Safe, as configured" : "Safe to upgrade" };
+}
+
+function approvedSuffix(findings: readonly CrdFinding[]): string {
+  const approved = findings.filter(({ approval }) => approval).length;
+  if (approved === 0) return "";
+  return approved === findings.length ? ", approved" : `, ${approved} approved`;
 }
 
 function byUrgency(a: CrdFinding, b: CrdFinding): number {

@@ -14,7 +14,8 @@ export function WordDiff({ finding: { before, after } }: { readonly finding: Upg
       {runs.map(({ sign, words }, index) => {
         const text = words.join(" ");
         if (sign !== " ") return [sign === "-" ? <del key="-">{text}</del> : <ins key="+">{text}</ins>, " "];
-        const [head, tail] = [index > 0 ? CONTEXT_WORDS : 0, index < runs.length - 1 ? CONTEXT_WORDS : 0];
+        const head = index > 0 ? CONTEXT_WORDS : 0;
+        const tail = index < runs.length - 1 ? CONTEXT_WORDS : 0;
         if (whole || words.length <= head + tail + CONTEXT_WORDS) return `${text} `;
         return [
           `${words.slice(0, head).join(" ")} `,

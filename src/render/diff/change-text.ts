@@ -40,14 +40,10 @@ export function changeLines(changes: readonly Change[], context: ChangeContext):
       const padded = fits(column, values) ? path.padEnd(column) : path;
       return [`${INDENT}${sign} ${padded}${GAP}${paintValues(change, values, context)}${place}`, ...remarks];
     }
-    const below =
-      values && fits(0, values) && !isLongPair(change)
-        ? [paintValues(change, values, context)]
-        : block(change, context);
-    return [`${INDENT}${sign} ${path}${place}`].concat(
-      below.map((line) => DETAIL + line),
-      remarks,
-    );
+    const fitsOneLine = values && fits(0, values) && !replacesSameType(change);
+    const below = fitsOneLine ? [paintValues(change, values, context)] : block(change, context);
+    const details = below.map((line) => DETAIL + line);
+    return [`${INDENT}${sign} ${path}${place}`].concat(details, remarks);
   });
 }
 
@@ -68,7 +64,7 @@ export function spansLines(value: Json): boolean {
   return typeof value === "object" && value !== null && Object.values(value).some(spansLines);
 }
 
-function isLongPair({ op, before, after }: Change): boolean {
+function replacesSameType({ op, before, after }: Change): boolean {
   return op === "change" && typeof before === typeof after;
 }
 
@@ -120,9 +116,11 @@ function withoutOwnPath(sentence: string, path: string): string {
 }
 
 export function typeChangeOf({ op, before, after }: Change): string | undefined {
-  if (op !== "change" || before === undefined || after === undefined || before === null || after === null)
-    return undefined;
-  const [from, to] = [before, after].map((value) => typeNameOf(value).replace("integer", "number"));
+  if (op !== "change") return undefined;
+  if (before === undefined || before === null) return undefined;
+  if (after === undefined || after === null) return undefined;
+  const from = typeNameOf(before).replace("integer", "number");
+  const to = typeNameOf(after).replace("integer", "number");
   return from === to ? undefined : `type: ${from} → ${to}`;
 }
 

@@ -64,7 +64,7 @@ function topicOf(resource: ResourceDiff, now: string): Topic {
     label: origin === "drift" ? `${label} (drift)` : label,
     title: inert(describeRef(resource)),
     level: worstLevel(items),
-    rank: Number(origin === "drift") + 2 * Number(action === "unchanged"),
+    rank: rankOf(resource),
     outcome: outcomeOf(resource),
     items,
     body: () => [
@@ -73,6 +73,12 @@ function topicOf(resource: ResourceDiff, now: string): Topic {
       ...changes.flatMap((change) => changeBlock(change, now)),
     ],
   };
+}
+
+/** This change comes first, then drift, and last the objects that stay as they are. */
+function rankOf({ action, origin }: ResourceDiff): number {
+  const rank = action === "unchanged" ? 2 : 0;
+  return origin === "drift" ? rank + 1 : rank;
 }
 
 function outcomeOf(resource: ResourceDiff): Topic["outcome"] {
@@ -111,39 +117,44 @@ function itemsOf(resource: ResourceDiff): Item[] {
 }
 
 function changeSentence({ path, op, before = null, after = null, drift }: Change): string {
-  const short = (value: Json): string => {
-    const text = inlineYaml(value);
-    return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
-  };
   const edit = {
-    add: () => `is added: ${short(after)}`,
-    remove: () => `is removed, and was ${short(before)}`,
+    add: () => `is added: ${shortValue(after)}`,
+    remove: () => `is removed, and was ${shortValue(before)}`,
     reorder: () => "is reordered",
-    change: () => `changes from ${short(before)} to ${short(after)}`,
+    change: () => `changes from ${shortValue(before)} to ${shortValue(after)}`,
   }[op]();
-  return `${path} ${edit}${drift ? ` (set by ${drift.manager})` : ""}`;
+  const writer = drift ? ` (set by ${drift.manager})` : "";
+  return `${path} ${edit}${writer}`;
 }
 
-function changeBlock({ path, before, after, drift, cause, origin }: Change, now: string): string[] {
-  const linesOf = (value: Json | undefined): string[] => {
-    if (value === undefined) return [];
-    return typeof value === "string" && value.includes("\n")
-      ? value.replace(/\n$/, "").split("\n").map(inertLine)
-      : yamlLines(value);
-  };
-  const [was, is] = [linesOf(before), linesOf(after)];
-  const isLong = before !== undefined && after !== undefined && was.length + is.length > 2;
-  const edit = !isLong
-    ? [...was.map((line) => `- ${line}`), ...is.map((line) => `+ ${line}`)]
-    : typeof before === "string" && typeof after === "string"
-      ? stringDiff(before, after, PLAIN)
-      : lineDiff(was, is, PLAIN);
+function shortValue(value: Json): string {
+  const text = inlineYaml(value);
+  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+}
+
+function changeBlock(change: Change, now: string): string[] {
+  const { path, drift, cause, origin } = change;
   const remarks = [
     drift && `drift: ${describeWriter(drift, now)}`,
     origin === "drift" && "not from this change",
     cause && `cause: ${inert(cause)}`,
-  ];
-  return [`@@ ${inert(path)} @@`, ...edit, ...remarks.flatMap((remark) => (remark ? `# ${remark}` : []))];
+  ].filter(Boolean);
+  return [`@@ ${inert(path)} @@`, ...editLines(change), ...remarks.map((remark) => `# ${remark}`)];
+}
+
+function editLines({ before, after }: Change): string[] {
+  const removed = valueLines(before);
+  const added = valueLines(after);
+  const needsDiff = before !== undefined && after !== undefined && removed.length + added.length > 2;
+  if (!needsDiff) return [...removed.map((line) => `- ${line}`), ...added.map((line) => `+ ${line}`)];
+  if (typeof before === "string" && typeof after === "string") return stringDiff(before, after, PLAIN);
+  return lineDiff(removed, added, PLAIN);
+}
+
+function valueLines(value: Json | undefined): string[] {
+  if (value === undefined) return [];
+  if (typeof value !== "string" || !value.includes("\n")) return yamlLines(value);
+  return value.replace(/\n$/, "").split("\n").map(inertLine);
 }
 
 function opinionTopics({ owner, disagreements }: SecondOpinion): Topic[] {

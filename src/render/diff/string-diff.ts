@@ -10,13 +10,16 @@ const NO_FINAL_NEWLINE = " (no newline at the end)";
 
 /** The difference between two strings that are too long to stand side by side. */
 export function stringDiff(before: string, after: string, style: Style): string[] {
-  const [beforeJson, afterJson] = [jsonLines(before), jsonLines(after)];
+  const beforeJson = jsonLines(before);
+  const afterJson = jsonLines(after);
   const ofJson = beforeJson && afterJson ? lineDiff(beforeJson, afterJson, style) : [];
   if (ofJson.length > 0) return ofJson;
   const endsDiffer = before !== "" && after !== "" && before.endsWith("\n") !== after.endsWith("\n");
   const linesOf = (text: string): string[] => {
     if (text === "") return [];
-    return (text.endsWith("\n") ? text.slice(0, -1) : endsDiffer ? text + NO_FINAL_NEWLINE : text).split("\n");
+    if (text.endsWith("\n")) return text.slice(0, -1).split("\n");
+    const marked = endsDiffer ? text + NO_FINAL_NEWLINE : text;
+    return marked.split("\n");
   };
   return lineDiff(linesOf(before), linesOf(after), style, true);
 }
@@ -73,11 +76,15 @@ function editLines(edits: readonly Edit[], index: number, colors: Colors): strin
 
 /** The edits within a line, where the one at `index` alone is replaced by one that resembles it. */
 function wordEditsAt(edits: readonly Edit[], index: number): Edit[] | undefined {
-  const [previous, removed, added, next] = [-1, 0, 1, 2].map((offset) => edits[index + offset]);
-  if (removed?.sign !== "-" || added?.sign !== "+" || previous?.sign === "-" || next?.sign === "+") return undefined;
+  const removed = edits[index];
+  const added = edits[index + 1];
+  if (removed?.sign !== "-" || added?.sign !== "+") return undefined;
+  const isPartOfBlock = edits[index - 1]?.sign === "-" || edits[index + 2]?.sign === "+";
+  if (isPartOfBlock) return undefined;
   const runs = runsBetween(wordsOf(removed.text), wordsOf(added.text));
   const kept = runs.reduce((length, run) => length + (run.sign === " " ? run.text.length : 0), 0);
-  return kept * 2 >= Math.min(removed.text.length, added.text.length) && kept > 0 ? runs : undefined;
+  const isSimilar = kept > 0 && kept * 2 >= Math.min(removed.text.length, added.text.length);
+  return isSimilar ? runs : undefined;
 }
 
 function wordsOf(line: string): string[] {
@@ -89,9 +96,9 @@ function mergedLine(words: readonly Edit[], colors: Colors): string {
   const parts = words.map(({ sign, text }, index) => {
     if (sign === "-") return colors.red(`[-${inertLine(text)}-]`);
     if (sign === "+") return colors.green(`{+${inertLine(text)}+}`);
-    return inertLine(
-      elide(text, index > 0 ? CONTEXT_CHARACTERS : 0, index < words.length - 1 ? CONTEXT_CHARACTERS : 0),
-    );
+    const head = index > 0 ? CONTEXT_CHARACTERS : 0;
+    const tail = index < words.length - 1 ? CONTEXT_CHARACTERS : 0;
+    return inertLine(elide(text, head, tail));
   });
   return parts.join("");
 }

@@ -6,7 +6,7 @@ import { appliersOf, basisLines, describeApplier, describeLocation, tally } from
 import { wrapWords } from "../text/wrap.js";
 import { upgradeLines } from "../upgrade/summary.js";
 import { changeLines, placeOf } from "./change-text.js";
-import { ignoredRemarks, type Remark, remarksOf, sectionsOf } from "./outline.js";
+import { ignoredRemarks, type Remark, remarksOf, type Section, sectionsOf } from "./outline.js";
 import { secondOpinionLines } from "./second-opinion.js";
 
 type Color = "green" | "yellow" | "magenta" | "red" | "cyan" | "dim";
@@ -33,64 +33,114 @@ const LOCATION_COLUMN = 56;
 /** A remark on more objects than this is printed once, with their names. */
 const MAX_REPEATS = 3;
 const MAX_NAMES = 8;
+/** Why an object is rejected, recreated or deleted always stays beside it. */
+const NEVER_SHARED: readonly Remark["label"][] = ["rejected", "recreate", "delete", "goes with it"];
+
+interface CommonRemark {
+  readonly remark: Remark;
+  readonly resources: Set<ResourceDiff>;
+}
+
+interface Layout extends Style {
+  readonly explain: boolean;
+  readonly now: string;
+  /** By `keyOf`. These are printed once, below the objects. */
+  readonly common: ReadonlyMap<string, CommonRemark>;
+  /** A heading names an object's applier only where it is another. */
+  readonly usualApplier: string | undefined;
+}
 
 /** The report for a person to read, in pieces that each end a line. */
 export function* renderDiffText(
   report: DiffReport,
   options: RenderOptions & { readonly explain?: boolean | undefined } = {},
 ): Generator<string> {
-  const style = styleOf(options);
-  const { colors } = style;
-  const common = commonRemarks(report.resources);
-  const usualApplier = appliersOf(report)[0]?.[0];
-  let separator = "";
-  for (const { title, resources } of sectionsOf(report)) {
-    let opening = title === undefined ? "" : `${separator}${colors.bold(inert(title))}\n`;
-    for (const resource of resources) {
-      const all = remarksOf(resource);
-      const ignored = options.explain ? ignoredRemarks(resource) : [];
-      const remarks = [...all.filter((remark) => !common.has(keyOf(remark))), ...ignored];
-      const saidElsewhere = resource.action === "unchanged" || (resource.action === "unchecked" && all.length > 0);
-      if (saidElsewhere && remarks.length + resource.changes.length === 0) continue;
-      const applier = resource.applier && describeApplier(resource.applier);
-      const lines = [heading(resource, remarks, applier === usualApplier ? undefined : applier, style)].concat(
-        resource.upgrade ? upgradeLines(resource.upgrade, style) : [],
-        changeLines(resource.changes, { ...style, file: resource.file, now: report.generatedAt }),
-        remarks.map((remark) => remarkLine(remark, style)),
-      );
-      yield `${opening}${lines.join("\n")}\n`;
-      [opening, separator] = ["", "\n"];
-    }
+  const layout: Layout = {
+    ...styleOf(options),
+    explain: options.explain ?? false,
+    now: report.generatedAt,
+    common: commonRemarks(report.resources),
+    usualApplier: appliersOf(report)[0]?.[0],
+  };
+  let isFirst = true;
+  for (const { lines, startsParagraph } of blocksOf(report, layout)) {
+    const gap = startsParagraph && !isFirst ? "\n" : "";
+    yield `${gap}${lines.join("\n")}\n`;
+    isFirst = false;
   }
-  for (const skipped of options.explain ? report.skipped : []) {
-    yield `${colors.dim(inert(`= ${describeRef(skipped)} is skipped: ${skipped.reason}`))}\n`;
-    separator = "\n";
+}
+
+interface Block {
+  readonly lines: readonly string[];
+  readonly startsParagraph?: boolean;
+}
+
+function* blocksOf(report: DiffReport, layout: Layout): Generator<Block> {
+  for (const section of sectionsOf(report)) yield* sectionBlocks(section, layout);
+  if (layout.explain) {
+    for (const skipped of report.skipped) yield { lines: [skippedLine(skipped, layout)] };
   }
-  for (const { remark, resources } of common.values()) {
-    yield `${commonRemarkLines(remark, resources, style).join("\n")}\n`;
-    separator = "\n";
+  for (const { remark, resources } of layout.common.values()) {
+    yield { lines: commonRemarkLines(remark, resources, layout) };
   }
   for (const opinion of report.secondOpinions) {
-    yield `${separator}${secondOpinionLines(opinion, style).join("\n")}\n`;
-    separator = "\n";
+    yield { lines: secondOpinionLines(opinion, layout), startsParagraph: true };
   }
+  yield { lines: closingLines(report, layout), startsParagraph: true };
+}
+
+/** A section that has no object to show has no title either. */
+function* sectionBlocks({ title, resources }: Section, layout: Layout): Generator<Block> {
+  let pendingTitle = title;
+  for (const resource of resources) {
+    const lines = resourceLines(resource, layout);
+    if (lines.length === 0) continue;
+    if (pendingTitle !== undefined) yield { lines: [layout.colors.bold(inert(pendingTitle))], startsParagraph: true };
+    pendingTitle = undefined;
+    yield { lines };
+  }
+}
+
+/** Empty where the tally or a common remark says all that there is to say. */
+function resourceLines(resource: ResourceDiff, layout: Layout): string[] {
+  const { action, changes, upgrade, file } = resource;
+  const all = remarksOf(resource);
+  const own = all.filter((remark) => !layout.common.has(keyOf(remark)));
+  const remarks = layout.explain ? own.concat(ignoredRemarks(resource)) : own;
+  const saidElsewhere = action === "unchanged" || (action === "unchecked" && all.length > 0);
+  if (saidElsewhere && remarks.length + changes.length === 0) return [];
+
+  const applier = resource.applier && describeApplier(resource.applier);
+  const unusualApplier = applier === layout.usualApplier ? undefined : applier;
+  return [heading(resource, remarks, unusualApplier, layout)].concat(
+    upgrade ? upgradeLines(upgrade, layout) : [],
+    changeLines(changes, { ...layout, file }),
+    remarks.map((remark) => remarkLine(remark, layout)),
+  );
+}
+
+function skippedLine(skipped: DiffReport["skipped"][number], { colors }: Style): string {
+  return colors.dim(inert(`= ${describeRef(skipped)} is skipped: ${skipped.reason}`));
+}
+
+function closingLines(report: DiffReport, { colors }: Style): string[] {
   const warnings = report.warnings.map((warning) => `${colors.yellow("Warning:")} ${inert(warning)}`);
   const breaking = report.resources.filter(({ upgrade }) => upgrade?.verdict === "breaking").length;
   if (breaking > 0)
     warnings.push(colors.red(`Breaking upgrade of ${countOf(breaking, "CRD")}: kubedelta upgrade has the details.`));
-  yield `${separator}${[...basisLines(report).map(colors.dim), ...warnings, tally(report, colors)].join("\n")}\n`;
+  return [...basisLines(report).map(colors.dim), ...warnings, tally(report, colors)];
 }
 
 function keyOf({ label, message }: Remark): string {
   return `${label} ${message}`;
 }
 
-/** The remarks that many objects share. Why an object is rejected or recreated always stays beside it. */
-function commonRemarks(all: readonly ResourceDiff[]): Map<string, { remark: Remark; resources: Set<ResourceDiff> }> {
-  const groups = new Map<string, { remark: Remark; resources: Set<ResourceDiff> }>();
+/** The remarks that many objects share. */
+function commonRemarks(all: readonly ResourceDiff[]): Map<string, CommonRemark> {
+  const groups = new Map<string, CommonRemark>();
   for (const resource of all) {
     for (const remark of remarksOf(resource)) {
-      if (["rejected", "recreate", "delete", "goes with it"].includes(remark.label)) continue;
+      if (NEVER_SHARED.includes(remark.label)) continue;
       const group = groups.get(keyOf(remark)) ?? { remark, resources: new Set() };
       group.resources.add(resource);
       groups.set(keyOf(remark), group);
@@ -111,11 +161,13 @@ function heading(
   const name = inert(describeRef(resource));
   const details = [describeLocation(resource), applier && `(${applier})`].filter(Boolean).join("  ");
   const padding = " ".repeat(Math.max(LOCATION_COLUMN - 2 - name.length, 2));
-  return colors[color](`${sign} ${colors.bold(name)}`) + (details && padding + colors.dim(details));
+  const title = colors[color](`${sign} ${colors.bold(name)}`);
+  return details ? title + padding + colors.dim(details) : title;
 }
 
 function remarkLine(remark: Remark, { colors }: Style): string {
-  const label = colors[LOOKS[remark.label][1]](`${remark.label}:`);
+  const [, color] = LOOKS[remark.label];
+  const label = colors[color](`${remark.label}:`);
   return `${INDENT}${label} ${inert(remark.message)}${colors.dim(placeOf(remark))}`;
 }
 

@@ -13,7 +13,7 @@ import { type Remark, remarksOf } from "./outline.js";
 import { secondOpinionLines } from "./second-opinion.js";
 
 const CONTEXT_LINES = 3;
-const AS_BASE = "not from this change";
+const NOT_THIS_CHANGE = "not from this change";
 const PLAIN = styleOf({});
 
 /**
@@ -53,27 +53,43 @@ function commentsOn(resource: ResourceDiff, hasPatch: boolean, now: string): str
     ...(hasPatch ? [] : changes.map(({ op, path }) => `${op}: ${path}`)),
     ...changes.flatMap(({ path, drift }) => (drift ? [`drift: ${path} was ${describeWriter(drift, now)}`] : [])),
     ...changes.flatMap((change) =>
-      change.origin === "drift" && origin !== "drift" ? `${AS_BASE}: ${change.path}` : [],
+      change.origin === "drift" && origin !== "drift" ? `${NOT_THIS_CHANGE}: ${change.path}` : [],
     ),
     ...ignored.map(({ path, reason }) => `ignored: ${path}: ${reason}`),
     ...remarks.filter(({ label }) => label !== action).map(describe),
   ];
-  const title = `${describeRef(resource)}${location && ` (${location})`}: ${action}${origin === "drift" ? ` (${AS_BASE})` : ""}`;
+  const name = location ? `${describeRef(resource)} (${location})` : describeRef(resource);
+  const title = origin === "drift" ? `${name}: ${action} (${NOT_THIS_CHANGE})` : `${name}: ${action}`;
   const verdict = upgrade ? upgradeLines(upgrade, PLAIN).map((line) => line.slice(2)) : [];
   return [inert(title), ...verdict, ...details.map((detail) => inert(`  ${detail}`))];
 }
 
 function patchLines(resource: ResourceDiff, colors: Colors): string[] {
-  const { action, live, predicted } = resource;
-  // A rejected apply changes nothing, so its changes are comments and not hunks.
-  const hasSides = action === "create" ? predicted : action === "delete" ? live : live && predicted;
-  if (!hasSides || action === "unchanged" || action === "rejected" || action === "unchecked") return [];
+  if (!hasObjectsToCompare(resource)) return [];
+  const { live, predicted } = resource;
   const hunks = hunksBetween(linesOf(live), linesOf(predicted), CONTEXT_LINES);
   if (hunks.length === 0) return [];
   const parts = [kindKey(resource), resource.namespace, `${resource.name}.yaml`].filter((part) => part !== undefined);
   const name = inert(parts.join("/")).replaceAll(" ", "%20");
-  const header = [`--- ${live ? `live/${name}` : "/dev/null"}`, `+++ ${predicted ? `predicted/${name}` : "/dev/null"}`];
+  const from = live ? `live/${name}` : "/dev/null";
+  const to = predicted ? `predicted/${name}` : "/dev/null";
+  const header = [`--- ${from}`, `+++ ${to}`];
   return header.map(colors.bold).concat(hunks.flatMap((hunk) => hunkLines(hunk, colors)));
+}
+
+function hasObjectsToCompare({ action, live, predicted }: ResourceDiff): boolean {
+  switch (action) {
+    case "create":
+      return Boolean(predicted);
+    case "delete":
+      return Boolean(live);
+    case "update":
+    case "recreate":
+      return Boolean(live && predicted);
+    // A rejected apply changes nothing, so its changes are comments and not hunks.
+    default:
+      return false;
+  }
 }
 
 function linesOf(object: JsonObject | undefined): string[] {

@@ -6,9 +6,16 @@ import type { Digest } from "../text/digest.js";
 import { digestOfUpgrade } from "../upgrade/digest.js";
 
 export function digestOf(report: Report): Digest {
-  if (report.command === "diff") return digestOfDiff(report);
-  if (report.command === "upgrade") return digestOfUpgrade(report);
-  return report.command === "status" ? digestOfStatus(report) : digestOfLint(report);
+  switch (report.command) {
+    case "diff":
+      return digestOfDiff(report);
+    case "upgrade":
+      return digestOfUpgrade(report);
+    case "status":
+      return digestOfStatus(report);
+    case "lint":
+      return digestOfLint(report);
+  }
 }
 
 /** The path of a file in the repository, for an annotation. Undefined for a source that is no file there. */

@@ -23,18 +23,22 @@ export function* renderJunit(report: Report): Generator<string> {
   // Readers of this format merge cases of one name.
   const seen = new Map<string, number>();
   for (const topic of topics) {
-    const { title, outcome, items, body } = topic;
+    const { title } = topic;
     const repeat = (seen.get(title) ?? 0) + 1;
     seen.set(title, repeat);
-    const file = repositoryPath(items[0]?.file);
-    const start = `    <testcase${attributes({ classname: name, name: repeat > 1 ? `${title} (${repeat})` : title, file: file && inert(file) })}`;
-    const element = ELEMENTS[outcome];
-    const cause = causeOf(topic);
-    yield items.length === 0
-      ? `${start}/>\n`
-      : `${start}>\n      <${element}${cause}>${escapeMarkup(body().join("\n"))}</${element}>\n    </testcase>\n`;
+    yield testCase(topic, name, repeat > 1 ? `${title} (${repeat})` : title);
   }
-  yield `    <system-out>${escapeMarkup([...context, headline].join("\n"))}</system-out>\n  </testsuite>\n</testsuites>\n`;
+  const output = escapeMarkup([...context, headline].join("\n"));
+  yield `    <system-out>${output}</system-out>\n  </testsuite>\n</testsuites>\n`;
+}
+
+function testCase(topic: Topic, classname: string, name: string): string {
+  const file = repositoryPath(topic.items[0]?.file);
+  const start = `    <testcase${attributes({ classname, name, file: file && inert(file) })}`;
+  if (topic.items.length === 0) return `${start}/>\n`;
+  const element = ELEMENTS[topic.outcome];
+  const body = escapeMarkup(topic.body().join("\n"));
+  return `${start}>\n      <${element}${causeOf(topic)}>${body}</${element}>\n    </testcase>\n`;
 }
 
 /** The schema of JUnit's reports gives `skipped` no `type`. */

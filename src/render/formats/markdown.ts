@@ -20,10 +20,8 @@ export function renderMarkdown(report: Report): string {
   let room = BUDGET - opening.length - closing.length;
   const blocks: string[] = [];
   for (const topic of notable) {
-    const block = blockOf(
-      topic,
-      notable.length <= OPEN_AT_MOST || (topic.level === "error" && blocks.length < OPEN_AT_MOST),
-    );
+    const isEarlyError = topic.level === "error" && blocks.length < OPEN_AT_MOST;
+    const block = blockOf(topic, notable.length <= OPEN_AT_MOST || isEarlyError);
     room -= block.length;
     if (room < 0) break;
     blocks.push(block);
@@ -32,7 +30,8 @@ export function renderMarkdown(report: Report): string {
 }
 
 function blockOf(topic: Topic, open: boolean): string {
-  const summary = `${SIGNS[topic.level]} ${escapeMarkup(topic.label)} <code>${escapeMarkup(cut(topic.title, LONGEST.title))}</code>`;
+  const title = escapeMarkup(cut(topic.title, LONGEST.title));
+  const summary = `${SIGNS[topic.level]} ${escapeMarkup(topic.label)} <code>${title}</code>`;
   const body = topic.body();
   if (body.length === 0) return `<div>${summary}</div>\n`;
   return `<details${open ? " open" : ""}><summary>${summary}</summary>\n\n${fenced(body, "diff", LONGEST.body)}\n</details>\n`;
@@ -48,12 +47,16 @@ function fenced(lines: readonly string[], language: string, limit: number): stri
   }
   if (kept.length < lines.length) kept.push(`… ${countOf(lines.length - kept.length, "more line")} left out`);
   const text = kept.join("\n");
-  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3));
+  const longestBackticks = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+  const fence = "`".repeat(Math.max(longestBackticks + 1, 3));
   return `${fence}${language}\n${text}\n${fence}\n`;
 }
 
 function cut(text: string, limit: number): string {
-  return text.length > limit ? `${text.slice(0, limit).replace(/[\ud800-\udbff]$/, "")}… (cut)` : text;
+  if (text.length <= limit) return text;
+  // The cut may fall inside a surrogate pair.
+  const start = text.slice(0, limit).replace(/[\ud800-\udbff]$/, "");
+  return `${start}… (cut)`;
 }
 
 function omissions(topics: readonly Topic[]): string {

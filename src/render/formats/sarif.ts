@@ -26,7 +26,7 @@ export function renderSarif(
       { physicalLocation: physicalLocation(item), logicalLocations: [{ fullyQualifiedName: title, kind: "object" }] },
     ],
     partialFingerprints: { "kubedelta/v1": tool.hash(item.key).slice(0, 32) },
-    suppressions: item.excuse === undefined ? undefined : [{ kind: "external", justification: inert(item.excuse) }],
+    suppressions: suppressionsOf(item),
   }));
   const invocation = {
     executionSuccessful: topics.every(({ outcome }) => outcome !== "unchecked"),
@@ -49,10 +49,16 @@ export function renderSarif(
   });
 }
 
+function suppressionsOf({ approvalReason }: Item): object[] | undefined {
+  if (approvalReason === undefined) return undefined;
+  return [{ kind: "external", justification: inert(approvalReason) }];
+}
+
 function physicalLocation({ file, line }: Item): object | undefined {
   const path = repositoryPath(file)?.replace(/\p{Surrogate}/gu, "\ufffd");
   if (path === undefined) return undefined;
-  const uri = `${path.startsWith("/") ? "file://" : ""}${path.split("/").map(encodeURIComponent).join("/")}`;
+  const encoded = path.split("/").map(encodeURIComponent).join("/");
+  const uri = path.startsWith("/") ? `file://${encoded}` : encoded;
   return { artifactLocation: { uri }, region: { startLine: Math.max(line ?? 1, 1) } };
 }
 

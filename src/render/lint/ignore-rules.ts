@@ -36,7 +36,7 @@ export function renderFluxRules(report: LintReport): string {
       name,
       namespace,
     });
-    const target = fields.flatMap(([key, text]) => (text ? [[key, text.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&")]] : []));
+    const target = fields.flatMap(([key, text]) => (text ? [[key, escapeRegExp(text)]] : []));
     return { paths: distinct(findings.map(({ pointer }) => pointer)), target: Object.fromEntries(target) };
   });
   const advice = "Merge this into the Kustomization. A HelmRelease takes the same list as spec.driftDetection.ignore.";
@@ -55,14 +55,24 @@ function jqPath(text: string): string | undefined {
   const keys = path.filter((step) => typeof step === "object");
   // One of several key fields may be a default that the manifest does not state.
   if (keys.length === 0 || keys.some((key) => Object.keys(key).length !== 1)) return undefined;
-  const field = (name: string): string => (/^[A-Za-z_]\w*$/.test(name) ? `.${name}` : `[${JSON.stringify(name)}]`);
   const steps = path.map((step, index) => {
     if (typeof step === "number") return `[${step}]`;
-    if (typeof step === "string") return index === 0 ? field(step).replace(/^\[/, ".[") : field(step);
-    const [[name = "", value] = []] = Object.entries(step);
-    return `[]? | select(${field(name).replace(/^\[/, ".[")} == ${stringifyJson(value)})`;
+    if (typeof step === "string") return jqField(step, index === 0);
+    const [name, value] = Object.entries(step)[0] ?? [""];
+    return `[]? | select(${jqField(name, true)} == ${stringifyJson(value)})`;
   });
   return steps.join("");
+}
+
+/** At the start of an expression, jq reads a bracket without a dot as an array. */
+function jqField(name: string, startsExpression: boolean): string {
+  if (/^[A-Za-z_]\w*$/.test(name)) return `.${name}`;
+  const subscript = `[${JSON.stringify(name)}]`;
+  return startsExpression ? `.${subscript}` : subscript;
+}
+
+function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&");
 }
 
 function distinct(texts: readonly string[]): string[] {

@@ -3,6 +3,7 @@ import { describeRef } from "../../object/identity.js";
 import type { LintedObject, LintFinding, LintReport } from "../../report/lint-report.js";
 import { inert } from "../text/inert.js";
 import { type Colors, countOf, groupDigits, type RenderOptions, styleOf } from "../text/style.js";
+import { describeLocation } from "../text/summary-text.js";
 
 export function* renderLintText(report: LintReport, options: RenderOptions = {}): Generator<string> {
   const { colors } = styleOf(options);
@@ -32,13 +33,14 @@ function describeUnchecked({ unchecked }: LintReport): string {
 
 function describeFinding(finding: LintFinding, fixed: boolean, colors: Colors): string {
   const { severity, message, rule, whyNotFixable } = finding;
-  const label = fixed ? colors.green("fixed") : (severity === "error" ? colors.red : colors.yellow)(severity);
+  const paint = severity === "error" ? colors.red : colors.yellow;
+  const label = fixed ? colors.green("fixed") : paint(severity);
   const remark = whyNotFixable ? `      ${colors.dim(`not fixable: ${inert(whyNotFixable)}`)}\n` : "";
   return `  ${placeOf(finding)}${label}: ${inert(message)} ${colors.dim(`[${rule}]`)}\n${remark}`;
 }
 
-function placeOf({ file, line }: LintedObject): string {
-  return file === undefined ? "" : `${inert(file)}${line === undefined ? "" : `:${line}`}: `;
+function placeOf(object: LintedObject): string {
+  return object.file === undefined ? "" : `${describeLocation(object)}: `;
 }
 
 export function lintTally({ checked, findings, fixed, unchecked, errors: problems }: LintReport): string {

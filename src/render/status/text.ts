@@ -23,9 +23,12 @@ export function* renderStatusText(report: StatusReport, options: RenderOptions =
   const style = styleOf(options);
   const byObject = groupBy(report.findings, objectKey);
   for (const diagnosis of report.diagnoses) {
-    yield `${diagnosisLines(diagnosis, byObject.get(objectKey(diagnosis)) ?? [], report.now, style).join("\n")}\n\n`;
+    const findings = byObject.get(objectKey(diagnosis)) ?? [];
+    const lines = diagnosisLines(diagnosis, findings, report.now, style);
+    yield `${lines.join("\n")}\n\n`;
   }
-  yield `${[...asides(report, style), ...closing(report, style.colors)].join("\n")}\n`;
+  const closing = [...caveatLines(report, style), checkedLine(report, style.colors), verdictLine(report, style.colors)];
+  yield `${closing.join("\n")}\n`;
 }
 
 export function diagnosisLines(
@@ -40,17 +43,10 @@ export function diagnosisLines(
   const section = (label: string, lines: readonly string[]): string[] =>
     lines.map((line, index) => `    ${colors.dim((index === 0 ? label : "").padEnd(10))}${line}`);
   const finding = ({ rule, message, since }: StatusFinding): string[] => {
-    const age =
-      since &&
-      ageOf(since, now)
-        ?.replace(/(.*) ago/, ", for $1")
-        .replace("just now", "");
-    return wrapWords([...inert(message).split(" "), colors.dim(`(${rule}${age ?? ""})`)], width - MARGIN, "  ", "");
+    const tag = colors.dim(`(${rule}${durationSuffix(since, now)})`);
+    return wrapWords([...inert(message).split(" "), tag], width - MARGIN, "  ", "");
   };
-  const evidence = uniqueBy(
-    findings.flatMap((one) => one.evidence),
-    (one) => `${objectKey(one)} ${one.path}`,
-  );
+  const evidence = distinctEvidence(findings);
   return [
     `${mark} ${colors.bold(inert(describeRef(diagnosis)))}`,
     ...(diagnosis.chain.length > 0 ? [`    ${chainText(diagnosis.chain, colors)}`] : []),
@@ -65,57 +61,82 @@ export function diagnosisLines(
   ];
 }
 
+/** `, for 2 h`. Empty for an age that is unknown, or under a minute. */
+function durationSuffix(since: string | undefined, now: string): string {
+  const age = since && ageOf(since, now);
+  if (!age || age === "just now") return "";
+  return age.replace(/(.*) ago/, ", for $1");
+}
+
+/** Several findings may rest on the same field. */
+export function distinctEvidence(findings: readonly StatusFinding[]): Evidence[] {
+  const all = findings.flatMap(({ evidence }) => evidence);
+  return uniqueBy(all, (evidence) => `${objectKey(evidence)} ${evidence.path}`);
+}
+
+/** `by kube-controller-manager, 2 h ago`. Empty where managedFields name no owner. */
+export function describeManager({ manager, time }: Evidence, now: string): string {
+  if (!manager) return "";
+  if (!time) return `by ${manager}`;
+  return `by ${manager}, ${ageOf(time, now) ?? time}`;
+}
+
 /** `HPA wants 5 → Collector spec 5 ✗ Deployment 3 (3 ready) ✗ Collector status 2`. */
 function chainText(chain: readonly ChainLink[], colors: Colors): string {
-  return chain
-    .map((link, index) => `${index === 0 ? "" : link.broken ? ` ${colors.red("✗")} ` : " → "}${inert(linkText(link))}`)
-    .join("");
+  const steps = chain.map((link, index) => {
+    const text = inert(linkText(link));
+    if (index === 0) return text;
+    return link.broken ? `${colors.red("✗")} ${text}` : `→ ${text}`;
+  });
+  return steps.join(" ");
 }
 
 function linkText({ role, kind, names, replicas, ready }: ChainLink): string {
-  if (role === "autoscaler")
-    return `${names.length > 1 ? `${names.length} HPAs` : "HPA"}${replicas === undefined || names.length > 1 ? "" : ` wants ${replicas}`}`;
-  if (role === "workload")
-    return `${names.length > 1 ? `${names.length} workloads` : kind} ${replicas} (${ready} ready)`;
+  if (role === "autoscaler") {
+    if (names.length > 1) return `${names.length} HPAs`;
+    return replicas === undefined ? "HPA" : `HPA wants ${replicas}`;
+  }
+  if (role === "workload") {
+    const subject = names.length > 1 ? `${names.length} workloads` : kind;
+    return `${subject} ${replicas} (${ready} ready)`;
+  }
   return `${kind} ${role} ${replicas ?? "unset"}`;
 }
 
 /** The subject's own values, then those of each other object under its name. */
 function evidenceLines(evidence: readonly Evidence[], subject: Diagnosis, now: string, colors: Colors): string[] {
-  const line = ({ path, value, manager, time }: Evidence): string => {
-    const writer = manager ? `  by ${manager}${time ? `, ${ageOf(time, now) ?? time}` : ""}` : "";
-    return `${inert(`${path} = ${valueText(value)}`)}${colors.dim(inert(writer))}`;
+  const line = (one: Evidence): string => {
+    const field = inert(`${one.path} = ${valueText(one.value)}`);
+    const manager = inert(describeManager(one, now));
+    return field + colors.dim(manager && `  ${manager}`);
   };
   const heading = (one: Evidence): string =>
     inert(one.namespace === subject.namespace ? `${one.kind} ${one.name}` : describeRef(one));
   const groups = groupBy(evidence, objectKey);
   const own = groups.get(objectKey(subject)) ?? [];
-  const others = [...groups.values()].filter((group) => group !== own);
-  return [
-    ...own.map(line),
-    ...capped(
-      others.map((group) => [...group.slice(0, 1).map(heading), ...group.map((one) => `  ${line(one)}`)].join("\n")),
-    ).flatMap((text) => text.split("\n")),
-  ];
+  const others = [...groups.values()]
+    .filter((group) => group !== own)
+    .map((group) => [heading(group[0]), ...group.map((one) => `  ${line(one)}`)].join("\n"));
+  return [...own.map(line), ...capped(others).flatMap((block) => block.split("\n"))];
 }
 
 export function valueText(value: Json | undefined): string {
-  const text =
-    value === undefined ? "(unset)" : typeof value === "string" && value !== "" ? value : stringifyJson(value);
+  if (value === undefined) return "(unset)";
+  const text = typeof value === "string" && value !== "" ? value : stringifyJson(value);
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
 }
 
-function capped(lines: readonly string[]): string[] {
-  return lines.length > LISTED + 1
-    ? [...lines.slice(0, LISTED), `… and ${lines.length - LISTED} more: -o json lists all`]
-    : [...lines];
+function capped(lines: readonly string[]): readonly string[] {
+  if (lines.length <= LISTED + 1) return lines;
+  return [...lines.slice(0, LISTED), `… and ${lines.length - LISTED} more: -o json lists all`];
 }
 
-function asides({ settling, unchecked, warnings }: StatusReport, { colors, width }: Style): string[] {
-  const block = (title: string, lines: readonly string[]): string[] =>
-    lines.length > 0
-      ? [title, ...capped(lines).flatMap((line) => wrapText(inert(line), width, "      ", "    ")), ""]
-      : [];
+function caveatLines({ settling, unchecked, warnings }: StatusReport, { colors, width }: Style): string[] {
+  const block = (title: string, entries: readonly string[]): string[] => {
+    if (entries.length === 0) return [];
+    const lines = capped(entries).flatMap((entry) => wrapText(inert(entry), width, "      ", "    "));
+    return [title, ...lines, ""];
+  };
   return [
     ...block(
       colors.dim("Too recent to judge:"),
@@ -139,29 +160,25 @@ function uncheckedLines(unchecked: readonly Unchecked[]): string[] {
   });
 }
 
-function closing(
-  { against, namespace, summary, diagnoses, unchecked, now, generatedAt }: StatusReport,
-  colors: Colors,
-): string[] {
-  const scope = namespace === undefined ? "all namespaces" : `namespace ${namespace}`;
-  const instant = Math.abs(Date.parse(now) - Date.parse(generatedAt)) > 60_000 ? `, as of ${now}` : "";
+export function describeNamespaces(namespace: string | undefined): string {
+  return namespace === undefined ? "all namespaces" : `namespace ${namespace}`;
+}
+
+function checkedLine({ against, namespace, summary, now, generatedAt }: StatusReport, colors: Colors): string {
   const paused = summary.paused > 0 ? `, ${summary.paused} of them paused` : "";
+  const objects = countOf(summary.checked, "object") + paused;
+  const source = against.type === "cluster" ? `cluster ${against.name}` : against.name;
+  const isOtherTime = Math.abs(Date.parse(now) - Date.parse(generatedAt)) > 60_000;
+  const instant = isOtherTime ? `, as of ${now}` : "";
+  return colors.dim(inert(`Checked ${objects} in ${describeNamespaces(namespace)} of ${source}${instant}.`));
+}
+
+function verdictLine({ summary, diagnoses, unchecked }: StatusReport, colors: Colors): string {
+  const caveat = unchecked.length > 0 ? ` ${colors.yellow("Some things could not be checked.")}` : "";
+  if (diagnoses.length === 0) return caveat ? `No finding in what was checked.${caveat}` : colors.green("No finding.");
   const counts = [
     summary.errors > 0 && colors.red(countOf(summary.errors, "error")),
     summary.warnings > 0 && colors.yellow(countOf(summary.warnings, "warning")),
-  ];
-  const found =
-    diagnoses.length > 0
-      ? `${counts.filter(Boolean).join(" and ")} on ${countOf(diagnoses.length, "object")}.`
-      : unchecked.length > 0
-        ? "No finding in what was checked."
-        : colors.green("No finding.");
-  return [
-    colors.dim(
-      inert(
-        `Checked ${countOf(summary.checked, "object")}${paused} in ${scope} of ${against.type === "cluster" ? "cluster " : ""}${against.name}${instant}.`,
-      ),
-    ),
-    `${found}${unchecked.length > 0 ? ` ${colors.yellow("Some things could not be checked.")}` : ""}`,
-  ];
+  ].filter(Boolean);
+  return `${counts.join(" and ")} on ${countOf(diagnoses.length, "object")}.${caveat}`;
 }

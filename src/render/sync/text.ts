@@ -17,30 +17,36 @@ const OUTCOMES: Readonly<
 /** What sync will do with the diff above it, or why it will do nothing. */
 export function renderSyncPlan({ steps, blockers }: SyncReport, options: RenderOptions = {}): string {
   const { colors } = styleOf(options);
-  if (blockers.length > 0)
-    return `\n${colors.red("Nothing is written:")}\n${blockers.map((line) => `  ${inert(line)}\n`).join("")}`;
-  return steps.length === 0
-    ? ""
-    : `\n${colors.bold("Steps:")}\n${steps.map((step) => stepText(step, colors)).join("")}\n`;
+  if (blockers.length > 0) {
+    const reasons = blockers.map((blocker) => `  ${inert(blocker)}\n`);
+    return `\n${colors.red("Nothing is written:")}\n${reasons.join("")}`;
+  }
+  if (steps.length === 0) return "";
+  const texts = steps.map((step) => stepText(step, colors));
+  return `\n${colors.bold("Steps:")}\n${texts.join("")}\n`;
 }
 
 export function renderSyncStep(step: SyncStep, options: RenderOptions = {}): string {
   return stepText(step, styleOf(options).colors);
 }
 
-function stepText(
-  { action, owner, outcome, reason, command, departures = [], backupFile, ...ref }: SyncStep,
-  colors: Colors,
-): string {
+function stepText(step: SyncStep, colors: Colors): string {
+  const { outcome, command, departures = [], backupFile } = step;
   const [sign, color] = OUTCOMES[outcome];
-  const asks = owner && outcome !== "left" ? `, by asking ${describeRef(owner)}` : "";
-  const lines = [
-    `${colors[color](sign)} ${inert(`${outcome === "left" ? "not " : ""}${action} ${describeRef(ref)}${asks}${reason ? `: ${reason}` : ""}`)}`,
-    ...(command ? [`    ${colors.cyan(`$ ${inert(command)}`)}`] : []),
-    ...(backupFile ? [`    the old object is saved in ${inert(backupFile)}`] : []),
-    ...departures.map((path) => `    ${colors.yellow("differs from the prediction:")} ${inert(path)}`),
-  ];
+  const lines = [`${colors[color](sign)} ${inert(describeStep(step))}`];
+  if (command) lines.push(`    ${colors.cyan(`$ ${inert(command)}`)}`);
+  if (backupFile) lines.push(`    the old object is saved in ${inert(backupFile)}`);
+  for (const path of departures) lines.push(`    ${colors.yellow("differs from the prediction:")} ${inert(path)}`);
   return `${lines.join("\n")}\n`;
+}
+
+function describeStep(step: SyncStep): string {
+  const { action, owner, outcome, reason } = step;
+  const what = `${action} ${describeRef(step)}`;
+  const why = reason ? `: ${reason}` : "";
+  if (outcome === "left") return `not ${what}${why}`;
+  const how = owner ? `, by asking ${describeRef(owner)}` : "";
+  return what + how + why;
 }
 
 export function renderSyncTally({ steps, blockers, interrupted }: SyncReport): string {

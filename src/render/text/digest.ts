@@ -13,38 +13,38 @@ export interface Item {
   /** An id that `kubedelta explain` knows. */
   readonly rule: string;
   readonly level: Level;
-  /** Inert, and whole without its topic. */
+  /** Escaped by `inert`. It names its object, since an annotation is shown without its topic. */
   readonly message: string;
   readonly file?: string | undefined;
   readonly line?: number | undefined;
   /** The same from run to run, wherever the line moves. */
   readonly key: string;
   /** Why it is approved. */
-  readonly excuse?: string | undefined;
+  readonly approvalReason?: string | undefined;
 }
 
 /** An object, or a change to a CRD, with all that there is to say of it. */
 export interface Topic {
-  /** Our own word for its state, such as `update`. */
+  /** Its state, such as `update`. Never text from the user. */
   readonly label: string;
-  /** Inert. */
+  /** Escaped by `inert`. */
   readonly title: string;
   readonly level: Level;
-  /** Among topics of one level, those with a higher one are left out first. */
+  /** Among topics of one level, those with a higher rank come later, and are left out first. */
   readonly rank?: number;
   /** `skipped` is what the user chose not to check. */
   readonly outcome: "passed" | "failed" | "unchecked" | "skipped";
   readonly items: readonly Item[];
-  /** Inert lines, of which those that start with + or - show an edit. Made on demand, as most are never shown. */
+  /** Escaped lines. Those that start with + or - show an edit. Made on demand, as most are never shown. */
   body(): readonly string[];
 }
 
 /** Any report, in the terms that the formats for CI share. */
 export interface Digest {
   readonly command: string;
-  /** Our own words and numbers. */
+  /** Holds no text from the user, so it needs no escaping. */
   readonly headline: string;
-  /** Inert sentences on what was compared, and on the limits of the run. */
+  /** Escaped sentences on what was compared, and on the limits of the run. */
   readonly context: readonly string[];
   readonly topics: readonly Topic[];
 }

@@ -24,13 +24,19 @@ export function editsBetween(before: readonly string[], after: readonly string[]
   while (tail < shorter - head && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   const removed = before.slice(head, before.length - tail);
   const added = after.slice(head, after.length - tail);
-  const searched =
-    removed.length && added.length ? diffArrays(removed, added, { maxEditLength: MAX_EDITS }) : undefined;
-  const middle = searched?.flatMap((part) => signed(part.added ? "+" : part.removed ? "-" : " ", part.value));
-  return signed(" ", before.slice(0, head)).concat(
-    middle ?? signed("-", removed).concat(signed("+", added)),
-    signed(" ", before.slice(before.length - tail)),
-  );
+  const start = signed(" ", before.slice(0, head));
+  const end = signed(" ", before.slice(before.length - tail));
+  return start.concat(shortestEdits(removed, added), end);
+}
+
+function shortestEdits(before: string[], after: string[]): Edit[] {
+  const hasBothSides = before.length > 0 && after.length > 0;
+  const parts = hasBothSides ? diffArrays(before, after, { maxEditLength: MAX_EDITS }) : undefined;
+  if (!parts) return signed("-", before).concat(signed("+", after));
+  return parts.flatMap(({ added, removed, value }) => {
+    if (added) return signed("+", value);
+    return signed(removed ? "-" : " ", value);
+  });
 }
 
 /** The edits between two texts that are split into tokens, with neighbours of one sign joined. */
@@ -52,7 +58,8 @@ function signed(sign: Edit["sign"], texts: readonly string[]): Edit[] {
 export function hunksBetween(before: readonly string[], after: readonly string[], context: number): Hunk[] {
   const edits = editsBetween(before, after);
   const ranges: { start: number; end: number; beforeOffset: number; afterOffset: number }[] = [];
-  let [added, removed] = [0, 0];
+  let added = 0;
+  let removed = 0;
   for (const [index, { sign }] of edits.entries()) {
     if (sign === " ") continue;
     const start = Math.max(index - context, 0);

@@ -13,10 +13,10 @@ export function hasHidden(text: string): boolean {
 /** Text on one line that cannot move the cursor, reorder its neighbours or hide a character. Escapes are YAML's. */
 export function inert(text: string): string {
   return text.replace(ESCAPED, (character) => {
+    const short = SHORT_ESCAPES[character];
+    if (short) return short;
     const code = (character.codePointAt(0) ?? 0).toString(16);
-    return (
-      SHORT_ESCAPES[character] ?? (code.length > 4 ? `\\U${code.padStart(8, "0")}` : `\\u${code.padStart(4, "0")}`)
-    );
+    return code.length > 4 ? `\\U${code.padStart(8, "0")}` : `\\u${code.padStart(4, "0")}`;
   });
 }
 

@@ -11,6 +11,13 @@ const CHOSEN_BY: Readonly<Record<ApplierReport["chosenBy"], string>> = {
   default: "kubectl's default",
 };
 
+const SOURCES: Readonly<Record<DiffReport["against"]["type"], string>> = {
+  cluster: "cluster",
+  snapshot: "snapshot",
+  list: "the objects in",
+  revision: "revision",
+};
+
 export function describeLocation({ file, line }: { file?: string | undefined; line?: number | undefined }): string {
   return inert([file, line].filter((part) => part !== undefined).join(":"));
 }
@@ -21,7 +28,8 @@ export function describeProblem(problem: InputProblem): string {
 
 export function describeApplier({ mode, manager, forceConflicts, chosenBy }: ApplierReport): string {
   const name = manager === "kubectl-client-side-apply" && mode === "client-side" ? "kubectl" : inert(manager);
-  return `${mode} apply by ${name}${forceConflicts && chosenBy === "flags" ? ", forcing conflicts" : ""}`;
+  const forcing = forceConflicts && chosenBy === "flags" ? ", forcing conflicts" : "";
+  return `${mode} apply by ${name}${forcing}`;
 }
 
 /** Each distinct applier with the objects' reports of it, the commonest first. */
@@ -38,27 +46,35 @@ export function basisLines(report: DiffReport): string[] {
   const { type, name, serverVersion, capturedAt } = report.against;
   const age = capturedAt && ageOf(capturedAt, report.generatedAt);
   const details = [serverVersion, age && `taken ${age}`].filter(Boolean).join(", ");
-  const source = { cluster: "cluster", snapshot: "snapshot", list: "the objects in", revision: "revision" }[type];
-  const lines = [inert(`Compared with ${source} ${name}${details && ` (${details})`}.`)];
-  if (type === "revision") return [`${lines[0]?.slice(0, -1)}, as if it alone had been applied. No cluster was read.`];
-  const asked = report.resources.filter(({ dryRun }) => dryRun);
-  if (asked.length > 0) {
-    const differing = asked.filter(({ dryRun }) => dryRun?.disagreements.length).length;
-    lines.push(
-      `The server answered ${countOf(asked.length, "dry run")}, and ${differing === 0 ? "the model agreed on all" : `the model disagreed on ${differing}`}.`,
-    );
-  }
+  const compared = inert(`Compared with ${SOURCES[type]} ${name}${details && ` (${details})`}.`);
+  if (type === "revision") return [compared.replace(/\.$/, ", as if it alone had been applied. No cluster was read.")];
+  return [compared, ...dryRunLines(report), ...applierLines(report)];
+}
+
+function dryRunLines({ resources }: DiffReport): string[] {
+  const dryRuns = resources.flatMap(({ dryRun }) => dryRun ?? []);
+  if (dryRuns.length === 0) return [];
+  const differing = dryRuns.filter(({ disagreements }) => disagreements.length > 0).length;
+  const agreement = differing === 0 ? "agreed on all" : `disagreed on ${differing}`;
+  return [`The server answered ${countOf(dryRuns.length, "dry run")}, and the model ${agreement}.`];
+}
+
+function applierLines(report: DiffReport): string[] {
   const appliers = appliersOf(report);
-  for (const [applier, uses] of appliers) {
-    const reasons = [...new Set(uses.map((use) => use.chosenBy))].map((chosenBy, _, all) => {
-      const count = uses.filter((use) => use.chosenBy === chosenBy).length;
-      const reason = CHOSEN_BY[chosenBy] + (chosenBy === "object" && count > 1 ? "s" : "");
-      return all.length > 1 ? `${groupDigits(count)} ${reason}` : reason;
-    });
+  return appliers.map(([applier, uses]) => {
     const share = appliers.length > 1 ? ` for ${countOf(uses.length, "object")}` : "";
-    lines.push(`Predicted ${applier}${share} (${reasons.join(", ")}).`);
-  }
-  return lines;
+    return `Predicted ${applier}${share} (${whyChosen(uses)}).`;
+  });
+}
+
+function whyChosen(uses: readonly ApplierReport[]): string {
+  const groups = groupBy(uses, ({ chosenBy }) => chosenBy);
+  const reasons = [...groups].map(([chosenBy, { length: count }]) => {
+    const plural = chosenBy === "object" && count > 1 ? "s" : "";
+    const reason = CHOSEN_BY[chosenBy] + plural;
+    return groups.size > 1 ? `${groupDigits(count)} ${reason}` : reason;
+  });
+  return reasons.join(", ");
 }
 
 /** Unchanged only as far as can be known. */
@@ -67,7 +83,30 @@ export function isUncertain({ action, notes }: ResourceDiff): boolean {
 }
 
 /** `2 to update, 41 unchanged.` It says so wherever "unchanged" is not the whole truth. */
-export function tally({ summary, resources, errors, skipped }: DiffReport, colors: Colors): string {
+export function tally(report: DiffReport, colors: Colors): string {
+  const { summary, resources } = report;
+  const drifted = resources.filter(({ origin }) => origin === "drift").length;
+  const sentences = [
+    countsSentence(report, colors),
+    drifted > 0 && `For ${countOf(drifted, "object")} that is drift, and not this change.`,
+    summary.ignored > 0 && `Rules ignore ${countOf(summary.ignored, "change")}.`,
+    hasUnlistedErasures(report) && erasuresSentence(report),
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
+
+/** Without `--explain`, a report counts the differences that the server erases, but has no note for each. */
+export function hasUnlistedErasures({ summary, resources }: DiffReport): boolean {
+  return summary.normalized > 0 && !resources.some(({ notes }) => notes.some(({ kind }) => kind === "normalized"));
+}
+
+function erasuresSentence({ summary, resources }: DiffReport): string {
+  const noun = resources.some(({ changes }) => changes.length > 0) ? "other difference" : "difference";
+  const pronoun = summary.normalized === 1 ? "it" : "them";
+  return `The server erases ${countOf(summary.normalized, noun)}: --explain lists ${pronoun}.`;
+}
+
+function countsSentence({ summary, resources, errors, skipped }: DiffReport, colors: Colors): string {
   const doubtful = resources.filter(isUncertain).length;
   const withheld = resources.filter(isWithheld).length;
   const counts = [
@@ -87,16 +126,7 @@ export function tally({ summary, resources, errors, skipped }: DiffReport, color
     .filter(([count]) => count > 0)
     .map(([count, label, paint]) => paint(`${groupDigits(count)} ${label}`));
   const counted = parts.join(", ");
+  if (errors.length === 0) return `${counted || "No objects"}.`;
   const incomplete = colors.red(`Incomplete: ${countOf(errors.length, "part")} of the input could not be read.`);
-  const sentences =
-    errors.length > 0 ? [incomplete, counted && `Of the rest: ${counted}.`] : [`${counted || "No objects"}.`];
-  const drifted = resources.filter(({ origin }) => origin === "drift").length;
-  if (drifted > 0) sentences.push(`For ${countOf(drifted, "object")} that is drift, and not this change.`);
-  if (summary.ignored > 0) sentences.push(`Rules ignore ${countOf(summary.ignored, "change")}.`);
-  if (summary.normalized > 0 && !resources.some(({ notes }) => notes.some((note) => note.kind === "normalized"))) {
-    const noun = resources.some(({ changes }) => changes.length > 0) ? "other difference" : "difference";
-    const pronoun = summary.normalized === 1 ? "it" : "them";
-    sentences.push(`The server erases ${countOf(summary.normalized, noun)}: --explain lists ${pronoun}.`);
-  }
-  return sentences.filter(Boolean).join(" ");
+  return counted ? `${incomplete} Of the rest: ${counted}.` : incomplete;
 }

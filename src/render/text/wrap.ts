@@ -4,12 +4,14 @@ const COLOR_CODE = /\u001b\[\d+m/g;
 /** Lays words out in lines that start with `margin`, or with `lead` for the first. No word is split. */
 export function wrapWords(words: readonly string[], width: number, margin: string, lead = margin): string[] {
   const lines: string[] = [];
-  let [line, used] = [lead, columnsOf(lead)];
+  let line = lead;
+  let used = columnsOf(lead);
   for (const [index, word] of words.entries()) {
     const length = columnsOf(word);
     if (index > 0 && used + 1 + length > width) {
       lines.push(line);
-      [line, used] = [margin + word, margin.length + length];
+      line = margin + word;
+      used = margin.length + length;
     } else {
       line += index > 0 ? ` ${word}` : word;
       used += index > 0 ? length + 1 : length;

@@ -8,6 +8,8 @@ const ENDS_PLAIN = /: | #|[: ]$/;
 const DATE_OR_TIME = /^\d{4}-\d\d?-\d\d?(?:$|[Tt ])|^\d+(?::[0-5]?\d)+$/;
 /** YAML allows 1,024 characters before the colon. */
 const LONGEST_SIMPLE_KEY = 1000;
+/** The keys that identify an object or a list item come first. */
+const LEADING_KEYS = ["apiVersion", "kind", "name", "namespace", "metadata"];
 
 export function quoted(text: string): string {
   return `"${inert(text.replace(/["\\]/g, "\\$&"))}"`;
@@ -45,12 +47,20 @@ function writeNode(value: Json, lead: string, margin: string, lines: string[]): 
   } else if (isObject(value) && !isEmptyContainer(value)) {
     writeMapping(value, lead, margin, lines);
   } else if (typeof value === "string" && fitsLiteralBlock(value)) {
-    const chomping = value.endsWith("\n\n") ? "+" : value.endsWith("\n") ? "" : "-";
-    lines.push(`${lead}|${chomping}`);
-    for (const line of value.replace(/\n$/, "").split("\n")) lines.push(line && (margin || "  ") + line);
+    writeLiteralBlock(value, lead, margin || "  ", lines);
   } else {
     lines.push(lead + inlineYaml(value));
   }
+}
+
+function writeLiteralBlock(text: string, lead: string, margin: string, lines: string[]): void {
+  lines.push(`${lead}|${chompingIndicator(text)}`);
+  for (const line of text.replace(/\n$/, "").split("\n")) lines.push(line === "" ? "" : margin + line);
+}
+
+function chompingIndicator(text: string): string {
+  if (text.endsWith("\n\n")) return "+";
+  return text.endsWith("\n") ? "" : "-";
 }
 
 function writeMapping(mapping: JsonObject, lead: string, margin: string, lines: string[]): void {
@@ -71,10 +81,9 @@ function writeMapping(mapping: JsonObject, lead: string, margin: string, lines: 
   }
 }
 
-/** What a mapping is comes before what it holds. */
 function keyRank(key: string): number {
-  const rank = ["apiVersion", "kind", "name", "namespace", "metadata"].indexOf(key);
-  return rank < 0 ? 5 : rank;
+  const rank = LEADING_KEYS.indexOf(key);
+  return rank < 0 ? LEADING_KEYS.length : rank;
 }
 
 function fitsLiteralBlock(text: string): boolean {

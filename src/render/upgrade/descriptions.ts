@@ -11,21 +11,41 @@ const LONGEST_RUN = 30;
 const MAX_BRIEF_RUNS = 12;
 /** A word, or one segment of a link. */
 const PIECE = /[^\s/]+|\//g;
+const MARKS = {
+  "-": { open: "[-", close: "-]", color: "red" },
+  "+": { open: "{+", close: "+}", color: "green" },
+} as const;
 
 /** The edit in git's word marks, with a few words around each. The pieces are words, for the caller to wrap. */
 export function wordDiff({ before, after }: UpgradeFinding, colors: Colors, whole: boolean): string[] {
   const runs = runsOf(editsBetween(wordsOf(before), wordsOf(after)));
   const shown = whole ? runs : runs.slice(0, MAX_BRIEF_RUNS);
   const words = shown.flatMap(({ sign, words }, index) => {
-    if (sign === " ")
-      return elide(words, index > 0 ? CONTEXT_WORDS : 0, index < runs.length - 1 ? CONTEXT_WORDS : 0).map(inert);
-    const link = linkEdit(runs[sign === "-" ? index : index - 1], runs[sign === "-" ? index + 1 : index], colors);
+    if (sign === " ") return contextWords(words, index > 0, index < runs.length - 1);
+    const removalAt = sign === "-" ? index : index - 1;
+    const link = linkEdit(runs[removalAt], runs[removalAt + 1], colors);
     if (link) return sign === "-" ? link : [];
-    const [open, close, paint] = sign === "-" ? ["[-", "-]", colors.red] : ["{+", "+}", colors.green];
     const kept = whole ? words : elide(words, LONGEST_RUN - CONTEXT_WORDS, CONTEXT_WORDS);
-    return kept.map((word, at) => paint((at === 0 ? open : "") + inert(word) + (at === kept.length - 1 ? close : "")));
+    return markedWords(sign, kept, colors);
   });
-  return runs.slice(shown.length).some(({ sign }) => sign !== " ") ? [...words, "… and further edits"] : words;
+  const hasHiddenEdits = runs.slice(shown.length).some(({ sign }) => sign !== " ");
+  return hasHiddenEdits ? [...words, "… and further edits"] : words;
+}
+
+function contextWords(words: readonly string[], followsEdit: boolean, precedesEdit: boolean): string[] {
+  const head = followsEdit ? CONTEXT_WORDS : 0;
+  const tail = precedesEdit ? CONTEXT_WORDS : 0;
+  return elide(words, head, tail).map(inert);
+}
+
+/** Each word has its own colour codes, since a line may break after any. */
+function markedWords(sign: "-" | "+", words: readonly string[], colors: Colors): string[] {
+  const { open, close, color } = MARKS[sign];
+  return words.map((word, index) => {
+    const prefix = index === 0 ? open : "";
+    const suffix = index === words.length - 1 ? close : "";
+    return colors[color](prefix + inert(word) + suffix);
+  });
 }
 
 /** The words that an edit adds and removes. It is far cheaper than a diff, and empty when words only move. */
@@ -53,11 +73,13 @@ export interface Run {
 /** A lone word that survives between two edits is chance, and reads better as part of both. */
 export function runsOf(edits: readonly Edit[]): Run[] {
   const runs: Run[] = [];
-  let [removed, added]: [string[], string[]] = [[], []];
+  let removed: string[] = [];
+  let added: string[] = [];
   const flush = (): void => {
     if (removed.length > 0) runs.push({ sign: "-", words: removed });
     if (added.length > 0) runs.push({ sign: "+", words: added });
-    [removed, added] = [[], []];
+    removed = [];
+    added = [];
   };
   const isEdit = (index: number): boolean => (edits[index]?.sign ?? " ") !== " ";
   for (const [index, { sign, text }] of edits.entries()) {
@@ -82,9 +104,9 @@ function linkEdit(removed: Run | undefined, added: Run | undefined, colors: Colo
   if (!isLink(removed, "-") || !isLink(added, "+")) return undefined;
   const pieces = runsOf(editsBetween(wordsOf(removed.words[0], PIECE), wordsOf(added.words[0], PIECE)));
   return pieces
-    .map(({ sign, words }) => {
-      const text = inert(words.join(""));
-      return sign === "-" ? colors.red(`[-${text}-]`) : sign === "+" ? colors.green(`{+${text}+}`) : text;
+    .flatMap(({ sign, words }) => {
+      const text = words.join("");
+      return sign === " " ? inert(text) : markedWords(sign, [text], colors);
     })
     .join("");
 }

@@ -1,7 +1,7 @@
 import { describeRef, objectKey } from "../../object/identity.js";
-import type { CrdUpgrade, UpgradeReport } from "../../report/upgrade-report.js";
+import type { AffectedObject, CrdUpgrade, UpgradeReport } from "../../report/upgrade-report.js";
 import { isDescription, weightOf } from "../../upgrade/descriptions/touches.js";
-import { type Digest, type Item, PLAIN, problemTopic, type Topic, uncheckedTopic } from "../text/digest.js";
+import { type Digest, type Item, type Level, PLAIN, problemTopic, type Topic, uncheckedTopic } from "../text/digest.js";
 import { inert } from "../text/inert.js";
 import { countOf, groupDigits } from "../text/style.js";
 import { wordDiff } from "./descriptions.js";
@@ -43,44 +43,59 @@ function headlineOf({ verdict, crds, errors }: UpgradeReport, findings: readonly
   ] as const;
   const tally = parts.flatMap(([number, label]) => (number > 0 ? `${groupDigits(number)} ${label}` : [])).join(", ");
   const incomplete = errors.length > 0 || crds.some(({ change }) => change === "unchecked");
-  return `${incomplete ? "Incomplete, so far " : "Verdict: "}${verdict}. Findings in ${countOf(crds.length, "CRD")}: ${tally || "none"}.`;
+  const opening = incomplete ? "Incomplete, so far" : "Verdict:";
+  return `${opening} ${verdict}. Findings in ${countOf(crds.length, "CRD")}: ${tally || "none"}.`;
 }
 
 function topicOf(group: FindingGroup): Topic {
   const [first] = group;
-  const { verdict, approval, touches, proof } = first;
-  const description = isDescription(first) && verdict !== "breaking";
-  const level = approval || description ? "note" : verdict === "breaking" ? "error" : "warning";
-  const items = group.map((finding): Item => {
-    const { crd, rule, places, message, fingerprint, file, line, witness, advice } = finding;
-    const edit = isDescription(finding) ? `: ${wordDiff(finding, PLAIN.colors, false).join(" ")}` : "";
-    const place = [inert(crd), ...describePlaces(places).slice(0, 1)].join(" ");
-    const shown = witness ? ` In the witness, ${witness.outcome}.` : "";
-    return {
-      rule,
-      level,
-      message: `${place}: ${inert(message)}${edit}.${inert(`${shown} ${advice ?? ""}`).trimEnd()}`,
-      file,
-      line,
-      key: fingerprint,
-      excuse: finding.approval?.reason,
-    };
-  });
+  const level = levelOf(first);
   const others = group.length > 1 ? ` and ${groupDigits(group.length - 1)} more` : "";
   return {
-    label: approval
-      ? `approved ${verdict}`
-      : description
-        ? "description"
-        : proof === "undecided"
-          ? "undecided"
-          : verdict,
-    title: `${[inert(first.crd), ...describePlaces(first.places).slice(0, 1)].join(" ")}${others}`,
+    label: labelOf(first),
+    title: firstPlaceOf(first) + others,
     level,
-    rank: description ? 100 - weightOf(touches) : 0,
+    rank: isMereDescription(first) ? 100 - weightOf(first.touches) : 0,
     outcome: level === "error" ? "failed" : "passed",
-    items,
-    body: () => findingLines(group, { ...STYLE, all: verdict === "breaking" }, new Set()),
+    items: group.map((finding) => itemOf(finding, level)),
+    body: () => findingLines(group, { ...STYLE, all: first.verdict === "breaking" }, new Set()),
+  };
+}
+
+/** The configuration may make an edited description breaking. */
+function isMereDescription(finding: CrdFinding): boolean {
+  return isDescription(finding) && finding.verdict !== "breaking";
+}
+
+function levelOf(finding: CrdFinding): Level {
+  if (finding.approval || isMereDescription(finding)) return "note";
+  return finding.verdict === "breaking" ? "error" : "warning";
+}
+
+function labelOf(finding: CrdFinding): string {
+  if (finding.approval) return `approved ${finding.verdict}`;
+  if (isMereDescription(finding)) return "description";
+  return finding.proof === "undecided" ? "undecided" : finding.verdict;
+}
+
+function firstPlaceOf({ crd, places }: CrdFinding): string {
+  const [place] = describePlaces(places);
+  return place ? `${inert(crd)} ${place}` : inert(crd);
+}
+
+function itemOf(finding: CrdFinding, level: Level): Item {
+  const { rule, message, fingerprint, file, line, witness, advice = "", approval } = finding;
+  const edit = isDescription(finding) ? `: ${wordDiff(finding, PLAIN.colors, false).join(" ")}` : "";
+  const example = witness ? ` In the witness, ${witness.outcome}.` : "";
+  const explanation = inert(`${example} ${advice}`).trimEnd();
+  return {
+    rule,
+    level,
+    message: `${firstPlaceOf(finding)}: ${inert(message)}${edit}.${explanation}`,
+    file,
+    line,
+    key: fingerprint,
+    approvalReason: approval?.reason,
   };
 }
 
@@ -89,27 +104,16 @@ function crdTopics(crd: CrdUpgrade, report: UpgradeReport): Topic[] {
   if (change === "unchecked") return [uncheckedTopic(name, reason)];
   const topics: Topic[] = (impact?.unchecked ?? []).map((why) => uncheckedTopic(`Part of the objects of ${name}`, why));
   if (impact && impact.affectedCount + impact.lostVersions.length > 0) {
-    const items = impact.affected.map(({ file, line, effects, details, ...ref }): Item => {
-      const message = inert(
-        `${describeRef(ref)} is ${effects.join(", ")} under the new CRD. ${details[0]?.message ?? ""}`.trimEnd(),
-      );
-      return { rule: "affected", level: "error", message, file, line, key: `affected ${objectKey(ref)}` };
-    });
-    const lost = impact.lostVersions.map(
-      (version): Item => ({
-        rule: "affected",
-        level: "error",
-        message: inert(`${name} ${version} goes away, but is still in use`),
-        key: `affected ${name} ${version}`,
-      }),
-    );
     topics.push({
       label: "objects affected",
       title: inert(name),
       level: "error",
       rank: -1,
       outcome: "failed",
-      items: [...lost, ...items],
+      items: [
+        ...impact.lostVersions.map((version) => lostVersionItem(name, version)),
+        ...impact.affected.map(affectedItem),
+      ],
       body: () => impactLines({ ...report, crds: [crd] }, STYLE),
     });
   }
@@ -117,4 +121,15 @@ function crdTopics(crd: CrdUpgrade, report: UpgradeReport): Topic[] {
     topics.push({ label: "safe", title: inert(name), level: "note", outcome: "passed", items: [], body: () => [] });
   }
   return topics;
+}
+
+function lostVersionItem(crd: string, version: string): Item {
+  const message = inert(`${crd} ${version} goes away, but is still in use`);
+  return { rule: "affected", level: "error", message, key: `affected ${crd} ${version}` };
+}
+
+function affectedItem({ file, line, effects, details, ...ref }: AffectedObject): Item {
+  const detail = details[0]?.message ?? "";
+  const message = inert(`${describeRef(ref)} is ${effects.join(", ")} under the new CRD. ${detail}`.trimEnd());
+  return { rule: "affected", level: "error", message, file, line, key: `affected ${objectKey(ref)}` };
 }

@@ -47,12 +47,15 @@ export function groupFindings(findings: readonly CrdFinding[], { all }: Pick<Upg
   const edits = new Map<string, string>();
   const editOf = (finding: CrdFinding): string =>
     cached(edits, `${finding.before}\n${finding.after}`, () => editKey(finding));
+  const changeOf = (finding: CrdFinding): Json => {
+    const { message, path, before = null, after = null } = finding;
+    if (!isDescription(finding)) return [message, before, after, path.split(".").at(-1) ?? ""];
+    if (all) return [before, after];
+    return editOf(finding) || [before, after];
+  };
   const keyOf = (finding: CrdFinding): string => {
-    const { rule, verdict, message, path, proof, before = null, after = null, approval } = finding;
-    const change = !isDescription(finding)
-      ? [message, before, after, path.split(".").at(-1) ?? ""]
-      : (!all && editOf(finding)) || [before, after];
-    return canonicalJson([rule, verdict, proof, approval?.reason ?? null, change]);
+    const { rule, verdict, proof, approval } = finding;
+    return canonicalJson([rule, verdict, proof, approval?.reason ?? null, changeOf(finding)]);
   };
   return [...groupBy(findings, keyOf).values()];
 }
@@ -60,28 +63,36 @@ export function groupFindings(findings: readonly CrdFinding[], { all }: Pick<Upg
 /** What changed, and where. `advised` holds the advice that was given further up. */
 export function findingLines(group: FindingGroup, style: UpgradeStyle, advised: Set<string>): string[] {
   const [first] = group;
-  const { colors, width, all } = style;
-  const [sign, color] = LOOKS[first.verdict];
-  const lead = `${colors[color](sign)} `;
-  const tags = [
-    first.rule,
-    first.proof === "undecided" && "undecided",
-    first.touches?.length && `touches ${first.touches.join(", ")}`,
-    first.ruleVerdict && `${first.ruleVerdict} unless configured`,
-  ].filter(Boolean);
-  const diffed = isDescription(first) && first.rule !== "description-reflowed";
-  const message = inert(all ? first.message : shorten(first.message, LONGEST_MESSAGE));
-  const words = diffed ? wordDiff(first, colors, all) : message.split(" ").map(colors.bold);
-  const lines = wrapWords([...words, colors.dim(`(${tags.join("; ")})`)], width, "  ", lead);
-  lines.push(...(diffed && !all ? briefPlaceLines : placeLines)(group, style));
-  if (first.approval) lines.push(...labelled("approved", inert(first.approval.reason), style));
-  if (first.witness && (all || first.verdict === "breaking"))
-    lines.push(...witnessLines(first.witness, first.path, style));
-  if (first.advice && !diffed && !advised.has(first.advice)) {
-    lines.push(...labelled("advice", inert(first.advice), style));
-    if (!all) advised.add(first.advice);
+  const { verdict, approval, witness, advice, path } = first;
+  const { all } = style;
+  const isWordDiff = showsWordDiff(first);
+  const places = isWordDiff && !all ? briefPlaceLines(group, style) : placeLines(group, style);
+  const lines = headingLines(first, style).concat(places);
+  if (approval) lines.push(...labelled("approved", inert(approval.reason), style));
+  if (witness && (all || verdict === "breaking")) lines.push(...witnessLines(witness, path, style));
+  if (advice && !isWordDiff && !advised.has(advice)) {
+    lines.push(...labelled("advice", inert(advice), style));
+    if (!all) advised.add(advice);
   }
   return lines;
+}
+
+function showsWordDiff(finding: CrdFinding): boolean {
+  return isDescription(finding) && finding.rule !== "description-reflowed";
+}
+
+function headingLines(finding: CrdFinding, { colors, width, all }: UpgradeStyle): string[] {
+  const { rule, verdict, proof, touches, ruleVerdict } = finding;
+  const [sign, color] = LOOKS[verdict];
+  const tags = [
+    rule,
+    proof === "undecided" && "undecided",
+    touches?.length && `touches ${touches.join(", ")}`,
+    ruleVerdict && `${ruleVerdict} unless configured`,
+  ].filter(Boolean);
+  const message = inert(all ? finding.message : shorten(finding.message, LONGEST_MESSAGE));
+  const words = showsWordDiff(finding) ? wordDiff(finding, colors, all) : message.split(" ").map(colors.bold);
+  return wrapWords([...words, colors.dim(`(${tags.join("; ")})`)], width, "  ", `${colors[color](sign)} `);
 }
 
 function placeLines(group: FindingGroup, style: UpgradeStyle): string[] {
@@ -89,7 +100,8 @@ function placeLines(group: FindingGroup, style: UpgradeStyle): string[] {
   const shown = all || group[0].verdict === "breaking" ? group : group.slice(0, MAX_CRDS);
   const lines = shown.flatMap((finding, index) => {
     const paths = describePlaces(finding.places);
-    const kept = all ? paths : paths.slice(0, index > 0 ? 1 : MAX_PATHS);
+    const limit = index === 0 ? MAX_PATHS : 1;
+    const kept = all ? paths : paths.slice(0, limit);
     const rest = paths.length > kept.length ? ` and ${countOf(paths.length - kept.length, "more place")}` : "";
     const heading = crdLine(finding, [describeLocation(finding), finding.fingerprint], style);
     return [heading, ...kept.map((path, at) => `${INDENT}  ${path}${at === kept.length - 1 ? colors.dim(rest) : ""}`)];
@@ -109,7 +121,8 @@ function briefPlaceLines(group: FindingGroup, style: UpgradeStyle): string[] {
     return index === 0 || room > 0;
   });
   const others = paths.flat().length - kept.length;
-  const rest = `and ${countOf(others, "more place")}${byCrd.length > 1 ? ` in ${byCrd.length} CRDs` : ""}`;
+  const inCrds = byCrd.length > 1 ? ` in ${byCrd.length} CRDs` : "";
+  const rest = `and ${countOf(others, "more place")}${inCrds}`;
   const items = others > 0 ? [...kept, style.colors.dim(rest)] : kept;
   const words = items.map((item, index) => (index < items.length - 1 ? `${item};` : item));
   const heading = crdLine(first, group.length > 1 ? [] : [first.fingerprint], style);
@@ -138,19 +151,23 @@ function sketch(object: JsonObject, path: string): string {
     path === "" || path.startsWith("metadata") ? ["apiVersion", "kind"] : ["apiVersion", "kind", "metadata"];
   const body = identity.reduce((rest, key) => withValue(rest, [key], undefined), object);
   const whole = inlineYaml(body);
-  return shorten(whole.length <= LONGEST_WITNESS / 2 ? whole : along(body, parsePath(path)), LONGEST_WITNESS);
+  const text = whole.length <= LONGEST_WITNESS / 2 ? whole : yamlAlong(body, parsePath(path));
+  return shorten(text, LONGEST_WITNESS);
 }
 
-function along(value: Json, [step, ...rest]: Path): string {
-  const others = (count: number): string => (count > 1 ? ", …" : "");
+/** Flow YAML in which `…` stands for the fields that are off the path. */
+function yamlAlong(value: Json, [step, ...rest]: Path): string {
   if (step === undefined) return inlineYaml(value);
-  if (isList(value) && value.length === 1) return `[${along(value[0] ?? null, rest)}]`;
+  if (isList(value) && value.length === 1) return `[${yamlAlong(value[0] ?? null, rest)}]`;
   if (!isObject(value)) return inlineYaml(value);
   const keys = Object.keys(value);
-  const key = typeof step === "string" ? step : keys.length === 1 ? keys[0] : undefined;
-  const child = key === undefined ? undefined : getKey(value, key);
-  if (key === undefined || child === undefined) return inlineYaml(value);
-  return `{${inlineYaml(key)}: ${along(child, rest)}${others(keys.length)}}`;
+  const onlyKey = keys.length === 1 ? keys[0] : undefined;
+  const key = typeof step === "string" ? step : onlyKey;
+  if (key === undefined) return inlineYaml(value);
+  const child = getKey(value, key);
+  if (child === undefined) return inlineYaml(value);
+  const others = keys.length > 1 ? ", …" : "";
+  return `{${inlineYaml(key)}: ${yamlAlong(child, rest)}${others}}`;
 }
 
 function labelled(label: string, text: string, { colors, width }: Style): string[] {

@@ -1,3 +1,4 @@
+import { groupBy } from "../../object/collections.js";
 import { describeRef } from "../../object/identity.js";
 import type { AffectedObject, CrdUpgrade, Impact, UpgradeReport } from "../../report/upgrade-report.js";
 import { inert } from "../text/inert.js";
@@ -23,11 +24,9 @@ const MAX_DETAILS = 2;
 export function impactLines({ crds }: UpgradeReport, style: UpgradeStyle): string[] {
   const { colors, width } = style;
   const hit = crds.flatMap((crd) => (crd.impact ? crdLines(crd, crd.impact, style) : []));
-  const doubts = new Map<string, string[]>();
-  for (const { name, impact } of crds)
-    for (const reason of impact?.unchecked ?? []) doubts.set(reason, [...(doubts.get(reason) ?? []), name]);
-  const unchecked = [...doubts].flatMap(([reason, names]) => {
-    const subject = names.length > 1 ? countOf(names.length, "CRD") : names.join();
+  const gaps = crds.flatMap(({ name, impact }) => (impact?.unchecked ?? []).map((reason) => ({ name, reason })));
+  const unchecked = [...groupBy(gaps, ({ reason }) => reason)].flatMap(([reason, same]) => {
+    const subject = same.length > 1 ? countOf(same.length, "CRD") : same[0].name;
     return wrapText(inert(`Not all objects of ${subject} were checked: ${reason}`), width, "  ", `${colors.red("?")} `);
   });
   return [...hit, ...unchecked];
@@ -58,8 +57,10 @@ function objectLines(object: AffectedObject, { colors, width, all }: UpgradeStyl
   if (effects.includes("not-restorable") && !effects.includes("frozen")) labels.push("still updatable");
   const shown = all ? details : details.slice(0, MAX_DETAILS);
   const margin = `${INDENT}  `;
+  const name = colors.cyan(inert(describeRef(object)));
+  const location = colors.dim(describeLocation(object));
   return [
-    `${INDENT}${colors.cyan(inert(describeRef(object)))}  ${labels.join(", ")}  ${colors.dim(describeLocation(object))}`.trimEnd(),
+    `${INDENT}${name}  ${labels.join(", ")}  ${location}`.trimEnd(),
     ...shown.flatMap(({ message }) => wrapText(inert(message), width, `${margin}  `, margin)),
     ...(details.length > shown.length ? [`${margin}…`] : []),
   ];
@@ -76,7 +77,8 @@ export function impactSentence({ crds, objectSources }: UpgradeReport): string {
   }
   if (impacts.length === 0) return "";
   const sum = (count: (impact: Impact) => number): number => impacts.reduce((total, each) => total + count(each), 0);
-  const [checked, affected] = [sum(({ checked }) => checked), sum(({ affectedCount }) => affectedCount)];
+  const checked = sum((impact) => impact.checked);
+  const affected = sum((impact) => impact.affectedCount);
   const place = inert(objectSources.join(" and "));
   const complete = impacts.every(({ unchecked }) => unchecked.length === 0);
   if (checked === 0)

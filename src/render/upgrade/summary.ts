@@ -1,6 +1,6 @@
 import { groupBy } from "../../object/collections.js";
 import type { UpgradeSummary } from "../../report/diff-report.js";
-import type { Place, Verdict } from "../../report/upgrade-report.js";
+import type { Place, UpgradeFinding, Verdict } from "../../report/upgrade-report.js";
 import { inert } from "../text/inert.js";
 import { countOf, groupDigits, type Style } from "../text/style.js";
 
@@ -24,15 +24,21 @@ export function upgradeLines({ verdict, counts, breaking }: UpgradeSummary, { co
     counts.breaking > 0 && `${groupDigits(counts.breaking)} breaking`,
     counts.caution > 0 && countOf(counts.caution, "caution"),
   ].filter(Boolean);
-  const breaks = breaking.slice(0, MAX_BREAKS).map(({ places, message }) => {
-    const [first, ...others] = describePlaces(places);
-    const more = others.length > 0 ? ` and ${countOf(others.length, "more place")}` : "";
-    return `      ${colors.red(LOOKS.breaking[0])} ${first && !message.startsWith(`${first} `) ? `${first}${more}: ` : ""}${inert(message)}`;
-  });
+  const breaks = breaking.slice(0, MAX_BREAKS).map((finding) => `      ${colors.red("✗")} ${describeBreak(finding)}`);
   const rest = breaking.length - breaks.length;
+  const [, color] = LOOKS[verdict];
+  const heading = colors[color](`upgrade: ${verdict}`);
+  const details = counted.length > 0 ? ` (${counted.join(", ")})` : "";
   return [
-    `    ${colors[LOOKS[verdict][1]](`upgrade: ${verdict}`)}${counted.length > 0 ? ` (${counted.join(", ")})` : ""}`,
+    `    ${heading}${details}`,
     ...breaks,
     ...(rest > 0 ? [colors.dim(`      and ${groupDigits(rest)} more`)] : []),
   ];
+}
+
+function describeBreak({ places, message }: UpgradeFinding): string {
+  const [first, ...others] = describePlaces(places);
+  if (!first || message.startsWith(`${first} `)) return inert(message);
+  const more = others.length > 0 ? ` and ${countOf(others.length, "more place")}` : "";
+  return `${first}${more}: ${inert(message)}`;
 }

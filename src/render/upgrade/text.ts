@@ -1,5 +1,5 @@
 import { groupBy } from "../../object/collections.js";
-import { type CrdUpgrade, type UpgradeReport, VERDICTS } from "../../report/upgrade-report.js";
+import { type CrdUpgrade, type UpgradeReport, VERDICTS, type Verdict } from "../../report/upgrade-report.js";
 import { isDescription, weightOf } from "../../upgrade/descriptions/touches.js";
 import { inert } from "../text/inert.js";
 import { countOf, groupDigits, type RenderOptions, styleOf } from "../text/style.js";
@@ -67,10 +67,10 @@ function countLines(findings: readonly CrdFinding[], more: string, { colors, wid
   if (findings.length === 0) return [];
   const counts = [...groupBy(findings, ({ rule }) => rule)]
     .sort(([, a], [, b]) => b.length - a.length)
-    .map(
-      ([rule, same]) =>
-        `${groupDigits(same.length)} ${rule}${same.some(({ ruleVerdict }) => ruleVerdict) ? " (as configured)" : ""}`,
-    );
+    .map(([rule, same]) => {
+      const configured = same.some(({ ruleVerdict }) => ruleVerdict) ? " (as configured)" : "";
+      return `${groupDigits(same.length)} ${rule}${configured}`;
+    });
   const meaningful = findings.filter(({ touches, verdict }) => verdict !== "safe" && touches?.length).length;
   const meaning = meaningful > 0 ? `, of which ${groupDigits(meaningful)} may change a meaning` : "";
   const text = `--all shows ${countOf(findings.length, `${more}finding`)}: ${counts.join(", ")}${meaning}.`;
@@ -78,9 +78,8 @@ function countLines(findings: readonly CrdFinding[], more: string, { colors, wid
 }
 
 function approvedLines(findings: readonly CrdFinding[], { colors, width }: UpgradeStyle): string[] {
-  return [
-    ...groupBy(findings, ({ approval, rule, verdict }) => `${verdict} ${rule} ${approval?.reason}`).values(),
-  ].flatMap((same) => {
+  const groups = groupBy(findings, ({ approval, rule, verdict }) => `${verdict} ${rule} ${approval?.reason}`);
+  return [...groups.values()].flatMap((same) => {
     const [{ verdict, rule, approval }] = same;
     const [sign, color] = LOOKS[verdict];
     const shown = verdict === "breaking" ? same : same.slice(0, SHOWN.approved);
@@ -89,13 +88,9 @@ function approvedLines(findings: readonly CrdFinding[], { colors, width }: Upgra
       return INDENT + place.filter(Boolean).join("  ");
     });
     const rest = same.length - shown.length;
+    const heading = `${rule} (${verdict}), approved: ${inert(approval?.reason ?? "")}`;
     return [
-      ...wrapText(
-        `${rule} (${verdict}), approved: ${inert(approval?.reason ?? "")}`,
-        width,
-        "  ",
-        `${colors[color](sign)} `,
-      ),
+      ...wrapText(heading, width, "  ", `${colors[color](sign)} `),
       ...lines,
       ...(rest > 0 ? [INDENT + colors.dim(`and ${groupDigits(rest)} more`)] : []),
     ];
@@ -112,11 +107,18 @@ function staleLines({ staleApprovals }: UpgradeReport, { colors, all }: UpgradeS
   return rest > 0 ? [...lines, colors.dim(`  --all shows ${groupDigits(rest)} more.`)] : lines;
 }
 
+/** A CRD that could not be compared outranks even one that breaks. */
+function urgencyOf({ change, verdict }: CrdUpgrade): number {
+  if (change === "unchecked") return VERDICTS.length;
+  if (change === "unchanged") return -1;
+  return VERDICTS.indexOf(verdict);
+}
+
 function crdLines(crds: readonly CrdUpgrade[], { colors, all }: UpgradeStyle): string[] {
-  const rank = ({ change, verdict }: CrdUpgrade): number =>
-    change === "unchecked" ? VERDICTS.length : change === "unchanged" ? -1 : VERDICTS.indexOf(verdict);
-  const sorted = crds.toSorted((a, b) => rank(b) - rank(a));
-  const shown = sorted.filter((crd, index) => all || index < SHOWN.crds || rank(crd) >= VERDICTS.indexOf("breaking"));
+  const sorted = crds.toSorted((a, b) => urgencyOf(b) - urgencyOf(a));
+  const shown = sorted.filter(
+    (crd, index) => all || index < SHOWN.crds || urgencyOf(crd) >= VERDICTS.indexOf("breaking"),
+  );
   const column = Math.max(...shown.map(({ name }) => inert(name).length));
   const lines = shown.map(({ name, change, verdict, reason, findings }) => {
     const [sign, color] = change === "unchecked" ? (["?", "red"] as const) : LOOKS[verdict];
@@ -127,21 +129,28 @@ function crdLines(crds: readonly CrdUpgrade[], { colors, all }: UpgradeStyle): s
   return rest > 0 ? [...lines, colors.dim(`  --all shows ${countOf(rest, "more CRD")}.`)] : lines;
 }
 
+/** `1 breaking, 3 cautions (all on descriptions)`. */
 function verdictCounts(findings: CrdUpgrade["findings"]): string {
-  const parts = VERDICTS.toReversed().map((verdict) => {
-    const same = findings.filter((finding) => finding.verdict === verdict);
-    const kinds = [
-      [same.filter(({ proof }) => proof === "undecided").length, "undecided"],
-      [verdict === "caution" ? same.filter(isDescription).length : 0, "on descriptions"],
-      [same.filter(({ approval }) => approval).length, "approved"],
-    ] as const;
-    const details = kinds.flatMap(([count, kind]) =>
-      count > 0 ? `${count === same.length && count > 1 ? "all" : groupDigits(count)} ${kind}` : [],
-    );
-    const counted = verdict === "caution" ? countOf(same.length, verdict) : `${groupDigits(same.length)} ${verdict}`;
-    return same.length > 0 && counted + (details.length > 0 ? ` (${details.join(", ")})` : "");
+  const byVerdict = groupBy(findings, ({ verdict }) => verdict);
+  const parts = VERDICTS.toReversed().flatMap((verdict) => {
+    const same = byVerdict.get(verdict);
+    return same ? verdictCount(verdict, same) : [];
   });
-  return parts.filter(Boolean).join(", ");
+  return parts.join(", ");
+}
+
+function verdictCount(verdict: Verdict, findings: CrdUpgrade["findings"]): string {
+  const total = findings.length;
+  const shares = [
+    [findings.filter(({ proof }) => proof === "undecided").length, "undecided"],
+    [verdict === "caution" ? findings.filter(isDescription).length : 0, "on descriptions"],
+    [findings.filter(({ approval }) => approval).length, "approved"],
+  ] as const;
+  const details = shares
+    .filter(([count]) => count > 0)
+    .map(([count, label]) => (count === total && count > 1 ? `all ${label}` : `${groupDigits(count)} ${label}`));
+  const counted = verdict === "caution" ? countOf(total, verdict) : `${groupDigits(total)} ${verdict}`;
+  return details.length > 0 ? `${counted} (${details.join(", ")})` : counted;
 }
 
 /** It gives no verdict on the whole where a part was not compared, unless the rest already breaks. */
@@ -157,5 +166,7 @@ function tally(
   ].filter(Boolean);
   const counted = `${verdictCounts(findings) || "no finding"} in ${countOf(crds.length - unchecked, "CRD")}`;
   if (gaps.length > 0) return `${colors.red(`Incomplete: ${gaps.join(", and ")}.`)} Of the rest: ${counted}.`;
-  return `${colors[LOOKS[verdict][1]](colors.bold(`Verdict: ${verdict}.`))} ${counted.replace(/^n/, "N")}.`;
+  const [, color] = LOOKS[verdict];
+  const heading = colors[color](colors.bold(`Verdict: ${verdict}.`));
+  return `${heading} ${counted.replace(/^no /, "No ")}.`;
 }

@@ -10,9 +10,11 @@ export function* witnessFiles({ crds }: UpgradeReport): Generator<{ name: string
   for (const crd of crds) {
     for (const { rule, version, path, message, fingerprint, witness } of crd.findings) {
       if (!witness) continue;
-      const stem = `${crd.name.replace(/[^\w.-]|^\W/g, "_").slice(0, LONGEST_STEM)}-${rule}-${fingerprint.slice(0, 12)}`;
+      const safeName = crd.name.replace(/[^\w.-]|^\W/g, "_").slice(0, LONGEST_STEM);
+      const stem = `${safeName}-${rule}-${fingerprint.slice(0, 12)}`;
       const heading = [`${[crd.name, version, path].filter(Boolean).join(" ")}: ${rule}`, message];
-      const [name, previous] = [`${stem}.yaml`, `${stem}-previous.yaml`];
+      const name = `${stem}.yaml`;
+      const previous = `${stem}-previous.yaml`;
       if (witness.previous)
         yield file(previous, [...heading, `Create this first, then update it to ${name}.`], witness.previous);
       const accepted = `The old CRD accepts this ${witness.previous ? `as an update of ${previous}` : "object"}.`;
@@ -22,5 +24,6 @@ export function* witnessFiles({ crds }: UpgradeReport): Generator<{ name: string
 }
 
 function file(name: string, comments: readonly string[], object: JsonObject): { name: string; text: string } {
-  return { name, text: `${[...comments.map((line) => `# ${inert(line)}`), ...yamlLines(object)].join("\n")}\n` };
+  const lines = [...comments.map((comment) => `# ${inert(comment)}`), ...yamlLines(object)];
+  return { name, text: `${lines.join("\n")}\n` };
 }
