@@ -1,7 +1,8 @@
 export { type DiffOptions, diff } from "./commands/diff/diff.js";
 export { type LintOptions, lint, lintFilter } from "./commands/lint/lint.js";
 export { type SnapshotOptions, type SnapshotSummary, snapshot } from "./commands/snapshot/snapshot.js";
-export { type RepairOptions, type StatusOptions, status } from "./commands/status/status.js";
+export type { RepairOptions, StatusOptions } from "./commands/status/options.js";
+export { status } from "./commands/status/status.js";
 export { type SyncOptions, sync } from "./commands/sync/sync.js";
 export type { RenderedSource, UpgradeSource } from "./commands/upgrade/sides.js";
 export { type UpgradeOptions, upgrade } from "./commands/upgrade/upgrade.js";

@@ -18,12 +18,12 @@ export interface Examined {
   readonly flaws: readonly Flaw[];
 }
 
-type Obstacle = Pick<UncheckedObject, "cause" | "message">;
+export type NotChecked = Pick<UncheckedObject, "cause" | "message">;
 
 /** Examines one object of the input, whose CRDs describe its custom resources. A fault costs that object alone. */
-export function examinerOf(input: readonly JsonObject[]): (manifest: JsonObject) => Examined | Obstacle {
+export function examinerOf(input: readonly JsonObject[]): (manifest: JsonObject) => Examined | NotChecked {
   const crds = input.filter(({ apiVersion, kind }) => apiVersion === CRD_KIND.apiVersion && kind === CRD_KIND.kind);
-  const types = new Map<string, ResourceType | Obstacle>();
+  const types = new Map<string, ResourceType | NotChecked>();
   return (manifest) => {
     try {
       const ref = refOf(manifest);
@@ -46,14 +46,15 @@ function flawsOf(manifest: JsonObject, type: ResourceType): Flaw[] {
   return settleFixes([...gapFlaws(manifest, type, outcome), ...duplicates], manifest, type, outcome);
 }
 
-function typeOf(ref: KindRef, crds: readonly JsonObject[]): ResourceType | Obstacle {
-  const missing = (message: string): Obstacle => ({ cause: "no-schema", message });
+function typeOf(ref: KindRef, crds: readonly JsonObject[]): ResourceType | NotChecked {
+  const missing = (message: string): NotChecked => ({ cause: "no-schema", message });
   const builtin = builtinType(ref);
   if (builtin) return builtin;
   // Of two definitions, an apply leaves the later one.
   const crd = crds.findLast((candidate) => crdDefines(candidate, ref));
   if (crd) {
-    const type = typeFromCrd(created(crd, builtinType(CRD_KIND) as ResourceType).object, ref.apiVersion);
+    const stored = created(crd, builtinType(CRD_KIND) as ResourceType).object;
+    const type = typeFromCrd(stored, ref.apiVersion);
     return type ?? missing(`its CRD has no version ${versionOf(ref.apiVersion)}`);
   }
   const group = groupOf(ref.apiVersion);

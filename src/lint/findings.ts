@@ -7,7 +7,7 @@ import { LINT_RULES, type LintedObject, type LintFinding } from "../report/lint-
 import type { ResourceType } from "../schema/schema.js";
 import type { Flaw } from "./flaw.js";
 
-export interface Wording {
+export interface FindingContext {
   /** For objects that state none. */
   readonly namespace: string | undefined;
   /** A digest in hex. */
@@ -21,9 +21,9 @@ export function describeObject({ object, location }: Manifest, fallback?: string
   return { apiVersion, kind, ...(namespace && { namespace }), name, ...location };
 }
 
-export function findingOf(flaw: Flaw, manifest: Manifest, type: ResourceType, wording: Wording): LintFinding {
+export function findingOf(flaw: Flaw, manifest: Manifest, type: ResourceType, context: FindingContext): LintFinding {
   const { rule, at, reason, edit, whyNotFixable } = flaw;
-  const { namespace, ...clusterScoped } = describeObject(manifest, wording.namespace);
+  const { namespace, ...clusterScoped } = describeObject(manifest, context.namespace);
   const object = type.namespaced && namespace ? { ...clusterScoped, namespace } : clusterScoped;
   const path = formatPath(keyedPath(manifest.object, at, mergeTypeOf(type)));
   return {
@@ -36,6 +36,6 @@ export function findingOf(flaw: Flaw, manifest: Manifest, type: ResourceType, wo
     message: `${path} ${reason}`,
     fixable: edit !== undefined,
     ...(whyNotFixable && { whyNotFixable }),
-    fingerprint: wording.hash(JSON.stringify([rule, objectKey(object), path])).slice(0, FINGERPRINT_LENGTH),
+    fingerprint: context.hash(JSON.stringify([rule, objectKey(object), path])).slice(0, FINGERPRINT_LENGTH),
   };
 }

@@ -16,22 +16,22 @@ export function settleFixes(
   type: ResourceType,
   outcome: Outcome,
 ): Flaw[] {
-  const obstacle = obstacleOf(manifest, outcome);
-  const hindrance = ({ at }: Edit): string | undefined =>
-    at.at(-1) === "replicas" || `.${at.join(".")}` === type.scale?.specReplicasPath
-      ? "stating replicas or not decides who scales the object"
-      : obstacle;
-  const candidates = flaws.flatMap(({ edit }) => (edit && !hindrance(edit) ? edit : []));
+  const objectReason = whyObjectIsNotEditable(manifest, outcome);
+  const whyNotEditable = ({ at }: Edit): string | undefined => {
+    const isReplicas = at.at(-1) === "replicas" || `.${at.join(".")}` === type.scale?.specReplicasPath;
+    return isReplicas ? "stating replicas or not decides who scales the object" : objectReason;
+  };
+  const candidates = flaws.flatMap(({ edit }) => (edit && !whyNotEditable(edit) ? edit : []));
   const harmless = new Set(candidates.length > 0 ? passingEdits(candidates, sameWhenStored(manifest, type)) : []);
   return flaws.map((flaw) => {
     const { edit, rule } = flaw;
     if (LINT_RULES[rule].severity === "error" || (edit && harmless.has(edit))) return flaw;
-    const whyNotFixable = (edit && hindrance(edit)) ?? "an edit could change the stored object";
+    const whyNotFixable = (edit && whyNotEditable(edit)) ?? "an edit could change the stored object";
     return { ...flaw, edit: undefined, whyNotFixable };
   });
 }
 
-function obstacleOf(manifest: JsonObject, { refusals }: Outcome): string | undefined {
+function whyObjectIsNotEditable(manifest: JsonObject, { refusals }: Outcome): string | undefined {
   if (dig(manifest, "sops", "mac") !== undefined) return "an edit would break the file's SOPS checksum";
   if (hasPatchDirective(manifest)) return "the object holds a directive such as $patch, so it is a patch";
   // It may be a patch, in which a null or a zero overrides the base.

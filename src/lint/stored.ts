@@ -11,13 +11,13 @@ import type { ResourceType } from "../schema/schema.js";
 
 const NO_CLUSTER: ClusterView = { list: () => ({ state: "unreadable", reason: "lint reads no cluster" }) };
 
-type Route = (
+type WriteMethod = (
   manifest: JsonObject,
   type: ResourceType,
 ) => Pick<Outcome, "refusals"> & { object?: JsonObject | undefined };
 
 /** They disagree on nulls: client-side apply drops a null label, which the others store as "". */
-const ROUTES: readonly Route[] = [
+const WRITE_METHODS: readonly WriteMethod[] = [
   (manifest, type) => created(manifest, type, false),
   (manifest, type) => applyClientSide(firstApply(manifest, type, "client-side")),
   (manifest, type) => applyServerSide(firstApply(manifest, type, "server-side")),
@@ -28,18 +28,18 @@ export function created(object: JsonObject, type: ResourceType, strict = true): 
   return write({ type, object, live: undefined, clusterView: NO_CLUSTER }, { merged: false, strict });
 }
 
-/** Tells whether edits leave the stored object the same, by each route that stores the manifest as it is. */
+/** Tells whether edits leave the stored object the same, by each method that stores the manifest as it is. */
 export function sameWhenStored(manifest: JsonObject, type: ResourceType): (edits: readonly Edit[]) => boolean {
-  const storedBy = (route: Route, stated: JsonObject): JsonObject | undefined => {
-    const { object, refusals } = route(stated, type);
+  const storedBy = (method: WriteMethod, stated: JsonObject): JsonObject | undefined => {
+    const { object, refusals } = method(stated, type);
     return object && refusals.length === 0 ? withValue(object, LAST_APPLIED_PATH, undefined) : undefined;
   };
-  const accepting = ROUTES.map((route) => ({ route, before: storedBy(route, manifest) })).filter(
+  const accepting = WRITE_METHODS.map((method) => ({ method, before: storedBy(method, manifest) })).filter(
     ({ before }) => before,
   );
   return (edits) => {
     const edited = withEdits(manifest, edits);
-    return accepting.length > 0 && accepting.every(({ route, before }) => jsonEqual(before, storedBy(route, edited)));
+    return accepting.length > 0 && accepting.every(({ method, before }) => jsonEqual(before, storedBy(method, edited)));
   };
 }
 

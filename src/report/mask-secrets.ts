@@ -52,11 +52,14 @@ function keysToMask(sides: readonly JsonObject[]): MaskedKeys {
   const keysUnder = (object: JsonObject, field: readonly string[]): string[] =>
     Object.keys(digObject(object, ...field) ?? {});
   const screened = sides.map(withholdSecretValues);
-  const tellingKeys = (object: JsonObject, field: readonly string[]): string[] =>
+  const revealingKeys = (object: JsonObject, field: readonly string[]): string[] =>
     keysUnder(object, field).filter((key) => key === LAST_APPLIED || dig(object, ...field, key) === WITHHELD);
   return [
     ...VALUE_FIELDS.map((field) => ({ field, keys: new Set(sides.flatMap((side) => keysUnder(side, field))) })),
-    ...METADATA_FIELDS.map((field) => ({ field, keys: new Set(screened.flatMap((side) => tellingKeys(side, field))) })),
+    ...METADATA_FIELDS.map((field) => ({
+      field,
+      keys: new Set(screened.flatMap((side) => revealingKeys(side, field))),
+    })),
   ];
 }
 

@@ -37,7 +37,9 @@ export interface SyncReport {
 /** 2 when the run was blocked or interrupted or a step failed, 1 when something still differs, else 0. */
 export function syncExitCode({ blockers, steps, interrupted }: SyncReport): 0 | 1 | 2 {
   if (blockers.length > 0 || interrupted || steps.some(({ outcome }) => outcome === "failed")) return 2;
-  return steps.some(({ outcome, departures }) => outcome === "planned" || outcome === "left" || departures?.length)
-    ? 1
-    : 0;
+  return steps.some(stillDiffers) ? 1 : 0;
+}
+
+function stillDiffers({ outcome, departures = [] }: SyncStep): boolean {
+  return outcome === "planned" || outcome === "left" || departures.length > 0;
 }

@@ -6,9 +6,9 @@ import { parseJson, stringifyJson } from "../object/json-text.js";
 export const WITHHELD = "withheld-by-kubedelta";
 
 /** Tools keep copies and checksums of a Secret under keys like these, at times compressed beyond recognition. */
-const TELLING_KEY = /hash|checksum|digest|fingerprint|md5|sha-?\d|crc|original|applied/i;
+const REVEALING_KEY = /hash|checksum|digest|fingerprint|md5|sha-?\d|crc|original|applied/i;
 /** A digest in hex, something in base64, or a serialised Secret. */
-const TELLING_VALUE = /[0-9a-f]{32}|(?=[a-z+/]{0,40}\d)[a-z0-9+/]{40}|[a-z0-9+/]{22}=|\b(?:data|stringData)\\*"?:/i;
+const REVEALING_VALUE = /[0-9a-f]{32}|(?=[a-z+/]{0,40}\d)[a-z0-9+/]{40}|[a-z0-9+/]{22}=|\b(?:data|stringData)\\*"?:/i;
 /** These hold names and fixed words, by which deploy tools decide what to delete. */
 const OWNERSHIP_KEYS: ReadonlySet<string> = new Set([
   "app.kubernetes.io/instance",
@@ -115,8 +115,8 @@ function percentEncoded(text: string): string {
 
 function givesAway(key: string, text: string, values: readonly string[]): boolean {
   if (OWNERSHIP_KEYS.has(key)) return false;
-  if (TELLING_KEY.test(key.slice(key.indexOf("/") + 1)) || /^(?:checksum|hash)\b/i.test(key)) return true;
+  if (REVEALING_KEY.test(key.slice(key.indexOf("/") + 1)) || /^(?:checksum|hash)\b/i.test(key)) return true;
   const embeds = (value: string): boolean =>
     value.length >= SHORTEST_EMBEDDED ? text.includes(value) : text === value;
-  return TELLING_VALUE.test(text) || values.some(embeds);
+  return REVEALING_VALUE.test(text) || values.some(embeds);
 }

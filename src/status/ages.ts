@@ -19,26 +19,32 @@ export function createdAt({ object }: Item): number {
 
 /** When the status last changed. A write that changes nothing leaves no trace, so an old status is no fault. */
 export function statusTime(item: Item): number {
-  const entries = entriesOf(item).filter((entry) => digString(entry, "subresource") === "status");
+  const entries = managedFieldsOf(item).filter((entry) => digString(entry, "subresource") === "status");
   return latest([createdAt(item), ...entries.map(timeOf)]);
 }
 
 /** When the spec last changed. A write through /scale leaves no time, so the autoscalers are asked too. */
 export function specTime(item: Item, inventory: Inventory): number {
   // Without managedFields, any edit since the creation could be a second old.
-  if (entriesOf(item).length === 0 && Number(dig(item.object, "metadata", "generation")) > 1) return UNKNOWN_TIME;
-  const entries = entriesOf(item).filter((entry) => digString(entry, "subresource") !== "status" && ownsSpec(entry));
+  if (managedFieldsOf(item).length === 0 && Number(dig(item.object, "metadata", "generation")) > 1) return UNKNOWN_TIME;
+  const entries = managedFieldsOf(item).filter(
+    (entry) => digString(entry, "subresource") !== "status" && ownsSpec(entry),
+  );
   const scalings = inventory
     .autoscalersOf(item)
     .flatMap(({ object }) => instantOf(dig(object, "status", "lastScaleTime")) ?? []);
-  const untimed =
-    scalings.length === 0 && entries.some((entry) => digString(entry, "subresource") === "scale" && !timeOf(entry));
+  const known = latest([createdAt(item), ...entries.map(timeOf), ...scalings]);
+  const hasUntimedScaling = scalings.length === 0 && entries.some(isUntimedScale);
+  if (!hasUntimedScaling) return known;
   // The controller of a built-in workload rewrites its status after each change to the spec.
-  const standIn = untimed ? (item.isCustom ? UNKNOWN_TIME : statusTime(item)) : undefined;
-  return latest([createdAt(item), ...entries.map(timeOf), ...scalings, standIn]);
+  return item.isCustom ? UNKNOWN_TIME : Math.max(known, statusTime(item));
 }
 
-function entriesOf({ object }: Item): readonly Json[] {
+function isUntimedScale(entry: Json): boolean {
+  return digString(entry, "subresource") === "scale" && !timeOf(entry);
+}
+
+function managedFieldsOf({ object }: Item): readonly Json[] {
   return digList(object, "metadata", "managedFields");
 }
 

@@ -30,13 +30,11 @@ export function chainOf({ item, inventory, scaling }: Subject, rules: readonly s
   if (!paths) return [];
   const autoscalers = inventory.autoscalersOf(item);
   const workloads = scaling?.scaled ?? [];
+  const [autoscaler] = autoscalers;
+  // An autoscaler that has never worked reports 0.
+  const desired = autoscaler && (countAt(autoscaler, ".status.desiredReplicas") || undefined);
   const chain = [
-    // An autoscaler that has never worked reports 0.
-    ...link(
-      "autoscaler",
-      autoscalers,
-      (autoscalers[0] && countAt(autoscalers[0], ".status.desiredReplicas")) || undefined,
-    ),
+    ...link("autoscaler", autoscalers, desired),
     ...link("spec", [item], countAt(item, paths.specReplicasPath)),
     ...link("workload", workloads, totalOf(workloads, ".spec.replicas"), totalOf(workloads, ".status.readyReplicas")),
     ...link("status", [item], countAt(item, paths.statusReplicasPath)),

@@ -25,14 +25,14 @@ export function diagnose(examinations: readonly Examination[], clock: Clock): Ve
   const cases = examinations
     .filter(({ suspicions }) => suspicions.length > 0)
     .map((examination) => {
-      const old = overdue(examination, clock);
+      const due = overdue(examination, clock);
       // Alone it is a guess: the version may be the product's.
-      const severity: Severity = old.every(({ rule }) => rule === "version-skew") ? "warning" : "error";
-      return { examination, old, severity, key: `${severity} ${objectKey(examination.subject.item)}` };
+      const severity: Severity = due.every(({ rule }) => rule === "version-skew") ? "warning" : "error";
+      return { examination, due, severity, key: `${severity} ${objectKey(examination.subject.item)}` };
     })
     .sort((a, b) => (a.key < b.key ? -1 : 1));
-  const findings = cases.flatMap(({ examination, old, severity }) =>
-    old.map(
+  const findings = cases.flatMap(({ examination, due, severity }) =>
+    due.map(
       (suspicion): StatusFinding => ({
         ...disagreementOf(examination, suspicion),
         severity,
@@ -50,14 +50,14 @@ export function diagnose(examinations: readonly Examination[], clock: Clock): Ve
       warnings: findings.length - errors,
     },
     findings,
-    diagnoses: cases.flatMap(({ examination: { subject }, old, severity }) => {
-      const rules = old.map(({ rule }) => rule);
+    diagnoses: cases.flatMap(({ examination: { subject }, due, severity }) => {
+      const rules = due.map(({ rule }) => rule);
       const [cause, ...symptoms] = rules;
       return cause ? { ...bareRef(subject.item), severity, cause, symptoms, chain: chainOf(subject, rules) } : [];
     }),
-    settling: cases.flatMap(({ examination, old }) =>
+    settling: cases.flatMap(({ examination, due }) =>
       examination.suspicions
-        .filter((suspicion) => !old.includes(suspicion))
+        .filter((suspicion) => !due.includes(suspicion))
         .map((suspicion) => disagreementOf(examination, suspicion)),
     ),
     unchecked: uniqueBy(

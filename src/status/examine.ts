@@ -6,7 +6,7 @@ import { readyConditions } from "./conditions.js";
 import { AUTOSCALER, type Inventory, type Item, WORKLOAD_KINDS } from "./inventory.js";
 import { isPaused } from "./paused.js";
 import type { Commands, Subject, Suspicion } from "./rule.js";
-import { STATUS_RULES } from "./rules/index.js";
+import { STATUS_RULES, type StatusRule } from "./rules/index.js";
 import { garbledCount, scalingOf } from "./scaling.js";
 
 /** All that the rules say about one object, whatever its age. */
@@ -26,47 +26,66 @@ const NONE = [] as const;
 
 export function examine(item: Item, inventory: Inventory, commands: Commands): Examination {
   const subject = { item, inventory, commands, scaling: scalingOf(item, inventory) };
-  const deleting = digString(item.object, "metadata", "deletionTimestamp") !== undefined;
-  const paused = !deleting && isPaused(item);
-  // Without these, as for most objects once they are cut down to their names, no rule has anything to hold.
-  if (!deleting && !item.isCustom && !item.object.spec && !item.object.status)
-    return { subject, paused, suspicions: NONE, unchecked: NONE };
-  const state = deleting ? "deleting" : paused ? "paused" : undefined;
+  const state = stateOf(item);
+  const paused = state === "paused";
+  // Most objects have been cut down to their names, and leave the rules nothing to check.
+  const isBare = !item.isCustom && !item.object.spec && !item.object.status;
+  if (isBare && state !== "deleting") return { subject, paused, suspicions: NONE, unchecked: NONE };
+
+  const gap = state ? undefined : missingInput(subject);
+  const rules = STATUS_RULES.filter(({ id, alsoWhen }) => (state ? alsoWhen === state : !gap?.skipped.includes(id)));
   const suspicions: Examination["suspicions"][number][] = [];
-  const { unchecked, skipped } = state ? { unchecked: [], skipped: [] } : blindSpots(subject);
-  for (const { id, check, alsoWhen } of STATUS_RULES) {
-    if ((state && alsoWhen !== state) || skipped.includes(id)) continue;
-    try {
-      const result = check(subject);
-      if (result && "reason" in result) unchecked.push(result);
-      else if (result) suspicions.push({ ...result, rule: id });
-    } catch (error) {
-      unchecked.push({ what: `${id} on ${describeRef(item)}`, reason: `kubedelta failed on it: ${messageOf(error)}` });
-    }
+  const unchecked = gap ? [gap.unchecked] : [];
+  for (const rule of rules) {
+    const result = runRule(rule, subject);
+    if (!result) continue;
+    if ("reason" in result) unchecked.push(result);
+    else suspicions.push({ ...result, rule: rule.id });
   }
   return { subject, paused, suspicions, unchecked };
 }
 
-function blindSpots({ item, inventory, scaling }: Subject): { unchecked: Unchecked[]; skipped: readonly string[] } {
-  const blind = (reason: string, skipped: readonly string[], aspect = "scaling") => ({
-    unchecked: [{ what: `the ${aspect} of ${item.kindKey}`, reason }],
+function stateOf(item: Item): StatusRule["alsoWhen"] {
+  if (digString(item.object, "metadata", "deletionTimestamp") !== undefined) return "deleting";
+  return isPaused(item) ? "paused" : undefined;
+}
+
+function runRule({ id, check }: StatusRule, subject: Subject): Suspicion | Unchecked | undefined {
+  try {
+    return check(subject);
+  } catch (error) {
+    return { what: `${id} on ${describeRef(subject.item)}`, reason: `kubedelta failed on it: ${messageOf(error)}` };
+  }
+}
+
+/** Something that could not be read, and the rules that would give a false verdict without it. */
+interface MissingInput {
+  readonly unchecked: Unchecked;
+  readonly skipped: readonly string[];
+}
+
+function missingInput({ item, inventory, scaling }: Subject): MissingInput | undefined {
+  const missing = (reason: string, skipped: readonly string[], aspect = "scaling"): MissingInput => ({
+    unchecked: { what: `the ${aspect} of ${item.kindKey}`, reason },
     skipped,
   });
-  if (
-    item.isCustom &&
-    !inventory.crdOf(item) &&
-    inventory.workloadsOf(item).length + inventory.autoscalersOf(item).length > 0
-  ) {
-    return blind(
-      inventory.gap(CRD_KIND, undefined) ?? "it has no CRD here, which would say where its replicas are",
-      [],
-    );
+  if (lacksNeededCrd(item, inventory)) {
+    const reason = inventory.gap(CRD_KIND, undefined) ?? "it has no CRD here, which would say where its replicas are";
+    return missing(reason, []);
   }
   const garbled = scaling && garbledCount(item, scaling);
-  if (garbled) return blind(garbled, [...NEED_WORKLOADS, "scale-value-missing", "ready-contradicted"]);
+  if (garbled) return missing(garbled, [...NEED_WORKLOADS, "scale-value-missing", "ready-contradicted"]);
+
   const needsWorkloads = scaling || (item.isCustom && readyConditions(item).length > 0);
-  const noWorkloads = needsWorkloads && WORKLOAD_KINDS.map((kind) => inventory.gap(kind, item.namespace)).find(Boolean);
-  if (noWorkloads) return blind(noWorkloads, NEED_WORKLOADS, scaling ? "scaling" : "readiness");
-  const noAutoscalers = inventory.scalePathsOf(item) && inventory.gap(AUTOSCALER, item.namespace);
-  return noAutoscalers ? blind(noAutoscalers, NEED_AUTOSCALERS) : { unchecked: [], skipped: [] };
+  const workloadsGap =
+    needsWorkloads && WORKLOAD_KINDS.map((kind) => inventory.gap(kind, item.namespace)).find(Boolean);
+  if (workloadsGap) return missing(workloadsGap, NEED_WORKLOADS, scaling ? "scaling" : "readiness");
+
+  const autoscalersGap = inventory.scalePathsOf(item) && inventory.gap(AUTOSCALER, item.namespace);
+  return autoscalersGap ? missing(autoscalersGap, NEED_AUTOSCALERS) : undefined;
+}
+
+function lacksNeededCrd(item: Item, inventory: Inventory): boolean {
+  if (!item.isCustom || inventory.crdOf(item)) return false;
+  return inventory.workloadsOf(item).length > 0 || inventory.autoscalersOf(item).length > 0;
 }

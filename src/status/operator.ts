@@ -15,6 +15,8 @@ const GENERIC_MANAGERS = ["manager", "Helm"];
 
 export type Version = readonly [number, number, number];
 
+const BEFORE_ANY_VERSION: Version = [-1, 0, 0];
+
 export interface Operator {
   readonly workload: Item;
   readonly version: Version | undefined;
@@ -80,7 +82,8 @@ function writersIn(namespace: string, item: Item, inventory: Inventory): readonl
     digList(rule, "resources").includes(subresource) &&
     digList(rule, "verbs").some((verb) => verb === "update" || verb === "patch" || verb === "*");
   const accounts = (bindings.get(namespace) ?? []).flatMap(({ object }) => {
-    const [kind = "", name = ""] = [digString(object, "roleRef", "kind"), digString(object, "roleRef", "name")];
+    const kind = digString(object, "roleRef", "kind") ?? "";
+    const name = digString(object, "roleRef", "name") ?? "";
     const role = inventory.find({ apiVersion: RBAC, kind, name, namespace: kind === "Role" ? namespace : undefined });
     if (!digList(role?.object, "rules").some(grants)) return [];
     return digList(object, "subjects")
@@ -96,7 +99,9 @@ export function operatorOf(item: Item, inventory: Inventory): Operator | undefin
   const { runningAs, named, describe } = indexOf(inventory);
   const byRbac = statusWritersOf(item, inventory).flatMap(runningAs);
   const candidates = byRbac.length > 0 ? byRbac : namesOfOperator(item, inventory).flatMap(named);
-  return candidates.map(describe).sort((a, b) => compareVersions(b.version ?? [-1, 0, 0], a.version ?? [-1, 0, 0]))[0];
+  const operators = candidates.map(describe);
+  operators.sort((a, b) => compareVersions(b.version ?? BEFORE_ANY_VERSION, a.version ?? BEFORE_ANY_VERSION));
+  return operators[0];
 }
 
 function namesOfOperator(item: Item, inventory: Inventory): string[] {
@@ -113,23 +118,16 @@ function namesOfOperator(item: Item, inventory: Inventory): string[] {
 
 function describe(workload: Item): Operator {
   const { object } = workload;
-  const containers = digList(object, "spec", "template", "spec", "containers");
-  const chosen = digString(
-    object,
-    "spec",
-    "template",
-    "metadata",
-    "annotations",
-    "kubectl.kubernetes.io/default-container",
-  );
+  const template = dig(object, "spec", "template");
+  const containers = digList(template, "spec", "containers");
+  const chosen = digString(template, "metadata", "annotations", "kubectl.kubernetes.io/default-container");
   const named = (name: string | undefined): Json | undefined =>
     containers.find((container) => digString(container, "name") === name);
   const container = named(chosen) ?? named("manager") ?? containers[0];
   const image = digString(container, "image");
   const tag = /:([^:/]+)$/.exec(image?.replace(/@.*/, "") ?? "")?.[1];
   const label =
-    digString(object, "metadata", "labels", VERSION_LABEL) ??
-    digString(object, "spec", "template", "metadata", "labels", VERSION_LABEL);
+    digString(object, "metadata", "labels", VERSION_LABEL) ?? digString(template, "metadata", "labels", VERSION_LABEL);
   return {
     workload,
     container: digString(container, "name"),

@@ -12,6 +12,9 @@ interface Edit {
   readonly after?: Json;
 }
 
+const SCALE_NOTE =
+  "Other status fields, such as a summary like 0/2, mean what the operator says they do, and wait for it.";
+
 /** The write that the findings about one object justify. A string says why there is none. */
 export function planRepair(subject: Subject, rules: readonly string[], isNamed: boolean): Repair | string {
   const { item, inventory } = subject;
@@ -26,15 +29,7 @@ export function planRepair(subject: Subject, rules: readonly string[], isNamed: 
   if (!digObject(inventory.versionEntryOf(item), "subresources", "status")) {
     return `${describeRef(item)} has no status subresource, and nothing else is written.`;
   }
-  const operator = operatorOf(item, inventory)?.version?.join(".");
-  const notes = skewed
-    ? [
-        `The operator will treat the object as new. What it derives from its own version, such as an image that the spec does not pin, may roll back to ${operator}.`,
-        rules.length > 1
-          ? "The counts are left alone: correcting them would only hide the cause."
-          : "Nothing else is wrong with the object. If this is the version of a product, leave it.",
-      ]
-    : ["Other status fields, such as a summary like 0/2, mean what the operator says they do, and wait for it."];
+  const notes = skewed ? versionNotes(subject, rules) : [SCALE_NOTE];
   return {
     ...bareRef(item),
     resourceVersion: digString(item.object, "metadata", "resourceVersion") ?? "",
@@ -48,28 +43,44 @@ export function planRepair(subject: Subject, rules: readonly string[], isNamed: 
   };
 }
 
+function versionNotes({ item, inventory }: Subject, rules: readonly string[]): string[] {
+  const running = operatorOf(item, inventory)?.version?.join(".");
+  return [
+    `The operator will treat the object as new. What it derives from its own version, such as an image that the spec does not pin, may roll back to ${running}.`,
+    rules.length > 1
+      ? "The counts are left alone: correcting them would only hide the cause."
+      : "Nothing else is wrong with the object. If this is the version of a product, leave it.",
+  ];
+}
+
 function scaleEdits(scaling: Scaling | undefined, rules: readonly string[]): Edit[] {
   if (!scaling) return [];
   const { statusReplicasPath, labelSelectorPath } = scaling.paths;
   const count = rules.includes("scale-status-stale") ? trueCount(scaling) : undefined;
   const selector = rules.includes("scale-selector") ? trueSelector(scaling) : undefined;
-  return [
-    ...(count === undefined ? [] : [{ keys: scaleKeys(statusReplicasPath), after: count }]),
-    ...(selector && labelSelectorPath?.startsWith(".status.")
-      ? [{ keys: scaleKeys(labelSelectorPath), after: selector }]
-      : []),
-  ];
+  const edits: Edit[] = [];
+  if (count !== undefined) edits.push({ keys: scaleKeys(statusReplicasPath), after: count });
+  if (selector && labelSelectorPath?.startsWith(".status."))
+    edits.push({ keys: scaleKeys(labelSelectorPath), after: selector });
+  return edits;
 }
 
-/** With several workloads, the spec shows what is being counted. It must show one thing only. */
+/**
+ * An operator with several workloads may count all their pods, the workloads themselves, or the pods of one.
+ * The way that gives the replicas in the spec is taken to be its way. Undefined if that leaves more than one count.
+ */
 function trueCount({ scaled, wanted }: Scaling): number | undefined {
-  const meanings = [
-    [totalOf(scaled, ".spec.replicas"), totalOf(scaled, ".status.replicas")],
-    [scaled.length, scaled.length],
-    ...scaled.map((workload) => [countAt(workload, ".spec.replicas"), countAt(workload, ".status.replicas") ?? 0]),
+  const total = totalOf(scaled, ".status.replicas");
+  if (scaled.length === 1) return total;
+  const ways = [
+    { desired: totalOf(scaled, ".spec.replicas"), actual: total },
+    { desired: scaled.length, actual: scaled.length },
+    ...scaled.map((workload) => ({
+      desired: countAt(workload, ".spec.replicas"),
+      actual: countAt(workload, ".status.replicas") ?? 0,
+    })),
   ];
-  if (scaled.length === 1) return meanings[0]?.[1];
-  const counts = new Set(meanings.filter(([asked]) => asked === wanted).map(([, actual]) => actual));
+  const counts = new Set(ways.filter(({ desired }) => desired === wanted).map(({ actual }) => actual));
   return counts.size === 1 ? [...counts][0] : undefined;
 }
 

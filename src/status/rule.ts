@@ -4,8 +4,8 @@ import type { Cure, Unchecked } from "../report/status-report.js";
 import type { Inventory, Item } from "./inventory.js";
 import type { Scaling } from "./scaling.js";
 
-/** A value that a suspicion rests on. */
-export interface Witnessed {
+/** A field of a live object. */
+export interface FieldRef {
   readonly item: Item;
   readonly path: Path;
 }
@@ -15,7 +15,7 @@ export interface Suspicion {
   readonly message: string;
   /** The latest of the instants at which anything behind it changed. */
   readonly since: number;
-  readonly evidence: readonly Witnessed[];
+  readonly evidence: readonly FieldRef[];
   readonly cure: Cure;
 }
 

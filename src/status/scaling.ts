@@ -45,7 +45,8 @@ export function scalingOf(item: Item, inventory: Inventory): Scaling | undefined
     ({ object }) =>
       requirements && matchesSelector(requirements, digObject(object, "spec", "template", "metadata", "labels")),
   );
-  const [wanted, reported] = [countAt(item, paths.specReplicasPath), countAt(item, paths.statusReplicasPath)];
+  const wanted = countAt(item, paths.specReplicasPath);
+  const reported = countAt(item, paths.statusReplicasPath);
   return { paths, wanted, reported, selector, owned, selected, scaled: selected.length > 0 ? selected : owned };
 }
 
@@ -85,17 +86,14 @@ export function totalOf(workloads: readonly Item[], path: string): number {
   return workloads.reduce((sum, workload) => sum + (countAt(workload, path) ?? 0), 0);
 }
 
-/** Every number that an operator could honestly mean: each workload's count, their sum, or the number of shards. */
-export function readingsOf(workloads: readonly Item[], path: string): number[] {
+/** Each count that an operator could report as its replicas: each workload's count, their sum, or the number of shards. */
+export function plausibleCounts(workloads: readonly Item[], path: string): number[] {
   const each = workloads.map((workload) => countAt(workload, path) ?? 0);
   return workloads.length > 1 ? [...each, totalOf(workloads, path), workloads.length] : each;
 }
 
-/** "Deployment web" or "StatefulSets a and b". */
+/** `Deployment web`, `StatefulSet a and StatefulSet b`, or `4 workloads`. */
 export function nameAll(items: readonly Item[]): string {
-  const [first] = items;
-  if (items.length === 1 && first) return `${first.kind} ${first.name}`;
-  return items.length > 3
-    ? `${items.length} workloads`
-    : items.map(({ kind, name }) => `${kind} ${name}`).join(" and ");
+  if (items.length > 3) return `${items.length} workloads`;
+  return items.map(({ kind, name }) => `${kind} ${name}`).join(" and ");
 }

@@ -7,7 +7,7 @@ import { whyUnreadable } from "../../system/file-errors.js";
 import { replaceFile } from "../../system/output-file.js";
 import type { LintSource } from "./input.js";
 
-export interface Fixing {
+export interface FixResult {
   /** The edits that the source cannot take, each with the reason. */
   readonly declined: ReadonlyMap<Edit, string>;
   /** The source once the other edits are made. Absent when none was. */
@@ -22,22 +22,26 @@ export async function fixSource(
   source: LintSource,
   edits: ReadonlyMap<Edit, Manifest>,
   { write, guardOf }: { readonly write: boolean; readonly guardOf: (file: string) => EditGuard },
-): Promise<Fixing> {
+): Promise<FixResult> {
   const { target } = source;
   if (!target || target.isStdin || edits.size === 0) return makeEdits(source, edits, write);
   const guard = guardOf(target.text.name);
   const allowed = new Map<Edit, Manifest>();
-  const held = new Map<Edit, string>();
+  const guarded = new Map<Edit, string>();
   for (const [edit, manifest] of edits) {
     const reason = guard(edit, manifest.object);
     if (reason === undefined) allowed.set(edit, manifest);
-    else held.set(edit, reason);
+    else guarded.set(edit, reason);
   }
-  const fixing = await makeEdits(source, allowed, write);
-  return { ...fixing, declined: new Map([...held, ...fixing.declined]) };
+  const made = await makeEdits(source, allowed, write);
+  return { ...made, declined: new Map([...guarded, ...made.declined]) };
 }
 
-async function makeEdits({ target }: LintSource, edits: ReadonlyMap<Edit, Manifest>, write: boolean): Promise<Fixing> {
+async function makeEdits(
+  { target }: LintSource,
+  edits: ReadonlyMap<Edit, Manifest>,
+  write: boolean,
+): Promise<FixResult> {
   const declineAll = (reason: string): Map<Edit, string> => new Map([...edits.keys()].map((edit) => [edit, reason]));
   if (!target || edits.size === 0) return { declined: declineAll(NOT_A_FILE) };
   const { text, isStdin } = target;

@@ -40,11 +40,12 @@ export async function readSavedReport(file: string): Promise<Report> {
   if (!definition)
     throw new KubedeltaError(`${name} is not a report that diff, upgrade, status or lint wrote with -o json`);
   const schema = { definitions: REPORT_SCHEMA.definitions, $ref: `#/definitions/${definition}` };
-  const flaw = new Validator(structuredClone(schema) as Schema, "7").validate(value).errors.at(-1);
-  if (flaw)
-    throw new KubedeltaError(
-      `${name} is damaged at ${decodeURI(flaw.instanceLocation).slice(1) || "its top"}: ${flaw.error}`,
-    );
+  const validator = new Validator(structuredClone(schema) as Schema, "7");
+  const innermost = validator.validate(value).errors.at(-1);
+  if (innermost) {
+    const place = decodeURI(innermost.instanceLocation).slice(1) || "its top";
+    throw new KubedeltaError(`${name} is damaged at ${place}: ${innermost.error}`);
+  }
   // The validator takes no bigint, so the exact integers are read last.
   return parseJson(text) as unknown as Report;
 }

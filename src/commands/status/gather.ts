@@ -9,7 +9,7 @@ import { operatorOf, RBAC_KINDS, statusWritersOf } from "../../status/operator.j
 import { recordedVersion } from "../../status/rules/version-skew.js";
 import { createReader, type Reader } from "./reader.js";
 
-export interface Scope {
+export interface StatusScope {
   /** The kinds to check. */
   readonly resources: readonly ApiResource[];
   /** Undefined for all. */
@@ -22,7 +22,7 @@ export interface Scope {
 const OWNER_LEVELS = 4;
 
 /** Reads the objects in scope, and whatever the rules hold them against. */
-export async function gatherInventory(source: LiveSource, served: ServedKinds, scope: Scope): Promise<Inventory> {
+export async function gatherInventory(source: LiveSource, served: ServedKinds, scope: StatusScope): Promise<Inventory> {
   const reader = createReader(source, served);
   const { namespace } = scope;
   await Promise.all([
@@ -42,10 +42,8 @@ export async function gatherInventory(source: LiveSource, served: ServedKinds, s
     reader.items().filter(({ isCustom }) => isCustom),
     (item) => item.kindKey,
   );
-  await reader.get(
-    CRD_KIND,
-    customKinds.map((item) => `${reader.resourceOf(item)?.plural}.${groupOf(item.apiVersion)}`),
-  );
+  const crdNames = customKinds.map((item) => `${reader.resourceOf(item)?.plural}.${groupOf(item.apiVersion)}`);
+  await reader.get(CRD_KIND, crdNames);
   return withOperators(reader, namespace);
 }
 
@@ -57,10 +55,10 @@ async function withOperators(reader: Reader, namespace: string | undefined): Pro
     Promise.all(WORKLOAD_KINDS.map((kind) => reader.list(kind, scope)));
   let inventory = reader.inventory();
   if (versioned.length === 0 || namespace === undefined) return inventory;
-  const homes = new Set(
+  const operatorNamespaces = new Set(
     versioned.flatMap((item) => statusWritersOf(item, inventory).map((account) => account.split("/")[0])),
   );
-  await Promise.all([...homes].map(listWorkloads));
+  await Promise.all([...operatorNamespaces].map(listWorkloads));
   inventory = reader.inventory();
   if (versioned.every((item) => operatorOf(item, inventory))) return inventory;
   await listWorkloads(undefined);
@@ -97,11 +95,11 @@ export function unreadKinds(
 }
 
 /** The objects to check. The others in the inventory are only there to hold them against. */
-export function itemsInScope({ items }: Inventory, { resources, namespace, withNamespace }: Scope): Item[] {
+export function itemsInScope({ items }: Inventory, { resources, namespace, withNamespace }: StatusScope): Item[] {
   const keys = new Set(resources.map(kindKey));
-  return items.filter(
-    (item) =>
-      (withNamespace && item.kindKey === kindKey(NAMESPACE_KIND) && item.name === namespace) ||
-      (keys.has(item.kindKey) && (namespace ?? item.namespace) === item.namespace),
-  );
+  return items.filter((item) => {
+    const isTheNamespace = item.name === namespace && item.kindKey === kindKey(NAMESPACE_KIND);
+    if (withNamespace && isTheNamespace) return true;
+    return keys.has(item.kindKey) && (namespace === undefined || item.namespace === namespace);
+  });
 }

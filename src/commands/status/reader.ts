@@ -31,8 +31,10 @@ export function createReader(source: LiveSource, served: ServedKinds): Reader {
   const reads = new Map<string, Promise<void>>();
   /** By kind and namespace: why the list failed, or undefined for one that did not. */
   const outcomes = new Map<string, string | undefined>();
-  const scopeKey = (kind: KindRef, namespace: string | undefined): string =>
-    `${kindKey(kind)}/${resources.get(kindKey(kind))?.namespaced ? (namespace ?? "") : ""}`;
+  const listKey = (kind: KindRef, namespace = ""): string => {
+    const key = kindKey(kind);
+    return resources.get(key)?.namespaced ? `${key}/${namespace}` : `${key}/`;
+  };
   const add = (object: JsonObject, overwrites: boolean): void => {
     const item = itemOf(source.info.type === "cluster" ? slimmed(object) : object);
     if (overwrites || !items.has(item.key)) items.set(item.key, item);
@@ -43,11 +45,11 @@ export function createReader(source: LiveSource, served: ServedKinds): Reader {
   const gap: Gaps = (kind, namespace) => {
     if (failedGets.has(kindKey(kind))) return failedGets.get(kindKey(kind));
     if (!resources.has(kindKey(kind))) return served.whyUnknown(kind);
-    const keys = [scopeKey(kind, namespace), scopeKey(kind, undefined)].filter((key) => outcomes.has(key));
+    const keys = [listKey(kind, namespace), listKey(kind, undefined)].filter((key) => outcomes.has(key));
     const reasons = keys.map((key) => outcomes.get(key));
-    return reasons.includes(undefined) || (READ_BY_NAME.has(kindKey(kind)) && keys.length === 0)
-      ? undefined
-      : (reasons[0] ?? `${kindKey(kind)} was not read`);
+    if (reasons.includes(undefined)) return undefined;
+    if (reasons.length > 0) return reasons[0];
+    return READ_BY_NAME.has(kindKey(kind)) ? undefined : `${kindKey(kind)} was not read`;
   };
 
   return {
@@ -60,7 +62,7 @@ export function createReader(source: LiveSource, served: ServedKinds): Reader {
     async list(kind: KindRef, namespace: string | undefined, metadataOnly = false): Promise<void> {
       const resource = resources.get(kindKey(kind));
       if (!resource) return;
-      const key = scopeKey(kind, namespace);
+      const key = listKey(kind, namespace);
       // A file has whole objects in any case.
       const partial = metadataOnly && source.info.type === "cluster";
       const read = async (): Promise<void> => {
@@ -70,17 +72,17 @@ export function createReader(source: LiveSource, served: ServedKinds): Reader {
         const outcome = await source.stream(resource, namespace, onPage, { metadataOnly: partial });
         outcomes.set(key, outcome.state === "unreadable" ? outcome.reason : undefined);
       };
-      const pending = reads.get(key) ?? reads.get(`${key} ${partial}`) ?? read();
-      reads.set(partial ? `${key} true` : key, pending);
+      // A list of whole objects also answers a request for their metadata, but not the other way round.
+      const readKey = partial ? `${key} metadata` : key;
+      const pending = reads.get(key) ?? reads.get(readKey) ?? read();
+      reads.set(readKey, pending);
       await pending;
     },
     async get(kind: KindRef, names: readonly string[]): Promise<void> {
       const resource = builtinResource(kind);
       if (!resource || names.length === 0) return;
-      for (const answer of await source.get(
-        resource,
-        names.map((name) => ({ name })),
-      )) {
+      const refs = names.map((name) => ({ name }));
+      for (const answer of await source.get(resource, refs)) {
         if (answer.state === "found") add(answer.value, true);
         else if (answer.state === "unreadable") failedGets.set(kindKey(kind), answer.reason);
       }

@@ -14,10 +14,10 @@ import { type Clock, overdue } from "../../status/diagnose.js";
 import type { Examination } from "../../status/examine.js";
 import { planRepair } from "../../status/plan-repair.js";
 import { writeWhole } from "../../system/output-file.js";
+import type { RepairOptions } from "./options.js";
 import { reexamine } from "./reread.js";
-import type { RepairOptions } from "./status.js";
 
-interface Setting extends RepairOptions {
+interface RepairContext extends RepairOptions {
   readonly clock: Clock;
   readonly source: LiveSource;
   readonly served: ServedKinds;
@@ -43,35 +43,34 @@ const FIELD_MANAGER = "kubedelta";
 export async function repair(
   report: StatusReport,
   examinations: readonly Examination[],
-  setting: Setting,
+  context: RepairContext,
 ): Promise<StatusReport> {
   const jobs: Job[] = [];
   const warnings = [...report.warnings];
   for (const examination of examinations) {
-    const rules = overdue(examination, setting.clock).map(({ rule }) => rule);
-    const plan = rules.length > 0 ? planRepair(examination.subject, rules, setting.isNamed) : undefined;
+    const rules = overdue(examination, context.clock).map(({ rule }) => rule);
+    const plan = rules.length > 0 ? planRepair(examination.subject, rules, context.isNamed) : undefined;
     if (typeof plan === "string") warnings.push(plan);
     else if (plan) jobs.push({ examination, repair: plan });
   }
   const current = () => ({ ...report, warnings, repairs: jobs.map((job) => job.repair) });
   if (jobs.length === 0) return current();
-  const backupFile = setting.backupFile ?? `kubedelta-status-${report.generatedAt.replace(/[-:.]/g, "")}.json`;
+  const backupFile = context.backupFile ?? `kubedelta-status-${report.generatedAt.replace(/[-:.]/g, "")}.json`;
   requireNewFile(backupFile);
-  if (!(await setting.confirm(current()))) return current();
+  if (!(await context.confirm(current()))) return current();
 
   // The answer may have taken long, and the right values come from other objects than the one that is written.
-  const latest = new Map((await setting.examineAgain()).map((one) => [one.subject.item.key, one]));
+  const examinedAgain = await context.examineAgain();
+  const latest = new Map(examinedAgain.map((examination) => [examination.subject.item.key, examination]));
   requireNewFile(backupFile);
   await saveBackup(current(), backupFile);
   for (const job of jobs) {
-    const error = await whyOutdated(job, latest.get(job.examination.subject.item.key), setting);
+    const error = await whyOutdated(job, latest.get(job.examination.subject.item.key), context);
     if (error) job.repair = { ...job.repair, outcome: "failed", error };
-    else await write(job, setting);
+    else await write(job, context);
   }
-  await watch(
-    jobs.filter(({ written }) => written),
-    setting,
-  );
+  const writtenJobs = jobs.filter(({ written }) => written);
+  await watch(writtenJobs, context);
   return { ...current(), backupFile };
 }
 
@@ -81,9 +80,14 @@ function requireNewFile(file: string): void {
 }
 
 /** Plans the repair once more from what the cluster holds now. Only the same changes may be written. */
-async function whyOutdated(job: Job, recent: Examination | undefined, setting: Setting): Promise<string | undefined> {
-  const { source, served, clock, isNamed } = setting;
-  const now = recent && (await reexamine([recent], source, served)).get(recent);
+async function whyOutdated(
+  job: Job,
+  recent: Examination | undefined,
+  context: RepairContext,
+): Promise<string | undefined> {
+  const { source, served, clock, isNamed } = context;
+  const reexamined = await reexamine(recent ? [recent] : [], source, served);
+  const now = recent && reexamined.get(recent);
   if (!now) return "it was deleted, or could not be read again, after the plan was made";
   const unread = newlyUnchecked(now, job.examination);
   if (unread) return `it was left alone, since ${unread.what} failed: ${unread.reason}`;
@@ -115,7 +119,7 @@ async function saveBackup({ repairs = [], against, generatedAt }: StatusReport, 
   await writeWhole(file, `${stringifyJson(backup, 2)}\n`);
 }
 
-async function write(job: Job, { source, served }: Setting): Promise<void> {
+async function write(job: Job, { source, served }: RepairContext): Promise<void> {
   const { repair } = job;
   const resource = served.resources.find((candidate) => kindKey(candidate) === kindKey(repair));
   const patch = repair.changes.reduce<JsonObject>(
@@ -142,18 +146,15 @@ async function write(job: Job, { source, served }: Setting): Promise<void> {
 
 async function watch(
   jobs: readonly Job[],
-  { source, served, timeoutMs = DEFAULT_TIMEOUT_MS, onProgress }: Setting,
+  { source, served, timeoutMs = DEFAULT_TIMEOUT_MS, onProgress }: RepairContext,
 ): Promise<void> {
   const deadline = Date.now() + timeoutMs;
   let open = jobs;
   while (open.length > 0 && Date.now() < deadline) {
     onProgress?.(`Waiting up to ${Math.ceil((deadline - Date.now()) / 1000)} s for the controller`);
     await sleep(Math.min(POLL_MS, Math.max(deadline - Date.now(), 0)));
-    const latest = await reexamine(
-      open.map(({ examination }) => examination),
-      source,
-      served,
-    );
+    const examinations = open.map(({ examination }) => examination);
+    const latest = await reexamine(examinations, source, served);
     for (const job of open) {
       const { error: _, ...repair } = job.repair;
       job.repair = { ...repair, ...outcomeOf(job, latest.get(job.examination)) };

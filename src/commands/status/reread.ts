@@ -34,10 +34,9 @@ export async function lookAgain(
   return examinations.flatMap((first) => {
     if (!second.has(first)) return first;
     const again = second.get(first);
-    const suspicions = again?.suspicions.filter(({ rule }) =>
-      first.suspicions.some((earlier) => earlier.rule === rule),
-    );
-    return again && suspicions ? { ...again, suspicions } : [];
+    if (!again) return [];
+    const rules = first.suspicions.map(({ rule }) => rule);
+    return { ...again, suspicions: again.suspicions.filter(({ rule }) => rules.includes(rule)) };
   });
 }
 
@@ -65,20 +64,24 @@ export async function reexamine(
     }),
   );
   const inventory = new Inventory([...items.values()], earlier.gap);
-  return new Map(
-    suspects.map((suspect) => {
-      const item = inventory.find(suspect.subject.item);
-      const reason = involvedIn(suspect)
-        .map((ref) => failures.get(objectKey(ref)))
-        .find(Boolean);
-      const again = item && examine(item, inventory, suspect.subject.commands);
-      if (!again || !reason) return [suspect, again];
-      return [
-        suspect,
-        { ...again, unchecked: [...again.unchecked, { what: `a second reading of ${describeRef(item)}`, reason }] },
-      ];
-    }),
-  );
+  return new Map(suspects.map((suspect) => [suspect, examineIn(inventory, suspect, failures)]));
+}
+
+/** `failures` says, by object, why it could not be read again. */
+function examineIn(
+  inventory: Inventory,
+  suspect: Examination,
+  failures: ReadonlyMap<string, string>,
+): Examination | undefined {
+  const item = inventory.find(suspect.subject.item);
+  if (!item) return undefined;
+  const again = examine(item, inventory, suspect.subject.commands);
+  const reason = involvedIn(suspect)
+    .map((ref) => failures.get(objectKey(ref)))
+    .find(Boolean);
+  if (!reason) return again;
+  const unread = { what: `a second reading of ${describeRef(item)}`, reason };
+  return { ...again, unchecked: [...again.unchecked, unread] };
 }
 
 /** A get would fetch a Secret's data, so such kinds are listed as they were at first. */

@@ -4,7 +4,8 @@ import { groupOf, kindKey, NAMESPACE_KIND } from "../../object/identity.js";
 import type { ApiResource, LiveSource, LiveSourceInfo, ServedKinds } from "../../object/live-source.js";
 import { suggest } from "../../object/suggest.js";
 import { builtinResource } from "../../schema/builtin/index.js";
-import type { StatusOptions } from "./status.js";
+import type { StatusScope } from "./gather.js";
+import type { StatusOptions } from "./options.js";
 
 /** They are many and short-lived, and have neither a status nor finalizers. */
 const SKIPPED = new Set([
@@ -14,6 +15,20 @@ const SKIPPED = new Set([
   "PodMetrics.metrics.k8s.io",
   "NodeMetrics.metrics.k8s.io",
 ]);
+
+/** What the flags ask to check. `name` is there when they name one object. */
+export function resolveScope(
+  options: StatusOptions,
+  served: ServedKinds,
+  info: LiveSourceInfo,
+): { scope: StatusScope; name: string | undefined } {
+  const target = resolveTarget(options.target, served, info);
+  const fallback = served.holdsAllNamespaces ? undefined : info.defaultNamespace;
+  const namespace = namespaceOf(options, target.resources, fallback);
+  const resources = target.resources.filter(({ namespaced }) => namespaced || namespace === undefined);
+  const withNamespace = options.target === undefined;
+  return { scope: { resources, namespace, withNamespace }, name: target.name };
+}
 
 /** The kinds that `KIND[/NAME]` names, or all of them. */
 export function resolveTarget(
@@ -40,9 +55,9 @@ export function resolveTarget(
     served.resources.flatMap((resource) => [resource.plural, resource.kind.toLowerCase()]),
   );
   const doubt = served.unlisted[0] ? `, but ${served.unlisted[0].reason}` : "";
-  throw new KubedeltaError(
-    `${info.type === "cluster" ? "the cluster" : info.name} has no kind ${kind}${meant ? ` (did you mean ${meant}?)` : doubt}`,
-  );
+  const hint = meant ? ` (did you mean ${meant}?)` : doubt;
+  const source = info.type === "cluster" ? "the cluster" : info.name;
+  throw new KubedeltaError(`${source} has no kind ${kind}${hint}`);
 }
 
 /** A mistyped namespace must not pass for a healthy one. Those that a plain list leaves out are assumed to exist. */
@@ -52,16 +67,13 @@ export async function requireNamespace(source: LiveSource, name: string): Promis
   if (answer?.state === "absent") throw new KubedeltaError(`the namespace ${name} does not exist`);
 }
 
-export function namespaceOf(
+function namespaceOf(
   options: StatusOptions,
   resources: readonly ApiResource[],
   fallback: string | undefined,
 ): string | undefined {
+  if (options.allNamespaces) return undefined;
   // A cluster-scoped resource may own workloads anywhere.
-  if (
-    options.allNamespaces ||
-    (resources.length > 0 && resources.every(({ namespaced }) => !namespaced) && options.target)
-  )
-    return undefined;
+  if (options.target && resources.every(({ namespaced }) => !namespaced)) return undefined;
   return options.namespace || fallback;
 }

@@ -14,7 +14,8 @@ interface Observation {
 /** A status that says which generation it describes must catch up with the spec. */
 export const generationLag: Rule = (subject) => {
   const { item, inventory } = subject;
-  const [status, generation] = [item.object.status, dig(item.object, "metadata", "generation")];
+  const { status } = item.object;
+  const generation = dig(item.object, "metadata", "generation");
   if (typeof generation === "string") return { what: describeRef(item), reason: "metadata.generation is not a number" };
   if (typeof generation !== "number" || !isObject(status)) return undefined;
   const ready = readyConditions(item).flatMap(({ condition, index }) =>
@@ -26,8 +27,9 @@ export const generationLag: Rule = (subject) => {
   const [newest] = [...own, ...inConditions(status, ["status"])].sort((a, b) => b.generation - a.generation);
   const behind = newest && newest.generation < generation ? newest : staleReady;
   if (!behind) return undefined;
+  const stalePart = behind === newest ? "the status" : "its readiness";
   return {
-    message: `the spec is at generation ${generation}, but ${behind === newest ? "the status" : "its readiness"} describes generation ${behind.generation}`,
+    message: `the spec is at generation ${generation}, but ${stalePart} describes generation ${behind.generation}`,
     since: specTime(item, inventory),
     evidence: [
       { item, path: ["metadata", "generation"] },

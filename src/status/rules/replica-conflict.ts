@@ -18,19 +18,19 @@ export const replicaConflict: Rule = (subject) => {
   if (!paths) return undefined;
   const autoscalers = oldestFirst(inventory.autoscalersOf(item));
   const path = scaleKeys(paths.specReplicasPath);
-  const fights = [withGit, withOwner, withEachOther].flatMap(
+  const conflicts = [withManifest, withOwner, withEachOther].flatMap(
     (find) => find(subject, autoscalers as [Item, ...Item[]], path) ?? [],
   );
-  return fights.sort((a, b) => a.since - b.since)[0];
+  return conflicts.sort((a, b) => a.since - b.since)[0];
 };
 
-type Fight = (
+type ConflictCheck = (
   subject: Subject,
   autoscalers: readonly [Item, ...Item[]],
   path: readonly string[],
 ) => Suspicion | undefined;
 
-const withGit: Fight = ({ item, commands }, [autoscaler], path) => {
+const withManifest: ConflictCheck = ({ item, commands }, [autoscaler], path) => {
   const pin = pinOf(item, path);
   if (!pin) return undefined;
   return {
@@ -89,7 +89,7 @@ function statedIn(manifest: string, path: readonly string[]): Json | undefined {
   }
 }
 
-const withOwner: Fight = ({ item, inventory, commands }, autoscalers, path) => {
+const withOwner: ConflictCheck = ({ item, inventory, commands }, autoscalers, path) => {
   for (const owner of inventory.customOwnersOf(item)) {
     const ownerPath = inventory.scalePathsOf(owner)?.specReplicasPath ?? ".spec.replicas";
     const wanted = countAt(owner, ownerPath);
@@ -112,7 +112,7 @@ const withOwner: Fight = ({ item, inventory, commands }, autoscalers, path) => {
   return undefined;
 };
 
-const withEachOther: Fight = ({ commands }, autoscalers) => {
+const withEachOther: ConflictCheck = ({ commands }, autoscalers) => {
   const [, second] = autoscalers;
   return (
     second && {

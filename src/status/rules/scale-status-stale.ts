@@ -1,13 +1,13 @@
 import { scaleKeys } from "../../schema/scale-keys.js";
 import { createdAt, latest, specTime, statusTime } from "../ages.js";
 import type { Rule } from "../rule.js";
-import { nameAll, readingsOf, totalOf, WORKLOAD_COUNTS } from "../scaling.js";
+import { nameAll, plausibleCounts, totalOf, WORKLOAD_COUNTS } from "../scaling.js";
 
 /** The replicas that the scale subresource reports must be some count of the workloads behind it. */
 export const scaleStatusStale: Rule = ({ item, inventory, scaling, commands }) => {
   if (!scaling || scaling.scaled.length === 0) return undefined;
   const { paths, reported, scaled } = scaling;
-  if (WORKLOAD_COUNTS.some((path) => readingsOf(scaled, path).includes(reported ?? 0))) return undefined;
+  if (WORKLOAD_COUNTS.some((path) => plausibleCounts(scaled, path).includes(reported ?? 0))) return undefined;
   const actual = `${totalOf(scaled, ".status.replicas")} (${totalOf(scaled, ".status.readyReplicas")} ready)`;
   return {
     message: `the status reports ${reported ?? "no"} replicas, but ${nameAll(scaled)} ${scaled.length > 1 ? "have" : "has"} ${actual}`,

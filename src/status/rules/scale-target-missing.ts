@@ -10,8 +10,9 @@ export const scaleTargetMissing: Rule = ({ item, inventory, commands }) => {
   const target = inventory.find(ref);
   const reason = target ? undefined : inventory.gap(ref, ref.namespace);
   if (reason) return { what: `the target of ${describeRef(item)}`, reason };
+  if (target && inventory.scalePathsOf(target)) return undefined;
   // Without a CRD, it may be an aggregated API, which scales in its own way.
-  if (target && (inventory.scalePathsOf(target) || (target.isCustom && !inventory.crdOf(target)))) return undefined;
+  if (target?.isCustom && !inventory.crdOf(target)) return undefined;
   const named = `${ref.apiVersion ? kindKey(ref) : ref.kind} ${ref.name}`;
   return {
     message: `its target, ${named}, ${target ? "has no scale subresource" : "does not exist"}`,

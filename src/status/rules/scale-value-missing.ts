@@ -11,8 +11,8 @@ export const scaleValueMissing: Rule = ({ item, inventory, scaling, commands }) 
   const autoscaler = scaling && oldestOf(inventory.autoscalersOf(item));
   if (!scaling || !autoscaler || scaling.wanted !== undefined) return undefined;
   const path = scaleKeys(scaling.paths.specReplicasPath);
-  const current =
-    scaling.reported || totalOf(scaling.scaled, ".spec.replicas") || (countAt(autoscaler, ".spec.minReplicas") ?? 1);
+  const minimum = countAt(autoscaler, ".spec.minReplicas") ?? 1;
+  const current = scaling.reported || totalOf(scaling.scaled, ".spec.replicas") || minimum;
   return {
     message: `${path.join(".")} has no value, so its scale subresource fails and HorizontalPodAutoscaler ${autoscaler.name} cannot scale it`,
     since: latest([specTime(item, inventory), createdAt(autoscaler)]),

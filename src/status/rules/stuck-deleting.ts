@@ -23,8 +23,10 @@ export const stuckDeleting: Rule = ({ item, commands }) => {
     { op: "test", path: "/metadata/finalizers", value: own },
     { op: "remove", path: "/metadata/finalizers" },
   ];
+  const blockers = own.map(String);
+  if (forContent.length > 0) blockers.push("what is left in it");
   return {
-    message: `its deletion is held up by ${[...own.map(String), ...(forContent.length > 0 ? ["what is left in it"] : [])].join(" and ")}`,
+    message: `its deletion is held up by ${blockers.join(" and ")}`,
     since,
     evidence: [
       { item, path: ["metadata", "deletionTimestamp"] },

@@ -8,8 +8,9 @@ import type { Rule } from "../rule.js";
 /** The version in a custom resource's status, unless the spec asked for it: then it is the product's. */
 export function recordedVersion({ object, isCustom }: Item): Version | undefined {
   const recorded = isCustom ? parseVersion(dig(object, "status", "version")) : undefined;
-  const requested = recorded && parseVersion(dig(object, "spec", "version"));
-  return recorded && requested && compareVersions(recorded, requested) === 0 ? undefined : recorded;
+  if (!recorded) return undefined;
+  const requested = parseVersion(dig(object, "spec", "version"));
+  return requested && compareVersions(recorded, requested) === 0 ? undefined : recorded;
 }
 
 /** After a rollback, an operator may refuse in silence to touch what a newer release has written. */
