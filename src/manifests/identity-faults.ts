@@ -11,33 +11,55 @@ export interface Fault {
 const KUSTOMIZATION = "this is a kustomization, not a manifest. Render it: kubectl kustomize DIR | kubedelta diff -";
 const CHART = "this is part of a Helm chart, not a manifest. Render it: helm template NAME DIR | kubedelta diff -";
 const REQUIRED = [["apiVersion"], ["kind"], ["metadata", "name"]] as const;
+const YAML_TYPE_NAMES: Readonly<Record<string, string>> = { array: "list", object: "mapping", integer: "number" };
 
 /** Why an object cannot be looked up in a cluster, if so. */
 export function identityFault(object: JsonObject, file: string): Fault | undefined {
-  if (digString(object, "apiVersion")?.startsWith("kustomize.config.k8s.io/"))
-    return { path: [], message: KUSTOMIZATION };
-  if (isAbsent(object.kind)) {
-    if (/^kustomization(?:\.ya?ml)?$/i.test(basename(file))) return { path: [], message: KUSTOMIZATION };
-    if (/^(?:Chart|values)\.ya?ml$/.test(basename(file))) return { path: [], message: CHART };
-  }
-  if (!isAbsent(object.metadata) && !isObject(object.metadata)) {
-    return { path: ["metadata"], message: `metadata must be a mapping, not ${describeType(object.metadata)}` };
-  }
-  for (const path of [...REQUIRED, ["metadata", "namespace"]]) {
-    const value = dig(object, ...path);
-    if (isAbsent(value)) continue;
-    if (typeof value !== "string") {
-      const advice = typeof value === "object" ? "" : ". Quote it";
-      return { path, message: `${path.join(".")} must be a string, not ${describeType(value)}${advice}` };
-    }
-    if (/\{\{.*\}\}/.test(value)) return { path, message: UNRENDERED_TEMPLATE };
-  }
+  return (
+    notAManifest(object, file) ??
+    metadataFault(object) ??
+    stringFault(object, ["apiVersion"]) ??
+    stringFault(object, ["kind"]) ??
+    stringFault(object, ["metadata", "name"]) ??
+    stringFault(object, ["metadata", "namespace"]) ??
+    missingFault(object) ??
+    apiVersionFault(object) ??
+    addressFault(object, "name") ??
+    addressFault(object, "namespace")
+  );
+}
+
+function notAManifest(object: JsonObject, file: string): Fault | undefined {
+  const apiVersion = digString(object, "apiVersion");
+  if (apiVersion?.startsWith("kustomize.config.k8s.io/")) return { path: [], message: KUSTOMIZATION };
+  if (!isAbsent(object.kind)) return undefined;
+  const name = basename(file);
+  if (/^kustomization(?:\.ya?ml)?$/i.test(name)) return { path: [], message: KUSTOMIZATION };
+  if (/^(?:Chart|values)\.ya?ml$/.test(name)) return { path: [], message: CHART };
+  return undefined;
+}
+
+function metadataFault({ metadata }: JsonObject): Fault | undefined {
+  if (isAbsent(metadata) || isObject(metadata)) return undefined;
+  return { path: ["metadata"], message: `metadata must be a mapping, not ${describeType(metadata)}` };
+}
+
+function stringFault(object: JsonObject, path: readonly string[]): Fault | undefined {
+  const value = dig(object, ...path);
+  if (isAbsent(value)) return undefined;
+  if (typeof value === "string") return /\{\{.*\}\}/.test(value) ? { path, message: UNRENDERED_TEMPLATE } : undefined;
+  const advice = typeof value === "object" ? "" : ". Quote it";
+  return { path, message: `${path.join(".")} must be a string, not ${describeType(value)}${advice}` };
+}
+
+function missingFault(object: JsonObject): Fault | undefined {
   const missing = REQUIRED.filter((path) => isAbsent(dig(object, ...path))).map((path) => path.join("."));
-  if (missing.length > 0) return { path: [], message: describeMissing(object, missing) };
-  if (!/^[^/]+(?:\/[^/]+)?$/.test(digString(object, "apiVersion") ?? "")) {
-    return { path: ["apiVersion"], message: "apiVersion must be VERSION or GROUP/VERSION" };
-  }
-  return addressFault(object, "name") ?? addressFault(object, "namespace");
+  return missing.length > 0 ? { path: [], message: describeMissing(object, missing) } : undefined;
+}
+
+function apiVersionFault(object: JsonObject): Fault | undefined {
+  if (/^[^/]+(?:\/[^/]+)?$/.test(digString(object, "apiVersion") ?? "")) return undefined;
+  return { path: ["apiVersion"], message: "apiVersion must be VERSION or GROUP/VERSION" };
 }
 
 function describeMissing(object: JsonObject, missing: readonly string[]): string {
@@ -61,5 +83,5 @@ export function isAbsent(value: Json | undefined): value is undefined | null | "
 export function describeType(value: Json): string {
   const type = typeNameOf(value);
   if (type === "null") return type;
-  return `a ${type === "array" ? "list" : type === "object" ? "mapping" : type === "integer" ? "number" : type}`;
+  return `a ${YAML_TYPE_NAMES[type] ?? type}`;
 }

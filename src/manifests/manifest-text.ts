@@ -7,7 +7,8 @@ import { documentsOf } from "../yaml/documents.js";
 import type { Splice } from "../yaml/edit/splices.js";
 import { parseDocument } from "./parse.js";
 
-interface Home {
+/** A document, and where it starts in the file. */
+interface PlacedDocument {
   readonly start: number;
   readonly text: string;
   readonly value: Json;
@@ -24,24 +25,26 @@ export class ManifestText implements ManifestInput {
   readonly problems: InputProblem[] = [];
   readonly warnings: string[] = [];
   private readonly text: string;
-  private readonly homes = new Map<Manifest, Home>();
+  private readonly documents = new Map<Manifest, PlacedDocument>();
 
   constructor(
     readonly name: string,
     readonly bytes: Uint8Array,
   ) {
     this.text = decodeText(bytes);
-    let [line, lineStart, end] = [1, 0, 0];
+    let line = 1;
+    let lineStart = 0;
+    let end = 0;
     for (const document of documentsOf(this.text)) {
       for (; line < document.firstLine; line++) lineStart = this.text.indexOf("\n", lineStart) + 1;
       // JSON values may share a line.
       const start = Math.max(lineStart, end);
       end = start + document.text.length;
       const { manifests, problems, warnings = [] } = parseDocument(document, name);
-      const home = { start, text: document.text, value: "value" in document ? document.value : null };
+      const placed = { start, text: document.text, value: "value" in document ? document.value : null };
       for (const manifest of manifests) {
         this.manifests.push(manifest);
-        this.homes.set(manifest, home);
+        this.documents.set(manifest, placed);
       }
       for (const problem of problems) this.problems.push(problem);
       for (const warning of warnings) this.warnings.push(warning);
@@ -56,22 +59,19 @@ export class ManifestText implements ManifestInput {
     });
     if (!encodeLike(this.bytes, this.text).equals(this.bytes))
       return declineAll("the file is not valid UTF-8 or UTF-16");
-    const [{ editDocument }, { spliced }] = await Promise.all([
-      import("../yaml/edit/edit-document.js"),
-      import("../yaml/edit/splices.js"),
-    ]);
+    const { editDocument } = await import("../yaml/edit/edit-document.js");
+    const { spliced } = await import("../yaml/edit/splices.js");
     const declined = new Map<Edit, string>();
     const splices: Splice[] = [];
-    for (const [home, group] of groupBy(edits, ([, manifest]) => this.homes.get(manifest) as Home)) {
-      const originals = new Map<Edit, Edit>(
-        group.map(([edit, manifest]) => [
-          { ...edit, at: [...(positionOf(manifest, home.value) ?? []), ...edit.at] },
-          edit,
-        ]),
-      );
-      const edited = editDocument(home.text, home.value, [...originals.keys()]);
+    for (const [placed, group] of groupBy(edits, ([, manifest]) => this.documents.get(manifest) as PlacedDocument)) {
+      const originals = new Map<Edit, Edit>();
+      for (const [edit, manifest] of group) {
+        const prefix = positionOf(manifest, placed.value) ?? [];
+        originals.set({ ...edit, at: [...prefix, ...edit.at] }, edit);
+      }
+      const edited = editDocument(placed.text, placed.value, [...originals.keys()]);
       for (const [edit, reason] of edited.declined) declined.set(originals.get(edit) as Edit, reason);
-      splices.push({ start: home.start, end: home.start + home.text.length, insert: edited.text });
+      splices.push({ start: placed.start, end: placed.start + placed.text.length, insert: edited.text });
     }
     return { bytes: encodeLike(this.bytes, spliced(this.text, splices)), declined };
   }

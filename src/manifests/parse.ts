@@ -37,7 +37,8 @@ export function parseDocument(document: Document, file: string, ignores?: Ignore
   const locate = locatorOf(document);
   if ("fault" in document) {
     const { line, reason } = document.fault;
-    problems.push({ file, line: line === undefined ? locate([]) : document.firstLine + line - 1, message: reason });
+    const lineInFile = line === undefined ? locate([]) : document.firstLine + line - 1;
+    problems.push({ file, line: lineInFile, message: reason });
   } else if (document.value !== null) {
     const reportRepeat = repeatReporter(document);
     collect(document.value, [], { file, locate, ignores, reportRepeat, manifests, problems, warnings });
@@ -69,7 +70,7 @@ function collect(value: Json, at: Path, into: Collector): void {
   }
   const hasItems = value.items !== undefined && isListKind(value, at);
   const isIgnored = !hasItems && into.ignores?.(value, into.file) === true;
-  // What is left of joined documents is a blend of them, in which a Secret's data may pass for a ConfigMap's.
+  // Documents that lack --- between them read as one object, in which a Secret's data may pass for a ConfigMap's.
   if (losesToRepeat(at, isIgnored, into) || isIgnored) return;
   if (hasItems) collectItems(value, at, into);
   else collectObject(value, at, into);

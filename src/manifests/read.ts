@@ -1,3 +1,4 @@
+// Finds files as ExpandPathsToFileVisitors in k8s.io/cli-runtime/pkg/resource does.
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { ManifestInput } from "../object/manifest.js";
@@ -32,8 +33,11 @@ export async function* streamManifests(
   { recursive = false, ignores }: ReadOptions = {},
 ): AsyncGenerator<ManifestInput> {
   for (const [index, path] of paths.entries()) {
-    if (path === "-" && paths.indexOf("-") < index) yield problem(STDIN, "standard input is given twice");
-    else for (const file of await filesOf(path, recursive)) yield* parseFile(file, ignores);
+    if (path === "-" && paths.indexOf("-") < index) {
+      yield problem(STDIN, "standard input is given twice");
+      continue;
+    }
+    for (const file of await filesOf(path, recursive)) yield* parseFile(file, ignores);
   }
 }
 
@@ -43,7 +47,10 @@ export async function filesOf(source: string, recursive: boolean): Promise<Sourc
     return [
       { name: withoutCredentials(source), fault: "URLs are not read. Pipe it in: curl -fsSL URL | kubedelta diff -" },
     ];
-  if (source.startsWith("git://")) return (await import("./git.js")).gitFiles(source, recursive);
+  if (source.startsWith("git://")) {
+    const { gitFiles } = await import("./git.js");
+    return gitFiles(source, recursive);
+  }
   const path = source === "-" ? STDIN : source.replace(/^file:\/\//, "");
   try {
     if (source === "-") {

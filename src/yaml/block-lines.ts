@@ -1,13 +1,23 @@
 import type { Step } from "../object/path.js";
-import { afterSpaces } from "./block-scalars.js";
+import { afterSpaces } from "./scan.js";
+
+interface Start {
+  readonly line: number;
+  readonly column: number;
+}
 
 /** A key or an item, with the lines that it spans. */
 interface Entry {
   readonly line: number;
   /** Where its content starts: the rest of an item's own line, or else the next line. */
-  readonly content: { readonly line: number; readonly column: number } | undefined;
-  end: number;
+  readonly content: Start | undefined;
+  readonly end: number;
   children?: Map<Step, Entry> | undefined;
+}
+
+/** What the first line of an entry tells. An item has no key. */
+interface Head extends Pick<Entry, "content"> {
+  readonly key?: string | undefined;
 }
 
 interface Lines {
@@ -39,42 +49,70 @@ export function blockLocator(text: string): (steps: readonly Step[]) => number |
 
 /** Most lines are skipped by their indentation, and need no string of their own. */
 function linesOf(text: string): Lines {
-  const [starts, indents]: [number[], number[]] = [[0], []];
+  const starts = [0];
+  const indents: number[] = [];
   for (let start = 0; start <= text.length; ) {
     indents.push(afterSpaces(text, start) - start);
-    start = text.indexOf("\n", start) + 1 || text.length + 1;
+    const lineBreak = text.indexOf("\n", start);
+    start = (lineBreak < 0 ? text.length : lineBreak) + 1;
     starts.push(start);
   }
   return { indents, textOf: (line) => text.slice(starts[line], (starts[line + 1] as number) - 1) };
 }
 
-function childrenOf({ content, end }: Entry, { indents, textOf }: Lines): Map<Step, Entry> | undefined {
+/** Undefined where the content is anything but a block mapping with plain keys, or a block list. */
+function childrenOf({ content, end }: Entry, lines: Lines): Map<Step, Entry> | undefined {
   if (!content) return undefined;
+  const starts = outermostLines(content, end, lines);
+  const [first] = starts;
+  if (!first) return undefined;
+  const isItem = ({ line, column }: Start): boolean => matchAt(ITEM, lines.textOf(line), column) !== null;
+  if (starts.some(({ column }) => column < first.column)) return undefined;
+  const isList = isItem(first);
+  // A list may be indented no further than its key.
+  const heads = isList ? starts : starts.filter((start) => !isItem(start));
   const children = new Map<Step, Entry>();
-  let last: Entry | undefined;
-  let [margin, isList] = [-1, false];
-  for (let line = content.line; line < end; line++) {
-    const column = Math.max(line === content.line ? content.column : 0, indents[line] as number);
-    if (last && column > margin) continue;
-    const text = textOf(line);
-    if (matchAt(NOTHING, text, column)) continue;
-    const item = matchAt(ITEM, text, column);
-    if (!last) [margin, isList] = [column, item !== null];
-    // A list may be indented no further than its key.
-    if (item && !isList && column === margin) continue;
-    const head = isList ? item : matchAt(PLAIN_KEY, text, column);
-    if (!head || column < margin) return undefined;
-    const rest = column + head[0].length;
-    const bare = matchAt(NOTHING, text, rest) !== null;
-    // The later lines of a flow value may have any indentation, and so pass for keys.
-    if ((isList && bare) || (!bare && staysOpen(text.slice(rest)))) return undefined;
-    if (last) last.end = line;
-    last = { line, content: bare ? { line: line + 1, column: 0 } : isList ? { line, column: rest } : undefined, end };
-    children.set(head[1] ?? children.size, last);
+  for (const [index, start] of heads.entries()) {
+    const text = lines.textOf(start.line);
+    const head = isList ? itemAt(start, text) : keyAt(start, text);
+    if (!head) return undefined;
+    children.set(head.key ?? index, { line: start.line, content: head.content, end: heads[index + 1]?.line ?? end });
   }
   return children;
 }
 
+/** The first line with content, and each later one that is indented no further. */
+function outermostLines(from: Start, end: number, { indents, textOf }: Lines): Start[] {
+  const starts: Start[] = [];
+  let margin = Number.POSITIVE_INFINITY;
+  for (let line = from.line; line < end; line++) {
+    const indent = indents[line] as number;
+    const column = line === from.line ? Math.max(from.column, indent) : indent;
+    if (column > margin || matchAt(NOTHING, textOf(line), column)) continue;
+    if (starts.length === 0) margin = column;
+    starts.push({ line, column });
+  }
+  return starts;
+}
+
+function itemAt({ line, column }: Start, text: string): Head | undefined {
+  const dash = matchAt(ITEM, text, column);
+  if (!dash) return undefined;
+  const rest = column + dash[0].length;
+  if (matchAt(NOTHING, text, rest) || staysOpen(text.slice(rest))) return undefined;
+  return { content: { line, column: rest } };
+}
+
+function keyAt({ line, column }: Start, text: string): Head | undefined {
+  const match = matchAt(PLAIN_KEY, text, column);
+  if (!match) return undefined;
+  const [withColon, key] = match;
+  const rest = column + withColon.length;
+  if (matchAt(NOTHING, text, rest)) return { key, content: { line: line + 1, column: 0 } };
+  return staysOpen(text.slice(rest)) ? undefined : { key, content: undefined };
+}
+
+/** The later lines of a flow value may have any indentation, and so pass for keys. */
 function staysOpen(value: string): boolean {
   return /^[[{]/.test(value) && !/[\]}]\s*$/.test(value);
 }

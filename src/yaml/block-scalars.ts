@@ -1,20 +1,22 @@
 import type { Json } from "../object/json.js";
 import { resolvePlain } from "../object/yaml-scalar.js";
+import { afterSpaces, closingDoubleQuote, closingSingleQuote, countLineBreaks, LINE_BREAK, SPACE } from "./scan.js";
 
 export interface Cursor {
   /** It ends with a line break. */
   readonly text: string;
   at: number;
-  /** That of the line to which `skipToContent` last went, or -1 at the end. */
+  /** The indentation of the line to which `skipToContent` last went, or -1 at the end. */
   indent: number;
 }
 
 /** Thrown where the text is left to js-yaml. */
-export const UNUSUAL = Symbol("unusual");
+export const UNSUPPORTED = Symbol("unsupported");
 
-const [SPACE, LINE_BREAK, HASH, BACKSLASH] = [32, 10, 35, 92];
+const HASH = 0x23;
 const NOT_PLAIN = /^(?:[\n#,[\]{}&*!|>'"%@`?:]|-(?: |$)|$)/;
-const NEEDS_A_LOOK = /: | #|\t|[: ]$/;
+/** A comment, a tab, trailing space, or a colon that would make a key. */
+const SPECIAL_IN_PLAIN = /: | #|\t|[: ]$/;
 const BLOCK_HEADER = /[|>]([+-]?)\n( *)(?=[^ \n])/y;
 const FOLDS = / {2,}(?![ \n])| *\n[ \n]*/g;
 const ESCAPES_AND_FOLDS = new RegExp(`\\\\(?:\n *(?=[^ \n])|[^])|${FOLDS.source}`, "g");
@@ -37,46 +39,41 @@ export function skipToContent(cursor: Cursor): void {
   cursor.indent = -1;
 }
 
-export function afterSpaces(text: string, start: number): number {
-  let at = start;
-  while (text.charCodeAt(at) === SPACE) at++;
-  return at;
-}
-
 export function plainScalar(cursor: Cursor, parentIndent: number): Json {
   const { text } = cursor;
   let value = "";
   for (;;) {
     const end = text.indexOf("\n", cursor.at);
     const line = text.slice(cursor.at, end);
-    const content = NEEDS_A_LOOK.test(line) ? withoutComment(line) : line;
-    if (value === "" && NOT_PLAIN.test(content)) throw UNUSUAL;
+    const content = SPECIAL_IN_PLAIN.test(line) ? withoutComment(line) : line;
+    if (value === "" && NOT_PLAIN.test(content)) throw UNSUPPORTED;
     value += content;
     cursor.at = end + 1;
     skipToContent(cursor);
     if (cursor.indent <= parentIndent) break;
     const gap = text.slice(end, cursor.at);
-    if (content !== line || gap.includes("#")) throw UNUSUAL;
+    if (content !== line || gap.includes("#")) throw UNSUPPORTED;
     value += folded(gap);
   }
   const resolved = resolvePlain(value);
-  if (typeof resolved === "number" && !Number.isFinite(resolved)) throw UNUSUAL;
+  if (typeof resolved === "number" && !Number.isFinite(resolved)) throw UNSUPPORTED;
   return resolved === undefined ? value : resolved;
 }
 
 function withoutComment(line: string): string {
-  let end = line.includes(" #") ? line.indexOf(" #") : line.length;
+  const comment = line.indexOf(" #");
+  let end = comment < 0 ? line.length : comment;
   while (line.charCodeAt(end - 1) === SPACE) end--;
   const content = line.slice(0, end);
-  if (NEEDS_A_LOOK.test(content)) throw UNUSUAL;
+  if (SPECIAL_IN_PLAIN.test(content)) throw UNSUPPORTED;
   return content;
 }
 
 /** One line break reads as a space, and each further one as itself. */
 function folded(gap: string): string {
-  let breaks = 0;
-  for (let at = gap.indexOf("\n"); at >= 0; at = gap.indexOf("\n", at + 1)) breaks++;
-  return breaks === 0 ? gap : breaks === 1 ? " " : "\n".repeat(breaks - 1);
+  const breaks = countLineBreaks(gap);
+  if (breaks === 0) return gap;
+  return breaks === 1 ? " " : "\n".repeat(breaks - 1);
 }
 
 /** Ends just after the closing quote. */
@@ -85,57 +82,50 @@ export function quotedScalar(cursor: Cursor, parentIndent: number): string {
   const isDouble = text[at] === '"';
   const end = isDouble ? closingDoubleQuote(text, at) : closingSingleQuote(text, at);
   const raw = text.slice(at + 1, end);
-  if (end < 0 || raw.includes("\t")) throw UNUSUAL;
+  if (end < 0 || raw.includes("\t")) throw UNSUPPORTED;
   cursor.at = end + 1;
-  let lineBreak = raw.indexOf("\n");
-  if (lineBreak < 0 && !raw.includes(isDouble ? "\\" : "''")) return raw;
-  for (; lineBreak >= 0; lineBreak = raw.indexOf("\n", lineBreak + 1)) {
-    const content = afterSpaces(raw, lineBreak + 1);
-    if (raw.charCodeAt(content) !== LINE_BREAK && content - lineBreak - 1 <= parentIndent) throw UNUSUAL;
+  const escapeMark = isDouble ? "\\" : "''";
+  if (!raw.includes("\n") && !raw.includes(escapeMark)) return raw;
+  requireIndented(raw, parentIndent);
+  if (isDouble) return raw.replace(ESCAPES_AND_FOLDS, unescaped);
+  return raw.replace(FOLDS, folded).replaceAll("''", "'");
+}
+
+/** Each later line of a quoted scalar must be blank, or indented further than its parent. */
+function requireIndented(raw: string, parentIndent: number): void {
+  for (let lineBreak = raw.indexOf("\n"); lineBreak >= 0; lineBreak = raw.indexOf("\n", lineBreak + 1)) {
+    const start = lineBreak + 1;
+    const content = afterSpaces(raw, start);
+    if (raw.charCodeAt(content) !== LINE_BREAK && content - start <= parentIndent) throw UNSUPPORTED;
   }
-  return isDouble ? raw.replace(ESCAPES_AND_FOLDS, unescaped) : raw.replace(FOLDS, folded).replaceAll("''", "'");
 }
 
 function unescaped(sequence: string): string {
   if (sequence[0] !== "\\") return folded(sequence);
-  const character = sequence[1] === "\n" && sequence.length > 2 ? "" : ESCAPES.get(sequence.charAt(1));
-  if (character === undefined) throw UNUSUAL;
+  const joinsLines = sequence[1] === "\n" && sequence.length > 2;
+  if (joinsLines) return "";
+  const character = ESCAPES.get(sequence.charAt(1));
+  if (character === undefined) throw UNSUPPORTED;
   return character;
 }
 
-function closingSingleQuote(text: string, start: number): number {
-  let at = text.indexOf("'", start + 1);
-  while (at >= 0 && text[at + 1] === "'") at = text.indexOf("'", at + 2);
-  return at;
-}
-
-function closingDoubleQuote(text: string, start: number): number {
-  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
-    let escapes = 0;
-    while (text.charCodeAt(at - escapes - 1) === BACKSLASH) escapes++;
-    if (escapes % 2 === 0) return at;
-  }
-  return -1;
-}
-
+/** A literal (`|`) or folded (`>`) scalar. */
 export function blockScalar(cursor: Cursor, parentIndent: number): string {
   const { text } = cursor;
   BLOCK_HEADER.lastIndex = cursor.at;
   const [, chomping, margin = ""] = BLOCK_HEADER.exec(text) ?? [];
-  if (chomping === undefined || margin.length <= parentIndent) throw UNUSUAL;
-  const folds = text[cursor.at] === ">";
+  const indent = margin.length;
+  if (chomping === undefined || indent <= parentIndent) throw UNSUPPORTED;
+  const separator = text[cursor.at] === ">" ? foldedSeparator : literalSeparator;
   const parts: string[] = [];
   let breaks = 0;
-  let start = BLOCK_HEADER.lastIndex - margin.length;
+  let start = BLOCK_HEADER.lastIndex - indent;
   while (start < text.length) {
     const end = text.indexOf("\n", start);
     const content = afterSpaces(text, start);
-    if (end - start > margin.length && content - start >= margin.length) {
-      const line = text.slice(start + margin.length, end);
-      if (folds && (line[0] === " " || line[0] === "\t")) throw UNUSUAL;
-      const gap = breaks === 1 ? "\n" : "\n".repeat(breaks);
-      parts.push(folds ? folded(gap) : gap);
-      parts.push(line);
+    if (end - start > indent && content - start >= indent) {
+      const line = text.slice(start + indent, end);
+      parts.push(separator(breaks, line), line);
       breaks = 0;
     } else if (content < end) {
       break;
@@ -145,6 +135,22 @@ export function blockScalar(cursor: Cursor, parentIndent: number): string {
   }
   cursor.at = start;
   skipToContent(cursor);
-  parts.push(chomping === "-" ? "" : "\n".repeat(chomping === "+" ? breaks : 1));
+  parts.push(finalBreaks(chomping, breaks));
   return parts.join("");
+}
+
+/** What the line breaks before a line read as. */
+function literalSeparator(breaks: number): string {
+  return breaks === 1 ? "\n" : "\n".repeat(breaks);
+}
+
+function foldedSeparator(breaks: number, line: string): string {
+  // A line that is indented further has rules of its own.
+  if (line[0] === " " || line[0] === "\t") throw UNSUPPORTED;
+  return folded(literalSeparator(breaks));
+}
+
+function finalBreaks(chomping: string, breaks: number): string {
+  if (chomping === "-") return "";
+  return chomping === "+" ? "\n".repeat(breaks) : "\n";
 }

@@ -1,20 +1,13 @@
 import type { Json, JsonDraft } from "../object/json.js";
 import { resolvePlain } from "../object/yaml-scalar.js";
-import {
-  afterSpaces,
-  blockScalar,
-  type Cursor,
-  plainScalar,
-  quotedScalar,
-  skipToContent,
-  UNUSUAL,
-} from "./block-scalars.js";
+import { blockScalar, type Cursor, plainScalar, quotedScalar, skipToContent, UNSUPPORTED } from "./block-scalars.js";
+import { afterSpaces, LINE_BREAK, SPACE } from "./scan.js";
 
 const KEY = /[\w$./][\w$./:-]*(?=:[ \n])/y;
 const EMPTY_FLOW = /(?:\{\}|\[\]) *\n/y;
 const LINE_END = /\n| +(?:#.*)?\n/y;
-const DEEPEST = 100;
-const [SPACE, LINE_BREAK, DASH] = [32, 10, 45];
+const MAX_DEPTH = 100;
+const DASH = 0x2d;
 
 /**
  * Reads the block style that generators write, several times faster than js-yaml and with the same result.
@@ -29,35 +22,36 @@ export function parseBlockYaml(text: string): Json | undefined {
     const value = mapping(cursor, cursor.indent, 0);
     return cursor.indent < 0 ? value : undefined;
   } catch (error) {
-    if (error === UNUSUAL) return undefined;
+    if (error === UNSUPPORTED) return undefined;
     throw error;
   }
 }
 
 /** Like each reader here, it starts on its first character and ends on the first of the next line with content. */
 function mapping(cursor: Cursor, indent: number, depth: number): Json {
-  if (depth > DEEPEST) throw UNUSUAL;
+  if (depth > MAX_DEPTH) throw UNSUPPORTED;
   const object: JsonDraft = {};
   do {
     const key = keyAt(cursor);
-    if (key === undefined || key === "__proto__" || Object.hasOwn(object, key)) throw UNUSUAL;
+    if (key === undefined || key === "__proto__" || Object.hasOwn(object, key)) throw UNSUPPORTED;
     object[key] = mappingValue(cursor, indent, depth + 1);
   } while (cursor.indent === indent);
-  if (cursor.indent > indent) throw UNUSUAL;
+  if (cursor.indent > indent) throw UNSUPPORTED;
   return object;
 }
 
 /** Moves past the colon. */
 function keyAt(cursor: Cursor): string | undefined {
   const { text, at } = cursor;
-  if (!matches(KEY, cursor)) return undefined;
-  const key = text.slice(at, cursor.at++);
-  if (resolvePlain(key) !== undefined) throw UNUSUAL;
+  if (!consume(KEY, cursor)) return undefined;
+  const key = text.slice(at, cursor.at);
+  cursor.at++;
+  if (resolvePlain(key) !== undefined) throw UNSUPPORTED;
   return key;
 }
 
 function mappingValue(cursor: Cursor, indent: number, depth: number): Json {
-  if (!matches(LINE_END, cursor)) {
+  if (!consume(LINE_END, cursor)) {
     cursor.at = afterSpaces(cursor.text, cursor.at);
     return scalar(cursor, indent);
   }
@@ -74,7 +68,7 @@ function sequence(cursor: Cursor, indent: number, depth: number): Json {
     cursor.at = afterSpaces(cursor.text, dash + 1);
     items.push(mappingOrScalar(cursor, indent + cursor.at - dash, indent, depth + 1));
   } while (cursor.indent === indent && startsItem(cursor));
-  if (cursor.indent > indent) throw UNUSUAL;
+  if (cursor.indent > indent) throw UNSUPPORTED;
   return items;
 }
 
@@ -94,9 +88,9 @@ function scalar(cursor: Cursor, parentIndent: number): Json {
   let value: Json;
   if (first === '"' || first === "'") {
     value = quotedScalar(cursor, parentIndent);
-    if (!matches(LINE_END, cursor)) throw UNUSUAL;
+    if (!consume(LINE_END, cursor)) throw UNSUPPORTED;
   } else if (first === "{" || first === "[") {
-    if (!matches(EMPTY_FLOW, cursor)) throw UNUSUAL;
+    if (!consume(EMPTY_FLOW, cursor)) throw UNSUPPORTED;
     value = first === "{" ? {} : [];
   } else {
     return plainScalar(cursor, parentIndent);
@@ -105,7 +99,8 @@ function scalar(cursor: Cursor, parentIndent: number): Json {
   return value;
 }
 
-function matches(pattern: RegExp, cursor: Cursor): boolean {
+/** Moves past the pattern, if it is at the cursor. */
+function consume(pattern: RegExp, cursor: Cursor): boolean {
   pattern.lastIndex = cursor.at;
   if (!pattern.test(cursor.text)) return false;
   cursor.at = pattern.lastIndex;

@@ -1,7 +1,9 @@
+// Matches YAMLOrJSONDecoder.Decode and YAMLReader.Read in k8s.io/apimachinery/pkg/util/yaml.
 import { parseJson } from "../object/json-text.js";
 import { TOO_DEEP, YamlError } from "./error.js";
-import { aliasAllowance, checkExtent } from "./parse.js";
+import { type AliasAllowance, aliasAllowance, checkExtent } from "./parse.js";
 import { jsonRepeatsKey, type Parsed, parseYamlWithRepeats, repeatsIn } from "./repeats.js";
+import { closingDoubleQuote, countLineBreaks } from "./scan.js";
 
 interface Span {
   readonly text: string;
@@ -48,13 +50,17 @@ function jsonDocument(span: Span): Document | undefined {
 /** The position after the bracket that closes the first one from `start`. */
 function endOfJsonValue(text: string, start: number): number {
   let depth = 0;
-  let quoted = false;
   for (let at = start; at < text.length; at++) {
     const character = text[at];
-    if (character === '"') quoted = !quoted;
-    else if (quoted) at += character === "\\" ? 1 : 0;
-    else if (character === "{" || character === "[") depth++;
-    else if ((character === "}" || character === "]") && --depth <= 0) return at + 1;
+    if (character === '"') {
+      at = closingDoubleQuote(text, at);
+      if (at < 0) break;
+    } else if (character === "{" || character === "[") {
+      depth++;
+    } else if (character === "}" || character === "]") {
+      depth--;
+      if (depth <= 0) return at + 1;
+    }
   }
   return text.length;
 }
@@ -78,17 +84,11 @@ function* yamlDocuments({ text, firstLine }: Span): Generator<Document> {
   yield yamlDocument({ text: text.slice(start), firstLine: line }, allowance);
 }
 
-function yamlDocument(span: Span, allowance: { left: number }): Document {
+function yamlDocument(span: Span, allowance: AliasAllowance): Document {
   try {
     return { ...span, ...parseYamlWithRepeats(span.text, allowance) };
   } catch (error) {
     if (error instanceof YamlError) return { ...span, fault: error };
     throw error;
   }
-}
-
-function countLineBreaks(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
-  return count;
 }

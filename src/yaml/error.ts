@@ -50,7 +50,8 @@ export function fromYamlException({ reason, mark }: YAMLException, text: string)
     const stray = STRAY_TEXT.find(([pattern]) => pattern.test(lines[at - 1] ?? ""));
     if (stray) return new YamlError(stray[1], at);
   }
-  return new YamlError(REWORDED.find(([pattern]) => pattern.test(reason))?.[1] ?? `malformed YAML: ${reason}`, line);
+  const reworded = REWORDED.find(([pattern]) => pattern.test(reason))?.[1];
+  return new YamlError(reworded ?? `malformed YAML: ${reason}`, line);
 }
 
 export function controlCharacterError(text: string, position: number): YamlError {

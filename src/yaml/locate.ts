@@ -5,11 +5,13 @@ import type { Document } from "./documents.js";
 import { YamlError } from "./error.js";
 import { parseYamlWithLines } from "./parse.js";
 
+type ParsedWithLines = ReturnType<typeof parseYamlWithLines>;
+
 /** The line in the file of a path, or of its nearest ancestor. Unless indentation tells, the text is parsed again. */
 export function locatorOf(document: Document): (path: Path) => number {
   const { text, firstLine } = document;
   let byIndentation: ReturnType<typeof blockLocator> | undefined;
-  let outline: ReturnType<typeof parseYamlWithLines> | undefined;
+  let outline: ParsedWithLines | undefined;
   return (path) => {
     const steps = "value" in document ? followPath(document.value, path).walked : path;
     if (steps.length === 0) return firstLine + leadingLines(text);
@@ -17,18 +19,23 @@ export function locatorOf(document: Document): (path: Path) => number {
     const found = byIndentation(steps);
     if (found !== undefined) return firstLine + found - 1;
     outline ??= outlineOf(text);
-    let line = leadingLines(text) + 1;
-    let node: Json | undefined = outline.value;
-    for (const step of followPath(node, path).walked) {
-      if (typeof node !== "object" || node === null) break;
-      line = outline.lines.get(node)?.get(step) ?? line;
-      node = followPath(node, [step]).value;
-    }
+    const line = lineInOutline(outline, path) ?? leadingLines(text) + 1;
     return firstLine + line - 1;
   };
 }
 
-function outlineOf(text: string): ReturnType<typeof parseYamlWithLines> {
+function lineInOutline({ value, lines }: ParsedWithLines, path: Path): number | undefined {
+  let line: number | undefined;
+  let node: Json | undefined = value;
+  for (const step of followPath(value, path).walked) {
+    if (typeof node !== "object" || node === null) break;
+    line = lines.get(node)?.get(step) ?? line;
+    node = followPath(node, [step]).value;
+  }
+  return line;
+}
+
+function outlineOf(text: string): ParsedWithLines {
   try {
     return parseYamlWithLines(text);
   } catch (error) {

@@ -1,3 +1,4 @@
+// Makes js-yaml treat keys and numbers as convertToJSONableObject in sigs.k8s.io/yaml does, and finds their lines.
 import { entriesOf, isList, isNumber, isObject, type Json, type JsonDraft, setKey } from "../object/json.js";
 import { readInteger } from "../object/yaml-scalar.js";
 import { UNRENDERED_TEMPLATE, YamlError } from "./error.js";
@@ -47,11 +48,13 @@ export function checkNode(event: "open" | "close", state: ParserState): void {
     // A node can open between two braces only outside a string. YAML would take it for a mapping used as a key.
     if (input[position] === "{" && input[position - 1] === "{")
       throw new YamlError(UNRENDERED_TEMPLATE, state.line + 1);
-  } else if (typeof result !== "string") {
-    if (endsKey(state)) state.result = keyText(state);
-    else if (typeof result === "number" && !Number.isFinite(result)) {
-      throw new YamlError("JSON has no .inf or .nan, so kubectl refuses them. Quote the value", state.line + 1);
-    }
+    return;
+  }
+  if (typeof result === "string") return;
+  if (endsKey(state)) {
+    state.result = keyText(state);
+  } else if (typeof result === "number" && !Number.isFinite(result)) {
+    throw new YamlError("JSON has no .inf or .nan, so kubectl refuses them. Quote the value", state.line + 1);
   }
 }
 
@@ -60,7 +63,8 @@ function keyText({ result, input, position, line, tag }: ParserState): string {
   if (!isNumber(result)) {
     throw new YamlError(`a key cannot be ${result === null ? "null" : "a list or a mapping"}. Quote it`, line + 1);
   }
-  const spelling = /([\w.+-]+)\s*$/.exec(input.slice(Math.max(position - 100, 0), position))?.[1] ?? "";
+  const textBefore = input.slice(Math.max(position - 100, 0), position);
+  const spelling = /([\w.+-]+)\s*$/.exec(textBefore)?.[1] ?? "";
   const isFloat =
     tag === PLAIN_TAG ? readInteger(spelling.replaceAll("_", "")) === undefined : !Number.isInteger(result);
   return isFloat ? float32Text(Number(result)) : String(result);
@@ -69,7 +73,8 @@ function keyText({ result, input, position, line, tag }: ParserState): string {
 /** kubectl prints a key that is a float with 32 bits, in Go's `%g`. */
 function float32Text(value: number): string {
   const single = Math.fround(value);
-  if (!Number.isFinite(single)) return Number.isNaN(single) ? ".nan" : single > 0 ? ".inf" : "-.inf";
+  if (Number.isNaN(single)) return ".nan";
+  if (!Number.isFinite(single)) return single > 0 ? ".inf" : "-.inf";
   let digits = 1;
   while (Math.fround(Number(single.toPrecision(digits))) !== single) digits++;
   const [mantissa, exponent = ""] = single.toExponential(digits - 1).split("e");
@@ -124,10 +129,15 @@ function roleOf(state: ParserState): Node["role"] {
 }
 
 function writtenEntries(children: readonly Node[]): MappingEntry[] {
-  return children.flatMap(({ role, value: key, line }, index) => {
-    const next = children[index + 1];
-    return role === "key" ? { key: String(key), line, value: next?.role === "value" ? next.value : null } : [];
-  });
+  return children.flatMap(({ role, value: key, line }, index) =>
+    role === "key" ? { key: String(key), line, value: valueAfter(children, index) } : [],
+  );
+}
+
+/** An empty value has no node. */
+function valueAfter(children: readonly Node[], keyIndex: number): Json {
+  const next = children[keyIndex + 1];
+  return next?.role === "value" ? next.value : null;
 }
 
 function itemLines(list: readonly Json[], children: readonly Node[]): Map<number, number> {
@@ -144,19 +154,25 @@ function itemLines(list: readonly Json[], children: readonly Node[]): Map<number
 function settleKeys(mapping: JsonDraft, children: readonly Node[], table: LineTable): Map<string, number> {
   const lines = new Map<string, number>();
   for (const [index, { role, value: key, line }] of children.entries()) {
-    const next = children[index + 1];
-    const value = next?.role === "value" ? next.value : null;
+    const value = valueAfter(children, index);
     if (role === "key") {
       setKey(mapping, String(key), value);
       lines.set(String(key), line);
     } else if (role === "merge") {
-      for (const source of (isList(value) ? value.toReversed() : [value]).filter(isObject)) {
-        for (const [name, merged] of entriesOf(source)) {
-          setKey(mapping, name, merged);
-          lines.set(name, table.get(source)?.get(name) ?? line);
-        }
+      for (const entry of mergedEntries(value, line, table)) {
+        setKey(mapping, entry.key, entry.value);
+        lines.set(entry.key, entry.line);
       }
     }
   }
   return lines;
+}
+
+/** What a `<<` brings. Of several mappings the first wins, so it comes last. */
+function mergedEntries(merged: Json, mergeLine: number, table: LineTable): MappingEntry[] {
+  const sources = isList(merged) ? merged.toReversed() : [merged];
+  return sources.filter(isObject).flatMap((source) => {
+    const lines = table.get(source);
+    return entriesOf(source).map(([key, value]) => ({ key, value, line: lines?.get(key) ?? mergeLine }));
+  });
 }

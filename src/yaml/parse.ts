@@ -1,5 +1,5 @@
 import { type LoadOptions, loadAll, YAMLException } from "js-yaml";
-import { isList, type Json } from "../object/json.js";
+import { isList, type Json, type JsonObject } from "../object/json.js";
 import { MAX_DEPTH } from "../object/limits.js";
 import { parseBlockYaml } from "./block.js";
 import { controlCharacterError, fromYamlException, TOO_DEEP, TOO_MANY_ALIASES, YamlError } from "./error.js";
@@ -23,8 +23,13 @@ const ALIAS_REFILL = 100;
 const MAX_MERGED_KEYS = 1_000_000;
 const NOT_PRINTABLE = /[^\t\n\r -~\u0085\u00a0-\ufffd]/;
 
+export interface AliasAllowance {
+  /** In characters. */
+  left: number;
+}
+
 /** The documents of a file share one allowance, or a small file of many documents could expand without bound. */
-export function aliasAllowance(): { left: number } {
+export function aliasAllowance(): AliasAllowance {
   return { left: ALIAS_ALLOWANCE };
 }
 
@@ -38,7 +43,7 @@ export function parseYaml(text: string, allowance = aliasAllowance(), onRepeat?:
   if (control >= 0) throw controlCharacterError(text, control);
   const plain = parseBlockYaml(text);
   if (plain === undefined) return parseAnyYaml(text, allowance, onRepeat);
-  allowance.left = Math.min(allowance.left + text.length * ALIAS_REFILL, ALIAS_ALLOWANCE);
+  allowance.left = refilled(allowance, text);
   return plain;
 }
 
@@ -57,7 +62,7 @@ export function parseYamlWithLines(text: string, entries?: EntryTable): { value:
   return { value: load(text, aliasAllowance(), () => trackNodes(lines, entries)), lines };
 }
 
-function load(text: string, allowance: { left: number }, listen: () => Listener, onRepeat?: () => void): Json {
+function load(text: string, allowance: AliasAllowance, listen: () => Listener, onRepeat?: () => void): Json {
   const options = {
     schema: KUBECTL_SCHEMA,
     // With this the last of two equal keys wins. Without it they are an error, which costs nothing to look for.
@@ -87,12 +92,21 @@ function load(text: string, allowance: { left: number }, listen: () => Listener,
     const advice = text.includes("\r---") ? "End lines with LF or CRLF, not CR alone" : "Start it with a line of ---";
     throw new YamlError(`a second document follows, which kubectl would ignore. ${advice}`);
   }
+  chargeAliases(value, text, allowance);
+  return value;
+}
+
+function refilled({ left }: AliasAllowance, text: string): number {
+  return Math.min(left + text.length * ALIAS_REFILL, ALIAS_ALLOWANCE);
+}
+
+/** Takes from the allowance what aliases have added to a document. @throws YamlError when it does not reach. */
+function chargeAliases(value: Json, text: string, allowance: AliasAllowance): void {
   const own = text.length * VALUE_SIZE;
-  const budget = own + Math.min(allowance.left + text.length * ALIAS_REFILL, ALIAS_ALLOWANCE);
+  const budget = own + refilled(allowance, text);
   // A document that is refused has used it all.
   allowance.left = 0;
   allowance.left = Math.min(budget - checkExtent(value, budget), ALIAS_ALLOWANCE);
-  return value;
 }
 
 /** Replaces each `\'` from `start` to the end of its double-quoted string. */
@@ -107,25 +121,27 @@ function unescapeQuotes(text: string, start: number): string {
 export function checkExtent(root: Json, budget = Number.POSITIVE_INFINITY): number {
   const ancestors: object[] = [];
   let size = 0;
-  const visit = (value: Json): void => {
-    size += VALUE_SIZE + (typeof value === "string" ? value.length : 0);
+  function visit(value: Json): void {
+    size += typeof value === "string" ? VALUE_SIZE + value.length : VALUE_SIZE;
     if (size > budget) throw new YamlError(TOO_MANY_ALIASES);
     if (typeof value !== "object" || value === null) return;
-    if (ancestors.push(value) > MAX_DEPTH) {
-      throw new YamlError(
-        new Set(ancestors).size < ancestors.length ? "an anchor contains an alias of itself" : TOO_DEEP,
-      );
-    }
-    if (isList(value)) {
-      for (const item of value) visit(item);
-    } else {
-      for (const key in value) {
-        size += key.length;
-        visit(value[key] as Json);
-      }
-    }
+    ancestors.push(value);
+    if (ancestors.length > MAX_DEPTH) throw depthError(ancestors);
+    if (isList(value)) value.forEach(visit);
+    else visitFields(value);
     ancestors.pop();
-  };
+  }
+  function visitFields(object: JsonObject): void {
+    for (const key in object) {
+      size += key.length;
+      visit(object[key] as Json);
+    }
+  }
   visit(root);
   return size;
+}
+
+function depthError(ancestors: readonly object[]): YamlError {
+  const isCycle = new Set(ancestors).size < ancestors.length;
+  return new YamlError(isCycle ? "an anchor contains an alias of itself" : TOO_DEEP);
 }

@@ -2,6 +2,9 @@ import { dig, entriesOf, getKey, isList, isObject, type Json, jsonEqual } from "
 import { canonicalJson } from "../object/json-text.js";
 import type { EntryTable, MappingEntry } from "./nodes.js";
 import { aliasAllowance, parseYaml, parseYamlWithLines } from "./parse.js";
+import { closingDoubleQuote, SPACE } from "./scan.js";
+
+const COLON = 0x3a;
 
 /** A key that one mapping gives again. kubectl keeps the last value and says nothing. */
 export interface Repeat {
@@ -37,7 +40,8 @@ export function repeatsIn(text: string): Repeat[] {
   const visit = (node: Json, at: Repeat["at"]): void => {
     if (typeof node !== "object" || node === null) return;
     for (const repeat of repeatsAmong(table.get(node) ?? [], at)) repeats.push(repeat);
-    for (const [step, child] of isList(node) ? node.entries() : entriesOf(node)) visit(child, [...at, step]);
+    const children = isList(node) ? node.entries() : entriesOf(node);
+    for (const [step, child] of children) visit(child, [...at, step]);
   };
   visit(value, []);
   return repeats;
@@ -56,7 +60,7 @@ function* repeatsAmong(entries: readonly MappingEntry[], at: Repeat["at"]): Gene
   for (const entry of entries) {
     const { key, value, line } = entry;
     const winner = winners.get(key) ?? entry;
-    // One loss says it all, however many documents were joined.
+    // Documents that lack --- between them repeat a key many times, and one loss is enough to report.
     if (winner === entry || reported.has(key)) continue;
     const loses = !isPartOf(value, winner.value) || (key === "metadata" && movesNamespace(value, winner.value));
     if (loses) reported.add(key);
@@ -84,25 +88,16 @@ export function jsonRepeatsKey(text: string, value: Json): boolean {
   return keysSpelled(text) > keysHeld(value);
 }
 
-const [SPACE, COLON, BACKSLASH] = [0x20, 0x3a, 0x5c];
-
 function keysSpelled(text: string): number {
   let count = 0;
   for (let at = text.indexOf('"'); at >= 0; at = text.indexOf('"', at)) {
-    at = closingQuote(text, at) + 1;
+    const closing = closingDoubleQuote(text, at);
+    if (closing < 0) break;
+    at = closing + 1;
     while (text.charCodeAt(at) <= SPACE) at++;
     if (text.charCodeAt(at) === COLON) count++;
   }
   return count;
-}
-
-function closingQuote(text: string, opening: number): number {
-  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
-    let backslashes = 0;
-    while (text.charCodeAt(at - backslashes - 1) === BACKSLASH) backslashes++;
-    if (backslashes % 2 === 0) return at;
-  }
-  return text.length;
 }
 
 function keysHeld(value: Json | undefined): number {

@@ -62,12 +62,19 @@ export function describeKustomizeFailure(complaint: string, build: FailedBuild):
 function placeOf(complaint: string, { folder, kustomizationIn }: FailedBuild): string | undefined {
   if (!existsSync(folder)) return undefined;
   const last = lastResource(complaint, folder);
-  const isFolder = existsSync(last) && statSync(last).isDirectory();
-  const file = isFolder ? kustomizationIn(last) : last;
-  if (file === undefined) return last;
-  const missing = isFolder ? missingFile(complaint, last, file) : undefined;
+  if (!isFolder(last)) return withLine(last, complaint);
+  const kustomization = kustomizationIn(last);
+  if (kustomization === undefined) return last;
+  return missingFile(complaint, last, kustomization) ?? withLine(kustomization, complaint);
+}
+
+function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
+
+function withLine(file: string, complaint: string): string {
   const line = IN_PATCH.test(complaint) ? undefined : yamlLineIn(complaint);
-  return missing ?? (line === undefined ? file : `${file}:${line}`);
+  return line === undefined ? file : `${file}:${line}`;
 }
 
 /** Each step starts from the folder of the one before. */
@@ -75,9 +82,8 @@ function lastResource(complaint: string, folder: string): string {
   const [chain = ""] = complaint.split(QUOTING);
   let current = folder;
   for (const [, step = ""] of chain.matchAll(CHAIN)) {
-    const isReachable = existsSync(current) && statSync(current).isDirectory();
     if (isAbsolute(step)) current = join(folder, relative(realpathSync(folder), step));
-    else if (isReachable) current = join(current, step);
+    else if (isFolder(current)) current = join(current, step);
   }
   return current;
 }

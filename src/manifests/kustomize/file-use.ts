@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import type { Edit } from "../../object/edit.js";
 import type { JsonObject } from "../../object/json.js";
+import { memoized } from "../../object/memoized.js";
 import { isWithin } from "./kustomization.js";
 import { isNeeded } from "./needed-fields.js";
 import { type Overlays, overlaysUnder, projectFolders, searchRoot } from "./overlays.js";
@@ -13,12 +14,11 @@ const PATCH_NAME = /(?:^|[-_.])patch(?:es)?(?:$|[-_.])/i;
 
 /** Gives the guard for each file of one run, which reads the kustomizations of a project once. */
 export function editGuards(): (file: string) => EditGuard {
-  const byRoot = new Map<string, Overlays>();
+  const overlaysOf = memoized(overlaysUnder);
   return (name) => {
     const file = realpathSync(name);
     const root = searchRoot(dirname(file));
-    const overlays = byRoot.get(root) ?? overlaysUnder(root);
-    byRoot.set(root, overlays);
+    const overlays = overlaysOf(root);
     const reason = chartUse(file, root) ?? kustomizeUse(file, overlays);
     if (reason !== undefined) return () => reason;
     const builders = overlays.builders(file);

@@ -96,8 +96,9 @@ function neededBy(object: JsonObject, key: string, { field, kind }: Context): Ne
   if (key === "transformers" && object.apiVersion !== "builtin") return [{ keys: [], need: "value" }];
   // A strategic merge patch matches ports by their protocol too.
   if (key === "ports") return [{ keys: ["protocol"], need: "anywhere" }];
+  const transformer = object.includeSelectors === true ? "includeSelectors" : String(object.kind);
   return [
-    ...filledInBy(object.includeSelectors === true ? "includeSelectors" : String(object.kind)),
+    ...filledInBy(transformer),
     ...neededByReference(object, kind),
     ...(FIELD_SPEC_FIELDS.has(field) ? neededByFieldSpec(object) : []),
   ];
@@ -105,8 +106,11 @@ function neededBy(object: JsonObject, key: string, { field, kind }: Context): Ne
 
 /** A selector's kind may be a pattern, which is taken to match every kind. */
 function targetKind(object: JsonObject): string | undefined {
-  const selector = object.target ?? object.select ?? object.objref ?? (object.fieldPath ? object : undefined);
-  return /^\w+$/.exec(digString(selector, "kind") ?? "")?.[0];
+  // A replacement's source is its own selector.
+  const source = object.fieldPath ? object : undefined;
+  const selector = object.target ?? object.select ?? object.objref ?? source;
+  const kind = digString(selector, "kind") ?? "";
+  return /^\w+$/.test(kind) ? kind : undefined;
 }
 
 /** Any text that names a file counts, so that a field of a later Kustomize is covered too. */

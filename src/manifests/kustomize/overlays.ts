@@ -10,7 +10,7 @@ export interface Overlays {
   readonly unreadable: readonly Kustomization[];
   /** Those that name a file as something other than a resource. */
   readers(file: string): Kustomization[];
-  /** Those that act on a file's objects: the ones that include it at any remove, and their components. */
+  /** Those that act on a file's objects: the ones that include it, directly or not, and their components. */
   builders(file: string): Kustomization[];
 }
 
@@ -21,7 +21,8 @@ const LEVELS_WITHOUT_GIT = 2;
 /** The folder and each one above it, up to but not including a home, temporary or root folder. */
 export function projectFolders(folder: string): string[] {
   const folders = [folder];
-  for (let at = folder; !isShared(at) && !isShared(dirname(at)); at = dirname(at)) folders.push(dirname(at));
+  if (isShared(folder)) return folders;
+  for (let parent = dirname(folder); !isShared(parent); parent = dirname(parent)) folders.push(parent);
   return folders;
 }
 

@@ -31,13 +31,15 @@ export function editDocument(text: string, value: Json, edits: readonly Edit[]):
 }
 
 function textWith(outline: Outline, edits: readonly PlacedEdit[]): string {
+  const splices = edits.flatMap(({ place, value }) => (value === undefined ? [] : replacement(outline, place, value)));
   const removed = edits.filter(({ value }) => value === undefined).map(({ place }) => place);
-  return spliced(outline.text, [
-    ...edits.flatMap(({ place, value }) => (value === undefined ? [] : replacement(outline, place, value))),
-    ...[...groupBy(removed, ({ parent }) => parent?.node).values()].flatMap((places) =>
-      places[0].parent ? removals(outline, places[0].parent, new Set(places.map(({ pair }) => pair))) : [],
-    ),
-  ]);
+  for (const siblings of groupBy(removed, ({ parent }) => parent?.node).values()) {
+    const [{ parent }] = siblings;
+    if (!parent) continue;
+    const pairs = new Set(siblings.map(({ pair }) => pair));
+    for (const splice of removals(outline, parent, pairs)) splices.push(splice);
+  }
+  return spliced(outline.text, splices);
 }
 
 function readsAs(text: string, intended: Json): boolean {

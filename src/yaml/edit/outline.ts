@@ -51,31 +51,17 @@ export class Outline {
   find(at: Position): Place | string {
     let place: Place = { node: this.root };
     for (const step of at) {
-      const { node } = place;
-      if (node && this.isShared(node)) return SHARED;
-      if (isSeq(node) && typeof step === "number") {
-        place = { node: asNode(node.items[step]), parent: place };
-      } else if (isMap(node)) {
-        const named = (name: string | number): Pair[] => pairsByKey(node).get(name) ?? [];
-        const [pair, twin] = named(step);
-        if (twin) return "its mapping has the same key twice";
-        if (!pair) return named("<<").length > 0 ? SHARED : UNEDITABLE;
-        place = { node: asNode(pair.value), pair, parent: place };
-      } else return UNEDITABLE;
+      if (place.node && this.isShared(place.node)) return SHARED;
+      const child = childOf(place, step);
+      if (typeof child === "string") return child;
+      place = child;
     }
     return this.holdsShared(place.pair ?? place.node) ? SHARED : place;
   }
 
   /** From the first character of a node or pair to its last, without the comments and space that follow. */
   rangeOf(part: unknown): Range {
-    if (isPair(part)) {
-      const key = this.rangeOf(part.key);
-      const colon = /[ \t]*:/y;
-      colon.lastIndex = key.end;
-      const value = this.rangeOf(part.value);
-      const keyEnd = colon.test(this.text) ? colon.lastIndex : key.end;
-      return { start: key.start, end: value.end > value.start ? value.end : keyEnd };
-    }
+    if (isPair(part)) return this.rangeOfPair(part);
     const [start = 0, end = 0] = asNode(part)?.range ?? [];
     const last = isCollection(part) && !part.flow ? this.rangeOf(part.items.at(-1)).end : end;
     return { start, end: start + this.text.slice(start, last).trimEnd().length };
@@ -89,6 +75,15 @@ export class Outline {
       .map((comment) => this.text.slice(comment.start, comment.end).replace(/\r$/, ""));
   }
 
+  private rangeOfPair(pair: Pair): Range {
+    const key = this.rangeOf(pair.key);
+    const value = this.rangeOf(pair.value);
+    if (value.end > value.start) return { start: key.start, end: value.end };
+    const colon = /[ \t]*:/y;
+    colon.lastIndex = key.end;
+    return { start: key.start, end: colon.test(this.text) ? colon.lastIndex : key.end };
+  }
+
   private isShared(node: Node): boolean {
     return isAlias(node) || (node.anchor !== undefined && this.aliased.has(node.anchor));
   }
@@ -98,6 +93,18 @@ export class Outline {
     if (!isNode(part)) return false;
     return this.isShared(part) || (isCollection(part) && part.items.some((item) => this.holdsShared(item)));
   }
+}
+
+/** One step down, or why an edit cannot take it. */
+function childOf(parent: Place, step: string | number): Place | string {
+  const { node } = parent;
+  if (isSeq(node) && typeof step === "number") return { node: asNode(node.items[step]), parent };
+  if (!isMap(node)) return UNEDITABLE;
+  const pairs = pairsByKey(node);
+  const [pair, repeat] = pairs.get(step) ?? [];
+  if (repeat) return "its mapping has the same key twice";
+  if (!pair) return pairs.has("<<") ? SHARED : UNEDITABLE;
+  return { node: asNode(pair.value), pair, parent };
 }
 
 function asNode(value: unknown): Node | undefined {

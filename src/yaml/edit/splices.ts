@@ -9,15 +9,22 @@ export interface Splice extends Range {
 }
 
 /** Puts a scalar in the place of a value, in the quotes that it had. */
-export function replacement(outline: Outline, { node, pair, parent }: Place, value: Json): Splice {
-  const quotes = (part: unknown): string | undefined => (isScalar(part) ? part.type : undefined);
+export function replacement(outline: Outline, place: Place, value: Json): Splice {
+  const range = outline.rangeOf(place.node);
+  return { ...range, insert: scalarText(place, value) + commentsInline(outline, range) };
+}
+
+function scalarText({ node, pair, parent }: Place, value: Json): string {
+  if (quotesOf(node) === "QUOTE_SINGLE" && typeof value === "string") return `'${value.replaceAll("'", "''")}'`;
   const inFlow = isCollection(parent?.node) && parent.node.flow === true;
-  const mayBeJson = inFlow && (!pair || quotes(pair.key) === "QUOTE_DOUBLE");
-  let insert = inFlow ? inlineYaml([value]).slice(1, -1) : inlineYaml(value);
-  if (quotes(node) === "QUOTE_SINGLE" && typeof value === "string") insert = `'${value.replaceAll("'", "''")}'`;
-  else if (quotes(node) === "QUOTE_DOUBLE" || mayBeJson) insert = stringifyJson(value);
-  const range = outline.rangeOf(node);
-  return { ...range, insert: insert + commentsInline(outline, range) };
+  const mayBeJson = inFlow && (!pair || quotesOf(pair.key) === "QUOTE_DOUBLE");
+  if (quotesOf(node) === "QUOTE_DOUBLE" || mayBeJson) return stringifyJson(value);
+  // Flow style needs quotes in more cases, so the value is written as an item and loses its brackets.
+  return inFlow ? inlineYaml([value]).slice(1, -1) : inlineYaml(value);
+}
+
+function quotesOf(part: unknown): string | undefined {
+  return isScalar(part) ? part.type : undefined;
 }
 
 /** Takes pairs out of the mapping at `place`. Their comments stay. */
@@ -33,10 +40,10 @@ function blockRemovals(outline: Outline, place: Place, removed: ReadonlySet<Pair
   const [first] = splices;
   if (!first || !removed.has(items[0])) return splices;
   const lead = text.slice(first.start, outline.rangeOf(items[0]).start);
-  const heir = items.find((pair) => !removed.has(pair));
-  if (heir) {
+  const firstKept = items.find((pair) => !removed.has(pair));
+  if (firstKept) {
     // A list's dash moves to the next key.
-    const { start } = outline.rangeOf(heir);
+    const { start } = outline.rangeOf(firstKept);
     return [...splices, { start: lineStart(text, start), end: start, insert: lead }];
   }
   // A mapping without pairs would read as null.
@@ -84,7 +91,8 @@ function commentsInline(outline: Outline, range: Range): string {
   if (comments.length === 0) return "";
   const margin = /^[ \t]*/.exec(text.slice(lineStart(text, range.end), range.end))?.[0] ?? "";
   const newLine = lineEnding(text, range.start) + margin;
-  return ` ${comments.join(newLine)}${/[\r\n]/.test(text[range.end] ?? "\n") ? "" : newLine}`;
+  const endsLine = /[\r\n]/.test(text[range.end] ?? "\n");
+  return ` ${comments.join(newLine)}${endsLine ? "" : newLine}`;
 }
 
 function lineStart(text: string, offset: number): number {
@@ -93,7 +101,8 @@ function lineStart(text: string, offset: number): number {
 
 function lineEnding(text: string, offset: number): string {
   const next = text.indexOf("\n", offset);
-  return text[(next < 0 ? text.lastIndexOf("\n") : next) - 1] === "\r" ? "\r\n" : "\n";
+  const lineBreak = next < 0 ? text.lastIndexOf("\n") : next;
+  return text[lineBreak - 1] === "\r" ? "\r\n" : "\n";
 }
 
 export function spliced(text: string, splices: readonly Splice[]): string {
