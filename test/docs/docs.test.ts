@@ -81,7 +81,9 @@ describe.each(PAGES)("$name", ({ name, blocks, spans, links }) => {
   it("names only files and npm scripts that exist", () => {
     const words = [...spans, ...blocks.map(({ content }) => content)].join(" ");
     const paths = words.match(PROJECT_PATH) ?? [];
-    expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
+    // The architecture page names folders from src/, which has a tools/ too.
+    const exists = (path) => existsSync(join(ROOT, path)) || existsSync(join(ROOT, "src", path));
+    expect(paths.filter((path) => !exists(path))).toEqual([]);
     const scripts = [...words.matchAll(/npm run ([\w:]+)/g)].map(([, script]) => script);
     expect(Object.keys(SCRIPTS)).toEqual(expect.arrayContaining(scripts));
   });
