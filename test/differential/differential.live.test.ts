@@ -2,17 +2,23 @@ import { expect, it } from "vitest";
 import { describeLive } from "../support/live.js";
 import { appliesOfSeed } from "./run.js";
 
+/** Of the applies of built-in kinds that the server refuses. The model does not hold all of their validation. */
+const MAX_UNPREDICTED_SHARE = 0.1;
+
 describeLive("generated applies on a real server", (plane) => {
   it("stores what the model predicts, and refuses what it refuses", { timeout: 400_000 }, async () => {
     const results = [];
     for await (const result of appliesOfSeed(plane, 1, { rounds: 4 })) results.push(result);
 
-    const misses = results.filter(({ verdict }) => verdict === "miss");
-    expect(misses.map(({ step, detail }) => `${step.manifest.kind} ${step.manifest.metadata.name}: ${detail}`)).toEqual(
-      [],
-    );
+    const judgedAs = (verdict) => results.filter((result) => result.verdict === verdict);
+    const describeStep = ({ step, detail }) => `${step.manifest.kind} ${step.manifest.metadata.name}: ${detail}`;
+    expect(judgedAs("miss").map(describeStep)).toEqual([]);
     for (const verdict of ["create", "update", "unchanged", "refused"]) {
-      expect(results.filter((result) => result.verdict === verdict).length, verdict).toBeGreaterThan(30);
+      expect(judgedAs(verdict).length, verdict).toBeGreaterThan(30);
     }
+    const unpredicted = judgedAs("unpredicted-refusal").map(describeStep);
+    const predicted = judgedAs("refused").filter(({ step }) => step.builtin);
+    const share = unpredicted.length / (unpredicted.length + predicted.length);
+    expect(share, unpredicted.join("\n")).toBeLessThanOrEqual(MAX_UNPREDICTED_SHARE);
   });
 });

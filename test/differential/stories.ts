@@ -89,23 +89,23 @@ export async function* tell(plane, stories, random, rounds) {
   for (const story of stories) story.applier = random.pick(OWN_APPLIERS);
   for (let round = 0; round < rounds; round++) {
     const steps = [];
-    for (const story of stories) {
-      const edited = () => plausibleEdit(story, random);
-      if (round > 0 && random.chance(0.25)) {
-        const patch = threeWayMergePatch(story.manifest, edited(), story.manifest);
-        await plane.request(
-          "PATCH",
-          `${urlOf(story)}?fieldManager=kubectl-edit`,
-          patch,
-          "application/merge-patch+json",
-        );
-      }
-      if (random.chance(0.12)) story.applier = random.pick(OWN_APPLIERS);
-      const applier = round > 0 && random.chance(0.15) ? random.pick(RIVALS) : story.applier;
-      steps.push({ story, applier, manifest: random.chance(round === 0 ? 0.5 : 0.1) ? story.manifest : edited() });
-    }
+    for (const story of stories) steps.push(await nextStep(plane, story, random, round === 0));
     for (const [applier, batch] of groupBy(steps, (step) => step.applier)) yield* applyBatch(plane, applier, batch);
   }
+}
+
+/** Draws who applies what next. Before that, a person may have edited the object. */
+async function nextStep(plane, story, random, isFirst) {
+  if (!isFirst && random.chance(0.25)) await editByHand(plane, story, random);
+  if (random.chance(0.12)) story.applier = random.pick(OWN_APPLIERS);
+  const applier = !isFirst && random.chance(0.15) ? random.pick(RIVALS) : story.applier;
+  const staysAsItIs = random.chance(isFirst ? 0.5 : 0.1);
+  return { story, applier, manifest: staysAsItIs ? story.manifest : plausibleEdit(story, random) };
+}
+
+async function editByHand(plane, story, random) {
+  const patch = threeWayMergePatch(story.manifest, plausibleEdit(story, random), story.manifest);
+  await plane.request("PATCH", `${urlOf(story)}?fieldManager=kubectl-edit`, patch, "application/merge-patch+json");
 }
 
 /** Most edits of a built-in kind are invalid. Drawing again, most of the time, keeps refusals from crowding out merges. */

@@ -52,7 +52,13 @@ describe("a parser of short texts returns, or throws its own error", () => {
   it("quantities, whose printed form is stable", () =>
     fuzz(fc.oneof(textOf("0 1 5 999 1024 . + - e E e999 e-99999999999 n m k M Ki Ei"), JSON_VALUE), (value) => {
       const quantity = parseQuantity(value);
-      if (quantity) expect(parseQuantity(formatQuantity(quantity))).toBeDefined();
+      if (!quantity) return;
+      const printed = formatQuantity(quantity);
+      const reread = parseQuantity(printed);
+      expect(formatQuantity(reread)).toBe(printed);
+      // The server has no suffix beyond E, and loses the magnitude of such an amount.
+      const hasSuffix = quantity.notation === "exponent" || quantity.nanos % (10n ** 21n * 10n ** 9n) !== 0n;
+      if (hasSuffix) expect(reread.nanos).toBe(quantity.nanos);
     }));
 
   it("paths, which print as they are read", () =>

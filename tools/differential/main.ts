@@ -19,20 +19,22 @@ const { values: flags } = parseArgs({
     record: { type: "string" },
   },
 });
-const scope = {
-  builtin: flags.only !== "custom",
-  crds: flags.only === "built-in" ? 0 : flags.only === "custom" ? 30 : 12,
+const STORIES_BY_ONLY = {
+  "built-in": { builtin: true, crds: 0 },
+  custom: { builtin: false, crds: 30 },
 };
+const stories = STORIES_BY_ONLY[flags.only] ?? { builtin: true, crds: 12 };
 if (flags.save) mkdirSync(flags.save, { recursive: true });
 
 const plane = await startControlPlane();
 const tally: Record<string, Record<string, number>> = {};
 const kinds = new Set<string>();
 const recorded: string[] = [];
-let [applies, misses] = [0, 0];
+let applies = 0;
+let misses = 0;
 try {
   for (let seed = Number(flags.seed); applies < Number(flags.applies); seed++) {
-    for await (const { step, verdict, detail } of appliesOfSeed(plane, seed, scope)) {
+    for await (const { step, verdict, detail } of appliesOfSeed(plane, seed, stories)) {
       applies++;
       const row = `${step.builtin ? "built-in" : "custom"}, ${step.applier.serverSide ? "server" : "client"}-side`;
       tally[row] = { ...tally[row], [verdict]: (tally[row]?.[verdict] ?? 0) + 1 };
@@ -43,8 +45,9 @@ try {
       }
       // A replay has only the object itself, and nothing else that admission would read.
       if (!detail && admissionNeeds(step.manifest, step.live).length === 0) recorded.push(stringifyJson(step));
-      if (detail && flags.save)
+      if (detail && flags.save) {
         writeFileSync(join(flags.save, `${verdict}-${applies}.json`), stringifyJson({ detail, ...step }, 1));
+      }
     }
   }
 } finally {

@@ -1,0 +1,19 @@
+import { beforeAll, it } from "vitest";
+import { waitFor } from "../support/control-plane.js";
+import { describeLive } from "../support/live.js";
+import { MERGE_STORIES } from "./merge/stories.js";
+import { PATCH_STORIES } from "./patch/stories.js";
+import { onTheServer, WIDGET_CRD } from "./stories.js";
+
+describeLive("the stories of applies, told with kubectl on a real server", (plane) => {
+  let told = 0;
+
+  beforeAll(async () => {
+    await plane.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", WIDGET_CRD);
+    await waitFor("the CRD", async () => (await plane.kubectl(["explain", "widget.spec"])).code === 0);
+  });
+
+  it.each(Object.entries({ ...MERGE_STORIES, ...PATCH_STORIES }))("%s", (_, story) =>
+    story(onTheServer(plane, `story-${told++}`)),
+  );
+});
