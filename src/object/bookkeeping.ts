@@ -17,7 +17,8 @@ export function withoutBookkeeping(object: JsonObject): JsonObject {
   if (!metadata) return object;
   const kept = Object.fromEntries(Object.entries(metadata).filter(([key]) => !BOOKKEEPING_FIELDS.has(key)));
   const rest = withValue(kept, ["annotations", LAST_APPLIED], undefined);
-  return { ...object, metadata: isEmptyObject(rest.annotations) ? withValue(rest, ["annotations"], undefined) : rest };
+  const tidied = isEmptyObject(rest.annotations) ? withValue(rest, ["annotations"], undefined) : rest;
+  return { ...object, metadata: tidied };
 }
 
 /** The object as a client would send it to create it anew. */

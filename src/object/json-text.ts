@@ -1,14 +1,14 @@
 import { parse as parseLossless } from "lossless-json";
 import { entriesOf, isList, isObject, type Json, type JsonDraft, setKey } from "./json.js";
 
-/** Spelled out, this lets the search skip most characters. */
+/** Sixteen digits. Written without `{16}`, the search skips most characters. */
 const LONG_DIGITS = new RegExp("\\d".repeat(16));
-const INT64_MAX = 2n ** 63n - 1n;
 
 /** An integer as the server holds it: exact within 64 bits, and a double beyond. */
 export function fromBigInt(value: bigint): number | bigint {
   const rounded = Number(value);
-  return Number.isSafeInteger(rounded) || value > INT64_MAX || value < -INT64_MAX - 1n ? rounded : value;
+  const fitsInt64 = BigInt.asIntN(64, value) === value;
+  return fitsInt64 && !Number.isSafeInteger(rounded) ? value : rounded;
 }
 
 /** `JSON.parse` that keeps 64-bit integers exact. Its `SyntaxError` may quote the text, which may be a Secret's. */
@@ -50,8 +50,8 @@ export function stringifyJson(value: unknown, indent = 0): string {
 
 /** Compact JSON with sorted keys: equal values give equal text. */
 export function canonicalJson(value: Json): string {
-  if (typeof value !== "object" || value === null)
-    return typeof value === "bigint" ? String(value) : JSON.stringify(value);
+  if (typeof value === "bigint") return String(value);
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
   if (isList(value)) return `[${value.map(canonicalJson).join(",")}]`;
   const keys = Object.keys(value)
     .filter((key) => value[key] !== undefined)

@@ -108,6 +108,7 @@ function withoutKey(object: JsonObject, unwanted: string): JsonObject {
 export function jsonEqual(a: Json | undefined, b: Json | undefined): boolean {
   if (a === b) return true;
   if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) {
+    // A number and a bigint can be equal, which `===` does not see.
     return typeof a !== typeof b && isNumber(a) && isNumber(b) && a >= b && a <= b;
   }
   if (isList(a) || isList(b)) {

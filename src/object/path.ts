@@ -12,6 +12,7 @@ export const EACH: Step = {};
 const PLAIN_KEY = /^[A-Za-z_][\w-]*$/;
 const PLAIN_VALUE = /^[A-Za-z_/][\w./:@-]*$/;
 const JSON_WORD = /^(?:true|false|null)$/;
+const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/;
 
 /** `spec.containers[name=web].image`. `parsePath` reads back whatever this prints. */
 export function formatPath(path: Path): string {
@@ -63,8 +64,7 @@ function parseName(text: string): string {
 }
 
 function parseKeyValue(text: string): Json {
-  const isJson =
-    text.startsWith('"') || JSON_WORD.test(text) || /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/.test(text);
+  const isJson = text.startsWith('"') || JSON_WORD.test(text) || JSON_NUMBER.test(text);
   return isJson ? parseJson(text) : text;
 }
 
@@ -73,15 +73,22 @@ export function followPath(root: Json, path: Path): { walked: (string | number)[
   const walked: (string | number)[] = [];
   let node = root;
   for (const step of path) {
-    const position = typeof step === "object" ? (isList(node) ? indexOfKey(node, step) : -1) : step;
-    let child: Json | undefined;
-    if (typeof position === "string") child = isObject(node) ? getKey(node, position) : undefined;
-    else child = isList(node) ? node[position] : undefined;
+    const position = typeof step === "object" ? indexIn(node, step) : step;
+    const child = childAt(node, position);
     if (child === undefined) return { walked, value: undefined };
     walked.push(position);
     node = child;
   }
   return { walked, value: node };
+}
+
+function indexIn(node: Json, key: JsonObject): number {
+  return isList(node) ? indexOfKey(node, key) : -1;
+}
+
+function childAt(node: Json, position: string | number): Json | undefined {
+  if (typeof position === "string") return isObject(node) ? getKey(node, position) : undefined;
+  return isList(node) ? node[position] : undefined;
 }
 
 export function startsWith(path: Path, prefix: Path): boolean {

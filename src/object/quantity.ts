@@ -1,3 +1,5 @@
+// Matches ParseQuantity and Quantity.CanonicalizeBytes in k8s.io/apimachinery/pkg/api/resource.
+
 import { isNumber, type Json } from "./json.js";
 
 /** An amount such as `500m` or `1Gi`. */
@@ -19,31 +21,67 @@ const BINARY_CAP = (2n ** 63n - 1n) * ONE;
 /** Keeps `1e999999999` from costing a billion digits. */
 const MAX_EXPONENT = 1000;
 
+/** A quantity as typed. Its size is `digits` × 10^`scale` × 1024^`power`. */
+interface Parts {
+  readonly isNegative: boolean;
+  readonly notation: Quantity["notation"];
+  /** False for a bare suffix, such as `Ki`. */
+  readonly hasDigits: boolean;
+  readonly digits: string;
+  readonly scale: number;
+  readonly power: number;
+}
+
 /** Reads a string or a number as the server does. Undefined if it is not a quantity. */
 export function parseQuantity(value: Json | undefined): Quantity | undefined {
   if (typeof value !== "string" && !isNumber(value)) return undefined;
+  // The server trims spaces, but sees a tab or a line break as its JSON escape.
+  if (/[\t-\r]/.test(String(value))) return undefined;
   const text = String(value).trim();
-  const match = text === "" || /[\t-\r]/.test(String(value)) ? null : SYNTAX.exec(text);
+  const parts = splitQuantity(text);
+  if (!parts) return undefined;
+  // The server has a short cut for amounts that fit in 64 bits. Only that keeps spellings, and takes "Ki" for zero.
+  const isShort = fitsInt64(parts);
+  if (!isShort && !parts.hasDigits) return undefined;
+  const size = sizeInNanos(parts);
+  const isBinaryFraction = parts.notation === "binary" && size > 0n && size < ONE;
+  return {
+    nanos: parts.isNegative ? -size : size,
+    notation: isBinaryFraction ? "decimal" : parts.notation,
+    spelling: isShort && looksCanonical(parts) ? text : undefined,
+  };
+}
+
+function splitQuantity(text: string): Parts | undefined {
+  const match = text === "" ? null : SYNTAX.exec(text);
   if (!match) return undefined;
   const [, sign, whole = "", fraction = "", decimal, binary, written] = match;
   const exponent = decimal === undefined ? Number(written ?? 0) : 3 * DECIMAL_SUFFIXES.indexOf(decimal) - 9;
   if (exponent > MAX_EXPONENT) return undefined;
-  const power = BINARY_SUFFIXES.indexOf(binary ?? "");
-  const digits = (whole.replace(/^0+/, "") || "0") + fraction;
-  const scale = exponent - fraction.length;
-
-  // The server has a short cut for amounts that fit in 64 bits. Only that keeps spellings, and takes "Ki" for zero.
-  const fits = binary ? fraction === "" && digits.length + 3 * power <= 14 : digits.length <= 18 && scale >= -9;
-  if (!fits && whole + fraction === "") return undefined;
-  const looksCanonical = binary ? Number(digits) % 8 !== 0 : scale % 3 === 0 && !/^0|000$/.test(digits);
-
-  let size = timesPowerOfTen(BigInt(digits) << BigInt(10 * power), scale + 9);
-  if (binary && size > BINARY_CAP) size = BINARY_CAP;
+  const suffixNotation = binary ? "binary" : "decimal";
   return {
-    nanos: sign === "-" ? -size : size,
-    notation: written !== undefined ? "exponent" : binary && (size === 0n || size >= ONE) ? "binary" : "decimal",
-    spelling: fits && looksCanonical ? text : undefined,
+    isNegative: sign === "-",
+    notation: written === undefined ? suffixNotation : "exponent",
+    hasDigits: whole + fraction !== "",
+    digits: (whole.replace(/^0+/, "") || "0") + fraction,
+    scale: exponent - fraction.length,
+    power: BINARY_SUFFIXES.indexOf(binary ?? ""),
   };
+}
+
+function fitsInt64({ notation, digits, scale, power }: Parts): boolean {
+  if (notation === "binary") return scale === 0 && digits.length + 3 * power <= 14;
+  return digits.length <= 18 && scale >= -9;
+}
+
+function looksCanonical({ notation, digits, scale }: Parts): boolean {
+  if (notation === "binary") return Number(digits) % 8 !== 0;
+  return scale % 3 === 0 && !/^0|000$/.test(digits);
+}
+
+function sizeInNanos({ notation, digits, scale, power }: Parts): bigint {
+  const size = timesPowerOfTen(BigInt(digits) << BigInt(10 * power), scale + 9);
+  return notation === "binary" && size > BINARY_CAP ? BINARY_CAP : size;
 }
 
 /** The text that the server stores. */
@@ -82,6 +120,9 @@ function timesPowerOfTen(amount: bigint, exponent: number): bigint {
 function withoutFactors(amount: bigint, factor: bigint): [rest: bigint, count: number] {
   let rest = amount;
   let count = 0;
-  for (; rest % factor === 0n; count++) rest /= factor;
+  while (rest % factor === 0n) {
+    rest /= factor;
+    count++;
+  }
   return [rest, count];
 }

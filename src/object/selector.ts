@@ -24,6 +24,7 @@ const OPERATORS: Readonly<Record<string, Operator>> = {
 };
 const SPEC_OPERATORS: readonly Operator[] = ["In", "NotIn", "Exists", "DoesNotExist"];
 
+const FORMS = "key, !key, key=value, key!=value, key in (a,b), key notin (a,b), key>1, key<1";
 const WORD = String.raw`[^\s=!(),<>]`;
 const PRESENCE = new RegExp(String.raw`^(!?)\s*(${WORD}+)$`);
 const COMPARISON = new RegExp(String.raw`^(${WORD}+)\s*(==?|!=|[<>])\s*(${WORD}*)$`);
@@ -35,12 +36,13 @@ const DNS_SUBDOMAIN = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]*[a-z0-9])?(?:\.[a-z0-9
 /** Reads the text of kubectl's `-l`, such as `app=web,tier notin (cache,db),!canary`. */
 export function parseSelector(text: string): Selector {
   if (text.trim() === "") return [];
+  const invalid = (fault: string): Error =>
+    new KubedeltaError(`invalid label selector ${JSON.stringify(text)}: ${fault}`);
   return text.split(COMMA_OUTSIDE_PARENTHESES).map((part) => {
     const requirement = parseRequirement(part.trim());
-    const fault = requirement
-      ? faultOf(requirement)
-      : `${JSON.stringify(part.trim())} is not one of key, !key, key=value, key!=value, key in (a,b), key notin (a,b), key>1, key<1`;
-    if (!requirement || fault) throw new KubedeltaError(`invalid label selector ${JSON.stringify(text)}: ${fault}`);
+    if (!requirement) throw invalid(`${JSON.stringify(part.trim())} is not one of ${FORMS}`);
+    const fault = faultOf(requirement);
+    if (fault) throw invalid(fault);
     return requirement;
   });
 }
@@ -53,11 +55,14 @@ function parseRequirement(text: string): Requirement | undefined {
   return key && operator ? { key, operator, values: values.split(",").map((value) => value.trim()) } : undefined;
 }
 
-function faultOf({ key, operator, values }: Requirement): string | undefined {
+function isLabelKey(key: string): boolean {
   const slash = key.indexOf("/");
-  if (!LABEL_NAME.test(key.slice(slash + 1)) || (slash >= 0 && !DNS_SUBDOMAIN.test(key.slice(0, slash)))) {
-    return `${JSON.stringify(key)} is not a valid label key`;
-  }
+  if (slash >= 0 && !DNS_SUBDOMAIN.test(key.slice(0, slash))) return false;
+  return LABEL_NAME.test(key.slice(slash + 1));
+}
+
+function faultOf({ key, operator, values }: Requirement): string | undefined {
+  if (!isLabelKey(key)) return `${JSON.stringify(key)} is not a valid label key`;
   const invalid = values.find((value) => value !== "" && !LABEL_NAME.test(value));
   if (invalid !== undefined) return `${JSON.stringify(invalid)} is not a valid label value`;
   if ((operator === "Gt" || operator === "Lt") && integerOf(values[0]) === undefined) {
@@ -89,15 +94,20 @@ export function matchesSelector(selector: Selector, labels: JsonObject | undefin
 
 /** Go reads a null label as the empty string. */
 function labelText(value: Json): string {
-  return typeof value === "string" ? value : value === null ? "" : canonicalJson(value);
+  if (value === null) return "";
+  return typeof value === "string" ? value : canonicalJson(value);
 }
 
 function meets({ operator, values }: Requirement, value: string | undefined): boolean {
   if (value === undefined) return operator === "NotIn" || operator === "DoesNotExist";
-  if (operator === "In" || operator === "NotIn") return values.includes(value) === (operator === "In");
-  if (operator === "Exists" || operator === "DoesNotExist") return operator === "Exists";
-  const [actual, bound] = [integerOf(value), integerOf(values[0])];
-  return actual !== undefined && bound !== undefined && (operator === "Gt" ? actual > bound : actual < bound);
+  if (operator === "In") return values.includes(value);
+  if (operator === "NotIn") return !values.includes(value);
+  if (operator === "Exists") return true;
+  if (operator === "DoesNotExist") return false;
+  const actual = integerOf(value);
+  const bound = integerOf(values[0]);
+  if (actual === undefined || bound === undefined) return false;
+  return operator === "Gt" ? actual > bound : actual < bound;
 }
 
 function integerOf(text: string | undefined): bigint | undefined {

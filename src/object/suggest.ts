@@ -5,7 +5,9 @@ export function suggest(word: string, candidates: Iterable<string>): string | un
   for (const candidate of candidates) {
     if (Math.abs(candidate.length - word.length) >= bestDistance) continue;
     const distance = editDistance(word.toLowerCase(), candidate.toLowerCase());
-    if (distance < bestDistance) [best, bestDistance] = [candidate, distance];
+    if (distance >= bestDistance) continue;
+    best = candidate;
+    bestDistance = distance;
   }
   return best;
 }
@@ -25,7 +27,8 @@ function editDistance(a: string, b: string): number {
         swapped ? (older[column - 2] ?? 0) + 1 : Number.POSITIVE_INFINITY,
       );
     }
-    [older, previous] = [previous, current];
+    older = previous;
+    previous = current;
   }
   return previous[b.length] ?? 0;
 }
@@ -37,5 +40,6 @@ export function hint(word: string, known: readonly string[]): string {
   const meant = suggest(word, known);
   if (meant) return `. Did you mean ${meant}?`;
   const related = known.length > MAX_LISTED ? known.filter((name) => word !== "" && name.startsWith(word)) : known;
-  return related.length > 0 ? `. Use ${related.length > 1 ? "one of " : ""}${related.join(", ")}` : "";
+  if (related.length === 0) return "";
+  return related.length === 1 ? `. Use ${related[0]}` : `. Use one of ${related.join(", ")}`;
 }

@@ -25,30 +25,37 @@ export function withoutNullKeys(value: JsonObject): JsonObject;
 export function withoutNullKeys(value: Json): Json;
 export function withoutNullKeys(value: Json): Json {
   if (isList(value)) return mapItems(value, (item) => withoutNullKeys(item));
-  return isObject(value) ? mapValues(value, (child) => (child === null ? undefined : withoutNullKeys(child))) : value;
+  if (!isObject(value)) return value;
+  return mapValues(value, (child) => (child === null ? undefined : withoutNullKeys(child)));
 }
 
 /** `value`, with each part that equals the same part of `other` replaced by that part, so that identity tells what differs. */
 export function sharingWith(value: Json, other: Json | undefined): Json {
   if (typeof value !== "object" || value === null || value === other) return value;
-  if (isList(value)) {
-    if (!isList(other)) return value;
-    const items = value.map((item, index) => sharingWith(item, other[index]));
-    return items.length === other.length && items.every((item, index) => item === other[index]) ? other : items;
-  }
-  if (!isObject(other)) return value;
+  if (isList(value)) return isList(other) ? sharingItems(value, other) : value;
+  return isObject(other) ? sharingFields(value, other) : value;
+}
+
+function sharingItems(list: readonly Json[], other: readonly Json[]): readonly Json[] {
+  const items = list.map((item, index) => sharingWith(item, other[index]));
+  const isEqual = items.length === other.length && items.every((item, index) => item === other[index]);
+  return isEqual ? other : items;
+}
+
+function sharingFields(object: JsonObject, other: JsonObject): JsonObject {
   let copy: JsonDraft | undefined;
-  let equalKeys = 0;
-  let equal = true;
-  for (const key in value) {
+  let size = 0;
+  let allShared = true;
+  for (const key in object) {
     const counterpart = getKey(other, key);
-    const shared = sharingWith(value[key] as Json, counterpart);
-    if (shared !== value[key]) {
-      copy ??= { ...value };
+    const shared = sharingWith(object[key] as Json, counterpart);
+    if (shared !== object[key]) {
+      copy ??= { ...object };
       setKey(copy, key, shared);
     }
-    if (shared === counterpart) equalKeys++;
-    else equal = false;
+    if (shared !== counterpart) allShared = false;
+    size++;
   }
-  return equal && equalKeys === Object.keys(other).length ? other : (copy ?? value);
+  if (allShared && size === Object.keys(other).length) return other;
+  return copy ?? object;
 }

@@ -2,18 +2,16 @@ import { fromBigInt } from "./json-text.js";
 
 export type PlainValue = null | boolean | number | bigint;
 
-const WORDS = new Map<string, PlainValue>(
-  (
-    [
-      [true, "y Y yes Yes YES true True TRUE on On ON"],
-      [false, "n N no No NO false False FALSE off Off OFF"],
-      [null, " ~ null Null NULL"],
-      [Number.NaN, ".nan .NaN .NAN"],
-      [Number.POSITIVE_INFINITY, ".inf .Inf .INF +.inf +.Inf +.INF"],
-      [Number.NEGATIVE_INFINITY, "-.inf -.Inf -.INF"],
-    ] as const
-  ).flatMap(([value, spellings]) => spellings.split(" ").map((word): [string, PlainValue] => [word, value])),
-);
+const SPELLINGS: readonly (readonly [PlainValue, string])[] = [
+  [true, "y Y yes Yes YES true True TRUE on On ON"],
+  [false, "n N no No NO false False FALSE off Off OFF"],
+  // The leading space makes the empty text one of the words.
+  [null, " ~ null Null NULL"],
+  [Number.NaN, ".nan .NaN .NAN"],
+  [Number.POSITIVE_INFINITY, ".inf .Inf .INF +.inf +.Inf +.INF"],
+  [Number.NEGATIVE_INFINITY, "-.inf -.Inf -.INF"],
+];
+const WORDS = new Map(SPELLINGS.flatMap(([value, words]) => words.split(" ").map((word) => [word, value] as const)));
 const WORD_STARTS = [...new Set([...WORDS.keys()].map((word) => word.charAt(0)))].join("");
 
 const INTEGER = /^([-+]?)(?:(0[xX][\da-fA-F]+|0[oO][0-7]+|0[bB][01]+|[1-9]\d*)|0([0-7]*))$/;
@@ -30,7 +28,8 @@ export function resolvePlain(text: string): PlainValue | undefined {
   const word = text.length <= 5 && WORD_STARTS.includes(first) ? WORDS.get(text) : undefined;
   if (word !== undefined) return word;
   if (first === ".") return FRACTION.test(text) ? readFloat(text.replaceAll("_", "")) : undefined;
-  if (!((first >= "0" && first <= "9") || first === "-" || first === "+")) return undefined;
+  const startsNumber = (first >= "0" && first <= "9") || first === "-" || first === "+";
+  if (!startsNumber) return undefined;
   if (SHORT_DECIMAL.test(text)) return Number(text);
   const digits = text.replaceAll("_", "");
   const integer = readInteger(digits);
@@ -45,7 +44,8 @@ export function readInteger(digits: string): bigint | undefined {
   const [, sign, prefixed, octal] = match;
   const magnitude = BigInt(prefixed ?? `0o0${octal}`);
   const value = sign === "-" ? -magnitude : magnitude;
-  return (sign ? BigInt.asIntN(64, value) : BigInt.asUintN(64, value)) === value ? value : undefined;
+  const wrapped = sign ? BigInt.asIntN(64, value) : BigInt.asUintN(64, value);
+  return wrapped === value ? value : undefined;
 }
 
 function readFloat(digits: string): number | bigint | undefined {

@@ -4,6 +4,7 @@ import { mergeApply } from "../../src/apiserver/merge/apply.js";
 import { applyMergePatch } from "../../src/apiserver/patch/json-merge.js";
 import { applyClientSide } from "../../src/apply/client-side.js";
 import { applyServerSide } from "../../src/apply/server-side.js";
+import type { JsonObject } from "../../src/object/json.js";
 import { parseJson, stringifyJson } from "../../src/object/json-text.js";
 import { found } from "../../src/object/live-source.js";
 import { builtinType } from "../../src/schema/builtin/index.js";
@@ -53,7 +54,7 @@ function storyteller(name, { apply, edit }) {
 
 export function inTheModel() {
   const clusterView = { serverVersion: "v1.34.3", list: () => found([]) };
-  let live;
+  let live: JsonObject | undefined;
   let owners = [];
   function apply(manifest, applier) {
     const type = manifest.kind === "Widget" ? typeFromCrd(WIDGET_CRD, manifest.apiVersion) : builtinType(manifest);

@@ -1,4 +1,7 @@
+// Matches Default in k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting.
+
 import { getKey, isList, isObject, type Json, type JsonDraft, type JsonObject, setKey } from "../../object/json.js";
+import { weaklyMemoized } from "../../object/memoized.js";
 import { mapItems, mapValues } from "../../object/transform.js";
 import { childSchema, type Schema } from "../../schema/schema.js";
 
@@ -20,15 +23,11 @@ export function withDefaults(stated: Json, schema: Schema | undefined): Json {
   return isObject(value) ? applyDefaults(value, schema) : value;
 }
 
-const defaultsBySchema = new WeakMap<Schema, readonly (readonly [string, Json])[]>();
-
-export function defaultedFields(schema: Schema): readonly (readonly [string, Json])[] {
-  let fields = defaultsBySchema.get(schema);
-  if (!fields) {
-    fields = [...(schema.properties ?? [])].flatMap(([name, child]) =>
-      child.default === undefined ? [] : [[name, child.default] as const],
-    );
-    defaultsBySchema.set(schema, fields);
+/** The name and the default of each field that has one. */
+export const defaultedFields = weaklyMemoized((schema: Schema): readonly (readonly [string, Json])[] => {
+  const fields: [string, Json][] = [];
+  for (const [name, child] of schema.properties ?? []) {
+    if (child.default !== undefined) fields.push([name, child.default]);
   }
   return fields;
-}
+});

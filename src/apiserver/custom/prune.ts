@@ -1,10 +1,13 @@
+// Matches pruning.PruneWithOptions, defaulting.PruneNonNullableNullsWithoutDefaults and objectmeta.Coerce in
+// k8s.io/apiextensions-apiserver/pkg/apiserver/schema.
+
 import { isList, isObject, type Json, type JsonObject } from "../../object/json.js";
 import type { Step } from "../../object/path.js";
-import { suggest } from "../../object/suggest.js";
 import { mapItems, mapValues } from "../../object/transform.js";
 import { childSchema, type Schema } from "../../schema/schema.js";
 import { decodeObjectMeta } from "../builtin/decode.js";
 import type { Effect, Outcome, Refusal } from "../outcome.js";
+import { undeclaredReason } from "../validation/undeclared.js";
 
 interface Pruning {
   readonly path: Step[];
@@ -22,7 +25,7 @@ export function prune(object: JsonObject, schema: Schema): Outcome {
   return { object: pruned, effects: pruning.effects, refusals: pruning.refusals };
 }
 
-/** `open` passes from a list to its items, but not from an object to its declared fields. */
+/** `open` is preserve-unknown-fields. It passes from a list to its items, but not from an object to its declared fields. */
 function pruneValue(value: Json, schema: Schema | undefined, inheritsOpen: boolean, pruning: Pruning): Json {
   const open = inheritsOpen || schema?.preserveUnknownFields === true;
   if (isObject(value)) return pruneObject(value, schema, open, pruning);
@@ -38,11 +41,10 @@ function pruneValue(value: Json, schema: Schema | undefined, inheritsOpen: boole
 function pruneObject(object: JsonObject, schema: Schema | undefined, open: boolean, pruning: Pruning): JsonObject {
   const isResource = pruning.path.length === 0 || schema?.embeddedResource;
   return mapValues(object, (value, key) => {
+    if (isResource && (key === "apiVersion" || key === "kind")) return value;
     pruning.path.push(key);
-    let pruned: Json | undefined = value;
-    if (isResource && key === "metadata") pruned = decodeMetadata(value, pruning);
-    else if (!isResource || (key !== "apiVersion" && key !== "kind"))
-      pruned = pruneField(value, key, schema, open, pruning);
+    const isMetadata = isResource && key === "metadata";
+    const pruned = isMetadata ? decodeMetadata(value, pruning) : pruneField(value, key, schema, open, pruning);
     pruning.path.pop();
     return pruned;
   });
@@ -58,8 +60,7 @@ function pruneField(
   const schema = childSchema(parent, key);
   if (!schema && parent?.additionalProperties === undefined) {
     if (open) return value;
-    const meant = suggest(key, parent?.properties?.keys() ?? []);
-    const reason = `is not declared in the schema${meant ? ` (did you mean ${meant}?)` : ""}`;
+    const reason = undeclaredReason(key, parent?.properties?.keys() ?? []);
     pruning.refusals.push({ cause: "unknown-field", path: [...pruning.path], reason });
     return undefined;
   }

@@ -1,3 +1,6 @@
+// Matches unstructuredSchemaCoercer.apply and unstructuredDefaulter.Default in
+// k8s.io/apiextensions-apiserver/pkg/apiserver.
+
 import type { JsonObject } from "../../object/json.js";
 import type { ResourceType, Schema } from "../../schema/schema.js";
 import type { Effect, Outcome } from "../outcome.js";
@@ -10,16 +13,17 @@ import { prune } from "./prune.js";
  */
 export function readBack(object: JsonObject, { schema, versioning }: ResourceType): Outcome {
   const storage = versioning?.conversion === "None" ? versioning.storageSchema : undefined;
-  const stored = pruneQuietly(object, storage ?? schema, storage ? "the storage version's schema" : "the schema");
-  const defaulted = applyDefaults(stored.object, storage ?? schema);
-  return { ...stored, object: storage ? prune(defaulted, schema).object : defaulted };
+  if (!storage) return store(object, schema, "the schema");
+  const stored = store(object, storage, "the storage version's schema");
+  return { ...stored, object: prune(stored.object, schema).object };
 }
 
-function pruneQuietly(object: JsonObject, schema: Schema, which: string): Outcome {
+/** Here an undeclared field is dropped, whatever the field validation. */
+function store(object: JsonObject, schema: Schema, which: string): Outcome {
   const { object: pruned, effects, refusals } = prune(object, schema);
   const reason = `is not declared in ${which}, so the server drops it`;
   const lost = refusals
     .filter(({ cause }) => cause === "unknown-field")
     .map(({ path }): Effect => ({ kind: "ineffective", step: "prune", path, reason }));
-  return { object: pruned, effects: [...effects, ...lost], refusals: [] };
+  return { object: applyDefaults(pruned, schema), effects: [...effects, ...lost], refusals: [] };
 }

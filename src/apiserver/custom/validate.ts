@@ -1,3 +1,6 @@
+// Matches customResourceStrategy.Validate and ValidateUpdate in
+// k8s.io/apiextensions-apiserver/pkg/registry/customresource.
+
 import {
   dig,
   digString,
@@ -76,9 +79,10 @@ function duplicateItems(object: JsonObject, root: Schema): Refusal[] {
 
 function scaleRefusals(object: JsonObject, scale: ScalePaths): Refusal[] {
   const check = (path: string | undefined, fits: (value: Json) => boolean, what: string): Refusal[] => {
-    const keys = path === undefined ? undefined : scaleKeys(path);
-    const value = keys && dig(object, ...keys);
-    if (!keys || value === undefined || fits(value)) return [];
+    if (path === undefined) return [];
+    const keys = scaleKeys(path);
+    const value = dig(object, ...keys);
+    if (value === undefined || fits(value)) return [];
     return [{ cause: "invalid", path: keys, reason: `must be ${what}, because the scale subresource reads it`, value }];
   };
   const isCount = (value: Json): boolean =>
@@ -94,19 +98,24 @@ function embeddedRefusals(object: JsonObject, root: Schema): Refusal[] {
   const refusals: Refusal[] = [];
   visitContainers(object, root, (resource, schema, path) => {
     if (!schema.embeddedResource || !isObject(resource) || path.length === 0) return;
-    const refuse = (below: Path, reason: string): void => {
+    for (const [below, reason] of embeddedFlaws(resource)) {
       refusals.push({ cause: "invalid", path: [...path, ...below], reason: `${reason} in an embedded resource` });
-    };
-    const apiVersion = digString(resource, "apiVersion") ?? "";
-    if (apiVersion === "" || apiVersion.split("/").length > 2) refuse(["apiVersion"], "must name an API version");
-    const kind = (digString(resource, "kind") ?? "").toLowerCase();
-    if (!isDnsLabel(kind) || /^\d/.test(kind)) refuse(["kind"], "must name a kind");
-    if (/^\.\.?$|[/%]/.test(digString(resource, "metadata", "name") ?? "")) {
-      refuse(["metadata", "name"], "must be usable as one segment of a URL");
     }
-    const namespace = digString(resource, "metadata", "namespace");
-    if (namespace && !isDnsLabel(namespace)) refuse(["metadata", "namespace"], "must be a DNS label");
     refusals.push(...validateMetadata(resource.metadata, [...path, "metadata"]));
   });
   return refusals;
+}
+
+/** What is wrong with the fields that identify an embedded resource. */
+function embeddedFlaws(resource: JsonObject): [Path, string][] {
+  const apiVersion = digString(resource, "apiVersion") ?? "";
+  const kind = digString(resource, "kind") ?? "";
+  const name = digString(resource, "metadata", "name") ?? "";
+  const namespace = digString(resource, "metadata", "namespace");
+  const flaws: [Path, string][] = [];
+  if (apiVersion === "" || apiVersion.split("/").length > 2) flaws.push([["apiVersion"], "must name an API version"]);
+  if (!isDnsLabel(kind.toLowerCase()) || /^\d/.test(kind)) flaws.push([["kind"], "must name a kind"]);
+  if (/^\.\.?$|[/%]/.test(name)) flaws.push([["metadata", "name"], "must be usable as one segment of a URL"]);
+  if (namespace && !isDnsLabel(namespace)) flaws.push([["metadata", "namespace"], "must be a DNS label"]);
+  return flaws;
 }

@@ -9,13 +9,19 @@ export function visitContainers(
   visit: (value: Json, schema: Schema, path: Path) => void,
 ): void {
   const path: Step[] = [];
-  const descend = (value: Json, schema: Schema | undefined, step?: Step): void => {
-    if (!schema || typeof value !== "object" || value === null) return;
-    if (step !== undefined) path.push(step);
+  function walk(value: Json, schema: Schema): void {
     visit(value, schema, path);
-    if (isList(value)) for (const [index, item] of value.entries()) descend(item, schema.items, index);
-    else if (isObject(value)) for (const key in value) descend(value[key] as Json, childSchema(schema, key), key);
-    if (step !== undefined) path.pop();
-  };
-  descend(root, rootSchema);
+    if (isList(value)) {
+      for (const [index, item] of value.entries()) descend(index, item, schema.items);
+    } else if (isObject(value)) {
+      for (const key in value) descend(key, value[key] as Json, childSchema(schema, key));
+    }
+  }
+  function descend(step: Step, value: Json, schema: Schema | undefined): void {
+    if (!schema || typeof value !== "object" || value === null) return;
+    path.push(step);
+    walk(value, schema);
+    path.pop();
+  }
+  if (isList(root) || isObject(root)) walk(root, rootSchema);
 }

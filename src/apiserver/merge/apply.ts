@@ -1,3 +1,5 @@
+// Matches Updater.Apply in sigs.k8s.io/structured-merge-diff/merge.
+
 import { dig, isObject, type JsonObject } from "../../object/json.js";
 import { mapValues } from "../../object/transform.js";
 import { builtinResource } from "../../schema/builtin/index.js";
@@ -46,15 +48,19 @@ export interface Merged {
   readonly conflicts: readonly Conflict[];
 }
 
-const NEVER_OWNED = [
-  ["apiVersion"],
-  ["kind"],
-  ["metadata"],
-  ...["name", "namespace", "uid", "resourceVersion", "generation", "creationTimestamp", "selfLink"].map((field) => [
-    "metadata",
-    field,
-  ]),
-].reduce((set, path) => union(set, singleton(path.map(fieldToken))), NO_FIELDS);
+const NEVER_OWNED_METADATA = [
+  "name",
+  "namespace",
+  "uid",
+  "resourceVersion",
+  "generation",
+  "creationTimestamp",
+  "selfLink",
+];
+const NEVER_OWNED = unionOf([
+  ...["apiVersion", "kind", "metadata"].map((field) => singleton([fieldToken(field)])),
+  ...NEVER_OWNED_METADATA.map((field) => singleton(["metadata", field].map(fieldToken))),
+]);
 
 /** Why the server would refuse this apply before merging anything. */
 export function checkApply({ type, live, applied }: ApplyRequest, serverVersion: string | undefined): Refusal[] {
@@ -84,10 +90,7 @@ export function mergeApply(request: ApplyRequest): Merged {
       .map((owner) => ({ ...owner, fields: withAtomicValuesWhole(owner.fields, mergeType) }));
 
   let object = live ? mergeObjects(live, applied, mergeType) : applied;
-  // A field that is applied blank again goes too if empty lists are all that others own in it. No built-in kind stores such lists.
-  const mayRelease =
-    !claimsAll(previous, applied, mergeType) || (type.origin === "custom" && !claimsAll(previous, object, mergeType));
-  if (mayRelease) {
+  if (mayRelease(previous, object, request)) {
     const current = unionOf([claimed(), ...others().map((owner) => owner.fields)]);
     object = dropReleasedFields(object, mergeType, { previous: withAtomicValuesWhole(previous, mergeType), current });
   }
@@ -95,9 +98,7 @@ export function mergeApply(request: ApplyRequest): Merged {
   const written = contested ? writable(fieldsWritten(live, object, mergeType), type) : NO_FIELDS;
   return {
     object,
-    conflicts: (isEmpty(written) ? [] : others())
-      .map((owner) => ({ owner, fields: intersection(owner.fields, written) }))
-      .filter(({ fields }) => !isEmpty(fields)),
+    conflicts: isEmpty(written) ? [] : conflictsOver(written, others()),
     owners() {
       const lost = union(written, writable(fieldsRemoved(live ?? {}, object, mergeType), type));
       const fields = difference(claimed(), NEVER_OWNED);
@@ -108,6 +109,22 @@ export function mergeApply(request: ApplyRequest): Merged {
   };
 }
 
+/** False when the manager surely still claims all that it did, which spares most applies the pruning. */
+function mayRelease(previous: FieldSet, merged: JsonObject, { type, applied }: ApplyRequest): boolean {
+  const mergeType = mergeTypeOf(type);
+  if (!claimsAll(previous, applied, mergeType)) return true;
+  // A field that is applied empty again is pruned too, if all that others own in it is empty lists.
+  // No built-in kind stores those.
+  return type.origin === "custom" && !claimsAll(previous, merged, mergeType);
+}
+
+function conflictsOver(written: FieldSet, owners: readonly FieldOwner[]): Conflict[] {
+  return owners
+    .map((owner) => ({ owner, fields: intersection(owner.fields, written) }))
+    .filter(({ fields }) => !isEmpty(fields));
+}
+
+/** At the first apply to an object without managedFields, the server gives all its fields to one made-up manager. */
 function currentOwners({ type, live, owners }: ApplyRequest): readonly FieldOwner[] {
   const mergeType = mergeTypeOf(type);
   if (live && owners.length === 0) {
@@ -119,9 +136,14 @@ function currentOwners({ type, live, owners }: ApplyRequest): readonly FieldOwne
 
 /** What the server takes an object to have grown from: a Go struct with no defaults. */
 function zeroObjectOf(type: ResourceType): JsonObject {
-  const zeros = (object: JsonObject): JsonObject =>
-    mapValues(object, (value) => (isObject(value) ? zeros(value) : value ? undefined : value));
-  return type.origin === "built-in" ? zeros(decodeBuiltin({}, type).object) : {};
+  return type.origin === "built-in" ? onlyZeros(decodeBuiltin({}, type).object) : {};
+}
+
+function onlyZeros(object: JsonObject): JsonObject {
+  return mapValues(object, (value) => {
+    if (isObject(value)) return onlyZeros(value);
+    return value ? undefined : value;
+  });
 }
 
 /** The server forgets entries at a version that is gone, so their fields are never pruned. */

@@ -1,3 +1,5 @@
+// Matches Set, with its Union, Intersection and Difference, in sigs.k8s.io/structured-merge-diff/fieldpath.
+
 import { groupBy } from "../../object/collections.js";
 
 /** A set of paths, as a tree of FieldsV1 tokens. Every node is a member or leads to one. */
@@ -26,7 +28,8 @@ export function nodeOf<T>(
     children ??= new Map();
     children.set(token, child);
   }
-  return children ? { member, children } : member ? LEAF : NO_FIELDS;
+  if (children) return { member, children };
+  return member ? LEAF : NO_FIELDS;
 }
 
 /** The set that holds just this path. */
@@ -40,7 +43,8 @@ export function below(set: FieldSet, ...tokens: readonly string[]): FieldSet {
 }
 
 export function union(a: FieldSet, b: FieldSet): FieldSet {
-  if (isEmpty(a) || isEmpty(b)) return isEmpty(a) ? b : a;
+  if (isEmpty(a)) return b;
+  if (isEmpty(b)) return a;
   const children = new Map(a.children);
   for (const [token, child] of b.children) children.set(token, union(children.get(token) ?? NO_FIELDS, child));
   return { member: a.member || b.member, children };

@@ -1,8 +1,10 @@
+// Matches TypedValue.ToFieldSet, TypedValue.Compare and ReconcileFieldSetWithSchema in
+// sigs.k8s.io/structured-merge-diff/typed, and Set.EnsureNamedFieldsAreMembers in its fieldpath.
+
 import {
   getKey,
   isEmptyContainer,
   isEmptyObject,
-  isList,
   isObject,
   type Json,
   type JsonObject,
@@ -29,23 +31,37 @@ export function claimsAll(set: FieldSet, object: JsonObject, type: MergeType): b
 
 function claimsBelow(node: JsonObject, value: Json, type: MergeType): boolean {
   if (value === null || isLeaf(value, type)) return false;
-  const items = isList(value) ? partsOf(value, type) : undefined;
+  return isObject(value) ? claimsFields(node, value, type) : claimsItems(node, value, type);
+}
+
+function claimsFields(node: JsonObject, object: JsonObject, type: MergeType): boolean {
   for (const token in node) {
     if (token === ".") continue;
-    const part = items && (items.get(token) ?? items.get(canonicalToken(token)));
     const key = token.slice(2);
-    const inner = isObject(value) && token.startsWith("f:") ? getKey(value, key) : part?.value;
-    if (inner === undefined) return false;
+    const value = token.startsWith("f:") ? getKey(object, key) : undefined;
+    if (value === undefined || !claimsField(node[token], key, value, type)) return false;
+  }
+  return true;
+}
+
+function claimsField(node: Json | undefined, key: string, value: Json, parent: MergeType): boolean {
+  const mayHoldOthers = typeof value === "object" && value !== null;
+  if (!mayHoldOthers) return !hasChildren(node);
+  const declared = parent.map?.fields.get(key)?.();
+  if (!declared) return !hasChildren(node) || claimsBelow(node, value, parent.map?.other?.() ?? FREE_FORM);
+  // A declared field is itself claimed only when it holds no others.
+  if (!hasChildren(node)) return isLeaf(value, declared) || isEmptyObject(value);
+  return !("." in node) && claimsBelow(node, value, declared);
+}
+
+function claimsItems(node: JsonObject, list: Json, type: MergeType): boolean {
+  const items = partsOf(list, type);
+  for (const token in node) {
+    if (token === ".") continue;
+    const item = items.get(token) ?? items.get(canonicalToken(token));
+    if (!item) return false;
     const child = node[token];
-    const mayHoldOthers = typeof inner === "object" && inner !== null;
-    if (!mayHoldOthers && !hasChildren(child)) continue;
-    const declared = items ? undefined : type.map?.fields.get(key)?.();
-    const innerType = declared ?? (items ? type.list?.item() : type.map?.other?.()) ?? FREE_FORM;
-    if (!hasChildren(child)) {
-      if (declared && !isLeaf(inner, innerType) && !isEmptyObject(inner)) return false;
-    } else if ((declared && "." in child) || !claimsBelow(child, inner, innerType)) {
-      return false;
-    }
+    if (hasChildren(child) && !claimsBelow(child, item.value, type.list?.item() ?? FREE_FORM)) return false;
   }
   return true;
 }
@@ -54,15 +70,17 @@ function claimsBelow(node: JsonObject, value: Json, type: MergeType): boolean {
 export function fieldsWritten(before: Json | undefined, after: Json, type: MergeType): FieldSet {
   if (jsonEqual(before, after)) return NO_FIELDS;
   const earlier = partsOf(before, type);
-  const replaced =
-    before === undefined ||
-    isLeaf(before, type) ||
-    isLeaf(after, type) ||
-    (isNullOrEmpty(before) && isNullOrEmpty(after));
-  return nodeOf(replaced, partsOf(after, type), (part, token) => {
+  return nodeOf(isReplaced(before, after, type), partsOf(after, type), (part, token) => {
     const was = earlier.get(token);
     return fieldsWritten(was?.type === part.type ? was.value : undefined, part.value, part.type);
   });
+}
+
+/** Whether the value itself is written, and not only parts of it. */
+function isReplaced(before: Json | undefined, after: Json, type: MergeType): boolean {
+  if (before === undefined) return true;
+  if (isLeaf(before, type) || isLeaf(after, type)) return true;
+  return isNullOrEmpty(before) && isNullOrEmpty(after);
 }
 
 /** The paths that `before` has and `after` lacks. */
@@ -90,7 +108,8 @@ export function withDeclaredParents(set: FieldSet, type: MergeType, declared = f
 /** Where the schema has made a value atomic since a set was stored, owning a part of it means owning all of it. */
 export function withAtomicValuesWhole(set: FieldSet, type: MergeType | undefined): FieldSet {
   if (!type || type === FREE_FORM || set.children.size === 0) return set;
-  if (type.map ? type.map.atomic : type.list?.atomic) return LEAF;
+  const container = type.map ?? type.list;
+  if (container?.atomic) return LEAF;
   return nodeOf(set.member, set.children, (child, token) => withAtomicValuesWhole(child, typeUnder(type, token)));
 }
 

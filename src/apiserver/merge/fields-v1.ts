@@ -1,3 +1,7 @@
+// Matches Set.FromJSON and Set.ToJSON in sigs.k8s.io/structured-merge-diff/fieldpath. A token is one key of FieldsV1:
+// `f:name` for a field, `k:{"name":"web"}` for an item with that key, `v:"a"` for an item of a set, and `.` for the
+// node itself.
+
 import { isObject, type Json, type JsonObject } from "../../object/json.js";
 import { canonicalJson, parseJson } from "../../object/json-text.js";
 import { type FieldSet, LEAF, NO_FIELDS } from "./field-set.js";
@@ -31,7 +35,8 @@ export function decodeFields(fieldsV1: Json | undefined): FieldSet {
 export function encodeFields(set: FieldSet): JsonObject {
   if (set instanceof StoredFields) return set.encoded;
   const entries = [...set.children].map(([token, child]) => [token, encodeFields(child)]);
-  return Object.fromEntries(set.member && entries.length > 0 ? [[".", {}], ...entries] : entries);
+  if (set.member && entries.length > 0) entries.unshift([".", {}]);
+  return Object.fromEntries(entries);
 }
 
 export function hasChildren(node: Json | undefined): node is JsonObject {

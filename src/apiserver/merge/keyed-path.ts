@@ -1,3 +1,5 @@
+// Translates between the paths of a report and the FieldsV1 tokens of managedFields.
+
 import { getKey, isEmptyObject, isList, isObject, type Json } from "../../object/json.js";
 import { SHORT_LIST } from "../../object/list-index.js";
 import type { Path, Step } from "../../object/path.js";
@@ -11,7 +13,10 @@ export function itemSteps(items: readonly Json[], list: ListType | undefined): S
   const tokens = keys.map(keyToken);
   const counts = new Map<string, number>();
   for (const token of tokens) counts.set(token, (counts.get(token) ?? 0) + 1);
-  return keys.map((key, index) => (counts.get(tokens[index] as string) === 1 && isPrintable(key) ? key : index));
+  return keys.map((key, index) => {
+    const isUnique = counts.get(tokens[index] as string) === 1;
+    return isUnique && isPrintable(key) ? key : index;
+  });
 }
 
 /** The same for one item. */
@@ -20,10 +25,10 @@ export function itemStep(items: readonly Json[], index: number, list: ListType |
   if (item === undefined) return undefined;
   if (!list || list.keys.length === 0) return index;
   const key = itemKey(item, list);
-  return isPrintable(key) && !hasTwin(items, index, list) ? key : index;
+  return isPrintable(key) && !hasDuplicateKey(items, index, list) ? key : index;
 }
 
-function hasTwin(items: readonly Json[], index: number, list: ListType): boolean {
+function hasDuplicateKey(items: readonly Json[], index: number, list: ListType): boolean {
   const item = items[index] ?? null;
   if (items.length <= SHORT_LIST) return items.some((other, at) => at !== index && sameKey(item, other, list));
   return positionsOfToken(items, itemToken(item, list), list).length > 1;
@@ -35,51 +40,62 @@ function indexOfToken(items: readonly Json[], token: string, list: ListType | un
 }
 
 function isPrintable(key: Json): boolean {
-  return isObject(key) && !isEmptyObject(key) && !Object.values(key).some((value) => isObject(value) || isList(value));
+  if (!isObject(key) || isEmptyObject(key)) return false;
+  return !Object.values(key).some((value) => isObject(value) || isList(value));
+}
+
+/** A value on the way down a path. It is undefined once the path has left the object. */
+interface TypedValue {
+  readonly value: Json | undefined;
+  readonly type: MergeType;
+}
+
+function fieldOf({ value, type }: TypedValue, key: string): TypedValue {
+  return { value: isObject(value) ? getKey(value, key) : undefined, type: fieldType(type, key) ?? FREE_FORM };
+}
+
+function itemsOf({ value }: TypedValue): readonly Json[] {
+  return isList(value) ? value : [];
+}
+
+function itemOf(node: TypedValue, index: number): TypedValue {
+  return { value: itemsOf(node)[index], type: node.type.list?.item() ?? FREE_FORM };
 }
 
 /** Replaces the indexes of a path into `root` by keys, so that it names the same place in any version of it. */
 export function keyedPath(root: Json, path: Path, rootType: MergeType): Path {
-  let value: Json | undefined = root;
-  let type = rootType;
+  let node: TypedValue = { value: root, type: rootType };
   return path.map((step) => {
-    const [parent, list] = [value, type.list];
     if (typeof step === "string") {
-      value = isObject(parent) ? getKey(parent, step) : undefined;
-      type = fieldType(type, step) ?? FREE_FORM;
+      node = fieldOf(node, step);
       return step;
     }
-    type = list?.item() ?? FREE_FORM;
-    if (!isList(parent)) {
-      value = undefined;
-      return step;
-    }
-    const index = typeof step === "number" ? step : indexOfToken(parent, keyToken(step), list);
-    value = parent[index];
-    return itemStep(parent, index, list) ?? step;
+    const items = itemsOf(node);
+    const { list } = node.type;
+    const index = typeof step === "number" ? step : indexOfToken(items, keyToken(step), list);
+    node = itemOf(node, index);
+    return itemStep(items, index, list) ?? step;
   });
 }
 
 /** The path in `root` that FieldsV1 tokens name. It stops at a set item that `root` lacks. */
 export function pathOfTokens(root: Json, tokens: readonly string[], rootType: MergeType): Path {
   const path: Step[] = [];
-  let value: Json | undefined = root;
-  let type = rootType;
+  let node: TypedValue = { value: root, type: rootType };
   for (const token of tokens) {
     if (token.startsWith("f:")) {
-      path.push(token.slice(2));
-      value = isObject(value) ? getKey(value, token.slice(2)) : undefined;
-      type = fieldType(type, token.slice(2)) ?? FREE_FORM;
+      const key = token.slice(2);
+      path.push(key);
+      node = fieldOf(node, key);
       continue;
     }
-    const { list } = type;
-    const items: readonly Json[] = isList(value) ? value : [];
+    const items = itemsOf(node);
+    const { list } = node.type;
     const index = indexOfToken(items, token, list);
     const step = index < 0 ? keyOfToken(token) : itemStep(items, index, list);
     if (step === undefined) break;
     path.push(step);
-    value = items[index];
-    type = list?.item() ?? FREE_FORM;
+    node = itemOf(node, index);
   }
   return path;
 }
@@ -87,23 +103,24 @@ export function pathOfTokens(root: Json, tokens: readonly string[], rootType: Me
 /** The FieldsV1 tokens of a path in `root`, down to the first value that is owned as one piece. */
 export function tokensOfPath(root: Json, path: Path, rootType: MergeType): string[] {
   const tokens: string[] = [];
-  let value: Json | undefined = root;
-  let type = rootType;
+  let node: TypedValue = { value: root, type: rootType };
   for (const step of path) {
-    const { map, list } = type;
+    const { map, list } = node.type;
     if (typeof step === "string") {
       if (map?.atomic !== false) break;
       tokens.push(fieldToken(step));
-      value = isObject(value) ? getKey(value, step) : undefined;
-      type = fieldType(type, step) ?? FREE_FORM;
-    } else {
-      if (list?.atomic !== false) break;
-      const items: readonly Json[] = isList(value) ? value : [];
-      const token = typeof step === "number" ? itemToken(items[step] ?? null, list) : keyToken(step);
-      tokens.push(token);
-      value = items[indexOfToken(items, token, list)];
-      type = list.item();
+      node = fieldOf(node, step);
+      continue;
     }
+    if (list?.atomic !== false) break;
+    const items = itemsOf(node);
+    const token = tokenOfItemStep(items, step, list);
+    tokens.push(token);
+    node = itemOf(node, indexOfToken(items, token, list));
   }
   return tokens;
+}
+
+function tokenOfItemStep(items: readonly Json[], step: Exclude<Step, string>, list: ListType): string {
+  return typeof step === "number" ? itemToken(items[step] ?? null, list) : keyToken(step);
 }

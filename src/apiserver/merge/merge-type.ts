@@ -1,3 +1,5 @@
+// Matches ToSchemaFromOpenAPI in k8s.io/kube-openapi/pkg/schemaconv.
+
 import type { Json } from "../../object/json.js";
 import { objectMetaSchema } from "../../schema/builtin/index.js";
 import type { ResourceType, Schema } from "../../schema/schema.js";
@@ -85,19 +87,29 @@ function deriveMap(schema: Schema, open: boolean): MapType {
     for (const name of ["apiVersion", "kind"]) fields.set(name, deferred({ type: "string" }, false));
     fields.set("metadata", deferred(objectMetaSchema(), false));
   }
+  // An object that declares no field is free-form.
   const additional = schema.additionalProperties ?? (open || fields.size === 0);
-  const other = typeof additional === "object" ? deferred(additional, open) : additional ? () => FREE_FORM : undefined;
-  return { atomic: schema.mapType === "atomic", fields, other };
+  return { atomic: schema.mapType === "atomic", fields, other: deriveOther(additional, open) };
 }
 
-function deriveList({ listType, listMapKeys = [], patch, items }: Schema, open: boolean): ListType {
-  const patchKeys = patch?.merge && patch.mergeKey ? [patch.mergeKey] : [];
-  const names = listType === "map" ? listMapKeys : listType ? [] : patchKeys;
+function deriveOther(additional: Schema | boolean, open: boolean): MapType["other"] {
+  if (typeof additional === "object") return deferred(additional, open);
+  return additional ? () => FREE_FORM : undefined;
+}
+
+/** The list type decides. Without one, the patch strategy does. */
+function deriveList(schema: Schema, open: boolean): ListType {
+  const { listType, patch, items } = schema;
   return {
     atomic: listType ? listType === "atomic" : !patch?.merge,
-    keys: names.map((name) => ({ name, default: items?.properties?.get(name)?.default })),
+    keys: keyNames(schema).map((name) => ({ name, default: items?.properties?.get(name)?.default })),
     item: items ? deferred(items, open) : () => OPAQUE,
   };
+}
+
+function keyNames({ listType, listMapKeys = [], patch }: Schema): readonly string[] {
+  if (listType) return listType === "map" ? listMapKeys : [];
+  return patch?.merge && patch.mergeKey ? [patch.mergeKey] : [];
 }
 
 /** Built-in schemas are large and hold cycles, so a type is derived only when a value needs it. */

@@ -1,3 +1,5 @@
+// Matches TypedValue.Merge in sigs.k8s.io/structured-merge-diff/typed.
+
 import {
   getKey,
   isEmptyContainer,
@@ -21,10 +23,10 @@ function mergeValues(live: Json | undefined, applied: Json, type: MergeType): Js
   if (live === undefined) return applied;
   if (isLeaf(applied, type) || isEmptyContainer(live)) return jsonEqual(live, applied) ? live : applied;
   if (isObject(live) && !isList(applied)) return isObject(applied) ? mergeObjects(live, applied, type) : live;
-  if (isList(live) && type.list && (isList(applied) || (applied === null && !type.map))) {
-    return applied === null ? live : mergeLists(live, applied, type.list);
-  }
-  return applied;
+  if (!isList(live) || !type.list) return applied;
+  if (isList(applied)) return mergeLists(live, applied, type.list);
+  // Where the type admits a map too, a null stands for that.
+  return applied === null && !type.map ? live : applied;
 }
 
 export function mergeObjects(live: JsonObject, applied: JsonObject, type: MergeType): JsonObject {
@@ -41,16 +43,22 @@ export function mergeObjects(live: JsonObject, applied: JsonObject, type: MergeT
 
 /** Applied items come out in the applied order. Items that only the live list has keep their places among them. */
 function mergeLists(live: readonly Json[], applied: readonly Json[], list: ListType): readonly Json[] {
-  if (live.length === applied.length && live.every((item, index) => sameKey(item, applied[index], list))) {
-    return mapItems(live, (item, index) => mergeValues(item, applied[index] as Json, list.item()));
-  }
+  const linesUp = live.length === applied.length && live.every((item, index) => sameKey(item, applied[index], list));
+  if (linesUp) return mapItems(live, (item, index) => mergeValues(item, applied[index] as Json, list.item()));
+  const merged = interleave(live, applied, list);
+  const isUnchanged = merged.length === live.length && merged.every((item, index) => item === live[index]);
+  return isUnchanged ? live : merged;
+}
+
+function interleave(live: readonly Json[], applied: readonly Json[], list: ListType): Json[] {
   const liveTokens = live.map((item) => itemToken(item, list));
   const appliedTokens = applied.map((item) => itemToken(item, list));
   const appliedAt = new Map(appliedTokens.map((token, index) => [token, index]));
   // Live items that share a key are all replaced by the applied one.
   const liveItems = new Map<string, Json | undefined>();
-  for (const [index, token] of liveTokens.entries())
+  for (const [index, token] of liveTokens.entries()) {
     liveItems.set(token, liveItems.has(token) ? undefined : live[index]);
+  }
   const shared = appliedTokens.filter((token) => liveItems.has(token));
 
   const merged: Json[] = [];
@@ -71,5 +79,5 @@ function mergeLists(live: readonly Json[], applied: readonly Json[], list: ListT
     else if (sharedEmitted === shared.length) emitAppliedThrough(emitted);
   }
   emitAppliedThrough(applied.length);
-  return merged.length === live.length && merged.every((item, index) => item === live[index]) ? live : merged;
+  return merged;
 }

@@ -1,3 +1,5 @@
+// Matches DecodeManagedFields in k8s.io/apimachinery/pkg/util/managedfields/internal.
+
 import { dig, digList, digString, type Json, type JsonObject } from "../../object/json.js";
 import { SHORT_LIST } from "../../object/list-index.js";
 import { cached, weaklyMemoized } from "../../object/memoized.js";
@@ -14,38 +16,36 @@ export interface FieldOwner {
   readonly fields: FieldSet;
 }
 
-const decoded = new WeakMap<readonly Json[], readonly FieldOwner[]>();
-
 export function ownersOf(object: JsonObject | undefined): readonly FieldOwner[] {
-  const entries = digList(object, "metadata", "managedFields");
-  let owners = decoded.get(entries);
-  if (!owners) {
-    owners = entries.map((entry) => ({
-      manager: digString(entry, "manager") ?? "",
-      operation: digString(entry, "operation") === "Apply" ? "Apply" : "Update",
-      apiVersion: digString(entry, "apiVersion") ?? "",
-      subresource: digString(entry, "subresource") || undefined,
-      time: digString(entry, "time"),
-      fields: decodeFields(dig(entry, "fieldsV1")),
-    }));
-    decoded.set(entries, owners);
-  }
-  return owners;
+  return decodeEntries(digList(object, "metadata", "managedFields"));
+}
+
+const decodeEntries = weaklyMemoized((entries: readonly Json[]): readonly FieldOwner[] => entries.map(decodeEntry));
+
+function decodeEntry(entry: Json): FieldOwner {
+  return {
+    manager: digString(entry, "manager") ?? "",
+    operation: digString(entry, "operation") === "Apply" ? "Apply" : "Update",
+    apiVersion: digString(entry, "apiVersion") ?? "",
+    subresource: digString(entry, "subresource") || undefined,
+    time: digString(entry, "time"),
+    fields: decodeFields(dig(entry, "fieldsV1")),
+  };
 }
 
 /** An owner, with its fields at and below some path. */
-interface Share {
+interface OwnedFields {
   readonly owner: FieldOwner;
   readonly fields: FieldSet;
 }
 
-const sharesOf = weaklyMemoized((owners: readonly FieldOwner[]): readonly Share[] =>
+const ownedAtRoot = weaklyMemoized((owners: readonly FieldOwner[]): readonly OwnedFields[] =>
   owners.map((owner) => ({ owner, fields: owner.fields })),
 );
 
-const sharesByToken = weaklyMemoized((shares: readonly Share[]): ReadonlyMap<string, readonly Share[]> => {
-  const byToken = new Map<string, Share[]>();
-  for (const { owner, fields } of shares) {
+const ownedByToken = weaklyMemoized((owned: readonly OwnedFields[]): ReadonlyMap<string, readonly OwnedFields[]> => {
+  const byToken = new Map<string, OwnedFields[]>();
+  for (const { owner, fields } of owned) {
     for (const [token, child] of fields.children) cached(byToken, token, () => []).push({ owner, fields: child });
   }
   return byToken;
@@ -54,9 +54,9 @@ const sharesByToken = weaklyMemoized((shares: readonly Share[]): ReadonlyMap<str
 /** The owners of any field at or below a path of FieldsV1 tokens. Many owners are indexed, one level at a time. */
 export function ownersAtOrBelow(owners: readonly FieldOwner[], tokens: readonly string[]): FieldOwner[] {
   if (owners.length <= SHORT_LIST) return owners.filter(({ fields }) => !isEmpty(below(fields, ...tokens)));
-  let shares = sharesOf(owners);
-  for (const token of tokens) shares = sharesByToken(shares).get(token) ?? [];
-  return shares.filter(({ fields }) => !isEmpty(fields)).map(({ owner }) => owner);
+  let owned = ownedAtRoot(owners);
+  for (const token of tokens) owned = ownedByToken(owned).get(token) ?? [];
+  return owned.filter(({ fields }) => !isEmpty(fields)).map(({ owner }) => owner);
 }
 
 export function isApplyOf(owner: FieldOwner, manager: string): boolean {

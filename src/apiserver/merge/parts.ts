@@ -1,3 +1,6 @@
+// How a value splits into parts that have owners. The token of an item matches listItemToPathElement in
+// sigs.k8s.io/structured-merge-diff/typed.
+
 import { groupBy } from "../../object/collections.js";
 import {
   getKey,
@@ -27,7 +30,9 @@ export function isLeaf(value: Json, type: MergeType): boolean {
   if (isList(value)) return type.list?.atomic ?? true;
   if (isObject(value)) return type.map?.atomic ?? true;
   if (value !== null) return true;
-  return type.map?.atomic ?? (type.scalar !== undefined || (type.list?.atomic ?? true));
+  if (type.map) return type.map.atomic;
+  if (type.scalar !== undefined) return true;
+  return type.list?.atomic ?? true;
 }
 
 /** The parts of a value by their FieldsV1 tokens. Items that share a key count as one opaque part. */
@@ -41,8 +46,8 @@ export function partsOf(value: Json | undefined, type: MergeType): Map<string, P
   } else if (isList(value) && type.list?.atomic === false) {
     for (const item of value) {
       const token = itemToken(item, type.list);
-      const twin = parts.get(token);
-      if (twin) parts.set(token, { value: [twin.value, item], type: OPAQUE, declared: false });
+      const duplicate = parts.get(token);
+      if (duplicate) parts.set(token, { value: [duplicate.value, item], type: OPAQUE, declared: false });
       else parts.set(token, { value: item, type: type.list.item(), declared: false });
     }
   }

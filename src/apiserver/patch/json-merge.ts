@@ -1,4 +1,7 @@
+// Matches CreateThreeWayJSONMergePatch in k8s.io/apimachinery/pkg/util/jsonmergepatch.
+
 import {
+  dig,
   entriesOf,
   getKey,
   isEmptyObject,
@@ -24,19 +27,24 @@ export function threeWayMergePatch(
     if (getKey(desired, key) === undefined) setKey(patch, key, null);
   }
   for (const [key, wanted] of entriesOf(desired)) {
-    const was = isObject(previous) ? getKey(previous, key) : undefined;
-    const now = isObject(live) ? getKey(live, key) : undefined;
-    if (wanted === null) {
-      // A null deletes once: when the last apply had it too, kubectl sees nothing new.
-      if (was !== null) setKey(patch, key, null);
-    } else if (isObject(wanted)) {
-      const inner = threeWayMergePatch(was, wanted, now);
-      if (!isEmptyObject(inner) || (isEmptyObject(wanted) && !isObject(now))) setKey(patch, key, inner);
-    } else if (now === undefined || !jsonEqual(throughDoubles(wanted), throughDoubles(now))) {
-      setKey(patch, key, withoutNullKeys(throughDoubles(wanted)));
-    }
+    const value = patchFor(dig(previous, key), wanted, dig(live, key));
+    if (value !== undefined) setKey(patch, key, value);
   }
   return patch;
+}
+
+/** What the patch says for one field of the manifest. Undefined when it says nothing. */
+function patchFor(previous: Json | undefined, desired: Json, live: Json | undefined): Json | undefined {
+  // A null deletes once: when the last apply had it too, kubectl sees nothing new.
+  if (desired === null) return previous === null ? undefined : null;
+  if (isObject(desired)) {
+    const patch = threeWayMergePatch(previous, desired, live);
+    const addsEmptyObject = isEmptyObject(desired) && !isObject(live);
+    return addsEmptyObject || !isEmptyObject(patch) ? patch : undefined;
+  }
+  const rounded = throughDoubles(desired);
+  const isLive = live !== undefined && jsonEqual(rounded, throughDoubles(live));
+  return isLive ? undefined : withoutNullKeys(rounded);
 }
 
 /** kubectl reads every number of this patch as a double, so it misses and rounds edits above 2^53. */

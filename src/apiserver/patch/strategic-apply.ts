@@ -1,3 +1,5 @@
+// Matches StrategicMergeMapPatchUsingLookupPatchMeta in k8s.io/apimachinery/pkg/util/strategicpatch.
+
 import { firstPositions } from "../../object/collections.js";
 import {
   entriesOf,
@@ -28,14 +30,18 @@ export function applyStrategicPatch(target: JsonObject, patch: ObjectEdit, schem
 }
 
 function applyEdit(target: Json | undefined, edit: Edit, schema: Schema | undefined): Json | undefined {
-  if (edit.op === "list") return isList(target) ? applyListEdit(target, edit, schema) : spell(edit, schema);
+  if (edit.op === "list") return isList(target) ? applyListEdit(target, edit, schema) : asSent(edit, schema);
   if (edit.op === "object") {
-    return isObject(target) ? applyStrategicPatch(target, edit, schema) : withoutNullKeys(spell(edit, schema));
+    return isObject(target) ? applyStrategicPatch(target, edit, schema) : withoutNullKeys(asSent(edit, schema));
   }
-  const { value } = edit;
+  return applyLiteral(target, edit.value, schema);
+}
+
+function applyLiteral(target: Json | undefined, value: Json, schema: Schema | undefined): Json | undefined {
   if (isObject(value) && isObject(target)) {
+    if (schema?.patch?.replace) return value;
     const fields = new Map(entriesOf(value).map(([key, child]) => [key, literal(child)]));
-    return schema?.patch?.replace ? value : applyStrategicPatch(target, { op: "object", fields }, schema);
+    return applyStrategicPatch(target, { op: "object", fields }, schema);
   }
   if (isList(value) && isList(target)) {
     if (!schema?.patch?.merge) return value;
@@ -57,14 +63,16 @@ function applyListEdit(target: readonly Json[], edit: ListEdit, schema: Schema |
     const index = positions.get(key);
     if (index === undefined) {
       positions.set(key, items.length);
-      items.push(spell(upsert, schema?.items));
+      items.push(asSent(upsert, schema?.items));
     } else {
       items[index] = applyEdit(items[index], upsert, schema?.items) ?? null;
     }
   }
   // The server reuses the slots of removed items, so as many new items count as having stood at the end.
-  const liveOrder = items.slice(0, mergeKey && edit.order ? target.length : survivors).map(keyOf);
-  return interleave(items, keyOf, edit.order ?? edit.upserts.map(({ key }) => key), liveOrder);
+  const liveLength = mergeKey && edit.order ? target.length : survivors;
+  const liveOrder = items.slice(0, liveLength).map(keyOf);
+  const patchOrder = edit.order ?? edit.upserts.map(({ key }) => key);
+  return interleave(items, keyOf, patchOrder, liveOrder);
 }
 
 /** Items that the patch names take its order. Each other item stays ahead of those that it preceded. */
@@ -99,12 +107,12 @@ function interleave(
  * An edit with nothing to merge into is stored as it was sent. Its nulls and directives stay in it,
  * and the directives then count as unknown fields.
  */
-function spell(edit: Edit, schema: Schema | undefined): Json {
+function asSent(edit: Edit, schema: Schema | undefined): Json {
   if (edit.op === "literal") return edit.value;
-  if (edit.op === "list") return edit.upserts.map((upsert) => spell(upsert.edit, schema?.items));
+  if (edit.op === "list") return edit.upserts.map((upsert) => asSent(upsert.edit, schema?.items));
   const object: JsonDraft = edit.retain ? { $retainKeys: edit.retain } : {};
   for (const [key, child] of edit.fields) {
-    setKey(object, key, spell(child, childSchema(schema, key)));
+    setKey(object, key, asSent(child, childSchema(schema, key)));
     if (child.op === "list" && child.order?.length && deletes(child)) object[`$setElementOrder/${key}`] = child.order;
   }
   return object;

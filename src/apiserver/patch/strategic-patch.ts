@@ -1,3 +1,5 @@
+// The patch format of k8s.io/apimachinery/pkg/util/strategicpatch.
+
 import { dig, type Json } from "../../object/json.js";
 
 /** A strategic merge patch as data, with its directives as fields. */

@@ -1,3 +1,5 @@
+// Matches CorrelatedObject and its CachedDeepEqual in k8s.io/apiserver/pkg/cel/common.
+
 import { getKey, isList, isObject, type Json, jsonEqual } from "../../object/json.js";
 import { canonicalJson } from "../../object/json-text.js";
 import { childSchema, type Schema } from "../../schema/schema.js";

@@ -1,3 +1,6 @@
+// Matches the default registry of k8s.io/kube-openapi/pkg/validation/strfmt, less what
+// StripUnsupportedFormatsPostProcess in k8s.io/apiextensions-apiserver/pkg/apiserver/validation removes.
+
 import { parseIp, parseIpv6 } from "./addresses.js";
 
 type Test = (text: string) => boolean;
@@ -56,7 +59,8 @@ function uuid(version: string, variant: string): Test {
 
 function isCidr(text: string): boolean {
   const [, address = "", bits] = /^([^/]+)\/(\d+)$/.exec(text) ?? [];
-  return Number(bits) <= (parseIp(address, LOOSE)?.length ?? -1) * 8;
+  const bytes = parseIp(address, LOOSE);
+  return bytes !== undefined && Number(bits) <= bytes.length * 8;
 }
 
 function isMac(text: string): boolean {
@@ -108,16 +112,18 @@ export function isRequestUri(text: string): boolean {
   if (!rest.startsWith("/")) return scheme !== undefined;
   if (/%(?![\da-f]{2})/i.test(rest)) return false;
   const authority = scheme === undefined ? undefined : /^\/\/([^/]*)/.exec(rest)?.[1];
-  if (authority === undefined) return true;
+  return authority === undefined || isAuthority(authority);
+}
+
+/** `user:password@host:port`, of which only the host is needed. */
+function isAuthority(authority: string): boolean {
   const at = authority.lastIndexOf("@");
+  const userInfo = authority.slice(0, Math.max(at, 0));
+  if (!/^[\w.:~!$&'()*+,;=%@-]*$/.test(userInfo)) return false;
   const host = authority.slice(at + 1);
-  const port = host.startsWith("[") ? /\]([^\]]*)$/.exec(host)?.[1] : (/:[^:]*$/.exec(host)?.[0] ?? "");
-  return (
-    /^[\w.:~!$&'()*+,;=%@-]*$/.test(authority.slice(0, Math.max(at, 0))) &&
-    !/[ #\\^`{|}]|%(?!25|[89a-f])/i.test(host) &&
-    port !== undefined &&
-    /^(?::\d*)?$/.test(port)
-  );
+  if (/[ #\\^`{|}]|%(?!25|[89a-f])/i.test(host)) return false;
+  if (host.startsWith("[")) return /\](?::\d*)?$/.test(host);
+  return !host.includes(":") || /:\d*$/.test(host);
 }
 
 function weightedSum(digits: string, weigh: (digit: number, index: number) => number): number {

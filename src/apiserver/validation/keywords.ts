@@ -1,3 +1,6 @@
+// Matches the checks of type, enum, strings, numbers and sizes that SchemaValidator.Validate runs in
+// k8s.io/kube-openapi/pkg/validation/validate.
+
 import { isList, isNumber, isObject, type Json, typeNameOf } from "../../object/json.js";
 import { stringifyJson } from "../../object/json-text.js";
 import { includesJson } from "../../object/list-index.js";
@@ -42,8 +45,8 @@ function fitsType(value: Json, { type, intOrString, nullable, format }: Schema):
 }
 
 function stringFlaws(text: string, { minLength, maxLength, pattern, format }: Schema): string[] {
-  const flaws =
-    (minLength ?? maxLength) === undefined ? [] : sizeFlaws([...text].length, minLength, maxLength, "character");
+  const limitsLength = minLength !== undefined || maxLength !== undefined;
+  const flaws = limitsLength ? sizeFlaws([...text].length, minLength, maxLength, "character") : [];
   if (pattern !== undefined && !fitsPattern(text, pattern)) flaws.push(`must match ${pattern}`);
   if (format !== undefined && !fitsFormat(text, format)) flaws.push(`must have the format ${format}`);
   return flaws;

@@ -20,7 +20,8 @@ export function matchingSteps(text: string, pattern: string): number {
 
 /** A pattern matches anywhere in the text unless it is anchored. @throws LimitError when finding out is too costly. */
 export function fitsPattern(text: string, pattern: string): boolean {
-  if (matchingSteps(text, pattern) > MAX_STEPS)
+  if (matchingSteps(text, pattern) > MAX_STEPS) {
     throw new LimitError(`a pattern of the schema takes too long on a text of ${text.length} characters`);
+  }
   return compilePattern(pattern)?.test(text) ?? false;
 }

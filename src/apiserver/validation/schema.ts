@@ -1,3 +1,6 @@
+// Matches SchemaValidator.Validate in k8s.io/kube-openapi/pkg/validation/validate, and
+// RatchetingSchemaValidator.ValidateUpdate in k8s.io/apiextensions-apiserver/pkg/apiserver/validation.
+
 import { dig, getKey, isList, isObject, type Json, type JsonObject } from "../../object/json.js";
 import type { Path } from "../../object/path.js";
 import { childSchema, type Schema } from "../../schema/schema.js";
@@ -40,18 +43,21 @@ function branchRefusals(value: Json, { allOf, anyOf, oneOf, not }: Schema, path:
   const under = (branch: Schema): Refusal[] => validateSchema(value, branch, undefined, path);
   const fits = (branch: Schema): boolean => under(branch).length === 0;
   const refusals = (allOf ?? []).flatMap(under);
-  if (anyOf && !anyOf.some(fits))
-    refusals.push(invalid(path, `must fit at least one alternative${sketch(anyOf)}`, value));
+  if (anyOf && !anyOf.some(fits)) {
+    refusals.push(invalid(path, `must fit at least one alternative${describeBranches(anyOf)}`, value));
+  }
   const fitting = oneOf?.filter(fits).length ?? 1;
   if (fitting !== 1) {
-    refusals.push(invalid(path, `must fit exactly one alternative${sketch(oneOf ?? [])}, but fits ${fitting}`, value));
+    refusals.push(
+      invalid(path, `must fit exactly one alternative${describeBranches(oneOf ?? [])}, but fits ${fitting}`, value),
+    );
   }
-  if (not && fits(not)) refusals.push(invalid(path, `fits what its schema rules out${sketch([not])}`, value));
+  if (not && fits(not)) refusals.push(invalid(path, `fits what its schema rules out${describeBranches([not])}`, value));
   return refusals;
 }
 
 /** Most alternatives only name the fields that they require, which is short enough to quote. */
-function sketch(branches: readonly Schema[]): string {
+function describeBranches(branches: readonly Schema[]): string {
   const names = branches.map((branch) => branch.required?.join(" and ") ?? branch.type);
   return names.every(Boolean) ? ` (${names.join("; ")})` : "";
 }

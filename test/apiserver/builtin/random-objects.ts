@@ -64,32 +64,53 @@ export function randomObjects(seed: number) {
     return `${pick(["", "", "", "+", "-", " "])}${digits() || "1"}${chance(0.4) ? `.${digits()}` : ""}${suffix}`;
   }
 
-  function scalar({ type, format, typeName, enum: choices, intOrString }, name) {
+  function formatted({ format, typeName }) {
+    if (format === "byte") return pick(fault() ? BAD_BYTES : BYTES);
+    const times = typeName.includes("Micro") ? TIMES.slice(1) : TIMES;
+    return pick(fault() ? BAD_TIMES : times);
+  }
+
+  function integer(format) {
+    const largest = format === "int32" ? 2 ** 31 - 1 : 2n ** 63n - 1n;
+    return pick([0, 0, 1, 7, -1, largest]);
+  }
+
+  function word(schema, name) {
+    const meaningful = schema.enum ?? BY_NAME[name] ?? WORDS;
+    return pick(chance(0.8) ? meaningful : WORDS);
+  }
+
+  function scalar(schema, name) {
+    const { type, format, typeName, intOrString } = schema;
     if (typeName === QUANTITY) return quantity();
     if (intOrString) return pick([0, 8080, "", "http", "25%", "0"]);
-    if (format === "byte") return pick(fault() ? BAD_BYTES : BYTES);
-    if (format === "date-time") return pick(fault() ? BAD_TIMES : TIMES.slice(typeName.includes("Micro") ? 1 : 0));
-    if (type === "string") return pick(chance(0.8) ? (choices ?? BY_NAME[name] ?? WORDS) : WORDS);
+    if (format === "byte" || format === "date-time") return formatted(schema);
+    if (type === "string") return word(schema, name);
     if (type === "boolean") return chance(0.5);
     if (type === "number") return pick([0, 1.5, -3, 1e30, 1234567890123456789n]);
-    if (type === "integer") return pick([0, 0, 1, 7, -1, format === "int32" ? 2 ** 31 - 1 : 2n ** 63n - 1n]);
+    if (type === "integer") return integer(format);
     return pick(RAW);
   }
 
   function value(schema, name, budget) {
     if (chance(0.05)) return null;
     if (fault()) return pick(MISFITS);
-    if (schema.objectForm) {
-      const form = () => struct(schema.objectForm, budget / 2);
-      if (chance(0.6)) return form();
-      return schema.typeName.endsWith("Bool")
-        ? chance(0.5)
-        : some(schema.typeName.endsWith("OrArray") ? form : () => "x");
-    }
+    if (schema.objectForm) return union(schema, budget);
     if (schema.items) return some(() => value(schema.items, name, budget));
     if (schema.properties) return struct(schema, budget);
-    const values = schema.additionalProperties;
-    if (!values) return schema.type === "object" && !schema.mergesAs ? {} : scalar(schema, name);
+    if (schema.additionalProperties) return map(schema.additionalProperties, name, budget);
+    return schema.type === "object" && !schema.mergesAs ? {} : scalar(schema, name);
+  }
+
+  /** A type such as JSONSchemaPropsOrBool. */
+  function union({ objectForm, typeName }, budget) {
+    const form = () => struct(objectForm, budget / 2);
+    if (chance(0.6)) return form();
+    if (typeName.endsWith("Bool")) return chance(0.5);
+    return some(typeName.endsWith("OrArray") ? form : () => "x");
+  }
+
+  function map(values, name, budget) {
     if (name === "annotations" || name === "labels") {
       return Object.fromEntries(some(() => pick(Object.entries(ANNOTATIONS))).map(([key, all]) => [key, pick(all)]));
     }

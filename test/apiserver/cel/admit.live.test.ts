@@ -17,7 +17,21 @@ const BATCH = 40;
 /** As the server prints it. */
 function factorOf(cost: number): string {
   const factor = cost / EXPRESSION_BUDGET;
-  return factor <= 1 ? "fits" : factor > 100 ? "more than 100" : factor.toFixed(factor < 1.5 ? 6 : 1);
+  if (factor <= 1) return "fits";
+  if (factor > 100) return "more than 100";
+  return factor.toFixed(factor < 1.5 ? 6 : 1);
+}
+
+/** The model's verdict on one rule, against the server's complaint about it, if there is one. */
+function compare({ rule, verdict, times }, complaint: string | undefined) {
+  if (verdict.doubt) return { outcome: "unknown", disagreements: [] };
+  const actual = complaint ? (/by factor of (.*?)x \(/.exec(complaint)?.[1] ?? "flawed") : "fits";
+  const predicted = verdict.flaw ? "flawed" : factorOf(verdict.cost * times);
+  // Go rounds a half to even, and JavaScript does not.
+  const isTie = factorOf(verdict.cost * times - 0.5) === actual;
+  const detail = `${rule}: ${JSON.stringify(verdict)} × ${times}, but ${complaint?.slice(-300).replace(/\(try.*/, "")}`;
+  const precision = /\.\d{6}/.test(actual) ? "exact" : "rough";
+  return { outcome: verdict.flaw ? "flawed" : precision, disagreements: predicted === actual || isTie ? [] : [detail] };
 }
 
 describeLive("types and estimated cost on a real server", (plane) => {
@@ -44,19 +58,13 @@ describeLive("types and estimated cost on a real server", (plane) => {
         `${CRDS}?dryRun=All`,
         crdOf("a.example.com", { type: "object", properties }),
       );
-      for (const [index, { rule, verdict, times }] of batch.entries()) {
+      for (const [index, one] of batch.entries()) {
         const cause = body.details?.causes.find(
           ({ field, message }) => field.includes(`[f${index}]`) && !message.includes("contributed"),
         );
-        const actual = cause ? (/by factor of (.*?)x \(/.exec(cause.message)?.[1] ?? "flawed") : "fits";
-        const predicted = verdict.flaw ? "flawed" : factorOf(verdict.cost * times);
-        tally[verdict.doubt ? "unknown" : verdict.flaw ? "flawed" : /\.\d{6}/.test(actual) ? "exact" : "rough"]++;
-        // Go rounds a half to even, and JavaScript does not.
-        const isTie = factorOf(verdict.cost * times - 0.5) === actual;
-        if (!verdict.doubt && predicted !== actual && !isTie)
-          tally.disagreements.push(
-            `${rule}: ${JSON.stringify(verdict)} × ${times}, but ${cause?.message.slice(-300).replace(/\(try.*/, "")}`,
-          );
+        const { outcome, disagreements } = compare(one, cause?.message);
+        tally[outcome]++;
+        tally.disagreements.push(...disagreements);
       }
     }
     if (process.env.KUBEDELTA_TEST_SEEDS) console.log(release, { ...tally, disagreements: tally.disagreements.length });

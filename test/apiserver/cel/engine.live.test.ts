@@ -58,7 +58,8 @@ describeLive("CEL on a real server", (plane) => {
     const messages: string[] = body.details.causes.map(({ message }) => message);
     const disagreements = EXPRESSIONS.flatMap(({ rule, result }, index) => {
       const message = messages.find((text) => text.includes(`#${index}#`));
-      const actual = message === undefined ? "holds" : message.includes(`rule: #${index}#`) ? "error" : "fails";
+      const failure = message?.includes(`rule: #${index}#`) ? "error" : "fails";
+      const actual = message === undefined ? "holds" : failure;
       return actual === result ? [] : `${rule} → ${message ?? "holds"}`;
     });
     expect(disagreements).toEqual([]);

@@ -10,6 +10,7 @@ import { predict, surroundingsOf } from "./model.js";
 
 const BOOKKEEPING =
   /^(?:metadata\.(?:uid|resourceVersion|generation|creationTimestamp|managedFields)|status\.(?:conditions|lastPhaseTransitionTime))\b/;
+const NOT_EDITED = /^(?:apiVersion|kind|status\.|metadata\.(?!labels|annotations|finalizers))/;
 
 export interface Verdict {
   /** `missed` is a refusal that the model did not foresee. `wrong` is any other disagreement. */
@@ -49,21 +50,27 @@ function mismatches(predicted: Json | undefined, stored: Json | undefined, at: P
 
 /** Each edit of one field: removed, zeroed, changed, made nonsense, repeated, or added where the schema allows. */
 export function editsOf(object: JsonObject): { label: string; edited: JsonObject }[] {
-  const edits = [];
-  const visit = (value: Json | undefined, schema: BuiltinSchema | undefined, at: Position) => {
+  const editsAt = (value: Json | undefined, schema: BuiltinSchema | undefined, at: Position) => {
     const pattern = formatPath(at);
-    if (!schema || /^(?:apiVersion|kind|status\.|metadata\.(?!labels|annotations|finalizers))/.test(pattern)) return;
-    for (const [name, replacement] of at.length > 0 && pattern !== "metadata" ? replacementsOf(value, schema) : []) {
-      edits.push({ label: `${name} ${pattern}`, edited: graft(object, at, replacement) });
-    }
-    if (isList(value)) for (const [index, item] of value.entries()) visit(item, schema.items, [...at, index]);
-    if (!isObject(value)) return;
-    for (const key of new Set([...Object.keys(value), ...(schema.properties?.keys() ?? [])])) {
-      visit(value[key], schema.properties?.get(key) ?? schema.additionalProperties, [...at, key]);
-    }
+    if (!schema || NOT_EDITED.test(pattern)) return [];
+    const replacements = at.length > 0 && pattern !== "metadata" ? replacementsOf(value, schema) : [];
+    return [
+      ...replacements.map(([name, replacement]) => ({
+        label: `${name} ${pattern}`,
+        edited: graft(object, at, replacement),
+      })),
+      ...childrenOf(value, schema).flatMap(([step, child]) => editsAt(value[step], child, [...at, step])),
+    ];
   };
-  visit(object, builtinType(object).schema, []);
-  return edits;
+  return editsAt(object, builtinType(object).schema, []);
+}
+
+/** The step to each item, and to each field that is there or could be, with its schema. */
+function childrenOf(value: Json | undefined, schema: BuiltinSchema) {
+  if (isList(value)) return value.map((_, index) => [index, schema.items]);
+  if (!isObject(value)) return [];
+  const keys = new Set([...Object.keys(value), ...(schema.properties?.keys() ?? [])]);
+  return [...keys].map((key) => [key, schema.properties?.get(key) ?? schema.additionalProperties]);
 }
 
 function replacementsOf(value: Json | undefined, schema: BuiltinSchema): [string, Json | undefined][] {
