@@ -1,18 +1,40 @@
+// Matches Argo CD's `glob.Match`, which is gobwas/glob without separators. Libraries for file globs do not fit:
+// they treat `/` specially, and match no empty text, which is the name of the core group.
 import { compilePattern } from "../../../apiserver/validation/pattern.js";
 
-const GLOB_SIGNS: Readonly<Record<string, string>> = {
-  ".": "\\.",
-  "*": ".*",
-  "?": ".",
-  "{": "(?:",
-  ",": "|",
-  "}": ")",
-  "[!": "[^",
-};
+/** An escaped character, a list or range of characters, or any one character. */
+const TOKEN = /\\.|\[(?:\\.|[^\\\]])+\]|./gsu;
+const WILDCARDS = new Map([
+  ["*", ".*"],
+  ["?", "."],
+]);
 
-/** Argo CD's `glob.Match`, without separators. */
 export function fitsGlob(text: string, glob: string): boolean {
   if (glob === text || glob === "*") return true;
-  const pattern = glob.replace(/[.*?{,}]|\[!/g, (sign) => GLOB_SIGNS[sign] ?? sign);
-  return compilePattern(`^(?:${pattern})$`)?.test(text) ?? false;
+  return compilePattern(`^(?:${patternOf(glob)})$`)?.test(text) ?? false;
+}
+
+function patternOf(glob: string): string {
+  let pattern = "";
+  let openBraces = 0;
+  for (const [token] of glob.matchAll(TOKEN)) {
+    if (token === "{") {
+      openBraces++;
+      pattern += "(?:";
+    } else if (token === "}" && openBraces > 0) {
+      openBraces--;
+      pattern += ")";
+    } else if (token === "," && openBraces > 0) {
+      pattern += "|";
+    } else {
+      pattern += patternOfToken(token);
+    }
+  }
+  return pattern;
+}
+
+function patternOfToken(token: string): string {
+  if (token.startsWith("[")) return token.replace(/^\[\^/, "[\\^").replace(/^\[!/, "[^");
+  const character = token.replace(/^\\(?=.)/s, "");
+  return WILDCARDS.get(token) ?? character.replace(/[\\^$.*+?()[\]{}|]/, "\\$&");
 }
