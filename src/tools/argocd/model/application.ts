@@ -1,6 +1,9 @@
+// Reads the fields of an Argo CD Application, and the annotations that Argo CD heeds on the objects it deploys.
 import type { ObjectRef } from "../../../object/identity.js";
 import { dig, digList, digObject, digString, type Json, type JsonObject } from "../../../object/json.js";
 import { annotationOf } from "../../common/model/marks.js";
+
+const OWN_CLUSTER = /^(?:in-cluster|https:\/\/kubernetes\.default\.svc\b.*)$/;
 
 /** An Application, with the settings of the Argo CD that runs it. */
 export interface Application {
@@ -21,7 +24,8 @@ export function controllerNamespaceOf(application: JsonObject): string | undefin
 
 /** The name in the tracking marks. Outside Argo CD's own namespace, it starts with the Application's. */
 export function instanceNameOf({ object }: Application): string {
-  const [namespace, name] = ["namespace", "name"].map((field) => digString(object, "metadata", field));
+  const namespace = digString(object, "metadata", "namespace");
+  const name = digString(object, "metadata", "name");
   return namespace === controllerNamespaceOf(object) ? `${name}` : `${namespace}_${name}`;
 }
 
@@ -31,9 +35,9 @@ export function destinationNamespaceOf({ object }: Application): string | undefi
 
 /** The other cluster that it deploys to, if it names one. */
 export function remoteClusterOf({ object }: Application): string | undefined {
-  const cluster =
-    digString(object, "spec", "destination", "server") || digString(object, "spec", "destination", "name");
-  return /^(?:|in-cluster|https:\/\/kubernetes\.default\.svc\b.*)$/.test(cluster ?? "") ? undefined : cluster;
+  const destination = dig(object, "spec", "destination");
+  const cluster = digString(destination, "server") || digString(destination, "name");
+  return cluster && !OWN_CLUSTER.test(cluster) ? cluster : undefined;
 }
 
 export function automatedPolicyOf({ object }: Application): JsonObject | undefined {
@@ -47,7 +51,8 @@ export function syncOptionsOf(application: Application | undefined): readonly Js
 
 /** The values of an annotation that holds a list with commas. */
 function annotationValues(object: JsonObject | undefined, key: string): string[] {
-  return (annotationOf(object, key) ?? "").split(",").flatMap((value) => value.trim() || []);
+  const values = annotationOf(object, key)?.split(",") ?? [];
+  return values.map((value) => value.trim()).filter(Boolean);
 }
 
 export function objectOptionsOf(object: JsonObject | undefined): string[] {

@@ -33,7 +33,8 @@ export function parseSchedule(text: string): Schedule | undefined {
   const columns = text.trim().split(/\s+/);
   if (columns.length !== BOUNDS.length) return undefined;
   const [minute, hour, day, month, weekday] = BOUNDS.map((bounds, index) => parseField(columns[index] ?? "", bounds));
-  return minute && hour && day && month && weekday && { minute, hour, day, month, weekday };
+  if (!minute || !hour || !day || !month || !weekday) return undefined;
+  return { minute, hour, day, month, weekday };
 }
 
 function parseField(text: string, bounds: Bounds): Field | undefined {

@@ -1,20 +1,21 @@
 import type { Judged } from "../../../apply/rollout.js";
 import { objectKey } from "../../../object/identity.js";
-import { digList, digString } from "../../../object/json.js";
+import { dig, digList, digString } from "../../../object/json.js";
 import type { SecondOpinion } from "../../../report/diff-report.js";
 import { missed, phantom } from "../../common/model/disagreements.js";
 import { type Application, listedResources } from "./application.js";
 
-/** Holds the sync status of each object against its prediction. */
+/** Compares the sync status that Argo CD reports for each object with our prediction. */
 export function argocdOpinion(application: Application, results: readonly Judged[]): SecondOpinion {
   const { object, title } = application;
-  const status = digString(object, "status", "sync", "status") || "Unknown";
-  const revision =
-    digString(object, "status", "sync", "revision") || digList(object, "status", "sync", "revisions").join(", ");
+  const sync = dig(object, "status", "sync");
+  const status = digString(sync, "status") || "Unknown";
+  const revision = digString(sync, "revision") || digList(sync, "revisions").join(", ");
   const listed = new Map(listedResources(application).map((entry) => [objectKey(entry.ref), entry]));
   const disagreements = results.flatMap((result) => {
     const entry = listed.get(objectKey(result.resource));
-    if ((entry ? entry.status : status) === "Synced") {
+    const reported = entry ? entry.status : status;
+    if (reported === "Synced") {
       return missed(result.resource, "Argo CD", "Argo CD has not noticed, so self-heal does not act on it.");
     }
     // One that awaits pruning differs because Argo CD's revision lacks it.

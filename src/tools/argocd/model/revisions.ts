@@ -1,3 +1,4 @@
+// Which revision of an Application is compared and which is synced, from what `SyncAppState` and the controller record.
 import {
   dig,
   digList,
@@ -27,8 +28,12 @@ export function comparedRevision(application: JsonObject): Revision | undefined 
   const revision = revisionOf(comparedTo, sync);
   if (!revision || dig(sync, "status") === "Unknown") return undefined;
   // With a hydrator, the spec has no source of its own.
-  const hasSameSources = dig(spec, "sourceHydrator") !== undefined || sameInGo(sourcesOf(spec), revision.sources);
-  const hasSameNamespace = sameInGo(dig(spec, "destination", "namespace"), dig(comparedTo, "destination", "namespace"));
+  const isHydrated = dig(spec, "sourceHydrator") !== undefined;
+  const hasSameSources = isHydrated || sameButForZeroes(sourcesOf(spec), revision.sources);
+  const hasSameNamespace = sameButForZeroes(
+    dig(spec, "destination", "namespace"),
+    dig(comparedTo, "destination", "namespace"),
+  );
   return hasSameSources && hasSameNamespace ? revision : undefined;
 }
 
@@ -61,7 +66,7 @@ function lastOperation(application: JsonObject): { sync: Json | undefined; resul
 }
 
 export function sameRevision(a: Revision, b: Revision | undefined): boolean {
-  return b !== undefined && jsonEqual(a.ids, b.ids) && sameInGo(a.sources, b.sources);
+  return b !== undefined && jsonEqual(a.ids, b.ids) && sameButForZeroes(a.sources, b.sources);
 }
 
 /** The fields of a `SyncOperation` that hold it to this revision, wherever the branch and the spec move meanwhile. */
@@ -84,11 +89,12 @@ function revisionOf(withSources: Json | undefined, withIds: Json | undefined): R
 function sourcesOf(holder: Json | undefined): readonly Json[] {
   const several = digList(holder, "sources");
   const single = dig(holder, "source");
-  return several.length > 0 || !single ? several : [single];
+  if (several.length > 0) return several;
+  return single ? [single] : [];
 }
 
 /** Go drops some empty fields and adds others, when it copies a source from the spec to the status. */
-function sameInGo(a: Json | undefined, b: Json | undefined): boolean {
+function sameButForZeroes(a: Json | undefined, b: Json | undefined): boolean {
   return jsonEqual(withoutZeroes(a ?? ""), withoutZeroes(b ?? ""));
 }
 

@@ -1,3 +1,4 @@
+// Matches `appStateManager.SyncAppState` of Argo CD: what a sync applies, skips and prunes.
 import type { ApplyFlags } from "../../../apply/choose.js";
 import type { Candidate, Inventory, Plan, Rollout } from "../../../apply/rollout.js";
 import { type ObjectRef, objectKey, refOf } from "../../../object/identity.js";
@@ -48,21 +49,12 @@ export function argocdRollout(application: Application, input: ArgocdInput, flag
   const { rules, kept, warnings } = ignoredDifferences(application, input.jq);
   return {
     plan(candidate) {
-      const { manifest, live } = candidate;
-      const ref = refOf(manifest);
-      const untracked = ref.kind === "Namespace" && ref.name === input.addedNamespace;
-      const carried = dig(application.settings, "application.resourceTrackingMethod")
-        ? {}
-        : carriedMarks(manifest, live);
-      const plan = planOf(
-        candidate,
-        untracked ? [] : [carried, trackingMarks(candidate, tracking)],
-        application,
-        flags,
-      );
-      return plan.does === "apply" && plan.apply && kept
-        ? { ...plan, apply: keepingLive(plan.apply, kept(ref)) }
-        : plan;
+      const ref = refOf(candidate.manifest);
+      const isAddedNamespace = ref.kind === "Namespace" && ref.name === input.addedNamespace;
+      const marks = isAddedNamespace ? [] : marksFor(candidate, application, tracking);
+      const plan = planOf(candidate, marks, application, flags);
+      if (!kept || plan.does !== "apply" || !plan.apply) return plan;
+      return { ...plan, apply: keepingLive(plan.apply, kept(ref)) };
     },
     whyHook: whyNotSynced,
     inventory: inventoryOf(application, tracking),
@@ -83,6 +75,13 @@ export function namespaceToSync(application: Application, exists: boolean): Json
   if (!managed) return exists ? undefined : namespace;
   const stated = { labels: digObject(managed, "labels"), annotations: digObject(managed, "annotations") };
   return withMarks(namespace, stated, { annotations: { "argocd.argoproj.io/sync-options": "ServerSideApply=true" } });
+}
+
+/** Where argocd-cm does not name the tracking method, the marks of the live object stay too. */
+function marksFor(candidate: Candidate, application: Application, tracking: Tracking): Marks[] {
+  const marks = trackingMarks(candidate, tracking);
+  if (dig(application.settings, "application.resourceTrackingMethod")) return [marks];
+  return [carriedMarks(candidate.manifest, candidate.live), marks];
 }
 
 function planOf(candidate: Candidate, marks: Marks[], application: Application | undefined, flags: ApplyFlags): Plan {
@@ -114,18 +113,23 @@ function inventoryOf(application: Application, tracking: Tracking): Inventory {
 function limitsOf(application: Application, refs: readonly ObjectRef[]): string[] {
   const { object, title } = application;
   const given = new Set(refs.map(objectKey));
-  const leaves = listedResources(application).some(({ ref }) => !given.has(objectKey(ref)));
+  const hasRemovals = listedResources(application).some(({ ref }) => !given.has(objectKey(ref)));
   const several = digList(object, "spec", "sources");
   const sources = several.length > 0 ? several : [dig(object, "spec", "source")];
   const overrides = ["helm", "kustomize", "plugin"].filter((tool) =>
     sources.some((source) => !isEmptyObject(digObject(source, tool) ?? {})),
   );
-  return [
-    overrides.length > 0 &&
+  const limits: string[] = [];
+  if (overrides.length > 0) {
+    limits.push(
       `${title} has ${overrides.join(" and ")} settings, which kubedelta does not apply: the input must be rendered with them, as argocd app manifests does.`,
-    leaves && several.length > 1 && `${title} has ${several.length} sources: the input must hold the objects of all.`,
-    leaves &&
-      !automatedPolicyOf(application) &&
-      `${title} is synced by hand: only a sync with pruning deletes objects.`,
-  ].flatMap((limit) => limit || []);
+    );
+  }
+  if (hasRemovals && several.length > 1) {
+    limits.push(`${title} has ${several.length} sources: the input must hold the objects of all.`);
+  }
+  if (hasRemovals && !automatedPolicyOf(application)) {
+    limits.push(`${title} is synced by hand: only a sync with pruning deletes objects.`);
+  }
+  return limits;
 }

@@ -1,3 +1,4 @@
+// Matches `SyncWindows.CanSync` and `SyncWindows.Matches` of Argo CD.
 import { parseGoDuration } from "../../../object/duration.js";
 import { dig, digList, digString, type Json, type JsonObject } from "../../../object/json.js";
 import { nextStart, parseSchedule } from "./cron.js";
@@ -10,7 +11,7 @@ export interface SyncAttempt {
   readonly isManual: boolean;
 }
 
-/** `SyncWindows.CanSync`: why the windows of its projects keep an Application from syncing, as a clause. */
+/** Why the windows of its projects keep an Application from syncing, as a clause. */
 export function whyWindowsForbid(
   windows: readonly Json[],
   application: JsonObject,
@@ -28,7 +29,8 @@ export function whyWindowsForbid(
     return denial && `the sync window ${describeWindow(denial.window)} denies syncs now`;
   }
   const allowing = states.filter(({ window }) => dig(window, "kind") === "allow");
-  const closed = allowing.some(({ isActive }) => isActive) ? undefined : allowing.find(holdsBack);
+  if (allowing.some(({ isActive }) => isActive)) return undefined;
+  const closed = allowing.find(holdsBack);
   return closed && `the sync window ${describeWindow(closed.window)}, which allows syncs, is not open now`;
 }
 
@@ -36,7 +38,6 @@ function describeWindow(window: Json): string {
   return `"${digString(window, "schedule") ?? ""}" for ${digString(window, "duration") || "no duration"}`;
 }
 
-/** `SyncWindows.Matches`. */
 function appliesTo(window: Json, application: JsonObject): boolean {
   const destination = (field: string): string => digString(application, "spec", "destination", field) ?? "";
   const names = {
@@ -49,7 +50,8 @@ function appliesTo(window: Json, application: JsonObject): boolean {
     return globs.length === 0 ? [] : globs.some((glob) => texts.some((text) => fitsGlob(text, glob)));
   });
   const needsAll = dig(window, "andOperator") === true;
-  return matches.includes(true) && !(needsAll && matches.includes(false));
+  if (needsAll && matches.includes(false)) return false;
+  return matches.includes(true);
 }
 
 /** Undefined for a window that cannot be understood. */

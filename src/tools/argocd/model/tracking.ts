@@ -1,3 +1,4 @@
+// Matches `resourceTracking.SetAppInstance` of Argo CD: the label or annotation that ties an object to its Application.
 import { below } from "../../../apiserver/merge/field-set.js";
 import { ownersOf } from "../../../apiserver/merge/owners.js";
 import { fieldToken } from "../../../apiserver/merge/parts.js";
@@ -35,14 +36,18 @@ export function trackingOf(application: Application, lives: readonly JsonObject[
   const method = setting("application.resourceTrackingMethod");
   const statedLabel = setting("application.instanceLabelKey");
   const annotatedLive = lives.find((live) => annotationOf(live, TRACKING_ID)?.startsWith(`${instance}:`));
-  const labelInUse = (statedLabel ? [statedLabel] : USUAL_LABELS.toReversed()).find((key) =>
+  const possibleLabels = statedLabel ? [statedLabel] : USUAL_LABELS.toReversed();
+  const labelInUse = possibleLabels.find((key) =>
     lives.some((live) => labelOf(live, key) === instance && wroteLabel(live, key)),
   );
-  const annotated = method ? method !== "label" : annotatedLive !== undefined || labelInUse === undefined;
+  const showsOnlyLabel = labelInUse !== undefined && annotatedLive === undefined;
+  const annotated = method ? method !== "label" : !showsOnlyLabel;
+  const labelled = !annotated || method === "annotation+label";
+  const label = statedLabel ?? labelInUse ?? DEFAULT_LABEL;
   return {
     instance,
     annotated,
-    label: !annotated || method === "annotation+label" ? (statedLabel ?? labelInUse ?? DEFAULT_LABEL) : undefined,
+    label: labelled ? label : undefined,
     installation: setting("installationID") ?? annotationOf(annotatedLive, INSTALLATION_ID),
     namespace: destinationNamespaceOf(application) ?? "",
   };
@@ -69,8 +74,9 @@ export function carriedMarks(manifest: JsonObject, live: JsonObject | undefined)
   const instance = annotationOf(live, TRACKING_ID)?.split(":")[0];
   // Charts set the default label too. Beside the annotation, it is Argo CD's only where it names the Application.
   const labels = USUAL_LABELS.filter((key) => {
-    const named = instance === undefined || labelOf(live, key) === instance;
-    return named && wroteLabel(live, key) && !(instance !== undefined && labelOf(manifest, key) !== undefined);
+    if (!wroteLabel(live, key)) return false;
+    if (instance === undefined) return true;
+    return labelOf(live, key) === instance && labelOf(manifest, key) === undefined;
   });
   return marksOf(live, { labels, annotations: [TRACKING_ID, INSTALLATION_ID] });
 }

@@ -13,7 +13,7 @@ const VERBS: Readonly<Record<string, string>> = {
 };
 
 /**
- * For an object that the tool holds to be in order. An edit by a person is the one certain case: any other change
+ * For an object that the tool reports as in sync. An edit by a person is the one certain case: any other change
  * may come from an input that is newer than what the tool has seen. `afterDrift` says what becomes of such an edit.
  */
 export function missed(resource: ResourceDiff, tool: string, afterDrift: string): Disagreement[] {
@@ -31,7 +31,7 @@ export function missed(resource: ResourceDiff, tool: string, afterDrift: string)
   return [disagreement(resource, "missed", message, edits)];
 }
 
-/** For an object that the tool holds to differ. To blame are the values that the server does not store as stated. */
+/** For an object that the tool reports as out of sync. The usual cause is a value that the server stores differently. */
 export function phantom({ resource, erasedPaths }: Judged, tool: string): Disagreement[] {
   if (resource.action !== "unchanged") return [];
   const dropped = resource.notes.filter(({ kind, path }) => kind === "ineffective" && path !== "");

@@ -23,8 +23,10 @@ export function marksOf(
   object: JsonObject | undefined,
   keys: { readonly labels?: readonly string[]; readonly annotations?: readonly string[] },
 ): Marks {
-  const pick = (map: (typeof MAPS)[number]): JsonObject =>
-    Object.fromEntries(entriesOf(digObject(object, "metadata", map) ?? {}).filter(([key]) => keys[map]?.includes(key)));
+  function pick(map: (typeof MAPS)[number]): JsonObject {
+    const entries = entriesOf(digObject(object, "metadata", map) ?? {});
+    return Object.fromEntries(entries.filter(([key]) => keys[map]?.includes(key)));
+  }
   return { labels: pick("labels"), annotations: pick("annotations") };
 }
 

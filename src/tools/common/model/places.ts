@@ -15,17 +15,21 @@ export type Picker = (object: JsonObject) => readonly Place[];
 export function pointerPicker(pointer: string): Picker | undefined {
   if (pointer !== "" && !pointer.startsWith("/")) return undefined;
   const tokens = pointer.split("/").slice(1);
+  const keys = tokens.map((token) => token.replaceAll("~1", "/").replaceAll("~0", "~"));
   return (object) => {
     const place: (string | number)[] = [];
     let node: Json | undefined = object;
-    for (const token of tokens) {
-      const key = token.replaceAll("~1", "/").replaceAll("~0", "~");
+    for (const key of keys) {
       place.push(isList(node) ? Number(key) : key);
-      if (isList(node)) node = /^\d+$/.test(key) ? node[Number(key)] : undefined;
-      else node = isObject(node) ? getKey(node, key) : undefined;
+      node = childAt(node, key);
     }
     return node === undefined ? [] : [place];
   };
+}
+
+function childAt(node: Json | undefined, key: string): Json | undefined {
+  if (isObject(node)) return getKey(node, key);
+  return isList(node) && /^\d+$/.test(key) ? node[Number(key)] : undefined;
 }
 
 /** Whether a change is gone once the picked places are deleted from both objects, which is how the tools ignore. */

@@ -1,3 +1,4 @@
+// Matches `ResourceManager.ApplyAll` and `cleanupMetadata` of Flux's ssa package, as kustomize-controller calls them.
 import { decodeBuiltin } from "../../../apiserver/builtin/decode.js";
 import type { Effect } from "../../../apiserver/outcome.js";
 import { withKeyedPaths } from "../../../apiserver/write.js";
@@ -6,7 +7,7 @@ import { applyServerSide } from "../../../apply/server-side.js";
 import { CRD_KIND, LAST_APPLIED_PATH, SECRET_KIND, sameKind } from "../../../object/identity.js";
 import { digString, type JsonObject, withValue } from "../../../object/json.js";
 import { withoutPlace } from "../../common/model/places.js";
-import { isKubectls, takingOver, whenImmutable } from "../../common/model/writes.js";
+import { isKubectlOwner, isUpdateBy, takingOver, whenImmutable } from "../../common/model/writes.js";
 import { decodedText } from "./base64.js";
 import { KUSTOMIZE_GROUP, policyOf } from "./owner.js";
 
@@ -17,7 +18,8 @@ export const KUSTOMIZE_APPLIER: Applier = {
   migrates: false,
 };
 
-const SWEPT = [
+/** What kubectl and older versions of Flux left on an object. */
+const REMOVED_METADATA = [
   LAST_APPLIED_PATH,
   ["metadata", "annotations", `${KUSTOMIZE_GROUP}/checksum`],
   ["metadata", "annotations", "fluxcd.io/sync-checksum"],
@@ -26,24 +28,25 @@ const SWEPT = [
 
 /** kustomize-controller's apply. `force` is that of the Kustomization, and undefined where that is not known. */
 export function applyAsFlux(input: ApplyInput, force: boolean | undefined): Prediction {
-  const has = (policy: Record<string, string>): boolean =>
+  const hasPolicy = (policy: Record<string, string>): boolean =>
     [input.manifest, input.live].some((object) => policyOf(object, policy));
   const { manifest, effects } = normalized(input);
-  const prediction = applyServerSide({ ...(has({ ssa: "merge" }) ? input : cleanedUp(input)), manifest });
-  const consequence =
-    force || has({ force: "enabled" })
-      ? "Flux deletes the object and creates it again (force)"
-      : `Flux fails on it ${force === undefined ? "unless the Kustomization has force" : "without force"}`;
+  const prepared = hasPolicy({ ssa: "merge" }) ? input : cleanedUp(input);
+  const prediction = applyServerSide({ ...prepared, manifest });
+  const consequence = consequenceOfImmutable(hasPolicy({ force: "enabled" }) || force);
   return whenImmutable({ ...prediction, effects: [...effects, ...prediction.effects] }, consequence);
+}
+
+function consequenceOfImmutable(force: boolean | undefined): string {
+  if (force === undefined) return "Flux fails on it unless the Kustomization has force";
+  return force ? "Flux deletes the object and creates it again (force)" : "Flux fails on it without force";
 }
 
 /** Flux takes over what kubectl wrote, so that its apply removes even a field that a person added. */
 function cleanedUp(input: ApplyInput): ApplyInput {
-  const live = input.live && SWEPT.reduce((object: JsonObject, keys) => withValue(object, keys, undefined), input.live);
-  return takingOver(
-    { ...input, live },
-    (owner) => isKubectls(owner) || (owner.operation === "Update" && owner.manager.startsWith(input.applier.manager)),
-  );
+  let { live } = input;
+  for (const keys of REMOVED_METADATA) live &&= withValue(live, keys, undefined);
+  return takingOver({ ...input, live }, (owner) => isKubectlOwner(owner) || isUpdateBy(owner, input.applier.manager));
 }
 
 /** Flux drops `status`, and reads the kinds that client-go knows into their Go structs before it sends them. */
@@ -62,7 +65,8 @@ function normalized({ manifest, type }: ApplyInput): { manifest: JsonObject; eff
     sent = withoutPlace(sent, path);
   }
   if (sameKind(type, SECRET_KIND) && sent.stringData) {
-    sent = withValue(withValue(sent, ["stringData"], undefined), ["data"], decoded.object.data);
+    sent = withValue(sent, ["stringData"], undefined);
+    sent = withValue(sent, ["data"], decoded.object.data);
   }
   return { manifest: sent, effects };
 }

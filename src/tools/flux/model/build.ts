@@ -1,3 +1,4 @@
+// Matches `KustomizationReconciler.build` of kustomize-controller, for the settings that kubedelta can follow.
 import { groupOf, inNamespace, NAMESPACE_KIND, refOf, sameKind } from "../../../object/identity.js";
 import {
   dig,
@@ -34,16 +35,17 @@ export interface Built {
 const SOPS_MASK = "**SOPS**";
 const ADVICE = ": give it the output of flux build kustomization";
 /** These can change any object, and add or rename some. */
-const WHOLESALE = ["components", "namePrefix", "nameSuffix", "buildMetadata"];
+const UNMODELLED_FIELDS = ["components", "namePrefix", "nameSuffix", "buildMetadata"];
 
 export function whyEncrypted(manifest: JsonObject): string | undefined {
-  const values =
-    manifest.kind === "Secret"
-      ? ["data", "stringData"].flatMap((field) => Object.values(digObject(manifest, field) ?? {}))
-      : [];
-  const masked = values.some((value) => typeof value === "string" && (value + decodedText(value)).includes(SOPS_MASK));
-  const encrypted = masked || dig(manifest, "sops", "mac") !== undefined;
-  return encrypted ? "it is encrypted with SOPS, which kubedelta does not decrypt" : undefined;
+  const isEncrypted = hasMaskedValue(manifest) || dig(manifest, "sops", "mac") !== undefined;
+  return isEncrypted ? "it is encrypted with SOPS, which kubedelta does not decrypt" : undefined;
+}
+
+function hasMaskedValue(manifest: JsonObject): boolean {
+  if (manifest.kind !== "Secret") return false;
+  const values = ["data", "stringData"].flatMap((field) => Object.values(digObject(manifest, field) ?? {}));
+  return values.some((value) => typeof value === "string" && (value + decodedText(value)).includes(SOPS_MASK));
 }
 
 /** What Flux makes of a manifest before it adds its marks. `accounts` are the ServiceAccounts of the input. */
@@ -54,38 +56,57 @@ export function build(
 ): Built {
   // Only Flux's own build adds its labels.
   if (isOwnedBy(manifest, owner)) return { object: manifest, unchecked: whyEncrypted(manifest) };
-  const title = titleOf(owner);
   const target = digString(owner, "spec", "targetNamespace");
   const moved = target ? movedTo(target, manifest, accounts) : manifest;
-  const result = variables && !policyOf(moved, { substitute: "disabled" }) ? substituted(moved, variables) : moved;
-  const object = typeof result === "string" ? withIdentity(moved, variables) : result;
-  const wholesale = WHOLESALE.find(
-    (field) => digString(owner, "spec", field) || digList(owner, "spec", field).length > 0,
-  );
-  const transformed = wholesale
-    ? `${title} has ${wholesale}, which kubedelta does not apply`
-    : (whyTransformed(manifest, owner.spec, title) ?? whyTransformed(moved, owner.spec, title));
-  const stray = target && serviceNamespaces(object).some((namespace) => namespace !== target);
+  const { object, failure } = afterSubstitution(moved, variables);
+  const whyNotSubstituted = failure && `${titleOf(owner)} substitutes variables in it, and ${failure}`;
   const unchecked =
-    whyEncrypted(manifest) ||
-    (transformed && transformed + ADVICE) ||
-    (typeof result === "string" && `${title} substitutes variables in it, and ${result}`) ||
-    (stray && `the targetNamespace of ${title} may move the Service that it refers to${ADVICE}`) ||
-    undefined;
+    whyEncrypted(manifest) ??
+    whyKustomized(manifest, moved, owner) ??
+    whyNotSubstituted ??
+    whyServiceMoves(object, owner);
+
+  const unmodelled = unmodelledFieldOf(owner);
+  const mayBeRenamed = unmodelled !== undefined && unmodelled !== "buildMetadata";
   const { namespace, name } = refOf(object);
-  const renames = wholesale !== undefined && wholesale !== "buildMetadata";
-  return {
-    object,
-    unchecked,
-    nameUnknown: renames || (typeof result === "string" && `${namespace}${name}`.includes("${")),
-  };
+  const hasVariableInName = failure !== undefined && `${namespace}${name}`.includes("${");
+  return { object, unchecked, nameUnknown: mayBeRenamed || hasVariableInName };
+}
+
+function afterSubstitution(
+  manifest: JsonObject,
+  variables: Variables | undefined,
+): { object: JsonObject; failure?: string } {
+  if (!variables || policyOf(manifest, { substitute: "disabled" })) return { object: manifest };
+  const result = substituted(manifest, variables);
+  if (typeof result !== "string") return { object: result };
+  return { object: withIdentity(manifest, variables), failure: result };
+}
+
+function unmodelledFieldOf({ spec }: JsonObject): string | undefined {
+  return UNMODELLED_FIELDS.find((field) => digString(spec, field) || digList(spec, field).length > 0);
+}
+
+/** A patch may name the object as it is before or after the move to the target namespace. */
+function whyKustomized(manifest: JsonObject, moved: JsonObject, owner: JsonObject): string | undefined {
+  const title = titleOf(owner);
+  const unmodelled = unmodelledFieldOf(owner);
+  if (unmodelled) return `${title} has ${unmodelled}, which kubedelta does not apply${ADVICE}`;
+  const reason = whyTransformed(manifest, owner.spec, title) ?? whyTransformed(moved, owner.spec, title);
+  return reason && reason + ADVICE;
+}
+
+function whyServiceMoves(object: JsonObject, owner: JsonObject): string | undefined {
+  const target = digString(owner, "spec", "targetNamespace");
+  if (!target || serviceNamespaces(object).every((namespace) => namespace === target)) return undefined;
+  return `the targetNamespace of ${titleOf(owner)} may move the Service that it refers to${ADVICE}`;
 }
 
 /** An object that cannot be built must still be found, or its live counterpart would read as deleted. */
-function withIdentity(manifest: JsonObject, variables: Variables | undefined): JsonObject {
+function withIdentity(manifest: JsonObject, variables: Variables): JsonObject {
   const { namespace = "", name } = refOf(manifest);
-  const identity = variables && substituted({ namespace, name }, variables);
-  if (typeof identity !== "object") return manifest;
+  const identity = substituted({ namespace, name }, variables);
+  if (typeof identity === "string") return manifest;
   const named = withValue(manifest, ["metadata", "name"], digString(identity, "name") ?? name);
   return inNamespace(named, digString(identity, "namespace") || undefined);
 }
@@ -96,18 +117,19 @@ function movedTo(target: string, manifest: JsonObject, accounts: readonly JsonOb
   if (sameKind(ref, NAMESPACE_KIND)) return withValue(manifest, ["metadata", "name"], target);
   const moved = inNamespace(manifest, target);
   if (groupOf(ref.apiVersion) !== "rbac.authorization.k8s.io" || !manifest.subjects) return moved;
-  const follow = (subject: Json): Json => {
-    if (!isObject(subject)) return subject;
-    const given = accounts
-      .map(refOf)
-      .some(
-        ({ namespace = "default", name }) => name === subject.name && (subject.namespace ?? namespace) === namespace,
-      );
-    return subject.name === "default" || (given && subject.kind === "ServiceAccount")
-      ? { ...subject, namespace: target }
-      : subject;
-  };
-  return { ...moved, subjects: digList(manifest, "subjects").map(follow) };
+  const subjects = digList(manifest, "subjects").map((subject) =>
+    isObject(subject) && movesAlong(subject, accounts) ? { ...subject, namespace: target } : subject,
+  );
+  return { ...moved, subjects };
+}
+
+function movesAlong(subject: JsonObject, accounts: readonly JsonObject[]): boolean {
+  if (subject.name === "default") return true;
+  if (subject.kind !== "ServiceAccount") return false;
+  return accounts.some((account) => {
+    const { namespace = "default", name } = refOf(account);
+    return name === subject.name && (subject.namespace ?? namespace) === namespace;
+  });
 }
 
 function serviceNamespaces(object: JsonObject): Json[] {
@@ -116,5 +138,5 @@ function serviceNamespaces(object: JsonObject): Json[] {
     dig(object, "spec", "conversion", "webhook", "clientConfig", "service"),
     object.kind === "APIService" ? dig(object, "spec", "service") : undefined,
   ];
-  return services.flatMap((service) => (service ? (digString(service, "namespace") ?? "") : []));
+  return services.filter(Boolean).map((service) => digString(service, "namespace") ?? "");
 }

@@ -1,7 +1,8 @@
+// Matches `action.Upgrade` of helm-controller, and the install that it runs for a new release.
 import type { Applier } from "../../../apply/applier.js";
 import type { Candidate, IgnorableChange, IgnoreRule, Judged, Plan } from "../../../apply/rollout.js";
 import { CRD_KIND, type KindRef, sameKind } from "../../../object/identity.js";
-import { dig, digList, digString, type JsonObject } from "../../../object/json.js";
+import { dig, digList, digString, type Json, type JsonObject } from "../../../object/json.js";
 import type { SecondOpinion } from "../../../report/diff-report.js";
 import { annotationOf, labelOf, withMarks } from "../../common/model/marks.js";
 import { replace } from "../../common/model/writes.js";
@@ -29,38 +30,50 @@ export function planHelmRelease(
   const { source, manifest, live, type } = candidate;
   const upgrades = release.installed.state !== "absent";
   const action = dig(owner, "spec", upgrades ? "upgrade" : "install");
-  const mode = dig(action, "serverSideApply");
-  const serverSide = mode === undefined || mode === "auto" ? undefined : mode === true || mode === "enabled";
-  const crdPolicy = digString(action, "crds") ?? (dig(action, "skipCRDs") === true ? "Skip" : "Create");
+  const crdPolicy = crdPolicyOf(action);
   const adopts = live && dig(action, "disableTakeOwnership") !== true;
-  const helmPlan = (sent: JsonObject): Plan =>
-    planHelm(
-      { ...candidate, source: { object: sent }, manifest: sent, live: adopts ? withOwnership(live, release) : live },
-      {
-        release,
-        manager: HELM_MANAGER,
-        serverSide,
-        installsServerSide: true,
-        forceConflicts: true,
-        crds: crdPolicy === "CreateReplace" ? [] : existingCrds,
-        isServed,
-      },
-    );
-  const plan = helmPlan(withMarks(manifest, commonMetadata(owner), ownerLabels(owner)));
+  const sent = withMarks(manifest, commonMetadata(owner), ownerLabels(owner));
+  const plan = planHelm(
+    { ...candidate, source: { object: sent }, manifest: sent, live: adopts ? withOwnership(live, release) : live },
+    {
+      release,
+      manager: HELM_MANAGER,
+      serverSide: serverSideOf(action),
+      installsServerSide: true,
+      forceConflicts: true,
+      crds: crdPolicy === "CreateReplace" ? [] : existingCrds,
+      isServed,
+    },
+  );
   if (plan.does !== "apply") return plan;
 
   // In piped input, only the live object shows that a CRD is from crds/: it has Flux's labels and not Helm's.
-  if (source.helmRole === "crd" || (sameKind(type, CRD_KIND) && isOwnedBy(live, owner) && !releaseOf(live))) {
-    return planCrd(candidate, owner, crdPolicy, plan.applier);
-  }
-  const transformed = isOwnedBy(manifest, owner)
-    ? undefined
-    : digList(owner, "spec", "postRenderers")
-        .map((renderer) => whyTransformed(manifest, dig(renderer, "kustomize"), titleOf(owner)))
-        .find(Boolean);
+  const looksLikeChartCrd = sameKind(type, CRD_KIND) && isOwnedBy(live, owner) && !releaseOf(live);
+  if (source.helmRole === "crd" || looksLikeChartCrd) return planCrd(candidate, owner, crdPolicy, plan.applier);
+  const transformed = whyPostRendered(manifest, owner);
   if (transformed) return { does: "unchecked", reason: transformed };
   const replaces = upgrades && dig(action, "force") === true && plan.applier.mode === "client-side";
   return replaces ? { ...plan, apply: replace } : plan;
+}
+
+/** `action` is `spec.install` or `spec.upgrade`. Undefined leaves the choice to Helm. */
+function serverSideOf(action: Json | undefined): boolean | undefined {
+  const mode = dig(action, "serverSideApply");
+  if (mode === undefined || mode === "auto") return undefined;
+  return mode === true || mode === "enabled";
+}
+
+function crdPolicyOf(action: Json | undefined): string {
+  const implied = dig(action, "skipCRDs") === true ? "Skip" : "Create";
+  return digString(action, "crds") ?? implied;
+}
+
+function whyPostRendered(manifest: JsonObject, owner: JsonObject): string | undefined {
+  // A manifest with Flux's labels has been through the post-renderers already.
+  if (isOwnedBy(manifest, owner)) return undefined;
+  return digList(owner, "spec", "postRenderers")
+    .map((renderer) => whyTransformed(manifest, dig(renderer, "kustomize"), titleOf(owner)))
+    .find(Boolean);
 }
 
 function planCrd({ manifest, live }: Candidate, owner: JsonObject, policy: string, applier: Applier): Plan {

@@ -1,8 +1,9 @@
+// Matches `KustomizationReconciler.apply` and `prune` of kustomize-controller.
 import type { Candidate, IgnoreRule, Inventory, Plan, Rollout } from "../../../apply/rollout.js";
-import { inNamespace, refOf } from "../../../object/identity.js";
+import { inNamespace, type ObjectRef, refOf } from "../../../object/identity.js";
 import { dig, digList, digString, type JsonObject } from "../../../object/json.js";
 import { stringifyJson } from "../../../object/json-text.js";
-import { found, unreadable } from "../../../object/live-source.js";
+import { found, type Lookup, unreadable } from "../../../object/live-source.js";
 import { marksOf, withMarks } from "../../common/model/marks.js";
 import { keepingLive } from "../../common/model/writes.js";
 import { applyAsFlux, KUSTOMIZE_APPLIER } from "./apply.js";
@@ -47,19 +48,13 @@ export function detectedKustomizationRollout(
 ): Rollout {
   const known = [...owners.values()].flatMap((owner) => owner ?? []);
   const sole = owners.size === 1 ? known[0] : undefined;
-  const unread = [...owners].flatMap(([name, owner]) => (owner ? [] : name));
+  const unread = [...owners.keys()].filter((name) => !owners.get(name));
   return {
     plan(candidate) {
       const name = labelledOwner(candidate.live, KUSTOMIZE_GROUP);
       const owner = name === undefined ? sole : owners.get(name);
-      if (!owner) return planOf(candidate, undefined, whyEncrypted(candidate.manifest) ?? whyVariable(candidate));
-      const { object, unchecked } = build(candidate.manifest, owner, accounts);
-      const [stated, built] = [refOf(candidate.manifest), refOf(object)];
-      const moves = stated.name !== built.name || (stated.namespace && stated.namespace !== built.namespace);
-      const reason = moves
-        ? `${titleOf(owner.object)} changes its name or namespace: name that with --flux`
-        : unchecked;
-      return planOf({ ...candidate, manifest: inNamespace(object, stated.namespace) }, owner.object, reason);
+      if (owner) return planUnbuilt(candidate, owner, accounts);
+      return planOf(candidate, undefined, whyEncrypted(candidate.manifest) ?? whyVariable(candidate));
     },
     ignoreRules: known.flatMap(({ object }) => rulesOf(object)),
     warnings: [
@@ -70,6 +65,16 @@ export function detectedKustomizationRollout(
       ),
     ],
   };
+}
+
+/** The live object was looked up before the build, so a build that renames the manifest cannot be checked. */
+function planUnbuilt(candidate: Candidate, owner: Kustomization, accounts: readonly JsonObject[]): Plan {
+  const { object, unchecked } = build(candidate.manifest, owner, accounts);
+  const stated = refOf(candidate.manifest);
+  const built = refOf(object);
+  const moves = stated.name !== built.name || (stated.namespace && stated.namespace !== built.namespace);
+  const reason = moves ? `${titleOf(owner.object)} changes its name or namespace: name that with --flux` : unchecked;
+  return planOf({ ...candidate, manifest: inNamespace(object, stated.namespace) }, owner.object, reason);
 }
 
 /** Without the Kustomization, a variable that the live object lacks may or may not be substituted. */
@@ -89,8 +94,7 @@ function planOf(
   const manifest = owner
     ? withMarks(stated, ownerLabels(owner), commonMetadata(owner))
     : withMarks(stated, marksOf(live, { labels: ownerLabelKeys(KUSTOMIZE_GROUP) }));
-  const policy =
-    policyOf(manifest, EXCLUDED) ?? policyOf(live, EXCLUDED) ?? (live && policyOf(manifest, { ssa: "ifnotpresent" }));
+  const policy = policyAgainstApply(manifest, live);
   if (policy) return { does: live && !unchecked ? "nothing" : "skip", reason: `Flux does not apply it (${policy})` };
   if (unchecked) return { does: "unchecked", reason: unchecked };
   const force = owner && dig(owner, "spec", "force") === true;
@@ -99,23 +103,32 @@ function planOf(
   return { does: "apply", manifest, applier: KUSTOMIZE_APPLIER, apply };
 }
 
+function policyAgainstApply(manifest: JsonObject, live: JsonObject | undefined): string | undefined {
+  const excluding = policyOf(manifest, EXCLUDED) ?? policyOf(live, EXCLUDED);
+  if (excluding) return excluding;
+  return live && policyOf(manifest, { ssa: "ifnotpresent" });
+}
+
 function rulesOf(owner: JsonObject): IgnoreRule[] {
-  return ignoreRulesOf(digList(owner, "spec", "ignore"), (pointer) => `${titleOf(owner)} ignores ${pointer}`).map(
-    ({ reason, ignores }) => ({ reason, ignores: (change) => isOwnedBy(change.predicted, owner) && ignores(change) }),
-  );
+  const rules = ignoreRulesOf(digList(owner, "spec", "ignore"), (pointer) => `${titleOf(owner)} ignores ${pointer}`);
+  return rules.map(({ reason, ignores }) => ({
+    reason,
+    ignores: (change) => isOwnedBy(change.predicted, owner) && ignores(change),
+  }));
+}
+
+function deployedObjects(owner: JsonObject, builds: readonly Built[]): Lookup<readonly ObjectRef[]> {
+  const unnamed = builds.find(({ nameUnknown }) => nameUnknown);
+  if (unnamed) return unreadable(`the names of its objects are not all known, since ${unnamed.unchecked}`);
+  const listed = inventoryObjects(owner);
+  return listed.state === "found" ? listed : found([]);
 }
 
 function inventoryOf(owner: JsonObject, builds: readonly Built[]): Inventory {
   const title = titleOf(owner);
-  const listed = inventoryObjects(owner);
-  const unnamed = builds.find(({ nameUnknown }) => nameUnknown);
   return {
     owner: title,
-    objects: unnamed
-      ? unreadable(`the names of its objects are not all known, since ${unnamed.unchecked}`)
-      : listed.state === "found"
-        ? listed
-        : found([]),
+    objects: deployedObjects(owner, builds),
     spares(live) {
       if (dig(owner, "spec", "prune") !== true) return `${title} does not prune`;
       if (!isOwnedBy(live, owner)) return `its labels do not name ${title}, so Flux does not prune it`;

@@ -1,3 +1,4 @@
+// What a Kustomization and a HelmRelease have in common. Either is the "owner" of its objects.
 import type { Judged } from "../../../apply/rollout.js";
 import { describeRef, groupOf, type ObjectRef, refOf } from "../../../object/identity.js";
 import { dig, digList, digObject, digString, type Json, type JsonObject } from "../../../object/json.js";
@@ -5,8 +6,6 @@ import { ABSENT, found, type Lookup } from "../../../object/live-source.js";
 import type { SecondOpinion } from "../../../report/diff-report.js";
 import { missed } from "../../common/model/disagreements.js";
 import { annotationOf, labelOf, type Marks } from "../../common/model/marks.js";
-
-// What a Kustomization and a HelmRelease have in common. Either is the "owner" of its objects.
 
 export const KUSTOMIZE_GROUP = "kustomize.toolkit.fluxcd.io";
 export const HELM_GROUP = "helm.toolkit.fluxcd.io";
@@ -21,12 +20,14 @@ export function ownerLabelKeys(group: string): string[] {
 
 export function ownerLabels(owner: JsonObject): Marks {
   const { apiVersion, namespace = "", name } = refOf(owner);
-  return { labels: { [`${groupOf(apiVersion)}/name`]: name, [`${groupOf(apiVersion)}/namespace`]: namespace } };
+  const group = groupOf(apiVersion);
+  return { labels: { [`${group}/name`]: name, [`${group}/namespace`]: namespace } };
 }
 
 /** `namespace/name` of the owner that an object's labels name. */
 export function labelledOwner(object: JsonObject | undefined, group: string): string | undefined {
-  const [name, namespace] = ownerLabelKeys(group).map((key) => labelOf(object, key));
+  const name = labelOf(object, `${group}/name`);
+  const namespace = labelOf(object, `${group}/namespace`);
   return name && namespace ? `${namespace}/${name}` : undefined;
 }
 
@@ -36,8 +37,8 @@ export function isOwnedBy(object: JsonObject | undefined, owner: JsonObject): bo
 }
 
 export function commonMetadata(owner: JsonObject): Marks {
-  const [labels, annotations] = ["labels", "annotations"].map((map) => digObject(owner, "spec", "commonMetadata", map));
-  return { labels, annotations };
+  const metadata = dig(owner, "spec", "commonMetadata");
+  return { labels: digObject(metadata, "labels"), annotations: digObject(metadata, "annotations") };
 }
 
 /** The first of these policies that an object has, as `KEY: VALUE`. Flux reads labels and annotations, in any case. */
@@ -57,9 +58,11 @@ export function policyOf(
 export function inventoryObjects(owner: JsonObject): Lookup<readonly ObjectRef[]> {
   if (!dig(owner, "status", "inventory")) return ABSENT;
   const refs = digList(owner, "status", "inventory", "entries").flatMap((entry) => {
-    const [, namespace, name, group, kind] = /^([^_]*)_(.+)_([^_]*)_([^_]+)$/.exec(digString(entry, "id") ?? "") ?? [];
+    const id = digString(entry, "id") ?? "";
+    const [, namespace, name, group, kind] = /^([^_]*)_(.+)_([^_]*)_([^_]+)$/.exec(id) ?? [];
     if (!name || !kind) return [];
-    const apiVersion = `${group ? `${group}/` : ""}${digString(entry, "v") ?? ""}`;
+    const version = digString(entry, "v") ?? "";
+    const apiVersion = group ? `${group}/${version}` : version;
     return { apiVersion, kind, namespace: namespace || undefined, name: name.replaceAll("__", ":") };
   });
   return found(refs);
@@ -86,14 +89,17 @@ export function fluxOpinion(owner: JsonObject, results: readonly Judged[], after
   const ready = digString(condition("Ready"), "status") === "True";
   const cause = digString(condition("Ready"), "reason");
   const drifted = digString(condition("Drifted"), "status") === "True";
-  const state = ready ? "Ready" : `not Ready${cause ? ` (${cause})` : ""}`;
+  const notReady = cause ? `not Ready (${cause})` : "not Ready";
+  const states = [ready ? "Ready" : notReady];
+  if (drifted) states.push("Drifted");
+  if (isSuspended(owner)) states.push("suspended");
   const revision =
     digString(owner, "status", "lastAppliedRevision") ??
     digString(digList(owner, "status", "history")[0], "chartVersion");
   const outcome = isSuspended(owner) ? "Flux leaves the edit in place while it is suspended." : afterDrift;
   return {
     owner: titleOf(owner),
-    status: [state, drifted && "Drifted", isSuspended(owner) && "suspended"].filter(Boolean).join(" and "),
+    status: states.join(" and "),
     ...(revision && { revision }),
     disagreements: ready && !drifted ? results.flatMap(({ resource }) => missed(resource, "Flux", outcome)) : [],
   };

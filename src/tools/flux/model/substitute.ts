@@ -1,3 +1,4 @@
+// Matches `SubstituteVariables` of Flux's kustomize package, which runs `postBuild`.
 import { entriesOf, isList, isObject, type Json, type JsonObject } from "../../../object/json.js";
 import { resolvePlain } from "../../../object/yaml-scalar.js";
 
@@ -8,6 +9,8 @@ const EXPRESSION = /\$\$|\$\{([^}]*)\}?/g;
 const SIMPLE = /^\$\{([A-Za-z_]\w*)(?:(?::[-=]|=)([^$\\}]*))?\}$/;
 /** YAML writes any other string without quotes. */
 const NEEDS_QUOTES = /^[\s!"#%&'*,>@[\]`{|}]|^[-?:](?:\s|$)|:\s|\s#|[:\s]$|[\n\t]/;
+const QUOTED = /^(?:"[^"\\]*"|'[^']*')$/;
+const CHANGES_STRUCTURE = "the value of a variable changes the structure of its YAML";
 
 class Unpredictable extends Error {}
 
@@ -37,22 +40,28 @@ function substituteScalar(text: string, variables: Variables): Json {
   const inserted: string[] = [];
   const result = text.replace(EXPRESSION, (expression) => {
     if (expression === "$$") return "$";
-    inserted.push(expanded(expression, variables));
-    return inserted.at(-1) ?? "";
+    const value = expanded(expression, variables);
+    inserted.push(value);
+    return value;
   });
   if (result === text || text.includes("\n")) return result;
+  if (!NEEDS_QUOTES.test(text)) return readUnquoted(result);
+  const mayEndQuotes = inserted.some((value) => /['"\\]/.test(value));
+  if (mayEndQuotes) throw new Unpredictable(CHANGES_STRUCTURE);
+  return result;
+}
+
+/** What YAML makes of text that took the place of a scalar without quotes. */
+function readUnquoted(text: string): Json {
+  if (text === "") return null;
   if (NEEDS_QUOTES.test(text)) {
-    if (!inserted.some((value) => /['"\\]/.test(value))) return result;
-  } else if (!NEEDS_QUOTES.test(result)) {
-    const resolved = result === "" ? null : resolvePlain(result);
-    if (resolved === undefined) return result;
-    if (typeof resolved !== "number" || Number.isFinite(resolved)) return resolved;
-  } else {
-    // The usual way to keep a substituted number a string.
-    const quoted = /^"([^"\\]*)"$|^'([^']*)'$/.exec(result);
-    if (quoted) return quoted[1] ?? quoted[2] ?? "";
+    // Quotes in the variable's value are the usual way to keep a number a string.
+    if (QUOTED.test(text)) return text.slice(1, -1);
+    throw new Unpredictable(CHANGES_STRUCTURE);
   }
-  throw new Unpredictable("the value of a variable changes the structure of its YAML");
+  const resolved = resolvePlain(text);
+  if (typeof resolved === "number" && !Number.isFinite(resolved)) throw new Unpredictable(CHANGES_STRUCTURE);
+  return resolved === undefined ? text : resolved;
 }
 
 function expanded(expression: string, variables: Variables): string {

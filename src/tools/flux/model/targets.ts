@@ -1,3 +1,4 @@
+// Matches Kustomize's `resWrangler.Select`, whose selectors Flux uses for patches and for ignore rules.
 import { compilePattern } from "../../../apiserver/validation/pattern.js";
 import type { IgnoreRule } from "../../../apply/rollout.js";
 import { groupOf, refOf, versionOf } from "../../../object/identity.js";
@@ -22,15 +23,19 @@ function isTargeted(object: JsonObject, target: Json | undefined): boolean | und
     const pattern = digString(target, field);
     return pattern ? compilePattern(`^(?:${pattern})$`)?.test(value) : true;
   });
-  for (const map of ["label", "annotation"]) {
-    try {
-      const selector = parseSelector(digString(target, `${map}Selector`) ?? "");
-      verdicts.push(matchesSelector(selector, digObject(object, "metadata", `${map}s`)));
-    } catch {
-      verdicts.push(undefined);
-    }
+  verdicts.push(fitsSelector(digObject(object, "metadata", "labels"), digString(target, "labelSelector")));
+  verdicts.push(fitsSelector(digObject(object, "metadata", "annotations"), digString(target, "annotationSelector")));
+  if (verdicts.includes(false)) return false;
+  return verdicts.includes(undefined) ? undefined : true;
+}
+
+/** Undefined when the selector is malformed. */
+function fitsSelector(map: JsonObject | undefined, selector = ""): boolean | undefined {
+  try {
+    return matchesSelector(parseSelector(selector), map);
+  } catch {
+    return undefined;
   }
-  return verdicts.includes(false) ? false : verdicts.includes(undefined) ? undefined : true;
 }
 
 /** Kustomize's `patches` and `images`, which kubedelta does not apply. A patch's own text must already be parsed. */
@@ -46,7 +51,8 @@ export function whyTransformed(object: JsonObject, kustomize: Json | undefined, 
   });
   if (patched) return `${title} has a patch for it, ${advice}`;
   const overridden = digList(kustomize, "images").map((image) => digString(image, "name"));
-  const image = overridden.length > 0 && imageNames(object).find((name) => overridden.includes(name));
+  if (overridden.length === 0) return undefined;
+  const image = imageNames(object).find((name) => overridden.includes(name));
   return image ? `${title} has an override for the image ${image}, ${advice}` : undefined;
 }
 
@@ -60,25 +66,28 @@ function imageNames(value: Json): string[] {
 /** The places that rules with `paths` and a `target` ignore in an object. */
 export function ignoredPlaces(rules: readonly Json[]): Picker {
   return (object) =>
-    rules.flatMap((rule) =>
-      isTargeted(object, dig(rule, "target"))
-        ? digList(rule, "paths").flatMap((pointer) => pointerPicker(String(pointer))?.(object) ?? [])
-        : [],
-    );
+    rules
+      .filter((rule) => isTargeted(object, dig(rule, "target")))
+      .flatMap(pointersOf)
+      .flatMap(({ pick }) => pick(object));
 }
 
 export function ignoreRulesOf(rules: readonly Json[], describe: (pointer: string) => string): IgnoreRule[] {
   return rules.flatMap((rule) =>
-    digList(rule, "paths").flatMap((pointer): IgnoreRule[] => {
-      const pick = pointerPicker(String(pointer));
-      if (!pick) return [];
-      const reason = describe(String(pointer));
-      return [
-        {
-          reason,
-          ignores: (change) => isTargeted(change.predicted, dig(rule, "target")) === true && hides(pick, change),
-        },
-      ];
-    }),
+    pointersOf(rule).map(
+      ({ pointer, pick }): IgnoreRule => ({
+        reason: describe(pointer),
+        ignores: (change) => isTargeted(change.predicted, dig(rule, "target")) === true && hides(pick, change),
+      }),
+    ),
   );
+}
+
+/** The `paths` of a rule, without those that are no JSON pointer. */
+function pointersOf(rule: Json): { pointer: string; pick: Picker }[] {
+  const pointers = digList(rule, "paths").map(String);
+  return pointers.flatMap((pointer) => {
+    const pick = pointerPicker(pointer);
+    return pick ? [{ pointer, pick }] : [];
+  });
 }

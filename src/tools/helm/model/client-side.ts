@@ -1,3 +1,4 @@
+// Matches `createPatch` of Helm's kube package.
 import type { Effect } from "../../../apiserver/outcome.js";
 import { applyMergePatch } from "../../../apiserver/patch/json-merge.js";
 import { applyStrategicPatch } from "../../../apiserver/patch/strategic-apply.js";
@@ -26,36 +27,42 @@ import type { ResourceType } from "../../../schema/schema.js";
  * Helm asks for no strict field validation here, so the server drops unknown fields.
  */
 export function applyHelmClientSide(input: ApplyInput, previous: JsonObject | undefined): Prediction {
-  const { type, manifest, live, clusterView } = input;
-  const send = (object: JsonObject): Prediction => ({
-    ...write({ type, object, live, clusterView }, { merged: false, strict: false }),
-    conflicts: [],
-    sent: object,
-    request: { ...input, strict: false },
-  });
-  if (!live) return send(withValue(manifest, ["metadata", "resourceVersion"], undefined));
+  const { type, manifest, live } = input;
+  if (!live) return send(input, withValue(manifest, ["metadata", "resourceVersion"], undefined));
+  return mergesThreeWays(type) ? patchThreeWays(input, live, previous) : patchTwoWays(input, live, previous);
+}
 
-  if (mergesThreeWays(type)) {
-    const { patch, refusals } = threeWayStrategicPatch({ previous, desired: manifest, live }, type.schema);
-    if (refusals.length === 0)
-      return send(patch.fields.size === 0 ? live : applyStrategicPatch(live, patch, type.schema));
-    return {
-      ...withKeyedPaths({ object: manifest, effects: [], refusals }, manifest, type),
-      object: undefined,
-      conflicts: [],
-    };
+function send(input: ApplyInput, object: JsonObject): Prediction {
+  const { type, live, clusterView } = input;
+  const written = write({ type, object, live, clusterView }, { merged: false, strict: false });
+  return { ...written, conflicts: [], sent: object, request: { ...input, strict: false } };
+}
+
+function patchThreeWays(input: ApplyInput, live: JsonObject, previous: JsonObject | undefined): Prediction {
+  const { type, manifest } = input;
+  const { patch, refusals } = threeWayStrategicPatch({ previous, desired: manifest, live }, type.schema);
+  if (refusals.length > 0) {
+    const refused = withKeyedPaths({ object: manifest, effects: [], refusals }, manifest, type);
+    return { ...refused, object: undefined, conflicts: [] };
   }
+  return send(input, patch.fields.size === 0 ? live : applyStrategicPatch(live, patch, type.schema));
+}
+
+/** The patch knows nothing of the live object, so drift stays. Each such field gets a note. */
+function patchTwoWays(input: ApplyInput, live: JsonObject, previous: JsonObject | undefined): Prediction {
+  const { manifest } = input;
   const patch = twoWayMergePatch(previous ?? {}, manifest);
-  const prediction = send(isEmptyObject(patch) ? live : applyMergePatch(live, patch));
+  const prediction = send(input, isEmptyObject(patch) ? live : applyMergePatch(live, patch));
   if (!prediction.object || !previous) return prediction;
-  const drifted = pathsAmiss(manifest, prediction.object, patch, []);
-  if (drifted.length === 0) return prediction;
+  const differing = unpatchedDifferences(manifest, prediction.object, patch, []);
+  if (differing.length === 0) return prediction;
   // What the server would erase or respell anyway is no drift.
-  const restored = send(applyMergePatch(live, manifest)).object;
-  const left = drifted.filter((path) => !jsonEqual(dig(restored, ...path), dig(prediction.object, ...path)));
-  const explained = (path: Path): boolean =>
+  const restored = send(input, applyMergePatch(live, manifest)).object;
+  const drifted = differing.filter((path) => !jsonEqual(dig(restored, ...path), dig(prediction.object, ...path)));
+  const isExplained = (path: Path): boolean =>
     prediction.effects.some((effect) => effect.path.length > 0 && startsWith(path, effect.path));
-  return { ...prediction, effects: [...prediction.effects, ...left.filter((path) => !explained(path)).map(driftLeft)] };
+  const notes = drifted.filter((path) => !isExplained(path)).map(driftLeft);
+  return { ...prediction, effects: [...prediction.effects, ...notes] };
 }
 
 /** Helm has Go types for the built-in kinds, but for those of the aggregator. */
@@ -71,17 +78,22 @@ function twoWayMergePatch(previous: JsonObject, desired: JsonObject): JsonObject
   }
   for (const [key, wanted] of entriesOf(desired)) {
     const was = getKey(previous, key);
-    if (!jsonEqual(was, wanted))
-      setKey(patch, key, isObject(was) && isObject(wanted) ? twoWayMergePatch(was, wanted) : wanted);
+    if (jsonEqual(was, wanted)) continue;
+    setKey(patch, key, isObject(was) && isObject(wanted) ? twoWayMergePatch(was, wanted) : wanted);
   }
   return patch;
 }
 
 /** Where the result differs from the manifest, in places that the patch leaves alone. */
-function pathsAmiss(stated: Json, stored: Json | undefined, patch: Json | undefined, path: string[]): string[][] {
+function unpatchedDifferences(
+  stated: Json,
+  stored: Json | undefined,
+  patch: Json | undefined,
+  path: string[],
+): string[][] {
   if (isObject(stated) && isObject(stored))
     return entriesOf(stated).flatMap(([key, value]) =>
-      pathsAmiss(value, getKey(stored, key), dig(patch, key), [...path, key]),
+      unpatchedDifferences(value, getKey(stored, key), dig(patch, key), [...path, key]),
     );
   return patch !== undefined || stated === null || jsonEqual(stated, stored) ? [] : [path];
 }

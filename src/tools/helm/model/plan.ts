@@ -1,9 +1,11 @@
+// Matches `Upgrade.performUpgrade` of Helm, and the install that `helm upgrade --install` falls back on.
 import type { Effect, Refusal } from "../../../apiserver/outcome.js";
 import type { Applier, ApplyInput, Prediction } from "../../../apply/applier.js";
 import type { Candidate, Plan } from "../../../apply/rollout.js";
 import { type KindRef, refOf } from "../../../object/identity.js";
 import type { JsonObject } from "../../../object/json.js";
 import { crdDefines } from "../../../schema/from-crd.js";
+import { type Apply, unknownEffect } from "../../common/model/writes.js";
 import { applyHelmClientSide, mergesThreeWays } from "./client-side.js";
 import {
   describeRelease,
@@ -38,54 +40,66 @@ export interface HelmUpgrade {
 
 /** What Helm does with one object of a chart. */
 export function planHelm(candidate: Candidate, upgrade: HelmUpgrade): Plan {
-  const { source, manifest, live, type } = candidate;
+  const { source, manifest, live } = candidate;
   const { release } = upgrade;
   const previous = release && previousManifest(release, refOf(manifest));
   const isCrd = upgrade.crds.includes(source.object);
   const hook = whyHook(manifest);
-  if (isCrd || hook) {
-    if (previous && live && !whyKept(live)) {
-      const move = isCrd ? "moved from templates/ to crds/" : "become a hook";
-      return { does: "unchecked", reason: `it has ${move}, so Helm will delete it as an object that left the release` };
-    }
-    return hook && !isCrd ? { does: "skip", reason: hook } : planCrd(candidate, upgrade);
+  if (!isCrd && !hook) return planTemplate(candidate, upgrade, previous);
+  if (previous && live && !whyKept(live)) {
+    const move = isCrd ? "moved from templates/ to crds/" : "become a hook";
+    return { does: "unchecked", reason: `it has ${move}, so Helm will delete it as an object that left the release` };
   }
+  return hook && !isCrd ? { does: "skip", reason: hook } : planCrd(candidate, upgrade);
+}
 
-  const state = release?.installed;
-  const applier = applierOf(candidate, upgrade);
+/** An ordinary object of `templates/`. `previous` is its counterpart in the old manifest. */
+function planTemplate(candidate: Candidate, upgrade: HelmUpgrade, previous: JsonObject | undefined): Plan {
+  const { manifest, live, type } = candidate;
+  const { release } = upgrade;
   // Helm asks whose an object is unless the old manifest has it at the same version.
-  const obstacle =
-    release && live && previous?.apiVersion !== manifest.apiVersion ? whyNotAdopted(live, release) : undefined;
-  if (obstacle && state?.state === "unreadable")
-    return {
-      does: "unchecked",
-      reason: `Helm refuses it unless the release has it already, since ${obstacle}: ${state.reason}`,
-    };
+  const isNewToRelease = previous?.apiVersion !== manifest.apiVersion;
+  const obstacle = release && live && isNewToRelease ? whyNotAdopted(live, release) : undefined;
+  if (obstacle && release?.installed.state === "unreadable") {
+    const reason = `Helm refuses it unless the release has it already, since ${obstacle}: ${release.installed.reason}`;
+    return { does: "unchecked", reason };
+  }
   const crd = type.origin === "custom" ? upgrade.crds.find((object) => crdDefines(object, type)) : undefined;
-  const refusals: Refusal[] = [];
-  if (release && obstacle) {
-    const reason = `exists, and Helm will not adopt it into ${release.namespace}/${release.name}: ${obstacle}`;
-    refusals.push({ cause: "forbidden", path: [], reason });
-  }
-  if (crd && state?.state === "found" && !upgrade.isServed(type)) {
-    const reason = `is of a kind that is not served, and Helm applies crds/ only on the first install: apply ${refOf(crd).name} first`;
-    refusals.push({ cause: "invalid", path: [], reason });
-  }
+  const refusals = [...adoptionRefusals(release, obstacle), ...unservedRefusals(type, crd, upgrade)];
+  const applier = applierOf(candidate, upgrade);
   const effects = doubtsAbout(candidate, applier, release);
-
   const sent = withOwnership(manifest, release);
-  const migrates = state?.state === "found" ? !state.value.appliedServerSide : true;
-  // An object that Helm adopts stands for its own old manifest.
-  const old = previous ?? (state && state.state !== "unreadable" ? sent : undefined);
-  const applyOnce = (input: ApplyInput): Prediction => {
-    if (applier.mode === "server-side") return applyHelmServerSide(input, migrates);
-    return applyClientSide(input, old, release);
-  };
-  const apply = (input: ApplyInput): Prediction => {
-    const result = crd ? applyUnderStaleCrd(applyOnce, input, crd) : applyOnce(input);
+  const send = senderOf(applier, release, previous ?? adoptedManifest(sent, release));
+
+  function apply(input: ApplyInput): Prediction {
+    const result = crd ? applyUnderStaleCrd(send, input, crd) : send(input);
     return { ...result, effects: [...effects, ...result.effects], refusals: [...refusals, ...result.refusals] };
-  };
+  }
   return { does: "apply", manifest: sent, applier, apply };
+}
+
+function adoptionRefusals(release: Release | undefined, obstacle: string | undefined): Refusal[] {
+  if (!release || !obstacle) return [];
+  const reason = `exists, and Helm will not adopt it into ${release.namespace}/${release.name}: ${obstacle}`;
+  return [{ cause: "forbidden", path: [], reason }];
+}
+
+/** `crd` is the one in the chart's `crds/` that defines the kind. */
+function unservedRefusals(kind: KindRef, crd: JsonObject | undefined, upgrade: HelmUpgrade): Refusal[] {
+  if (!crd || upgrade.release?.installed.state !== "found" || upgrade.isServed(kind)) return [];
+  const reason = `is of a kind that is not served, and Helm applies crds/ only on the first install: apply ${refOf(crd).name} first`;
+  return [{ cause: "invalid", path: [], reason }];
+}
+
+/** An object that Helm adopts stands for its own old manifest. Without the release's record, that is not known. */
+function adoptedManifest(sent: JsonObject, release: Release | undefined): JsonObject | undefined {
+  return release && release.installed.state !== "unreadable" ? sent : undefined;
+}
+
+function senderOf({ mode }: Applier, release: Release | undefined, old: JsonObject | undefined): Apply {
+  if (mode === "client-side") return (input) => applyClientSide(input, old, release);
+  const wasServerSide = release?.installed.state === "found" && release.installed.value.appliedServerSide;
+  return (input) => applyHelmServerSide(input, !wasServerSide);
 }
 
 function applyClientSide(input: ApplyInput, old: JsonObject | undefined, release: Release | undefined): Prediction {
@@ -98,15 +112,16 @@ function applyClientSide(input: ApplyInput, old: JsonObject | undefined, release
 /** Only an install touches `crds/`. It adds no label, and only its server-side apply changes a CRD that exists. */
 function planCrd(candidate: Candidate, upgrade: HelmUpgrade): Plan {
   const { manifest, live } = candidate;
-  const state = upgrade.release?.installed ?? { state: "absent" };
+  const record = upgrade.release?.installed ?? { state: "absent" };
   // Where the record cannot be read, the live objects can still show that the release exists.
-  if (state.state === "found" || (state.state === "unreadable" && upgrade.isShownInstalled))
-    return {
-      does: "nothing",
-      reason: live ? "Helm never upgrades crds/" : "Helm creates crds/ only on the first install",
-    };
-  if (state.state === "unreadable")
-    return { does: "unchecked", reason: `Helm applies crds/ only on the first install, and ${state.reason}` };
+  const isInstalled = record.state === "found" || (record.state === "unreadable" && upgrade.isShownInstalled);
+  if (isInstalled) {
+    const reason = live ? "Helm never upgrades crds/" : "Helm creates crds/ only on the first install";
+    return { does: "nothing", reason };
+  }
+  if (record.state === "unreadable") {
+    return { does: "unchecked", reason: `Helm applies crds/ only on the first install, and ${record.reason}` };
+  }
   const applier = applierOf(candidate, upgrade);
   if (applier.mode === "server-side")
     return { does: "apply", manifest, applier, apply: (input) => applyHelmServerSide(input, false) };
@@ -129,14 +144,15 @@ function applierOf({ live, detected }: Candidate, upgrade: HelmUpgrade): Applier
 }
 
 function doubtsAbout({ live, type }: Candidate, { mode }: Applier, release: Release | undefined): Effect[] {
-  const unknown = (reason: string): Effect[] => [{ kind: "unknown", step: "merge", path: [], reason }];
   if (!release) {
     const refusal = live ? ", and Helm will refuse it unless they are there already" : "";
-    return unknown(`will get the annotations of its Helm release${refusal}: name the release with --release`);
+    return [unknownEffect(`will get the annotations of its Helm release${refusal}: name the release with --release`)];
   }
-  if (!live || mode === "server-side" || release.installed.state !== "unreadable" || release.withheld) return [];
+  const needsOldManifest = live && mode === "client-side";
+  const lacksOldManifest = release.installed.state === "unreadable" && !release.withheld;
+  if (!needsOldManifest || !lacksOldManifest) return [];
   const doubt = mergesThreeWays(type)
     ? "may also lose fields that left the chart"
     : "may lose fields that left the chart, and keep drift";
-  return unknown(`${doubt}: the old manifest of ${describeRelease(release)} is not known`);
+  return [unknownEffect(`${doubt}: the old manifest of ${describeRelease(release)} is not known`)];
 }

@@ -1,3 +1,4 @@
+// A Helm release and the metadata that ties an object to it. Adoption matches Helm's `checkOwnership`.
 import { type ObjectRef, refOf, sameKind } from "../../../object/identity.js";
 import { dig, digObject, digString, type JsonObject, withValue } from "../../../object/json.js";
 import type { Lookup, Withholding } from "../../../object/live-source.js";
@@ -38,7 +39,8 @@ export function describeRelease({ namespace, name }: ReleaseName): string {
 
 /** The release that a live object's annotations name. */
 export function releaseOf(live: JsonObject | undefined): ReleaseName | undefined {
-  const [name, namespace] = [digString(live, ...RELEASE_NAME), digString(live, ...RELEASE_NAMESPACE)];
+  const name = digString(live, ...RELEASE_NAME);
+  const namespace = digString(live, ...RELEASE_NAMESPACE);
   return name && namespace ? { name, namespace } : undefined;
 }
 
@@ -47,28 +49,25 @@ export function withOwnership(manifest: JsonObject, release: ReleaseName | undef
   let result = manifest;
   for (const field of ["labels", "annotations"]) {
     const stated = digObject(manifest, "metadata", field);
+    if (!stated) continue;
     // Helm reads both maps as strings, which makes a null an empty one.
-    if (stated)
-      result = withValue(
-        result,
-        ["metadata", field],
-        mapValues(stated, (value) => value ?? ""),
-      );
+    const strings = mapValues(stated, (value) => value ?? "");
+    result = withValue(result, ["metadata", field], strings);
   }
-  for (const [path, value] of marksOf(release)) result = withValue(result, path, value);
+  for (const [path, value] of ownershipMetadata(release)) result = withValue(result, path, value);
   return result;
 }
 
 /** Why Helm would not adopt a live object into the release, as a clause. */
 export function whyNotAdopted(live: JsonObject, release: ReleaseName): string | undefined {
-  const lacking = marksOf(release).filter(([path, value]) => dig(live, ...path) !== value);
+  const lacking = ownershipMetadata(release).filter(([path, value]) => dig(live, ...path) !== value);
   if (lacking.length === 0) return undefined;
   const owner = releaseOf(live);
   if (owner && describeRelease(owner) !== describeRelease(release)) return `it belongs to ${describeRelease(owner)}`;
   return `it lacks ${lacking.map(([path, value]) => `${path.at(-1)}=${value}`).join(", ")}`;
 }
 
-function marksOf(release: ReleaseName | undefined): [readonly string[], string][] {
+function ownershipMetadata(release: ReleaseName | undefined): [readonly string[], string][] {
   if (!release) return [[MANAGED_BY, "Helm"]];
   return [
     [MANAGED_BY, "Helm"],

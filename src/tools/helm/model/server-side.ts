@@ -1,3 +1,4 @@
+// Matches Helm 4's server-side apply, with `upgradeClientSideFieldManager` of its kube package.
 import { NO_FIELDS, union } from "../../../apiserver/merge/field-set.js";
 import { type FieldOwner, isApplyOf } from "../../../apiserver/merge/owners.js";
 import type { ApplyInput, Prediction } from "../../../apply/applier.js";
@@ -11,10 +12,10 @@ export function applyHelmServerSide(input: ApplyInput, migrates: boolean): Predi
 
 function afterMigration(owners: readonly FieldOwner[], manager: string): readonly FieldOwner[] {
   const own = owners.filter((owner) => owner.manager === manager && !owner.subresource);
-  const heir = own.find((owner) => isApplyOf(owner, manager)) ?? own[0];
-  if (!heir) return owners;
+  const target = own.find((owner) => isApplyOf(owner, manager)) ?? own[0];
+  if (!target) return owners;
   const fields = own
-    .filter(({ apiVersion }) => apiVersion === heir.apiVersion)
+    .filter(({ apiVersion }) => apiVersion === target.apiVersion)
     .reduce((all, owner) => union(all, owner.fields), NO_FIELDS);
-  return [...owners.filter((owner) => !own.includes(owner)), { ...heir, operation: "Apply", fields }];
+  return [...owners.filter((owner) => !own.includes(owner)), { ...target, operation: "Apply", fields }];
 }

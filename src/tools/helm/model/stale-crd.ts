@@ -13,15 +13,15 @@ export function applyUnderStaleCrd(
 ): Prediction {
   const prediction = apply(input);
   const losses = prediction.effects.filter(({ kind, step }) => kind === "ineffective" && step === "prune");
-  const type = prediction.refusals.length + losses.length > 0 ? typeFromCrd(crd, input.type.apiVersion) : undefined;
+  if (prediction.refusals.length === 0 && losses.length === 0) return prediction;
+  const type = typeFromCrd(crd, input.type.apiVersion);
   if (!type) return prediction;
-  const hoped = apply({ ...input, type });
-  const anyway = new Set(
-    [...hoped.refusals, ...hoped.effects.filter(({ step }) => step === "prune")].map(({ path }) => formatPath(path)),
-  );
+  const underChartCrd = apply({ ...input, type });
+  const pruned = underChartCrd.effects.filter(({ step }) => step === "prune");
+  const failingAnyway = new Set([...underChartCrd.refusals, ...pruned].map(({ path }) => formatPath(path)));
   const advice = `The chart's CRD allows it, but Helm never upgrades crds/: apply ${refOf(crd).name} first`;
   const blamed = <T extends Effect | Refusal>(entry: T): T =>
-    anyway.has(formatPath(entry.path)) ? entry : { ...entry, reason: `${entry.reason}. ${advice}` };
+    failingAnyway.has(formatPath(entry.path)) ? entry : { ...entry, reason: `${entry.reason}. ${advice}` };
   return {
     ...prediction,
     refusals: prediction.refusals.map(blamed),

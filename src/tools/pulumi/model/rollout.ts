@@ -1,3 +1,4 @@
+// Matches `ssaUpdate` of pulumi-kubernetes, and the client-side update beside it.
 import { ownersOf } from "../../../apiserver/merge/owners.js";
 import type { Applier, ApplyInput, Prediction } from "../../../apply/applier.js";
 import type { ApplyFlags } from "../../../apply/choose.js";
@@ -7,7 +8,14 @@ import type { Candidate, Plan, Rollout } from "../../../apply/rollout.js";
 import { applyServerSide } from "../../../apply/server-side.js";
 import { CRD_KIND, sameKind } from "../../../object/identity.js";
 import { annotationOf, labelOf, marksOf, withMarks } from "../../common/model/marks.js";
-import { isKubectls, replace, takingOver, whenImmutable } from "../../common/model/writes.js";
+import {
+  isKubectlOwner,
+  isUpdateBy,
+  replace,
+  takingOver,
+  whenImmutable,
+  withUnknownEffect,
+} from "../../common/model/writes.js";
 
 const MANAGER = "pulumi-kubernetes";
 const MANAGED_BY = "app.kubernetes.io/managed-by";
@@ -22,24 +30,12 @@ export function pulumiRollout(flags: ApplyFlags): Rollout {
   };
 }
 
-function planOf({ manifest, live, detected }: Candidate, flags: ApplyFlags): Plan {
-  const known = detected.manager.startsWith(MANAGER);
-  // Each object has a manager of its own, which an update of a CRD leaves as an updater.
-  const own = ownersOf(live).find(({ manager }) => manager.startsWith(`${MANAGER}-`))?.manager;
-  const named = flags.fieldManager ?? annotationOf(manifest, "pulumi.com/patchFieldManager");
-  const serverSide = flags.serverSide ?? (!known || detected.mode === "server-side" || own !== undefined);
-  const forced = flags.forceConflicts ?? annotationOf(manifest, "pulumi.com/patchForce") === "true";
-  const applier: Applier = {
-    mode: serverSide ? "server-side" : "client-side",
-    manager: serverSide ? named || (known && live ? detected.manager : (own ?? MANAGER)) : MANAGER,
-    forceConflicts: serverSide && forced,
-    migrates: false,
-  };
-  const labelled = (live ? labelOf(live, MANAGED_BY) === "pulumi" : !serverSide) && !labelOf(manifest, MANAGED_BY);
-  const marks = [
-    marksOf(live, { annotations: ["pulumi.com/autonamed"] }),
-    labelled ? { labels: { [MANAGED_BY]: "pulumi" } } : {},
-  ];
+function planOf(candidate: Candidate, flags: ApplyFlags): Plan {
+  const { manifest, live } = candidate;
+  const applier = applierOf(candidate, flags);
+  const marks = [marksOf(live, { annotations: ["pulumi.com/autonamed"] })];
+  const getsLabel = live ? labelOf(live, MANAGED_BY) === "pulumi" : applier.mode === "client-side";
+  if (getsLabel && !labelOf(manifest, MANAGED_BY)) marks.push({ labels: { [MANAGED_BY]: "pulumi" } });
   return {
     does: "apply",
     manifest: withMarks(manifest, ...marks),
@@ -48,24 +44,32 @@ function planOf({ manifest, live, detected }: Candidate, flags: ApplyFlags): Pla
   };
 }
 
+function applierOf({ manifest, live, detected }: Candidate, flags: ApplyFlags): Applier {
+  const isDetected = detected.manager.startsWith(MANAGER);
+  // A server-side apply gives each object a manager with a suffix of its own, which outlasts an update of a CRD.
+  const suffixed = ownersOf(live).find(({ manager }) => manager.startsWith(`${MANAGER}-`))?.manager;
+  const wasClientSide = isDetected && detected.mode !== "server-side" && suffixed === undefined;
+  const serverSide = flags.serverSide ?? !wasClientSide;
+  if (!serverSide) return { mode: "client-side", manager: MANAGER, forceConflicts: false, migrates: false };
+
+  const named = flags.fieldManager ?? annotationOf(manifest, "pulumi.com/patchFieldManager");
+  const previous = isDetected && live ? detected.manager : suffixed;
+  const forceConflicts = flags.forceConflicts ?? annotationOf(manifest, "pulumi.com/patchForce") === "true";
+  return { mode: "server-side", manager: named || previous || MANAGER, forceConflicts, migrates: false };
+}
+
 function send(input: ApplyInput): Prediction {
-  if (!input.live && input.applier.mode === "client-side") return replace(input);
-  if (input.applier.mode === "client-side") return patch(input);
-  const applied = applyServerSide(
-    takingOver(
-      input,
-      (owner) => isKubectls(owner) || (owner.operation === "Update" && owner.manager.startsWith(MANAGER)),
-    ),
-  );
-  if (!input.live || !sameKind(input.type, CRD_KIND)) return applied;
-  const reason = "is a CRD, which Pulumi may update whole: that drops what others added to it";
-  const whole = { kind: "unknown", step: "merge", path: [], reason } as const;
-  return applied.object === input.live ? applied : { ...applied, effects: [...applied.effects, whole] };
+  if (input.applier.mode === "client-side") return input.live ? patch(input) : replace(input);
+  const migrated = takingOver(input, (owner) => isKubectlOwner(owner) || isUpdateBy(owner, MANAGER));
+  const applied = applyServerSide(migrated);
+  const changesCrd = sameKind(input.type, CRD_KIND) && input.live && applied.object !== input.live;
+  if (!changesCrd) return applied;
+  return withUnknownEffect(applied, "is a CRD, which Pulumi may update whole: that drops what others added to it");
 }
 
 function patch(input: ApplyInput): Prediction {
   const prediction = applyClientSide(input);
   if (lastAppliedOf(input.live) !== undefined) return prediction;
   const reason = "may also lose the fields that left the program: only Pulumi's state knows its previous inputs";
-  return { ...prediction, effects: [...prediction.effects, { kind: "unknown", step: "merge", path: [], reason }] };
+  return withUnknownEffect(prediction, reason);
 }
