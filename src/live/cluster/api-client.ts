@@ -27,12 +27,12 @@ export interface ApiClient {
 
 export const MAX_IN_FLIGHT = 16;
 
-/** How often a request is repeated for each kind of trouble. */
+/** How often a request is repeated for each cause of failure. */
 const RETRIES = { throttled: 10, transient: 3, stalled: 1, unauthorized: 1, final: 0 };
-type Trouble = keyof typeof RETRIES;
+type Cause = keyof typeof RETRIES;
 
-interface Setback {
-  readonly trouble: Trouble;
+interface FailedAttempt {
+  readonly cause: Cause;
   readonly failure: RequestFailure;
   readonly retryAfterMs?: number | undefined;
 }
@@ -49,7 +49,7 @@ export function createApiClient(
   const closing = new AbortController();
   setMaxListeners(MAX_IN_FLIGHT, closing.signal);
 
-  async function attempt(path: string, call: Call): Promise<Answer | Setback> {
+  async function attempt(path: string, call: Call): Promise<Answer | FailedAttempt> {
     const credential = await credentials.current();
     closing.signal.throwIfAborted();
     let reply: Reply;
@@ -57,30 +57,28 @@ export function createApiClient(
       reply = await transport.send(path, credential, call);
     } catch (error) {
       if (error instanceof KubedeltaError) throw error;
-      const code = errorCode(error);
-      const trouble = code === "ETIMEDOUT" ? "stalled" : TRANSIENT_CODES.test(code) ? "transient" : "final";
-      return { trouble, failure: networkFailure(error) };
+      return { cause: networkCause(errorCode(error)), failure: networkFailure(error) };
     }
     if (reply.status !== 401) {
       credentials.accept(credential);
       return interpret(reply);
     }
-    return { trouble: credentials.reject(credential) ? "unauthorized" : "final", failure: httpFailure(401, undefined) };
+    const mayRenew = credentials.reject(credential);
+    return { cause: mayRenew ? "unauthorized" : "final", failure: httpFailure(401, undefined) };
   }
 
   // A request keeps its slot while it waits, so that a server which asks for a pause gets fewer requests.
-  async function persist(path: string, call: Call): Promise<Answer> {
-    const spent = new Map<Trouble, number>();
+  async function sendWithRetries(path: string, call: Call): Promise<Answer> {
+    const spent = new Map<Cause, number>();
     for (;;) {
       const result = await attempt(path, call);
       if ("body" in result) return result;
-      const { trouble, failure, retryAfterMs } = result;
-      const retries = spent.get(trouble) ?? 0;
-      const waitMs = retryAfterMs ?? Math.min(100 * 2 ** retries, 2000) * (1 + Math.random() / 2);
-      const mayHaveActed = call.method !== undefined && (trouble === "transient" || trouble === "stalled");
-      if (mayHaveActed || retries >= RETRIES[trouble] || waitMs > LONGEST_WAIT_MS) throw failure;
-      spent.set(trouble, retries + 1);
-      if (trouble === "unauthorized") continue;
+      const { cause, failure } = result;
+      const retries = spent.get(cause) ?? 0;
+      const waitMs = result.retryAfterMs ?? backoffMs(retries);
+      if (mayHaveWritten(call, cause) || retries >= RETRIES[cause] || waitMs > LONGEST_WAIT_MS) throw failure;
+      spent.set(cause, retries + 1);
+      if (cause === "unauthorized") continue;
       onProgress(`Trying again: ${failure.message}`);
       await sleep(waitMs, undefined, { signal: closing.signal });
     }
@@ -106,8 +104,8 @@ export function createApiClient(
 
   return {
     open,
-    get: (path, accept) => limit(() => persist(path, { accept })),
-    send: (path, call) => limit(() => persist(path, call)),
+    get: (path, accept) => limit(() => sendWithRetries(path, { accept })),
+    send: (path, call) => limit(() => sendWithRetries(path, call)),
     close() {
       closing.abort();
       transport.close();
@@ -115,14 +113,34 @@ export function createApiClient(
   };
 }
 
-function interpret({ status, headers, body: raw }: Reply): Answer | Setback {
+function interpret({ status, headers, body: raw }: Reply): Answer | FailedAttempt {
   const body = parseObject(raw);
   if (status >= 200 && status <= 202) {
     if (body) return { body, bytes: raw.length };
-    return { trouble: "transient", failure: new RequestFailure("the answer was cut off, or is not JSON") };
+    return { cause: "transient", failure: new RequestFailure("the answer was cut off, or is not JSON") };
   }
-  const trouble = status === 429 ? "throttled" : status >= 500 && status !== 501 ? "transient" : "final";
-  return { trouble, failure: httpFailure(status, body), retryAfterMs: parseRetryAfter(headers["retry-after"]) };
+  const retryAfterMs = parseRetryAfter(headers["retry-after"]);
+  return { cause: httpCause(status), failure: httpFailure(status, body), retryAfterMs };
+}
+
+function httpCause(status: number): Cause {
+  if (status === 429) return "throttled";
+  return status >= 500 && status !== 501 ? "transient" : "final";
+}
+
+function networkCause(code: string): Cause {
+  if (code === "ETIMEDOUT") return "stalled";
+  return TRANSIENT_CODES.test(code) ? "transient" : "final";
+}
+
+/** A write whose answer was lost may have been carried out. */
+function mayHaveWritten({ method }: Call, cause: Cause): boolean {
+  return method !== undefined && (cause === "transient" || cause === "stalled");
+}
+
+function backoffMs(retries: number): number {
+  const jitter = 1 + Math.random() / 2;
+  return Math.min(100 * 2 ** retries, 2000) * jitter;
 }
 
 function parseObject(raw: Buffer): JsonObject | undefined {

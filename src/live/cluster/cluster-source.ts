@@ -38,7 +38,7 @@ export async function openCluster(options: ClusterOptions, env: Environment = pr
   onProgress(`Connecting to ${target.name}`);
   const client = createApiClient(createTransport(target, options.requestTimeoutMs), credentials, onProgress);
   const discovery = createDiscovery(client);
-  const serverVersion = await greet(client, discovery, target);
+  const serverVersion = await checkConnection(client, discovery, target);
 
   let objectsRead = 0;
   function count(objects: number): void {
@@ -89,8 +89,8 @@ export async function openCluster(options: ClusterOptions, env: Environment = pr
   };
 }
 
-/** Proves the connection and gives the server's version. Anyone may read `/version`, but only a user discovery. */
-async function greet(client: ApiClient, discovery: Discovery, target: Target): Promise<string | undefined> {
+/** Proves the connection and gives the server's version. Anyone may read `/version`, but discovery needs a login. */
+async function checkConnection(client: ApiClient, discovery: Discovery, target: Target): Promise<string | undefined> {
   const version = client.get("/version").then(
     ({ body }) => digString(body, "gitVersion"),
     () => undefined,
@@ -108,8 +108,8 @@ function whyNotConnected(failure: RequestFailure, { name, server, proxy, user }:
   const route = proxy ? ` through the proxy ${proxy.host}` : "";
   const place = `the cluster at ${server.origin}${server.pathname.replace(/\/$/, "")}${route} (context ${name})`;
   if (failure.code === undefined) return `cannot reach ${place}: ${failure.message}`;
-  const anonymous = refusedUser(failure) === "system:anonymous";
-  const advice =
-    failure.code === 401 || anonymous ? `. Log in again, or check the user "${user.name}" in ${user.file}` : "";
-  return `cannot use ${place}: ${failure.message}${anonymous ? " to an anonymous user" : ""}${advice}`;
+  const refusal = `cannot use ${place}: ${failure.message}`;
+  const advice = `Log in again, or check the user "${user.name}" in ${user.file}`;
+  if (refusedUser(failure) === "system:anonymous") return `${refusal} to an anonymous user. ${advice}`;
+  return failure.code === 401 ? `${refusal}. ${advice}` : refusal;
 }

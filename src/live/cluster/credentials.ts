@@ -1,15 +1,7 @@
 import { digObject, digString } from "../../object/json.js";
 import { runExecPlugin } from "./exec-plugin.js";
 import { type Entry, type Environment, textOf } from "./kubeconfig.js";
-import { entryError, fileOf, pemOf, type Target } from "./target.js";
-
-export interface Credential {
-  readonly authorization?: string | undefined;
-  readonly cert?: Buffer | string | undefined;
-  readonly key?: Buffer | string | undefined;
-  /** In milliseconds since the epoch. */
-  readonly expiresAt?: number | undefined;
-}
+import { type Credential, entryError, fileOf, pemOf, type Target } from "./target.js";
 
 export interface Credentials {
   current(): Promise<Credential>;
@@ -73,12 +65,14 @@ async function obtain(target: Target, env: Environment): Promise<Credential> {
   const authorization = authorizationOf(user);
   const exec = digObject(user.fields, "exec");
   // As in kubectl, a plugin runs only when the user has no other credential.
-  return exec && !cert && !authorization ? runExecPlugin(exec, target, env) : { authorization, cert, key };
+  if (exec && !cert && !authorization) return runExecPlugin(exec, target, env);
+  return { authorization, cert, key };
 }
 
 function authorizationOf(user: Entry): string | undefined {
   const token = tokenOf(user);
-  const [username = "", password = ""] = [textOf(user.fields, "username"), textOf(user.fields, "password")];
+  const username = textOf(user.fields, "username") ?? "";
+  const password = textOf(user.fields, "password") ?? "";
   if (!username && !password) return token && `Bearer ${token}`;
   if (token) throw entryError(user, "has both a token and a password");
   return `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`;

@@ -10,6 +10,7 @@ import {
   servedKinds,
   unreadable,
 } from "../../object/live-source.js";
+import { memoized } from "../../object/memoized.js";
 import type { ApiClient } from "./api-client.js";
 import { groupVersionPath, isGroupVersion } from "./paths.js";
 import { failedWith, RequestFailure } from "./request-failure.js";
@@ -31,23 +32,29 @@ export interface Discovery {
 }
 
 export function createDiscovery(client: ApiClient): Discovery {
-  const fetchDocument = memoize(async (path) => (await client.get(path)).body);
+  const fetchDocument = memoized(async (path: string) => {
+    const { body } = await client.get(path);
+    return body;
+  });
 
   async function apiVersions(): Promise<string[]> {
-    const groups = dig(await fetchDocument("/apis"), "groups");
+    const { groups } = await fetchDocument("/apis");
     if (!isList(groups)) throw notDiscovery();
     const versions = groups.flatMap((group) => [dig(group, "preferredVersion"), ...digList(group, "versions")]);
-    return [...new Set(["v1", ...versions.flatMap((version) => digString(version, "groupVersion") ?? [])])];
+    const names = versions.flatMap((version) => digString(version, "groupVersion") ?? []);
+    return [...new Set(["v1", ...names])];
   }
 
-  const resourcesIn = memoize(async (apiVersion) => {
+  const resourcesIn = memoized(async (apiVersion: string) => {
     if (!isGroupVersion(apiVersion)) return [];
     try {
       return readResources(apiVersion, await fetchDocument(groupVersionPath(apiVersion)));
     } catch (error) {
+      if (!failedWith(error, 404)) throw error;
       // A proxy answers 404 too, so only the server's index can say that a group version is not served.
-      if (failedWith(error, 404) && !(await apiVersions()).includes(apiVersion)) return [];
-      throw error;
+      const indexed = await apiVersions();
+      if (indexed.includes(apiVersion)) throw error;
+      return [];
     }
   });
 
@@ -56,7 +63,8 @@ export function createDiscovery(client: ApiClient): Discovery {
     resourcesIn,
     async resource({ apiVersion, kind }) {
       try {
-        const served = (await resourcesIn(apiVersion)).find(({ resource }) => resource.kind === kind);
+        const resources = await resourcesIn(apiVersion);
+        const served = resources.find(({ resource }) => resource.kind === kind);
         return served ? found(served.resource) : ABSENT;
       } catch (error) {
         return unreadable(whyUndiscovered(apiVersion, error));
@@ -64,7 +72,8 @@ export function createDiscovery(client: ApiClient): Discovery {
     },
     async openApi(apiVersion) {
       try {
-        if ((await resourcesIn(apiVersion)).length === 0) return ABSENT;
+        const resources = await resourcesIn(apiVersion);
+        if (resources.length === 0) return ABSENT;
         return found(await fetchDocument(`/openapi/v3${groupVersionPath(apiVersion)}`));
       } catch (error) {
         return unreadable(`the OpenAPI document of ${apiVersion} could not be read: ${messageOf(error)}`);
@@ -87,7 +96,8 @@ export async function discoverAll(
       return [];
     }),
   );
-  return { served: (await Promise.all(groups)).flat(), failures };
+  const served = await Promise.all(groups);
+  return { served: served.flat(), failures };
 }
 
 export function listableKinds(
@@ -107,7 +117,8 @@ function whyUndiscovered(apiVersion: string, error: unknown): string {
 function readResources(apiVersion: string, document: JsonObject): ServedResource[] {
   if (digString(document, "kind") !== "APIResourceList") throw notDiscovery();
   return digList(document, "resources").flatMap((item) => {
-    const [plural, kind] = [digString(item, "name"), digString(item, "kind")];
+    const plural = digString(item, "name");
+    const kind = digString(item, "kind");
     if (!plural || !kind || plural.includes("/")) return [];
     const resource = { apiVersion, kind, plural, namespaced: dig(item, "namespaced") === true };
     return {
@@ -120,13 +131,4 @@ function readResources(apiVersion: string, document: JsonObject): ServedResource
 
 function notDiscovery(): RequestFailure {
   return new RequestFailure("the answer is not that of a Kubernetes API server");
-}
-
-function memoize<T>(compute: (key: string) => Promise<T>): (key: string) => Promise<T> {
-  const results = new Map<string, Promise<T>>();
-  return (key) => {
-    const result = results.get(key) ?? compute(key);
-    results.set(key, result);
-    return result;
-  };
 }

@@ -1,14 +1,15 @@
+// Matches Authenticator.refreshCredsLocked in client-go's plugin/pkg/client/auth/exec.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { dirname, resolve, sep } from "node:path";
 import { isatty } from "node:tty";
 import { KubedeltaError, messageOf } from "../../object/errors.js";
 import { dig, digList, digObject, digString, type Json, type JsonObject } from "../../object/json.js";
-import type { Credential } from "./credentials.js";
 import { type Environment, flagOf, textOf, textsOf } from "./kubeconfig.js";
-import { entryError, type Target } from "./target.js";
+import { type Credential, entryError, type Target } from "./target.js";
 
 const API_VERSIONS = ["client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"];
+const CONTROL_CHARACTERS = /[^\P{Cc}\n\t]/gu;
 
 /** Runs a credential plugin by client-go's protocol. What it prints is a credential, so no message quotes it. */
 export async function runExecPlugin(exec: JsonObject, target: Target, env: Environment): Promise<Credential> {
@@ -26,7 +27,8 @@ export async function runExecPlugin(exec: JsonObject, target: Target, env: Envir
   const spec = { interactive, cluster: flagOf(exec, "provideClusterInfo") ? clusterInfo(target) : undefined };
   const ownEnv = digList(exec, "env").map((item) => [textOf(item, "name"), textOf(item, "value") ?? ""]);
   const isPath = command.includes("/") || command.includes(sep);
-  const child = spawn(isPath ? resolve(dirname(target.user.file), command) : command, textsOf(exec, "args"), {
+  const program = isPath ? resolve(dirname(target.user.file), command) : command;
+  const child = spawn(program, textsOf(exec, "args"), {
     env: {
       ...env,
       ...Object.fromEntries(ownEnv),
@@ -38,8 +40,8 @@ export async function runExecPlugin(exec: JsonObject, target: Target, env: Envir
   child.stdout.on("data", (chunk: Buffer) => output.push(chunk));
   const [code, signal] = await once(child, "close").catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "ENOENT") throw failure(`cannot be run: ${messageOf(error)}`);
-    const hint = textOf(exec, "installHint")?.trim();
-    throw failure(`was not found${hint ? `. ${hint.replace(/[^\P{Cc}\n\t]/gu, "")}` : ""}`);
+    const hint = textOf(exec, "installHint")?.trim().replace(CONTROL_CHARACTERS, "");
+    throw failure(hint ? `was not found. ${hint}` : "was not found");
   });
   if (code !== 0) throw failure(signal ? `was ended by ${signal}` : `failed with exit code ${code}`);
   return readCredential(Buffer.concat(output).toString(), apiVersion, failure);
@@ -69,10 +71,13 @@ function readCredential(output: string, apiVersion: string, failure: (clause: st
   }
   if (digString(reply, "apiVersion") !== apiVersion) throw failure(`did not print an ExecCredential of ${apiVersion}`);
   const status = digObject(reply, "status");
-  const [token, cert, key] = ["token", "clientCertificateData", "clientKeyData"].map((name) => textOf(status, name));
-  if (!cert !== !key) throw failure("printed only one of a certificate and its key");
+  const token = textOf(status, "token");
+  const cert = textOf(status, "clientCertificateData");
+  const key = textOf(status, "clientKeyData");
+  if (Boolean(cert) !== Boolean(key)) throw failure("printed only one of a certificate and its key");
   if (!token && !cert) throw failure("printed neither a token nor a certificate");
   const expiry = Date.parse(textOf(status, "expirationTimestamp") ?? "");
   // A time already past means that the clocks disagree. The server then decides, with a 401.
-  return { authorization: token && `Bearer ${token}`, cert, key, expiresAt: expiry > Date.now() ? expiry : undefined };
+  const expiresAt = expiry > Date.now() ? expiry : undefined;
+  return { authorization: token && `Bearer ${token}`, cert, key, expiresAt };
 }

@@ -1,3 +1,4 @@
+// Matches ClientConfigLoadingRules.Load in client-go's tools/clientcmd.
 // @kubernetes/client-node is not used: its KubeConfig adds 811 kB and 110 ms to every run, and once merging, token
 // files, impersonation and exec plugins are written around it, all that is left of it is a call to js-yaml.
 import { readFileSync } from "node:fs";
@@ -86,7 +87,8 @@ function entriesIn(document: JsonObject, section: Section, file: string): Iterab
 /** A scalar as text. As in kubectl, an empty one counts as not set. */
 export function textOf(fields: Json | undefined, key: string): string | undefined {
   const value = dig(fields, key);
-  return value === undefined || typeof value === "object" ? undefined : String(value) || undefined;
+  if (value === undefined || typeof value === "object") return undefined;
+  return String(value) || undefined;
 }
 
 export function textsOf(fields: Json | undefined, key: string): string[] {

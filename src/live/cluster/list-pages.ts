@@ -35,46 +35,75 @@ const FIRST_PAGE = new Map([
 
 /** Yields each object once, even when an expired continue token makes the list start again. */
 export async function* listPages(client: ApiClient, resource: ApiResource, query: ListQuery): AsyncGenerator<Page> {
-  const { apiVersion, kind } = resource;
-  const seen = new Set<string>();
-  const isNew = (object: JsonObject): boolean => seen.size < seen.add(objectKey(refOf(object))).size;
-  let limit = Math.min(
-    (query.metadataOnly ? undefined : FIRST_PAGE.get(kindKey(resource))) ?? MAX_PAGE_OBJECTS,
-    query.firstPageAtMost ?? Infinity,
-  );
+  const path = collectionPath(resource, query.namespace);
+  const accept = query.metadataOnly ? METADATA_ONLY : undefined;
+  const isNew = firstSightings();
+  let limit = firstPageLimit(resource, query);
   let token = "";
-  for (let restarts = 0; ; ) {
+  let restarts = 0;
+  for (;;) {
     let answer: Answer;
     try {
-      answer = await client.get(
-        `${collectionPath(resource, query.namespace)}?${parameters(query, limit, token)}`,
-        query.metadataOnly ? METADATA_ONLY : undefined,
-      );
+      answer = await client.get(`${path}?${parameters(query, limit, token)}`, accept);
     } catch (error) {
-      if (!token || !failedWith(error, 410) || ++restarts > MAX_RESTARTS) throw error;
+      const hasExpired = token !== "" && failedWith(error, 410);
+      if (!hasExpired || restarts === MAX_RESTARTS) throw error;
+      restarts++;
       token = "";
       continue;
     }
-    const { body, bytes } = answer;
-    const next = digString(body, "metadata", "continue") ?? "";
-    if (dig(body, "items") === undefined) throw new RequestFailure("the answer is not a list");
-    if (next && next === token) throw new RequestFailure("the server repeats a page of the list");
+    const { items, next, ...position } = readPage(answer.body, token);
+    const objects = items.map((item) => withType(item, resource, query)).filter(isNew);
+    yield { objects, ...position };
+    if (!next) return;
     token = next;
-    const items = digList(body, "items").filter(isObject);
-    const count = dig(body, "metadata", "remainingItemCount");
-    // The items of a built-in list come without their apiVersion and kind.
-    const objects = items
-      .map((item) => (query.metadataOnly ? { ...item, apiVersion, kind } : { apiVersion, kind, ...item }))
-      .filter(isNew);
-    const resourceVersion = digString(body, "metadata", "resourceVersion") ?? "";
-    yield {
-      objects,
-      resourceVersion,
-      remaining: !token ? 0 : typeof count === "number" && count > 0 ? count : undefined,
-    };
-    if (!token) return;
-    if (items.length > 0) limit = Math.min(Math.ceil((PAGE_BYTES * items.length) / bytes), MAX_PAGE_OBJECTS);
+    limit = limitAfter(items.length, answer.bytes) ?? limit;
   }
+}
+
+/** Gives a test that each object passes only the first time. */
+function firstSightings(): (object: JsonObject) => boolean {
+  const seen = new Set<string>();
+  return (object) => {
+    const key = objectKey(refOf(object));
+    if (seen.has(key)) return false;
+    seen.add(key);
+    return true;
+  };
+}
+
+function firstPageLimit(resource: ApiResource, { metadataOnly, firstPageAtMost = Infinity }: ListQuery): number {
+  const cautious = metadataOnly ? undefined : FIRST_PAGE.get(kindKey(resource));
+  return Math.min(cautious ?? MAX_PAGE_OBJECTS, firstPageAtMost);
+}
+
+/** As many objects as fill a page, going by the size of the last ones. */
+function limitAfter(objects: number, bytes: number): number | undefined {
+  if (objects === 0) return undefined;
+  return Math.min(Math.ceil((PAGE_BYTES * objects) / bytes), MAX_PAGE_OBJECTS);
+}
+
+/** `token` is the continue token that asked for this page, and `next` the one for the page after it. */
+function readPage(list: JsonObject, token: string): Omit<Page, "objects"> & { items: JsonObject[]; next: string } {
+  if (dig(list, "items") === undefined) throw new RequestFailure("the answer is not a list");
+  const next = digString(list, "metadata", "continue") ?? "";
+  if (next && next === token) throw new RequestFailure("the server repeats a page of the list");
+  return {
+    items: digList(list, "items").filter(isObject),
+    next,
+    resourceVersion: digString(list, "metadata", "resourceVersion") ?? "",
+    remaining: next ? remainingItemCount(list) : 0,
+  };
+}
+
+function remainingItemCount(list: JsonObject): number | undefined {
+  const count = dig(list, "metadata", "remainingItemCount");
+  return typeof count === "number" && count > 0 ? count : undefined;
+}
+
+/** The items of a built-in list have no apiVersion and kind, and metadata alone has those of PartialObjectMetadata. */
+function withType(item: JsonObject, { apiVersion, kind }: ApiResource, { metadataOnly }: ListQuery): JsonObject {
+  return metadataOnly ? { ...item, apiVersion, kind } : { apiVersion, kind, ...item };
 }
 
 function parameters({ name }: ListQuery, limit: number, token: string): URLSearchParams {

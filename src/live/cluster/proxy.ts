@@ -21,8 +21,9 @@ export function proxyFor(server: URL, proxyUrl: string | undefined, env: Environ
   if (proxyUrl) return parseProxy(proxyUrl, "proxy-url");
   const variable = server.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
   const text = env[variable] || env[variable.toLowerCase()];
-  const exceptions = ["127.0.0.0/8", "::1", ...(env.NO_PROXY || env.no_proxy || "").toLowerCase().split(",")];
   if (!text || server.hostname === "localhost") return undefined;
+  const noProxy = env.NO_PROXY || env.no_proxy || "";
+  const exceptions = ["127.0.0.0/8", "::1", ...noProxy.toLowerCase().split(",")];
   return exceptions.some((rule) => covers(rule.trim(), server)) ? undefined : parseProxy(text, variable);
 }
 
@@ -37,15 +38,24 @@ function parseProxy(text: string, origin: string): URL {
 function covers(rule: string, server: URL): boolean {
   if (rule === "*") return true;
   const { host, port } = addressOf(server);
-  const [, name = rule, rulePort] = isIP(rule) ? [] : (/^\[?(.*?)\]?(?::(\d+))?$/.exec(rule) ?? []);
+  const { name, rulePort } = parseRule(rule);
   if (!name || (rulePort && Number(rulePort) !== port)) return false;
   if (isIP(host)) return inRange(host, name);
   const domain = name.replace(/^\*\./, ".");
-  return domain.startsWith(".") ? host.endsWith(domain) : host === domain || host.endsWith(`.${domain}`);
+  if (domain.startsWith(".")) return host.endsWith(domain);
+  return host === domain || host.endsWith(`.${domain}`);
+}
+
+function parseRule(rule: string): { name: string; rulePort?: string | undefined } {
+  // The end of a bare IPv6 address would pass for a port.
+  if (isIP(rule)) return { name: rule };
+  const [, name = rule, rulePort] = /^\[?(.*?)\]?(?::(\d+))?$/.exec(rule) ?? [];
+  return { name, rulePort };
 }
 
 function inRange(address: string, range: string): boolean {
-  const [family, width] = isIP(address) === 4 ? (["ipv4", 32] as const) : (["ipv6", 128] as const);
+  const family = isIP(address) === 4 ? "ipv4" : "ipv6";
+  const width = family === "ipv4" ? 32 : 128;
   const [network = "", bits = String(width)] = range.split("/");
   if (isIP(network) !== isIP(address) || !/^\d+$/.test(bits) || Number(bits) > width) return false;
   const list = new BlockList();
@@ -57,12 +67,12 @@ function inRange(address: string, range: string): boolean {
 export async function openTunnel(proxy: URL, server: URL, track: (socket: Socket) => void): Promise<Socket> {
   const address = addressOf(proxy);
   const secure = proxy.protocol === "https:";
-  const socket = secure
-    ? connectTls({ ...address, servername: isIP(address.host) ? "" : address.host })
-    : connect(address);
+  const servername = isIP(address.host) ? "" : address.host;
+  const socket = secure ? connectTls({ ...address, servername }) : connect(address);
   track(socket);
   await once(socket, secure ? "secureConnect" : "connect");
-  const [userId, password] = [decodeURIComponent(proxy.username), decodeURIComponent(proxy.password)];
+  const userId = decodeURIComponent(proxy.username);
+  const password = decodeURIComponent(proxy.password);
   const destination = addressOf(server);
 
   if (proxy.protocol.startsWith("socks")) {

@@ -92,7 +92,10 @@ async function readSingly(reading: Reading, names: readonly ObjectName[]): Promi
       return failed(error);
     }
   }
-  await Promise.all(names.map((name) => limit(async () => answer(reading, keyOf(name), await read(name)))));
+  await limit.map(names, async (name) => {
+    const lookup = await read(name);
+    answer(reading, keyOf(name), lookup);
+  });
 }
 
 async function getOne({ client, resource }: Reading, { namespace, name }: ObjectName): Promise<Lookup<JsonObject>> {

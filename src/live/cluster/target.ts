@@ -1,3 +1,4 @@
+// Chooses a server and a user as DeferredLoadingClientConfig.ClientConfig in client-go's tools/clientcmd does.
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { KubedeltaError, messageOf, NoClusterError } from "../../object/errors.js";
@@ -37,6 +38,15 @@ export interface Target {
   readonly user: Entry;
 }
 
+/** What proves the user's identity to the server. */
+export interface Credential {
+  readonly authorization?: string | undefined;
+  readonly cert?: Buffer | string | undefined;
+  readonly key?: Buffer | string | undefined;
+  /** In milliseconds since the epoch. */
+  readonly expiresAt?: number | undefined;
+}
+
 interface Context {
   readonly name: string;
   readonly namespace?: string | undefined;
@@ -44,6 +54,7 @@ interface Context {
   readonly user: Entry;
 }
 
+const CONTEXTS_SHOWN = 10;
 const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 /** Picks the context, or else the Pod's service account. It contacts nothing. */
@@ -117,13 +128,15 @@ function whyNoContext({ searched, entries }: Kubeconfig): string {
 function choices(contexts: ReadonlyMap<string, Entry>): string {
   const names = [...contexts.keys()];
   if (names.length === 0) return "";
-  return ` (it has ${names.slice(0, 10).join(", ")}${names.length > 10 ? ` and ${names.length - 10} more` : ""})`;
+  const more = names.length > CONTEXTS_SHOWN ? ` and ${names.length - CONTEXTS_SHOWN} more` : "";
+  return ` (it has ${names.slice(0, CONTEXTS_SHOWN).join(", ")}${more})`;
 }
 
 function serverOf(cluster: Entry, hasTlsSettings: boolean): URL {
   const text = textOf(cluster.fields, "server");
   if (!text) throw entryError(cluster, "has no server");
-  const url = text.includes("://") ? text : `${hasTlsSettings ? "https" : "http"}://${text}`;
+  const defaultScheme = hasTlsSettings ? "https" : "http";
+  const url = text.includes("://") ? text : `${defaultScheme}://${text}`;
   if (!/^https?:/i.test(url) || !URL.canParse(url)) throw entryError(cluster, "has a server that is not an HTTP URL");
   return new URL(url);
 }

@@ -4,9 +4,8 @@ import { checkServerIdentity, connect as connectTls, createSecureContext } from 
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { messageOf } from "../../object/errors.js";
-import type { Credential } from "./credentials.js";
 import { addressOf, openTunnel } from "./proxy.js";
-import { entryError, type Target } from "./target.js";
+import { type Credential, entryError, type Target } from "./target.js";
 
 export interface Reply {
   readonly status: number;
@@ -14,7 +13,7 @@ export interface Reply {
   readonly body: Buffer;
 }
 
-/** How a request differs from a plain GET of JSON. */
+/** How a request differs from a tunnel GET of JSON. */
 export interface Call {
   readonly method?: string;
   readonly accept?: string | undefined;
@@ -72,9 +71,26 @@ export function createTransport(target: Target, timeoutMs: number | undefined): 
     });
   }
 
-  function send(path: string, credential: Credential, call: Call, resolve: (reply: Reply) => void, reject: Fail): void {
-    const sent = start(path, credential, call, target.compress);
-    const limitMs = Math.min((timeoutMs ?? SILENCE_LIMIT_MS) || LONGEST_TIMER_MS, LONGEST_TIMER_MS);
+  return {
+    async send(path, credential, call) {
+      const sent = start(path, credential, call, target.compress);
+      return wholeReply(sent, call.body, timeoutMs);
+    },
+    async open(path, credential, call, signal) {
+      signal.throwIfAborted();
+      return responseTo(start(path, credential, call, false), signal);
+    },
+    close() {
+      for (const socket of sockets) socket.destroy();
+    },
+  };
+}
+
+/** Sends a request, and reads its answer to the end. */
+function wholeReply(sent: ClientRequest, body: string | undefined, timeoutMs: number | undefined): Promise<Reply> {
+  const wantedMs = timeoutMs ?? SILENCE_LIMIT_MS;
+  const limitMs = wantedMs ? Math.min(wantedMs, LONGEST_TIMER_MS) : LONGEST_TIMER_MS;
+  return new Promise((resolve, reject) => {
     const timer = setTimeout(() => {
       fail(Object.assign(new Error(`timed out after ${limitMs / 1000} s`), { code: "ETIMEDOUT" }));
     }, limitMs);
@@ -83,10 +99,12 @@ export function createTransport(target: Target, timeoutMs: number | undefined): 
       sent.destroy();
       reject(error);
     }
-    sent.on("error", fail).on("response", (response) => {
+    sent.on("error", fail);
+    sent.on("response", (response) => {
       const chunks: Buffer[] = [];
       let size = 0;
-      response.on("error", fail).on("data", (chunk: Buffer) => {
+      response.on("error", fail);
+      response.on("data", (chunk: Buffer) => {
         chunks.push(chunk);
         size += chunk.length;
         if (size > LARGEST_ANSWER) return fail(Object.assign(new RangeError(), { code: "ERR_BUFFER_TOO_LARGE" }));
@@ -97,30 +115,24 @@ export function createTransport(target: Target, timeoutMs: number | undefined): 
         decode(response, Buffer.concat(chunks)).then(resolve, reject);
       });
     });
-    sent.end(call.body);
-  }
-
-  return {
-    send: (path, credential, call) => new Promise((resolve, reject) => send(path, credential, call, resolve, reject)),
-    open: (path, credential, call, signal) =>
-      new Promise((resolve, reject) => {
-        signal.throwIfAborted();
-        const sent = start(path, credential, call, false);
-        const abort = (): void => {
-          sent.destroy();
-          reject(signal.reason);
-        };
-        signal.addEventListener("abort", abort);
-        sent.on("close", () => signal.removeEventListener("abort", abort));
-        sent.on("error", reject).on("response", resolve).end();
-      }),
-    close() {
-      for (const socket of sockets) socket.destroy();
-    },
-  };
+    sent.end(body);
+  });
 }
 
-type Fail = (error: unknown) => void;
+/** Sends a request, and gives its answer unread. `signal` ends the request even after that. */
+function responseTo(sent: ClientRequest, signal: AbortSignal): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => {
+      sent.destroy();
+      reject(signal.reason);
+    };
+    signal.addEventListener("abort", abort);
+    sent.on("close", () => signal.removeEventListener("abort", abort));
+    sent.on("error", reject);
+    sent.on("response", resolve);
+    sent.end();
+  });
+}
 
 async function decode({ statusCode = 0, headers }: IncomingMessage, raw: Buffer): Promise<Reply> {
   const options = { chunkSize: 1 << 18, maxOutputLength: LARGEST_ANSWER };
@@ -132,8 +144,8 @@ async function decode({ statusCode = 0, headers }: IncomingMessage, raw: Buffer)
 function createAgent(target: Target, credential: Credential, track: (socket: Socket) => void): Agent {
   const secure = target.server.protocol === "https:" ? tlsWrapper(target, credential) : undefined;
   async function open(): Promise<Socket> {
-    const plain = target.proxy ? await openTunnel(target.proxy, target.server, track) : undefined;
-    const socket = secure ? secure(plain) : (plain ?? connect(addressOf(target.server)));
+    const tunnel = target.proxy ? await openTunnel(target.proxy, target.server, track) : undefined;
+    const socket = secure ? secure(tunnel) : (tunnel ?? connect(addressOf(target.server)));
     track(socket);
     return socket.setNoDelay();
   }

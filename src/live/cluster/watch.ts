@@ -18,6 +18,7 @@ export interface WatchRequest {
 }
 
 const METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+const EVENT_TYPES = new Set(["ADDED", "MODIFIED", "DELETED", "BOOKMARK"]);
 const SILENCE_FACTOR = 1.25;
 
 /**
@@ -26,6 +27,7 @@ const SILENCE_FACTOR = 1.25;
  */
 export async function watchOnce(client: ApiClient, request: WatchRequest): Promise<string> {
   const { resource, namespace, metadataOnly, seconds, signal } = request;
+  const { apiVersion, kind } = resource;
   let { resourceVersion } = request;
   signal.throwIfAborted();
   const query = new URLSearchParams({
@@ -34,29 +36,23 @@ export async function watchOnce(client: ApiClient, request: WatchRequest): Promi
     resourceVersion,
     timeoutSeconds: String(seconds),
   });
+  const accept = metadataOnly ? METADATA_ONLY : undefined;
   const ending = new AbortController();
   const end = (): void => ending.abort();
   const silence = setTimeout(end, seconds * SILENCE_FACTOR * 1000);
   signal.addEventListener("abort", end);
   try {
     const path = `${collectionPath(resource, namespace)}?${query}`;
-    const chunks = await client.open(path, metadataOnly ? METADATA_ONLY : undefined, ending.signal);
+    const chunks = await client.open(path, accept, ending.signal);
     request.onOpen();
-    let rest = "";
-    for await (const chunk of chunks) {
+    for await (const lines of wholeLines(chunks)) {
       silence.refresh();
-      const lines = chunk.split("\n");
-      lines[0] = rest + lines[0];
-      rest = lines.pop() ?? "";
       for (const line of lines) {
-        if (line.trim() === "") continue;
         const { type, object } = eventIn(line);
         resourceVersion = digString(object, "metadata", "resourceVersion") ?? resourceVersion;
-        if (type !== "BOOKMARK")
-          request.onEvent({ ...object, apiVersion: resource.apiVersion, kind: resource.kind }, type === "DELETED");
+        if (type !== "BOOKMARK") request.onEvent({ ...object, apiVersion, kind }, type === "DELETED");
       }
     }
-    if (rest.trim() !== "") throw new RequestFailure("the answer was cut off");
     return resourceVersion;
   } catch (error) {
     if (ending.signal.aborted) throw new RequestFailure("the connection went silent");
@@ -67,6 +63,18 @@ export async function watchOnce(client: ApiClient, request: WatchRequest): Promi
   }
 }
 
+/** For each chunk, the lines that it completes, less the blank ones. */
+async function* wholeLines(chunks: AsyncIterable<string>): AsyncGenerator<string[]> {
+  let rest = "";
+  for await (const chunk of chunks) {
+    const lines = chunk.split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? "";
+    yield lines.filter((line) => line.trim() !== "");
+  }
+  if (rest.trim() !== "") throw new RequestFailure("the answer was cut off");
+}
+
 function eventIn(line: string): { type: string; object: JsonObject } {
   let event: Json | undefined;
   try {
@@ -74,9 +82,9 @@ function eventIn(line: string): { type: string; object: JsonObject } {
   } catch {
     // The parser's message would quote the line, which may be a Secret.
   }
-  const [type = "", object] = [digString(event, "type"), digObject(event, "object")];
+  const type = digString(event, "type") ?? "";
+  const object = digObject(event, "object");
   if (type === "ERROR") throw httpFailure(Number(dig(object, "code")) || 500, object);
-  if (!object || !["ADDED", "MODIFIED", "DELETED", "BOOKMARK"].includes(type))
-    throw new RequestFailure("the answer is not a stream of events");
+  if (!object || !EVENT_TYPES.has(type)) throw new RequestFailure("the answer is not a stream of events");
   return { type, object };
 }

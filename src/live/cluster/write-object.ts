@@ -23,7 +23,14 @@ export async function writeObject(
 ): Promise<JsonObject> {
   const { method, subresource, contentType = "application/json", query, body } = call;
   if (![name, namespace ?? "-"].every(isPathSegment)) throw new RequestFailure("no object can have this name");
-  const item = method === "POST" ? "" : `/${encodeURIComponent(name)}${subresource ? `/${subresource}` : ""}`;
-  const path = `${collectionPath(resource, resource.namespaced ? namespace : undefined)}${item}?${new URLSearchParams(query)}`;
-  return (await client.send(path, { method, contentType, body: stringifyJson(body) })).body;
+  const collection = collectionPath(resource, resource.namespaced ? namespace : undefined);
+  const object = `${collection}/${encodeURIComponent(name)}`;
+  const target = subresource ? `${object}/${subresource}` : object;
+  const path = method === "POST" ? collection : target;
+  const answer = await client.send(`${path}?${new URLSearchParams(query)}`, {
+    method,
+    contentType,
+    body: stringifyJson(body),
+  });
+  return answer.body;
 }

@@ -47,7 +47,8 @@ async function* readChunks(file: string): AsyncGenerator<Buffer> {
 export async function* linesOf({ chunks, encoding }: OpenFile, name: string): AsyncGenerator<Buffer> {
   const decoder = encoding === "utf-8" ? undefined : new TextDecoder(encoding);
   let unfinished: Buffer[] = [];
-  let [lineNumber, unfinishedBytes] = [1, 0];
+  let unfinishedBytes = 0;
+  let lineNumber = 1;
   for await (const raw of chunks) {
     const chunk = decoder ? Buffer.from(decoder.decode(raw, { stream: true })) : raw;
     let from = 0;

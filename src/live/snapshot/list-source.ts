@@ -16,8 +16,9 @@ export function listSource(text: string, file: string): LiveSource {
   if (!/\S/.test(text)) throw new KubedeltaError(`${file} is empty: did the command that wrote it fail?`);
   const { manifests, problems } = parseManifests(text, file);
   const [problem] = problems;
-  if (problem) throw new KubedeltaError(`${file}${problem.line ? `:${problem.line}` : ""}: ${problem.message}`);
-  return objectsSource(manifests, file);
+  if (!problem) return objectsSource(manifests, file);
+  const place = problem.line ? `${file}:${problem.line}` : file;
+  throw new KubedeltaError(`${place}: ${problem.message}`);
 }
 
 /** The same for objects that are in memory. */
@@ -28,8 +29,12 @@ export function objectsSource(manifests: readonly Manifest[], file: string): Liv
   const samples = new Map(manifests.map(({ object }) => [kindKey(refOf(object)), object]));
 
   function resourceOf(kind: KindRef): ApiResource | undefined {
-    const [crd, sample] = [crds.get(kindKey(kind)), samples.get(kindKey(kind))];
-    return builtinResource(kind) ?? (crd ? definedResource(crd, kind) : sample && inferredResource(sample, kind));
+    const builtin = builtinResource(kind);
+    if (builtin) return builtin;
+    const crd = crds.get(kindKey(kind));
+    if (crd) return definedResource(crd, kind);
+    const sample = samples.get(kindKey(kind));
+    return sample && inferredResource(sample, kind);
   }
 
   for (const { object, location } of manifests) {
@@ -55,20 +60,14 @@ export function objectsSource(manifests: readonly Manifest[], file: string): Liv
       return resource ? found(resource) : ABSENT;
     },
     async kinds() {
-      const defined = [...crds.values()].flatMap((crd) =>
-        servedApiVersions(crd).map((apiVersion) => ({
-          apiVersion,
-          kind: digString(crd, "spec", "names", "kind") ?? "",
-        })),
-      );
-      const present = [...samples.values()]
-        .map(refOf)
-        .map((kind) => resourceOf(kind) ?? inferredResource(samples.get(kindKey(kind)) ?? {}, kind));
-      return servedKinds(
-        [...present, ...[...defined, ...builtinKinds()].map(resourceOf)].flatMap((resource) => resource ?? []),
-        [],
-        true,
-      );
+      const present = [...samples.values()].map((sample) => {
+        const kind = refOf(sample);
+        return resourceOf(kind) ?? inferredResource(sample, kind);
+      });
+      const defined = [...crds.values()].flatMap(kindsServedBy);
+      const known = [...defined, ...builtinKinds()].map(resourceOf);
+      const resources = [...present, ...known].filter((resource) => resource !== undefined);
+      return servedKinds(resources, [], true);
     },
     async get(resource, names) {
       return names.map((name) => {
@@ -91,6 +90,11 @@ function definedKind(crd: JsonObject): string {
   return `${digString(crd, "spec", "names", "kind")}.${digString(crd, "spec", "group")}`;
 }
 
+function kindsServedBy(crd: JsonObject): KindRef[] {
+  const kind = digString(crd, "spec", "names", "kind") ?? "";
+  return servedApiVersions(crd).map((apiVersion) => ({ apiVersion, kind }));
+}
+
 function definedResource(crd: JsonObject, { apiVersion, kind }: KindRef): ApiResource | undefined {
   const version = digList(crd, "spec", "versions").find((item) => dig(item, "name") === versionOf(apiVersion));
   const plural = digString(crd, "spec", "names", "plural");
@@ -101,11 +105,13 @@ function definedResource(crd: JsonObject, { apiVersion, kind }: KindRef): ApiRes
 /** An object proves that its kind is served, even when the list lacks the CRD. The plural is then a guess. */
 function inferredResource(sample: JsonObject, { apiVersion, kind }: KindRef): ApiResource | undefined {
   const ref = refOf(sample);
-  // The facts name every version of a built-in kind, so one that they lack is no longer served.
+  // Every served version of a built-in kind is known, so any other is no longer served.
   if (builtinResource(ref)) return undefined;
-  const plural = `${kind
-    .toLowerCase()
-    .replace(/(?<=[^aeiou])y$/, "ie")
-    .replace(/(?:s|x|ch|sh)$/, "$&e")}s`;
-  return { apiVersion, kind, plural, namespaced: ref.namespace !== undefined };
+  return { apiVersion, kind, plural: guessPlural(kind), namespaced: ref.namespace !== undefined };
+}
+
+function guessPlural(kind: string): string {
+  const singular = kind.toLowerCase();
+  if (/[^aeiou]y$/.test(singular)) return `${singular.slice(0, -1)}ies`;
+  return /(?:s|x|ch|sh)$/.test(singular) ? `${singular}es` : `${singular}s`;
 }

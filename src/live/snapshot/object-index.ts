@@ -23,14 +23,18 @@ export function createObjectIndex<T>(): ObjectIndex<T> {
     add(ref, value) {
       const objects = cached(kinds, kindKey(ref), () => new Map<string, Held<T>[]>());
       const key = keyOf(ref.namespace, ref.name);
-      objects.set(key, objects.get(key)?.concat({ ref, value }) ?? [{ ref, value }]);
+      const versions = objects.get(key);
+      if (versions) versions.push({ ref, value });
+      else objects.set(key, [{ ref, value }]);
     },
     get(resource, { namespace, name }) {
-      const versions = kinds.get(kindKey(resource))?.get(keyOf(resource.namespaced ? namespace : undefined, name));
+      const key = keyOf(resource.namespaced ? namespace : undefined, name);
+      const versions = kinds.get(kindKey(resource))?.get(key);
       return versions && pick(versions, resource)?.value;
     },
     list(kind, namespace) {
-      return [...(kinds.get(kindKey(kind))?.values() ?? [])].flatMap((versions) => {
+      const objects = kinds.get(kindKey(kind))?.values() ?? [];
+      return [...objects].flatMap((versions) => {
         const held = pick(versions, kind);
         return held && (namespace === undefined || held.ref.namespace === namespace) ? [held.value] : [];
       });

@@ -1,7 +1,7 @@
 import { KubedeltaError } from "../../object/errors.js";
 import { type KindRef, kindKey, objectKey, refOf } from "../../object/identity.js";
 import { dig, type Json, type JsonObject } from "../../object/json.js";
-import type { ApiResource, Lookup } from "../../object/live-source.js";
+import { type ApiResource, found, type Lookup } from "../../object/live-source.js";
 import type { KeptLine, LineStore } from "./line-store.js";
 import { createObjectIndex, type ObjectIndex } from "./object-index.js";
 import {
@@ -50,7 +50,10 @@ export function resourceKey({ apiVersion, kind }: KindRef): string {
 /** @throws KubedeltaError for a file that is damaged or cut off, since a lost object would read as absent. */
 export async function readSnapshot(lines: AsyncIterable<Buffer>, file: string, store: LineStore): Promise<Snapshot> {
   let snapshot: Snapshot | undefined;
-  let [lineNumber, offset, records, ended] = [0, 0, 0, false];
+  let lineNumber = 0;
+  let offset = 0;
+  let records = 0;
+  let ended = false;
   const refusal = (clause: string): Error => new KubedeltaError(`${file}:${lineNumber}: ${clause}`);
   for await (const line of lines) {
     lineNumber++;
@@ -63,15 +66,15 @@ export async function readSnapshot(lines: AsyncIterable<Buffer>, file: string, s
     const value = parseOrNull(text);
     if (!snapshot) {
       snapshot = emptySnapshot(readHeader(value, refusal));
-    } else if (!isRecord(value)) {
-      throw refusal("the snapshot is damaged or cut off: this line is not a record");
-    } else if (value.type === "end") {
-      if (value.records !== records) throw refusal(`the snapshot has ${records} records, but had ${value.records}`);
-      ended = true;
-    } else {
-      records++;
-      addRecord(snapshot, value, store.keep(line, start, value as Json));
+      continue;
     }
+    const record = readRecord(value, records, refusal);
+    if (record.type === "end") {
+      ended = true;
+      continue;
+    }
+    records++;
+    addRecord(snapshot, record, store.keep(line, start, value));
   }
   if (!snapshot || !ended) throw refusal("the snapshot is cut off: its last line is missing");
   return snapshot;
@@ -93,6 +96,14 @@ function readHeader(value: Json, refusal: (clause: string) => Error): SnapshotHe
     );
   }
   if (!isHeader(value)) throw refusal("the snapshot is damaged or cut off: this line is not its header");
+  return value;
+}
+
+function readRecord(value: Json, recordsBefore: number, refusal: (clause: string) => Error): SnapshotRecord {
+  if (!isRecord(value)) throw refusal("the snapshot is damaged or cut off: this line is not a record");
+  if (value.type === "end" && value.records !== recordsBefore) {
+    throw refusal(`the snapshot has ${recordsBefore} records, but had ${value.records}`);
+  }
   return value;
 }
 
@@ -130,21 +141,18 @@ function addRecord(snapshot: Snapshot, record: SnapshotRecord, line: KeptLine): 
     case "part":
       snapshot.parts.set(partKey(record, record.namespace, record.name), record);
       break;
-    case "resource": {
-      if (record.state !== "found") snapshot.resources.set(resourceKey(record), record);
-      else {
-        const { apiVersion, kind, plural, namespaced } = record;
-        snapshot.resources.set(resourceKey(record), {
-          state: "found",
-          value: { apiVersion, kind, plural, namespaced },
-        });
-      }
+    case "resource":
+      snapshot.resources.set(resourceKey(record), record.state === "found" ? found(apiResourceIn(record)) : record);
       break;
-    }
     case "openapi":
-      snapshot.openApi.set(record.apiVersion, record.state === "found" ? { state: "found", value: line } : record);
+      snapshot.openApi.set(record.apiVersion, record.state === "found" ? found(line) : record);
       break;
     case "discovery":
       snapshot.undiscovered = record.unreadable;
   }
+}
+
+/** Without the record's own fields. */
+function apiResourceIn({ apiVersion, kind, plural, namespaced }: ApiResource): ApiResource {
+  return { apiVersion, kind, plural, namespaced };
 }

@@ -27,18 +27,18 @@ export interface SnapshotHeader {
 export type Missing = { readonly state: "absent" } | { readonly state: "unreadable"; readonly reason: string };
 type Answer<Found> = ({ readonly state: "found" } & Found) | Missing;
 type OfKind = { readonly apiVersion: string; readonly kind: string };
-type InScope = OfKind & { readonly namespace?: string | undefined };
+type InNamespace = OfKind & { readonly namespace?: string | undefined };
 
 /** Every later line: the answer to one lookup. A lookup with no line was not captured. */
 export type SnapshotRecord =
   | { readonly type: "object"; readonly object: JsonObject }
   // In version 2. `values` maps each withheld path to a digest, and `release` stands for Helm's record.
-  | ({ readonly type: "digests"; readonly name: string; readonly digests: JsonObject } & InScope)
-  | ({ readonly type: "get"; readonly name: string } & InScope & Missing)
+  | ({ readonly type: "digests"; readonly name: string; readonly digests: JsonObject } & InNamespace)
+  | ({ readonly type: "get"; readonly name: string } & InNamespace & Missing)
   // When found, the file has every object of the kind in that namespace, or in all without one.
-  | ({ readonly type: "list" } & InScope & Answer<unknown>)
+  | ({ readonly type: "list" } & InNamespace & Answer<unknown>)
   // The same for a named part of that list, such as the records of one Helm release.
-  | ({ readonly type: "part"; readonly name: string } & InScope & Answer<unknown>)
+  | ({ readonly type: "part"; readonly name: string } & InNamespace & Answer<unknown>)
   | ({ readonly type: "resource" } & OfKind & Answer<{ readonly plural: string; readonly namespaced: boolean }>)
   | ({ readonly type: "openapi"; readonly apiVersion: string } & Answer<{ readonly document: JsonObject }>)
   // Every served kind has a `resource` line, except in the group versions that this maps to a reason.

@@ -8,6 +8,7 @@ import {
   type LiveSource,
   type Lookup,
   type SecretDigests,
+  type ServedKinds,
   SNAPSHOT_KEY_VARIABLE,
   servedKinds,
   unreadable,
@@ -26,8 +27,11 @@ const PAGE_OBJECTS = 100;
  */
 export function snapshotSource(snapshot: Snapshot, file: string, store: LineStore, snapshotKey?: string): LiveSource {
   const { header, objects } = snapshot;
-  const fieldOf = (line: KeptLine, field: string): JsonObject =>
-    digObject("record" in line ? line.record : parseJson(store.text(line).trim()), field) ?? {};
+
+  function fieldOf(line: KeptLine, field: string): JsonObject {
+    const record = "record" in line ? line.record : parseJson(store.text(line).trim());
+    return digObject(record, field) ?? {};
+  }
 
   function openDigests(): Lookup<SecretDigests> | undefined {
     if (!header.key) return undefined;
@@ -65,8 +69,10 @@ export function snapshotSource(snapshot: Snapshot, file: string, store: LineStor
   const stream: LiveSource["stream"] = async (resource, anyNamespace, onPage, { part } = {}) => {
     const namespace = resource.namespaced ? anyNamespace : undefined;
     const lines = objects.list(resource, namespace);
-    for (let start = 0; start < lines.length; start += PAGE_OBJECTS)
-      await onPage(lines.slice(start, start + PAGE_OBJECTS).map((line) => fieldOf(line, "object")));
+    for (let start = 0; start < lines.length; start += PAGE_OBJECTS) {
+      const page = lines.slice(start, start + PAGE_OBJECTS);
+      await onPage(page.map((line) => fieldOf(line, "object")));
+    }
     const ofPart = part && snapshot.parts.get(partKey(resource, namespace, part.name));
     const list = ofPart?.state === "found" ? ofPart : (covering(resource, namespace) ?? ofPart);
     if (list?.state === "found") return found(lines.length);
@@ -92,29 +98,7 @@ export function snapshotSource(snapshot: Snapshot, file: string, store: LineStor
       const reason = digString(snapshot.undiscovered, kind.apiVersion);
       return reason === undefined ? ABSENT : replay({ state: "unreadable", reason }, what);
     },
-    async kinds() {
-      const resources = [...snapshot.resources.values()].flatMap((record) =>
-        record.state === "found" ? record.value : [],
-      );
-      if (!snapshot.undiscovered) {
-        const reason = `${file} holds only what a diff of some manifests needs: take a snapshot with -n or -A`;
-        return {
-          ...servedKinds(resources, [], true),
-          unlisted: [{ what: "other kinds", reason }],
-          whyUnknown: () => reason,
-        };
-      }
-      // Events, and kinds that cannot be listed, are never captured.
-      const listed = new Set([...snapshot.lists.keys()].map((key) => key.slice(0, key.indexOf("/"))));
-      const whole = snapshot.lists.has(listKey(NAMESPACE_KIND, undefined));
-      const captured = resources.filter(
-        (resource) => listed.has(kindKey(resource)) || (!whole && !resource.namespaced),
-      );
-      const failures = entriesOf(snapshot.undiscovered).map(
-        ([apiVersion, reason]) => [apiVersion, String(reason)] as const,
-      );
-      return servedKinds(captured, failures, whole);
-    },
+    kinds: async () => capturedKinds(snapshot, file),
     get: async (resource, names) => names.map((name) => getOne(resource, name)),
     stream,
     async list(resource, namespace) {
@@ -129,4 +113,24 @@ export function snapshotSource(snapshot: Snapshot, file: string, store: LineStor
     },
     close: store.close,
   };
+}
+
+function capturedKinds({ resources: records, lists, undiscovered }: Snapshot, file: string): ServedKinds {
+  const resources = [...records.values()].flatMap((record) => (record.state === "found" ? record.value : []));
+  if (!undiscovered) {
+    const reason = `${file} holds only what a diff of some manifests needs: take a snapshot with -n or -A`;
+    return {
+      ...servedKinds(resources, [], true),
+      unlisted: [{ what: "other kinds", reason }],
+      whyUnknown: () => reason,
+    };
+  }
+  // Events, and kinds that cannot be listed, are never captured.
+  const listed = new Set([...lists.keys()].map((key) => key.slice(0, key.indexOf("/"))));
+  const isWholeCluster = lists.has(listKey(NAMESPACE_KIND, undefined));
+  const captured = resources.filter(
+    (resource) => listed.has(kindKey(resource)) || (!isWholeCluster && !resource.namespaced),
+  );
+  const failures = entriesOf(undiscovered).map(([apiVersion, reason]) => [apiVersion, String(reason)] as const);
+  return servedKinds(captured, failures, isWholeCluster);
 }

@@ -65,8 +65,8 @@ export function createSnapshotWriter(
       for (const [index, { namespace, name }] of names.entries()) {
         const answer = answers[index];
         const ref = { apiVersion, kind, namespace: namespaced ? namespace : undefined, name };
-        if (answer)
-          await (answer.state === "found" ? addObject(answer.value) : add({ type: "get", ...ref, ...answer }));
+        if (answer?.state === "found") await addObject(answer.value);
+        else if (answer) await add({ type: "get", ...ref, ...answer });
       }
     },
     list({ apiVersion, kind, namespaced }, namespace, outcome, part) {
