@@ -8,6 +8,8 @@ export type Log = (level: "info" | "warn" | "error", message: string, fields?: J
 export function jsonLog(write: (line: string) => unknown): Log {
   return (level, message, fields) => {
     const entry = { time: new Date().toISOString(), level, message };
-    write(`${inertJson(stringifyJson({ ...entry, ...fields, ...entry }))}\n`);
+    // The entry's own fields come first in the line, and no other field replaces them.
+    const json = stringifyJson({ ...entry, ...fields, ...entry });
+    write(`${inertJson(json)}\n`);
   };
 }

@@ -37,46 +37,27 @@ export function createMetrics(
       collect() {
         const known = board();
         this.reset();
-        for (const [labels, value] of known ? samples(known) : []) this.set(labels, value);
+        if (!known) return;
+        for (const [labels, value] of samples(known)) this.set(labels, value);
       },
     });
   }
-  const count = <T>(items: readonly T[] | undefined, fits: (item: T) => boolean): number =>
-    items?.filter(fits).length ?? 0;
 
-  new Gauge({ name: "kubedelta_build_info", help: "Always 1.", labelNames: ["version"], registers: [registry] }).set(
-    { version },
-    1,
-  );
-  gauge(
-    "kubedelta_diff_objects",
-    "Objects of a source, by what an apply would do.",
-    ["source", "action"],
-    ({ sources }) =>
-      sources.flatMap(({ name: source, resources }) =>
-        ACTIONS.map((action): Sample => [{ source, action }, count(resources, (one) => one.action === action)]),
-      ),
-  );
+  const buildInfo = new Gauge({
+    name: "kubedelta_build_info",
+    help: "Always 1.",
+    labelNames: ["version"],
+    registers: [registry],
+  });
+  buildInfo.set({ version }, 1);
+  gauge("kubedelta_diff_objects", "Objects of a source, by what an apply would do.", ["source", "action"], byAction);
   gauge("kubedelta_diff_errors", "Parts of a source that could not be read or checked.", ["source"], ({ sources }) =>
     sources.map(({ name: source, errors }) => [{ source }, errors]),
   );
   gauge("kubedelta_source_stale", "1 while a source cannot be fetched, read or compared.", ["source"], ({ sources }) =>
     sources.map(({ name: source, fault }) => [{ source }, Number(fault !== undefined)]),
   );
-  gauge(
-    "kubedelta_status_findings",
-    "Disagreements that have outlasted the grace.",
-    ["rule", "severity"],
-    ({ status }) =>
-      STATUS_RULES.flatMap(({ id: rule }) =>
-        ["error", "warning"].map(
-          (severity): Sample => [
-            { rule, severity },
-            count(status?.findings, (one) => one.rule === rule && one.severity === severity),
-          ],
-        ),
-      ),
-  );
+  gauge("kubedelta_status_findings", "Disagreements that have outlasted the grace.", ["rule", "severity"], byRule);
   gauge("kubedelta_status_objects", "Objects whose status is checked.", [], ({ status }) => [
     [{}, status?.summary.checked ?? 0],
   ]);
@@ -108,6 +89,25 @@ export function createMetrics(
     registers: [registry],
   });
   return { registry, timed: (report) => durations.startTimer({ report }) };
+}
+
+function byAction({ sources }: Board): Sample[] {
+  return sources.flatMap(({ name: source, resources }) =>
+    ACTIONS.map((action): Sample => [{ source, action }, count(resources, (one) => one.action === action)]),
+  );
+}
+
+function byRule({ status }: Board): Sample[] {
+  return STATUS_RULES.flatMap(({ id: rule }) =>
+    ["error", "warning"].map((severity): Sample => {
+      const findings = count(status?.findings, (one) => one.rule === rule && one.severity === severity);
+      return [{ rule, severity }, findings];
+    }),
+  );
+}
+
+function count<T>(items: readonly T[] | undefined, fits: (item: T) => boolean): number {
+  return items?.filter(fits).length ?? 0;
 }
 
 /** Most roles withhold Secrets on purpose, so an alert must be able to tell them apart. */

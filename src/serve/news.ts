@@ -8,13 +8,16 @@ const MOST_LINES = 100;
 
 /** Logs each finding that has come, changed or gone. A line names the object, and holds none of its values. */
 export function logNews(before: Board | undefined, after: Board, log: Log): void {
-  const [old, now] = [findingsOf(before), findingsOf(after)];
-  const lines = [
-    ...[...now]
-      .filter(([key, { action }]) => !old.has(key) || old.get(key)?.action !== action)
-      .map(([, fields]) => ["warn", "found", fields] as const),
-    ...[...old].filter(([key]) => !now.has(key)).map(([, fields]) => ["info", "resolved", fields] as const),
-  ];
+  const old = findingsOf(before);
+  const now = findingsOf(after);
+  const lines: Parameters<Log>[] = [];
+  for (const [key, fields] of now) {
+    const earlier = old.get(key);
+    if (!earlier || earlier.action !== fields.action) lines.push(["warn", "found", fields]);
+  }
+  for (const [key, fields] of old) {
+    if (!now.has(key)) lines.push(["info", "resolved", fields]);
+  }
   for (const [level, message, fields] of lines.slice(0, MOST_LINES)) log(level, message, fields);
   if (lines.length > MOST_LINES) log("warn", "more findings came or went", { count: lines.length - MOST_LINES });
 }

@@ -2,7 +2,7 @@ import { gatherInventory, itemsInScope, unreadKinds } from "../commands/status/g
 import { resolveTarget } from "../commands/status/target.js";
 import { uniqueBy } from "../object/collections.js";
 import { messageOf } from "../object/errors.js";
-import { describeLiveSource, type LiveSource } from "../object/live-source.js";
+import { type ApiResource, describeLiveSource, type LiveSource } from "../object/live-source.js";
 import type { StatusReport, Unchecked } from "../report/status-report.js";
 import { diagnose, timeText } from "../status/diagnose.js";
 import { type Examination, examine } from "../status/examine.js";
@@ -22,11 +22,18 @@ export interface StatusTracker extends Tracker<StatusResult> {
   setStale(isStale: boolean): void;
 }
 
+/** The kinds to examine in one namespace, or across all. */
+interface Part {
+  readonly namespace: string | undefined;
+  readonly resources: readonly ApiResource[];
+}
+
 const GATHER_MS = 100;
 /** A busy cluster may cost a tenth of a core, unless that makes the report this late. */
-const [REST_FACTOR, LONGEST_REST_MS] = [9, 5000];
+const REST_FACTOR = 9;
+const LONGEST_REST_MS = 5000;
 
-/** Keeps the status report current. Objects are held against each other, so any that a rule reads has all examined. */
+/** Keeps the status report current. Rules compare objects with each other, so any change has all examined again. */
 export function trackStatus(graceMs: number, commands: Commands, tracking: Tracking): StatusTracker {
   const { mirror, share, pollMs, log } = tracking;
   const stopwatch = new Stopwatch(graceMs);
@@ -34,39 +41,19 @@ export function trackStatus(graceMs: number, commands: Commands, tracking: Track
   let view: View | undefined;
   let tookMs = 0;
 
-  async function examineShare(source: LiveSource): Promise<{ examinations: Examination[]; unread: Unchecked[] }> {
-    const served = await source.kinds();
-    const all = resolveTarget(undefined, served, source.info).resources;
-    const isSplit = share.namespaces.length > 0;
-    const scopes = [
-      ...share.namespaces.map((namespace) => ({ namespace, resources: all.filter(({ namespaced }) => namespaced) })),
-      ...(isSplit && !share.clusterScoped
-        ? []
-        : [{ namespace: undefined, resources: all.filter(({ namespaced }) => !isSplit || !namespaced) }]),
-    ];
-    const parts = scopes.map(async ({ namespace, resources }) => {
-      const scope = { resources, namespace, withNamespace: namespace !== undefined && !share.clusterScoped };
-      const inventory = await gatherInventory(source, served, scope);
-      const subjects = itemsInScope(inventory, scope);
-      const unread = unreadKinds(inventory, resources, namespace, served);
-      // A mistyped namespace must not pass for a healthy one.
-      if (namespace !== undefined && subjects.length === 0)
-        unread.push({ what: `namespace ${namespace}`, reason: "it does not exist, or nothing in it can be read" });
-      return { examinations: subjects.map((item) => examine(item, inventory, commands)), unread };
-    });
-    const done = await Promise.all(parts);
-    return { examinations: done.flatMap((part) => part.examinations), unread: done.flatMap((part) => part.unread) };
-  }
-
   const worker = createWorker({
     async run() {
-      const [before, done, began] = [view, tracking.timed("status"), performance.now()];
+      const before = view;
+      const stopTimer = tracking.timed("status");
+      const began = performance.now();
       view = mirror.view({
         listsWhole: false,
         onChange: () => worker.wake(GATHER_MS),
       });
       const { source } = view;
-      const { examinations, unread } = await examineShare(source).finally(() => before?.source.close());
+      const { examinations, unread } = await examineShare(source, share, commands).finally(() =>
+        before?.source.close(),
+      );
       const now = Date.now();
       const { timed, due, nextDueAt } = stopwatch.time(examinations, now);
       const verdicts = diagnose(timed, { now, grace: graceMs, isDue: (suspicion) => due.has(suspicion) });
@@ -83,7 +70,7 @@ export function trackStatus(graceMs: number, commands: Commands, tracking: Track
         unchecked: uniqueBy([...unread, ...verdicts.unchecked], ({ what, reason }) => `${what} ${reason}`),
         warnings: another === undefined ? [] : [`Only these namespaces are checked: ${share.namespaces.join(", ")}.`],
       };
-      done();
+      stopTimer();
       // The first pass waits for every list, which says nothing about the cost of the next.
       tookMs = result ? performance.now() - began : 0;
       result = { report, fault: undefined };
@@ -103,9 +90,38 @@ export function trackStatus(graceMs: number, commands: Commands, tracking: Track
   return {
     result: () => result,
     setStale(isStale) {
-      stopwatch.setBlind(isStale, Date.now());
+      stopwatch.setStale(isStale, Date.now());
       if (!isStale) worker.wake(GATHER_MS);
     },
     stop: worker.stop,
   };
+}
+
+async function examineShare(
+  source: LiveSource,
+  share: Tracking["share"],
+  commands: Commands,
+): Promise<{ examinations: Examination[]; unread: Unchecked[] }> {
+  const served = await source.kinds();
+  const all = resolveTarget(undefined, served, source.info).resources;
+  const parts = partsOf(share, all).map(async ({ namespace, resources }) => {
+    const scope = { resources, namespace, withNamespace: namespace !== undefined && !share.clusterScoped };
+    const inventory = await gatherInventory(source, served, scope);
+    const subjects = itemsInScope(inventory, scope);
+    const unread = unreadKinds(inventory, resources, namespace, served);
+    // A mistyped namespace must not pass for a healthy one.
+    if (namespace !== undefined && subjects.length === 0)
+      unread.push({ what: `namespace ${namespace}`, reason: "it does not exist, or nothing in it can be read" });
+    return { examinations: subjects.map((item) => examine(item, inventory, commands)), unread };
+  });
+  const done = await Promise.all(parts);
+  return { examinations: done.flatMap((part) => part.examinations), unread: done.flatMap((part) => part.unread) };
+}
+
+function partsOf({ namespaces, clusterScoped }: Tracking["share"], all: readonly ApiResource[]): Part[] {
+  if (namespaces.length === 0) return [{ namespace: undefined, resources: all }];
+  const resources = all.filter(({ namespaced }) => namespaced);
+  const parts: Part[] = namespaces.map((namespace) => ({ namespace, resources }));
+  if (clusterScoped) parts.push({ namespace: undefined, resources: all.filter(({ namespaced }) => !namespaced) });
+  return parts;
 }

@@ -34,9 +34,13 @@ export function createWorker(job: Job): Worker {
     dueAt = Infinity;
     running = Promise.resolve()
       .then(job.run)
-      .catch((error) => stopped || job.onError(error))
+      .catch((error) => {
+        if (!stopped) job.onError(error);
+      })
       .then(() => {
-        restsUntil = performance.now() + (job.restMs?.(performance.now() - began) ?? 0);
+        const now = performance.now();
+        const restMs = job.restMs?.(now - began) ?? 0;
+        restsUntil = now + restMs;
         running = undefined;
         schedule();
       });

@@ -9,7 +9,7 @@ function start() {
     const subject = { item: { key: "Widget/shop/a", object: { metadata: { uid } } } };
     return stopwatch.time([{ subject, suspicions }], second * 1000).due.size === 1;
   }
-  return { pass, blind: (isBlind: boolean, second: number) => stopwatch.setBlind(isBlind, second * 1000) };
+  return { pass, stale: (isStale: boolean, second: number) => stopwatch.setStale(isStale, second * 1000) };
 }
 
 it("outlasts a recorded time that keeps moving, or is unknown", () => {
@@ -36,14 +36,14 @@ it("starts again for a new object of the same name", () => {
 });
 
 it("does not count an outage, and keeps a finding through one", () => {
-  const { pass, blind } = start();
+  const { pass, stale } = start();
   pass(0, 0);
-  blind(true, 100);
+  stale(true, 100);
   expect(pass(900, 0)).toBe(false);
-  blind(false, 1000);
+  stale(false, 1000);
   expect([pass(1199, 0), pass(1201, 0)]).toEqual([false, true]);
-  blind(true, 1300);
+  stale(true, 1300);
   expect(pass(1400, 0)).toBe(true);
-  blind(false, 2000);
+  stale(false, 2000);
   expect(pass(2000, 0)).toBe(true);
 });

@@ -7,7 +7,7 @@ import type { JsonObject } from "../../object/json.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
 import type { Log } from "../log.js";
 import { attempt, type Result, type SourceForSync } from "./attempt.js";
-import { History } from "./history.js";
+import { History, type Outcome } from "./history.js";
 import type { Lease } from "./lease.js";
 import { healMetrics } from "./metrics.js";
 import { rateLimit } from "./rate-limit.js";
@@ -35,9 +35,17 @@ export interface Healer {
   close(): Promise<void>;
 }
 
+interface Drift {
+  readonly source: HealSource;
+  readonly entry: ResourceDiff;
+  /** Another source holds the object too, and would undo a write. */
+  readonly shared: boolean;
+}
+
 /** Each run reads its whole source, so drift that comes in a burst is gathered. */
 const BETWEEN_RUNS_MS = 1000;
 const LOGGED_PATHS = 10;
+const SUCCESS_MESSAGES: Partial<Record<Outcome, string>> = { done: "healed", requested: "asked the owner to heal" };
 
 export function startHealer({ sources, perMinute, compete, registry, log }: HealerSetting): Healer {
   const history = new History();
@@ -46,9 +54,10 @@ export function startHealer({ sources, perMinute, compete, registry, log }: Heal
   const metrics = healMetrics(registry, {
     leads: () => lease.term() !== undefined,
     holds() {
-      const full = limit.room(performance.now()) <= 0;
+      const isLimited = limit.room(performance.now()) <= 0;
+      const otherwise = isLimited ? "rate-limit" : undefined;
       const entries = lease.term() ? sources().flatMap(driftOf) : [];
-      return entries.map((entry) => history.holdOf(entry) ?? (full ? "rate-limit" : undefined));
+      return entries.map((entry) => history.holdOf(entry) ?? otherwise);
     },
   });
   let timer: NodeJS.Timeout | undefined;
@@ -58,7 +67,8 @@ export function startHealer({ sources, perMinute, compete, registry, log }: Heal
   function wakeAt(time: number): void {
     clearTimeout(timer);
     if (running || time === Number.POSITIVE_INFINITY) return;
-    timer = setTimeout(look, Math.max(Math.max(time, restUntil) - performance.now(), 0)).unref();
+    const waitMs = Math.max(time, restUntil) - performance.now();
+    timer = setTimeout(look, Math.max(waitMs, 0)).unref();
   }
 
   function look(): void {
@@ -78,18 +88,29 @@ export function startHealer({ sources, perMinute, compete, registry, log }: Heal
       .sort((a, b) => history.dueAt(a.entry) - history.dueAt(b.entry));
     const [first] = waiting;
     const dueAt = first ? Math.max(history.dueAt(first.entry), limit.opensAt(now)) : Number.POSITIVE_INFINITY;
-    if (!first || dueAt > now) return void wakeAt(dueAt);
+    if (first && dueAt <= now) startRun(first.source, batchWith(first, waiting, now), term);
+    else wakeAt(dueAt);
+  }
 
-    const goesAlone = (entry: ResourceDiff): boolean => {
-      const hold = history.holdOf(entry);
-      // A blocker stops a whole run, and so does a Namespace or CRD that fails. Neither may starve the others.
-      return hold === "blocked" || (hold === "failed" && isFoundation(entry));
-    };
-    const batch = waiting
-      .filter(({ source, entry }) => source === first.source && history.dueAt(entry) <= now && !goesAlone(entry))
+  /** What may be healed in one run with `first`: the due objects of its source, Namespaces and CRDs leading. */
+  function batchWith(first: Drift, waiting: readonly Drift[], now: number): ResourceDiff[] {
+    if (goesAlone(first.entry)) return [first.entry];
+    return waiting
+      .filter(({ source }) => source === first.source)
       .map(({ entry }) => entry)
-      .sort((a, b) => Number(isFoundation(b)) - Number(isFoundation(a)));
-    running = heal(first.source, goesAlone(first.entry) ? [first.entry] : batch.slice(0, limit.room(now)), term)
+      .filter((entry) => history.dueAt(entry) <= now && !goesAlone(entry))
+      .sort((a, b) => Number(isFoundation(b)) - Number(isFoundation(a)))
+      .slice(0, limit.room(now));
+  }
+
+  /** A blocker stops a whole run, and so does a Namespace or CRD that fails. Neither may starve the others. */
+  function goesAlone(entry: ResourceDiff): boolean {
+    const hold = history.holdOf(entry);
+    return hold === "blocked" || (hold === "failed" && isFoundation(entry));
+  }
+
+  function startRun(source: HealSource, entries: ResourceDiff[], term: AbortSignal): void {
+    running = heal(source, entries, term)
       .catch((error) => log("error", "healing failed", { reason: messageOf(error) }))
       .then(() => {
         running = undefined;
@@ -109,7 +130,7 @@ export function startHealer({ sources, perMinute, compete, registry, log }: Heal
     if (!outcome) return;
     if (outcome !== "left" && outcome !== "blocked") limit.spend(now);
     metrics.attempts.inc({ outcome });
-    const message = outcome === "done" ? "healed" : outcome === "requested" ? "asked the owner to heal" : "not healed";
+    const message = SUCCESS_MESSAGES[outcome] ?? "not healed";
     log(reason ? "warn" : "info", message, { source, ...describe(entry), outcome, ...(reason && { reason }) });
   }
 
@@ -124,8 +145,8 @@ function driftOf({ resources }: HealSource): ResourceDiff[] {
   return resources.filter(({ action }) => action === "create" || action === "update");
 }
 
-/** The drift of the sources that are not stale. `shared`: another source holds the object too, and would undo a write. */
-function freshDrift(sources: readonly HealSource[]): { source: HealSource; entry: ResourceDiff; shared: boolean }[] {
+/** The drift of the sources that are not stale. */
+function freshDrift(sources: readonly HealSource[]): Drift[] {
   const drifted = sources.flatMap((source) =>
     source.stale ? [] : driftOf(source).map((entry) => ({ source, entry })),
   );

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { groupBy } from "../../object/collections.js";
 import { objectKey } from "../../object/identity.js";
 import { canonicalJson } from "../../object/json-text.js";
+import { cached } from "../../object/memoized.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
 
 export const OUTCOMES = ["done", "requested", "left", "blocked", "failed"] as const;
@@ -10,7 +11,7 @@ export type Outcome = (typeof OUTCOMES)[number];
 export const HOLDS = ["contested", "left", "blocked", "failed"] as const;
 export type Hold = (typeof HOLDS)[number];
 
-interface Past {
+interface Attempts {
   /** Writes in a row that set a value which an earlier one had set. */
   writes: number;
   /** Tries in a row that wrote nothing. */
@@ -33,70 +34,95 @@ const SETTLE_MS = 2 * SECOND;
 const OWNER_MS = MINUTE;
 const WRITES_BEFORE_PAUSE = 3;
 const FORGET_MS = 10 * MINUTE;
-const REMEMBERED_AIMS = 100;
+const REMEMBERED_VALUES = 100;
 
 /** What healing did to each object, and so when it may try again. Times are milliseconds on a monotonic clock. */
 export class History {
-  private readonly pasts = new Map<string, Past>();
+  private readonly byObject = new Map<string, Attempts>();
 
   /** Takes in all present drift. Gives the objects that another writer has now undone too often, with their pause. */
   observe(drifted: readonly ResourceDiff[], now: number): { entry: ResourceDiff; writes: number; pauseMs: number }[] {
     const entries = groupBy(drifted, objectKey);
-    return [...this.pasts].flatMap(([key, past]) => {
+    return [...this.byObject].flatMap(([key, attempts]) => {
       const [entry] = entries.get(key) ?? [];
-      if (now > past.notBefore + FORGET_MS) {
-        this.pasts.delete(key);
+      if (now > attempts.notBefore + FORGET_MS) {
+        this.byObject.delete(key);
         return [];
       }
-      // What failed says nothing about the next drift, or about a source that was corrected.
-      if (past.misses > 0 && (!entry || aimsOf(entry).join() !== past.tried))
-        Object.assign(past, { misses: 0, hold: undefined, notBefore: Math.min(past.notBefore, now) });
-      if (!entry || now < past.notBefore || past.paused || past.writes < WRITES_BEFORE_PAUSE) return [];
-      if (!aimsOf(entry).some((aim) => past.written.has(aim))) return [];
-      const pauseMs = Math.min(MINUTE * 2 ** (past.writes - WRITES_BEFORE_PAUSE), 60 * MINUTE);
-      Object.assign(past, { paused: true, misses: 0, hold: "contested", notBefore: now + pauseMs });
-      return { entry, writes: past.writes, pauseMs };
+      forgetOutdatedMisses(attempts, entry, now);
+      if (!entry || !isContested(attempts, entry, now)) return [];
+      return { entry, writes: attempts.writes, pauseMs: pause(attempts, now) };
     });
   }
 
   dueAt(entry: ResourceDiff): number {
-    return this.pasts.get(objectKey(entry))?.notBefore ?? 0;
+    return this.byObject.get(objectKey(entry))?.notBefore ?? 0;
   }
 
   holdOf(entry: ResourceDiff): Hold | undefined {
-    return this.pasts.get(objectKey(entry))?.hold;
+    return this.byObject.get(objectKey(entry))?.hold;
   }
 
   /** Without an outcome, sync found nothing to do. */
   record(entry: ResourceDiff, outcome: Outcome | undefined, now: number): void {
-    const aims = aimsOf(entry);
-    const past: Past = this.pasts.get(objectKey(entry)) ?? {
-      writes: 0,
-      misses: 0,
-      written: new Set(),
-      tried: "",
-      notBefore: 0,
-      hold: undefined,
-      paused: false,
-    };
-    this.pasts.set(objectKey(entry), past);
-    past.tried = aims.join();
-    if (outcome !== "done" && outcome !== "requested") {
-      past.notBefore = now + Math.min(SETTLE_MS * 2 ** past.misses++, 5 * MINUTE);
-      past.hold = outcome;
-      return;
-    }
-    // A new value from the source is no sign of a fight.
-    const repeats = aims.some((aim) => past.written.has(aim));
-    past.writes = repeats ? past.writes + 1 : 1;
-    past.written = new Set([...past.written, ...aims].slice(-Math.max(aims.length, REMEMBERED_AIMS)));
-    past.hold = past.writes > WRITES_BEFORE_PAUSE ? "contested" : undefined;
-    past.notBefore = now + (outcome === "done" ? SETTLE_MS : OWNER_MS);
-    Object.assign(past, { misses: 0, paused: false });
+    const values = valueHashesOf(entry);
+    const attempts = cached(this.byObject, objectKey(entry), noAttempts);
+    attempts.tried = values.join();
+    if (outcome === "done") recordWrite(attempts, values, now + SETTLE_MS);
+    else if (outcome === "requested") recordWrite(attempts, values, now + OWNER_MS);
+    else recordMiss(attempts, outcome, now);
   }
 }
 
-function aimsOf({ action, changes }: ResourceDiff): string[] {
-  const aims = action === "create" ? [action] : changes.map(({ path, after = null }) => canonicalJson([path, after]));
-  return aims.map((aim) => createHash("sha256").update(aim).digest("base64"));
+function noAttempts(): Attempts {
+  return { writes: 0, misses: 0, written: new Set(), tried: "", notBefore: 0, hold: undefined, paused: false };
+}
+
+function recordWrite(attempts: Attempts, values: readonly string[], notBefore: number): void {
+  // A new value from the source is no sign that another writer undoes ours.
+  const repeats = values.some((value) => attempts.written.has(value));
+  const remembered = Math.max(values.length, REMEMBERED_VALUES);
+  attempts.writes = repeats ? attempts.writes + 1 : 1;
+  attempts.written = new Set([...attempts.written, ...values].slice(-remembered));
+  attempts.hold = attempts.writes > WRITES_BEFORE_PAUSE ? "contested" : undefined;
+  attempts.notBefore = notBefore;
+  attempts.misses = 0;
+  attempts.paused = false;
+}
+
+function recordMiss(attempts: Attempts, hold: Hold | undefined, now: number): void {
+  attempts.notBefore = now + Math.min(SETTLE_MS * 2 ** attempts.misses, 5 * MINUTE);
+  attempts.misses++;
+  attempts.hold = hold;
+}
+
+/** What failed says nothing about the next drift, or about a source that was corrected. */
+function forgetOutdatedMisses(attempts: Attempts, entry: ResourceDiff | undefined, now: number): void {
+  if (attempts.misses === 0) return;
+  if (entry && valueHashesOf(entry).join() === attempts.tried) return;
+  attempts.misses = 0;
+  attempts.hold = undefined;
+  attempts.notBefore = Math.min(attempts.notBefore, now);
+}
+
+/** Whether a value that was written several times has been undone once more. */
+function isContested(attempts: Attempts, entry: ResourceDiff, now: number): boolean {
+  if (now < attempts.notBefore || attempts.paused || attempts.writes < WRITES_BEFORE_PAUSE) return false;
+  return valueHashesOf(entry).some((value) => attempts.written.has(value));
+}
+
+/** Gives the length of the pause, which doubles with each write. */
+function pause(attempts: Attempts, now: number): number {
+  const pauseMs = Math.min(MINUTE * 2 ** (attempts.writes - WRITES_BEFORE_PAUSE), 60 * MINUTE);
+  attempts.paused = true;
+  attempts.misses = 0;
+  attempts.hold = "contested";
+  attempts.notBefore = now + pauseMs;
+  return pauseMs;
+}
+
+/** A hash for each value that healing would set. */
+function valueHashesOf({ action, changes }: ResourceDiff): string[] {
+  const values = action === "create" ? [action] : changes.map(({ path, after = null }) => canonicalJson([path, after]));
+  return values.map((value) => createHash("sha256").update(value).digest("base64"));
 }

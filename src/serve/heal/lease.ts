@@ -1,3 +1,4 @@
+// Uses a Lease as LeaderElector.tryAcquireOrRenew in client-go's tools/leaderelection does.
 import { messageOf } from "../../object/errors.js";
 import { digObject, digString, type JsonObject } from "../../object/json.js";
 import type { Log } from "../log.js";
@@ -55,7 +56,8 @@ export function competeFor(store: LeaseStore, identity: string, log: Log, onAcqu
     const current = await store.read();
     if (released || !isFree(current)) return;
     const began = performance.now();
-    if (!(await store.write(current, claim(digObject(current, "spec"), identity))) || released) return;
+    const isWritten = await store.write(current, claim(digObject(current, "spec"), identity));
+    if (!isWritten || released) return;
     rival = undefined;
     heldUntil = began + HOLD_MS;
     clearTimeout(expiry);
@@ -88,8 +90,8 @@ export function competeFor(store: LeaseStore, identity: string, log: Log, onAcqu
       try {
         const current = await store.read();
         if (digString(current, "spec", "holderIdentity") !== identity) return;
-        if (await store.write(current, { ...digObject(current, "spec"), holderIdentity: "" }))
-          log("info", "released the lease");
+        const isWritten = await store.write(current, { ...digObject(current, "spec"), holderIdentity: "" });
+        if (isWritten) log("info", "released the lease");
       } catch (error) {
         log("warn", "cannot release the lease, so it must run out", { reason: messageOf(error) });
       } finally {
@@ -104,5 +106,6 @@ function claim(spec: JsonObject | undefined, holderIdentity: string): JsonObject
   const now = new Date().toISOString().replace("Z", "000Z");
   const renewal = { holderIdentity, leaseDurationSeconds: DURATION_SECONDS, renewTime: now };
   if (spec?.holderIdentity === holderIdentity) return { ...spec, ...renewal };
-  return { ...renewal, acquireTime: now, leaseTransitions: spec ? Number(spec.leaseTransitions ?? 0) + 1 : 0 };
+  const leaseTransitions = spec ? Number(spec.leaseTransitions ?? 0) + 1 : 0;
+  return { ...renewal, acquireTime: now, leaseTransitions };
 }

@@ -40,7 +40,10 @@ export function createGuards(address: Address, { allowedHosts = [], tokenFile, t
       const name = bracketed ?? plain ?? "";
       return isIP(name) !== 0 || names.has(normalName(name));
     },
-    allowsUser: (authorization = "") => isOpen || timingSafeEqual(digest(tokenIn(authorization)), digest(expected())),
+    allowsUser(authorization = "") {
+      if (isOpen) return true;
+      return timingSafeEqual(digest(tokenIn(authorization)), digest(expected()));
+    },
   };
 }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import type { Registry } from "prom-client";
 import { stringifyJson } from "../../object/json-text.js";
 import { weaklyMemoized } from "../../object/memoized.js";
@@ -43,20 +43,34 @@ const etagOf = weaklyMemoized((_: Board) => `"${randomUUID()}"`);
 
 export async function answer({ method, url = "", headers }: IncomingMessage, site: Site): Promise<Reply> {
   const [path = ""] = url.split("?");
-  const board = site.board();
   if (method !== "GET" && method !== "HEAD") return text(405, "only GET is allowed", { allow: "GET, HEAD" });
   if (path === "/healthz") return text(200, "ok");
-  // Stale data leaves it ready: the page that says so must stay within reach.
-  if (path === "/readyz") return board || site.webhookOnly ? text(200, "ok") : text(503, "starting");
-  if (!site.guards.allowsHost(headers.host)) return text(403, "this host name is not allowed: see --allow-host");
-  if (!site.guards.allowsUser(headers.authorization)) {
-    const challenge = { "www-authenticate": 'Basic realm="kubedelta", charset="UTF-8"' };
-    return text(401, "send the token as a bearer token, or as the password of any user", challenge);
-  }
-  if (path === "/metrics")
-    return { status: 200, headers: { "content-type": site.registry.contentType }, body: await site.registry.metrics() };
+  if (path === "/readyz") return readiness(site);
+  const refusal = refusalOf(headers, site.guards);
+  if (refusal) return refusal;
+  return path === "/metrics" ? metricsReply(site.registry) : documentReply(path, headers, site);
+}
+
+/** Stale data leaves it ready: the page that says so must stay within reach. */
+function readiness(site: Site): Reply {
+  return site.board() || site.webhookOnly ? text(200, "ok") : text(503, "starting");
+}
+
+function refusalOf({ host, authorization }: IncomingHttpHeaders, guards: Guards): Reply | undefined {
+  if (!guards.allowsHost(host)) return text(403, "this host name is not allowed: see --allow-host");
+  if (guards.allowsUser(authorization)) return undefined;
+  const challenge = { "www-authenticate": 'Basic realm="kubedelta", charset="UTF-8"' };
+  return text(401, "send the token as a bearer token, or as the password of any user", challenge);
+}
+
+async function metricsReply(registry: Registry): Promise<Reply> {
+  return { status: 200, headers: { "content-type": registry.contentType }, body: await registry.metrics() };
+}
+
+function documentReply(path: string, headers: IncomingHttpHeaders, site: Site): Reply {
   const document = DOCUMENTS.get(path);
   if (!document || site.webhookOnly) return text(404, "not found");
+  const board = site.board();
   if (!board) return text(503, "the cluster is being read for the first time", { "retry-after": "1", refresh: "1" });
   const etag = etagOf(board);
   if (headers["if-none-match"]?.includes(etag)) return { status: 304, headers: { etag } };

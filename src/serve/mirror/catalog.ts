@@ -17,7 +17,8 @@ export async function readCatalog({ client, info }: ClusterSource): Promise<Cata
   const discovery = createDiscovery(client);
   const { served, failures } = await discoverAll(discovery);
   // Asked last, so that a server which went away meanwhile does not pass for one whose APIs are all down.
-  const serverVersion = digString((await client.get("/version")).body, "gitVersion");
+  const version = await client.get("/version");
+  const serverVersion = digString(version.body, "gitVersion");
   return {
     info: { ...info, serverVersion },
     discovery,

@@ -3,7 +3,7 @@ import type { ClusterSource } from "../../live/cluster/cluster-source.js";
 import { type ObjectName, type ObjectRef, refOf } from "../../object/identity.js";
 import { digString, type JsonObject } from "../../object/json.js";
 import { ABSENT, found, type Lookup, unreadable } from "../../object/live-source.js";
-import { follow, type Pace, type Scope, type Trouble } from "./follow.js";
+import { follow, type Pace, type WatchFailure, type WatchTarget } from "./follow.js";
 
 /** What one reader has read of a collection. */
 export interface Interest {
@@ -17,12 +17,12 @@ export interface Interest {
   onChange(named: ObjectRef | undefined): void;
 }
 
-export interface ClusterView {
+export interface CollectionHost {
   readonly cluster: ClusterSource;
   readonly pace: Pace;
-  isServerHeard(): boolean;
-  /** `trouble` is undefined once the collection is current. */
-  onState(collection: Collection, trouble: Trouble | undefined): void;
+  isServerReachable(): boolean;
+  /** `failure` is undefined once the collection is current. */
+  onState(collection: Collection, failure: WatchFailure | undefined): void;
 }
 
 /** A server that has just started refuses for a moment, which must not cost the objects. */
@@ -46,8 +46,8 @@ export class Collection {
   private settle: (() => void) | undefined;
 
   constructor(
-    readonly scope: Scope,
-    private readonly clusterView: ClusterView,
+    readonly target: WatchTarget,
+    private readonly host: CollectionHost,
   ) {
     this.restart();
   }
@@ -59,7 +59,7 @@ export class Collection {
   async get(names: readonly ObjectName[]): Promise<Lookup<JsonObject>[]> {
     await this.listed;
     const lacking = names.filter((name) => this.isCutDown(this.objects?.get(nameKey(name))));
-    const fetched = await this.clusterView.cluster.get(this.scope.resource, lacking);
+    const fetched = await this.host.cluster.get(this.target.resource, lacking);
     const answers = new Map(lacking.map((name, index) => [nameKey(name), fetched[index]]));
     return names.map(nameKey).map((key) => {
       if (!this.objects) return unreadable(this.reason);
@@ -84,7 +84,8 @@ export class Collection {
       if (!this.settle) this.restart();
       await this.listed;
     }
-    return this.objects && !lacks() ? found(held()) : unreadable(this.reason || "it changed while it was being read");
+    if (this.objects && !lacks()) return found(held());
+    return unreadable(this.reason || "it changed while it was being read");
   }
 
   /** Gives up a connection that may be dead. The objects are stale until a new one is open. */
@@ -107,16 +108,17 @@ export class Collection {
   private listAgain(): void {
     this.following.abort();
     this.following = new AbortController();
-    const follower = {
+    const handler = {
       onList: () => {
         const next = new Map<string, JsonObject>();
         return { add: (object: JsonObject) => this.put(next, object), finish: () => this.replace(next) };
       },
       onEvent: (object: JsonObject, deleted: boolean) => this.apply(object, deleted),
-      onTrouble: (trouble: Trouble) => this.fail(trouble),
-      isServerHeard: this.clusterView.isServerHeard,
+      onFailure: (failure: WatchFailure) => this.fail(failure),
+      isServerReachable: this.host.isServerReachable,
     };
-    void follow(this.clusterView.cluster.client, this.scope, follower, this.clusterView.pace, this.following.signal);
+    const { cluster, pace } = this.host;
+    void follow({ client: cluster.client, target: this.target, handler, pace, signal: this.following.signal });
   }
 
   close(): void {
@@ -146,40 +148,48 @@ export class Collection {
     const before = this.objects.get(nameKey(ref));
     if (deleted) this.objects.delete(nameKey(ref));
     else this.put(this.objects, object);
-    if (this.objects.get(nameKey(ref)) !== before) this.tell(ref);
+    if (this.objects.get(nameKey(ref)) !== before) this.notify(ref);
   }
 
   private replace(next: Map<string, JsonObject>): void {
     const before = this.objects;
     this.objects = next;
-    for (const [key, object] of before ? next : []) if (before?.get(key) !== object) this.tell(refOf(object));
-    for (const [key, object] of before ?? []) if (!next.has(key)) this.tell(refOf(object));
-    if (!before && this.state !== "starting") this.tell(undefined);
+    if (before) this.notifyOfDifferences(before, next);
+    else if (this.state !== "starting") this.notify(undefined);
     this.enter("current", undefined);
   }
 
-  private fail(trouble: Trouble): void {
-    const givesUp = trouble.refused && (!this.objects || trouble.refusals >= REFUSALS_TO_GIVE_UP);
-    if (givesUp && this.objects) {
-      this.objects = undefined;
-      this.tell(undefined);
+  private notifyOfDifferences(before: Map<string, JsonObject>, after: Map<string, JsonObject>): void {
+    for (const [key, object] of after) {
+      if (before.get(key) !== object) this.notify(refOf(object));
     }
-    // That a kind was refused is still the best that is known of it.
-    if (!givesUp && this.state === "unreadable") this.enter("unreadable", { ...trouble, reason: this.reason });
-    else this.enter(givesUp ? "unreadable" : "stale", trouble);
+    for (const [key, object] of before) {
+      if (!after.has(key)) this.notify(refOf(object));
+    }
   }
 
-  private enter(state: Collection["state"], trouble: Trouble | undefined): void {
-    const isNews = state !== this.state || trouble?.code === 404;
+  private fail(failure: WatchFailure): void {
+    const givesUp = failure.refused && (!this.objects || failure.refusals >= REFUSALS_TO_GIVE_UP);
+    if (givesUp && this.objects) {
+      this.objects = undefined;
+      this.notify(undefined);
+    }
+    // That a kind was refused is still the best that is known of it.
+    if (!givesUp && this.state === "unreadable") this.enter("unreadable", { ...failure, reason: this.reason });
+    else this.enter(givesUp ? "unreadable" : "stale", failure);
+  }
+
+  private enter(state: Collection["state"], failure: WatchFailure | undefined): void {
+    const isWorthReporting = state !== this.state || failure?.code === 404;
     this.state = state;
-    this.reason = trouble?.reason ?? "";
+    this.reason = failure?.reason ?? "";
     this.settle?.();
     this.settle = undefined;
-    if (isNews) this.clusterView.onState(this, trouble);
+    if (isWorthReporting) this.host.onState(this, failure);
   }
 
   /** Without `ref`, everything may have changed. */
-  private tell(ref: ObjectRef | undefined): void {
+  private notify(ref: ObjectRef | undefined): void {
     for (const interest of this.interests) {
       if (!ref || lists(interest, ref)) interest.onChange(undefined);
       else if (interest.names.has(nameKey(ref))) interest.onChange(ref);
@@ -191,7 +201,7 @@ function lists({ listed }: Interest, { namespace }: ObjectName): boolean {
   return listed.has(undefined) || listed.has(namespace);
 }
 
-/** An object that is cut down has neither. */
+/** An object that is cut down has neither a uid nor a resourceVersion. */
 function versionOf(object: JsonObject): string {
   return `${digString(object, "metadata", "uid")} ${digString(object, "metadata", "resourceVersion")}`;
 }

@@ -5,7 +5,7 @@ import { messageOf } from "../../object/errors.js";
 import { createWorker, type Worker } from "../worker.js";
 
 const RETRY_MS = 2000;
-/** Patience is counted in ticks, so that a long computation here is not taken for silence there. */
+/** The time-out is counted in ticks, so that a blocked event loop is not taken for a silent server. */
 const TICKS = 5;
 
 /**
@@ -23,9 +23,14 @@ export function startHeartbeat(
   async function ask(): Promise<string | undefined> {
     const ending = new AbortController();
     let ticks = 0;
-    const timer = setInterval(() => ++ticks === TICKS && ending.abort(), everyMs / 2 / TICKS);
+    function tick(): void {
+      ticks++;
+      if (ticks === TICKS) ending.abort();
+    }
+    const timer = setInterval(tick, everyMs / 2 / TICKS);
     try {
-      await text(await client.open("/version", undefined, ending.signal));
+      const body = await client.open("/version", undefined, ending.signal);
+      await text(body);
       return undefined;
     } catch (error) {
       if (ending.signal.aborted) return "the API server does not answer";
@@ -38,8 +43,9 @@ export function startHeartbeat(
 
   const worker = createWorker({
     async run() {
+      let why = await ask();
       // One dead connection in the pool says nothing about the server.
-      const why = (await ask()) && (await ask());
+      if (why) why = await ask();
       worker.wake(why ? Math.min(everyMs, RETRY_MS) : everyMs);
       if (isAway === (why !== undefined)) return;
       isAway = !isAway;

@@ -6,7 +6,7 @@ import type { Log } from "../log.js";
 import { createWorker } from "../worker.js";
 import { type Catalog, readCatalog } from "./catalog.js";
 import { Collection } from "./collection.js";
-import type { Pace, Trouble } from "./follow.js";
+import type { Pace, WatchFailure } from "./follow.js";
 import { startHeartbeat } from "./heartbeat.js";
 import { openView, type View, type ViewOptions } from "./view.js";
 
@@ -32,7 +32,8 @@ export interface MirrorOptions {
 const PACE: Pace = { watchSeconds: 60, heartbeatMs: 10_000, refusedMs: 60_000 };
 const REDISCOVERY_MS = 60_000;
 /** Discovery follows a CRD after a moment, so it is read twice. */
-const [SOON_MS, AGAIN_MS] = [200, 2000];
+const SOON_MS = 200;
+const AGAIN_MS = 2000;
 
 export async function openMirror(cluster: ClusterSource, options: MirrorOptions): Promise<Mirror> {
   const { namespaces, log, onFreshness } = options;
@@ -40,8 +41,9 @@ export async function openMirror(cluster: ClusterSource, options: MirrorOptions)
   const collections = new Map<string, Collection>();
   const views = new Set<ViewOptions>();
   let catalog = await readCatalog(cluster);
-  let silence: string | undefined;
-  let [looksAgain, closed] = [false, false];
+  let outage: string | undefined;
+  let looksAgain = false;
+  let closed = false;
 
   const rediscovery = createWorker({
     async run() {
@@ -61,28 +63,28 @@ export async function openMirror(cluster: ClusterSource, options: MirrorOptions)
     rediscovery.wake(SOON_MS);
   }
 
-  function hear(why: string | undefined): void {
+  function onHeartbeat(why: string | undefined): void {
     if (closed) return;
-    silence = why;
-    // What was asked in the silence may never be answered, so its end is a reason to start afresh too.
+    outage = why;
+    // A request from during an outage may never be answered, so its end is a reason to start afresh too.
     for (const collection of collections.values())
       if (why !== undefined || collection.state === "stale") collection.reconnect(why ?? collection.reason);
     if (why === undefined) rediscover();
     onFreshness();
   }
 
-  function onState({ state, scope }: Collection, trouble: Trouble | undefined): void {
-    if (trouble?.code === 404) rediscovery.wake(SOON_MS);
+  function onState({ state, target }: Collection, failure: WatchFailure | undefined): void {
+    if (failure?.code === 404) rediscovery.wake(SOON_MS);
     else if (state === "unreadable")
-      log("warn", "a kind is not checked", { kind: kindKey(scope.resource), reason: trouble?.reason ?? "" });
+      log("warn", "a kind is not checked", { kind: kindKey(target.resource), reason: failure?.reason ?? "" });
     onFreshness();
   }
 
-  const clusterView = { cluster, pace, onState, isServerHeard: () => silence === undefined };
+  const host = { cluster, pace, onState, isServerReachable: () => outage === undefined };
   function collectionOf(resource: ApiResource, wanted: string | undefined, metadataOnly: boolean): Collection {
     const namespace = resource.namespaced ? wanted : undefined;
     const key = `${resource.apiVersion} ${resource.kind} ${resource.plural} ${namespace ?? ""} ${metadataOnly}`;
-    const collection = collections.get(key) ?? new Collection({ resource, namespace, metadataOnly }, clusterView);
+    const collection = collections.get(key) ?? new Collection({ resource, namespace, metadataOnly }, host);
     if (closed) collection.close();
     else collections.set(key, collection);
     return collection;
@@ -104,16 +106,17 @@ export async function openMirror(cluster: ClusterSource, options: MirrorOptions)
   const crds = view({ listsWhole: false, onChange: rediscover });
   await crds.source.stream(builtinResource(CRD_KIND) as ApiResource, undefined, () => {}, { metadataOnly: true });
   rediscovery.wake(AGAIN_MS);
-  const heartbeat = startHeartbeat(cluster.client, pace.heartbeatMs, hear);
+  const heartbeat = startHeartbeat(cluster.client, pace.heartbeatMs, onHeartbeat);
 
   return {
     view,
     catalog: () => catalog,
     collections: () => [...collections.values()],
     whyStale() {
+      if (outage !== undefined) return outage;
       const [first, ...others] = [...collections.values()].filter(({ state }) => state === "stale");
-      const more = others.length > 0 ? ` (and ${others.length} more ${others.length > 1 ? "watches" : "watch"})` : "";
-      return silence ?? (first && first.reason + more);
+      if (!first || others.length === 0) return first?.reason;
+      return `${first.reason} (and ${others.length} more ${others.length > 1 ? "watches" : "watch"})`;
     },
     close() {
       closed = true;

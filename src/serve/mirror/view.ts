@@ -105,6 +105,6 @@ export function openView(
 }
 
 /** A Role may grant in one namespace what is forbidden in all. The wider watch stays, and tells if it is granted later. */
-function mayBeAllowedInPart({ scope, state, reason }: Collection): boolean {
-  return scope.resource.namespaced && state === "unreadable" && isForbidden(reason);
+function mayBeAllowedInPart({ target, state, reason }: Collection): boolean {
+  return target.resource.namespaced && state === "unreadable" && isForbidden(reason);
 }

@@ -16,7 +16,8 @@ export interface KeyPair {
  * @throws KubedeltaError when a file is unreadable, or the two do not belong together.
  */
 export function readKeyPair(certFile: string, keyFile: string, current?: KeyPair): KeyPair {
-  const [cert, key] = [read(certFile), read(keyFile)];
+  const cert = read(certFile);
+  const key = read(keyFile);
   if (current?.cert === cert && current.key === key) return current;
   try {
     const certificate = new X509Certificate(cert);

@@ -30,19 +30,23 @@ export function notChecked(name: string, reason: string): Decision {
 export function decide({ name, change, findings }: CrdUpgrade, enforce: boolean): Decision {
   const notable = findings.filter(({ verdict }) => verdict !== "safe");
   const open = notable.filter(({ approval }) => !approval);
+  if (notable.length === 0) return { outcome: change === "unchanged" ? "unchanged" : "safe", warnings: [] };
+  if (open.length === 0) return { outcome: "approved", warnings: [] };
   const breaking = open.filter(({ verdict }) => verdict === "breaking");
+  if (breaking.length === 0) return { outcome: "caution", warnings: warningsFor(name, open) };
   const unapproved = breaking.map(({ fingerprint }) => fingerprint);
-  if (open.length === 0)
-    return { outcome: notable.length > 0 ? "approved" : change === "unchanged" ? "unchanged" : "safe", warnings: [] };
-  if (enforce && breaking.length > 0) return { outcome: "denied", unapproved, warnings: [], denial: denial(breaking) };
+  if (enforce) return { outcome: "denied", unapproved, warnings: [], denial: denial(breaking) };
+  return { outcome: "breaking", unapproved, warnings: warningsFor(name, open) };
+}
 
-  const warnings = open
+function warningsFor(name: string, findings: readonly UpgradeFinding[]): string[] {
+  const warnings = findings
     .slice(0, WARNED_FINDINGS)
     .map((finding) => warning(`${finding.verdict} in ${clip(name, 60)}: ${describe(finding)}`));
-  const rest = open.slice(WARNED_FINDINGS);
+  const rest = findings.slice(WARNED_FINDINGS);
   const restBreaking = rest.filter(({ verdict }) => verdict === "breaking").length;
   if (rest.length > 0) warnings.push(warning(`${rest.length} more in ${name}, ${restBreaking} breaking: ${SEE_ALL}`));
-  return breaking.length > 0 ? { outcome: "breaking", unapproved, warnings } : { outcome: "caution", warnings };
+  return warnings;
 }
 
 export function warning(text: string): string {

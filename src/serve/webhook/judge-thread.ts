@@ -12,7 +12,8 @@ export type Judgement = { readonly crd: CrdUpgrade } | { readonly unchecked: str
 async function judge(reviewText: string): Promise<Judgement> {
   try {
     const review = parseJson(reviewText);
-    const [before = {}, after = {}] = ["oldObject", "object"].map((key) => digObject(review, "request", key));
+    const before = digObject(review, "request", "oldObject") ?? {};
+    const after = digObject(review, "request", "object") ?? {};
     const crd = compareManifests(before, { object: after }, await loadRulesFor([before, after]));
     // Witnesses and values can be large, and no answer shows them.
     return { crd: { ...crd, findings: crd.findings.map(({ witness, before, after, ...finding }) => finding) } };

@@ -51,9 +51,15 @@ export function startJudges(): Judges {
     return [...threads].find(([, current]) => current === job)?.[0];
   }
 
+  function freeThread(): Worker | undefined {
+    const idle = threadOf(undefined);
+    if (idle) return idle;
+    return threads.size < THREADS ? spawn() : undefined;
+  }
+
   function dispatch(): void {
     for (const job of waiting) {
-      const thread = threadOf(undefined) ?? (threads.size < THREADS ? spawn() : undefined);
+      const thread = freeThread();
       if (!thread) return;
       waiting.delete(job);
       threads.set(thread, job);

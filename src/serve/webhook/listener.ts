@@ -48,7 +48,9 @@ export function listenerFor(review: Reviewer, onRefusal: (refusal: Refusal) => v
       chunks.push(chunk);
     });
     request.on("end", async () => {
-      const answer = await review(Buffer.concat(chunks.splice(0)).toString(), limit.signal);
+      const body = Buffer.concat(chunks).toString();
+      chunks.length = 0;
+      const answer = await review(body, limit.signal);
       if (answer) response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(answer));
       else refuse("malformed");
     });

@@ -15,6 +15,7 @@ export interface Review {
 }
 
 const API_VERSION = "admission.k8s.io/v1";
+const LONGEST_NAME = 253;
 const DEFAULT_TIMEOUT_MS = 10_000;
 const LONGEST_TIMEOUT_MS = 30_000;
 
@@ -25,10 +26,11 @@ export function readReview(text: string): Review | undefined {
     const request = digObject(review, "request");
     const uid = digString(request, "uid");
     if (digString(review, "apiVersion") !== API_VERSION || !uid) return undefined;
+    const name = digString(request, "name") ?? digString(request, "object", "metadata", "name") ?? "";
     return {
       uid,
-      name: (digString(request, "name") ?? digString(request, "object", "metadata", "name") ?? "").slice(0, 253),
-      user: digString(request, "userInfo", "username")?.slice(0, 253),
+      name: name.slice(0, LONGEST_NAME),
+      user: digString(request, "userInfo", "username")?.slice(0, LONGEST_NAME),
       dryRun: dig(request, "dryRun") === true,
       keepsSpec: jsonEqual(dig(request, "oldObject", "spec"), dig(request, "object", "spec")),
       misdirected: whyMisdirected(request),
@@ -61,7 +63,8 @@ export function answerTo({ uid }: Review, { warnings, denial }: Decision): JsonO
  */
 export function budgetMs(timeout: string | null): number {
   const [, amount, unit] = /^(\d+(?:\.\d+)?)(ms|s)$/.exec(timeout ?? "") ?? [];
-  const stated = amount === undefined ? DEFAULT_TIMEOUT_MS : Number(amount) * (unit === "s" ? 1000 : 1);
+  const unitMs = unit === "s" ? 1000 : 1;
+  const stated = amount === undefined ? DEFAULT_TIMEOUT_MS : Number(amount) * unitMs;
   const timeoutMs = Math.min(stated, LONGEST_TIMEOUT_MS);
   return Math.max(timeoutMs / 2, timeoutMs - 1500);
 }

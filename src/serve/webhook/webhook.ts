@@ -124,7 +124,8 @@ function tlsServer({ certFile, keyFile }: WebhookOptions, log: Log): { server: S
         server.setSecureContext(next);
         log("info", "the webhook has a new certificate", { expires: next.expires.toISOString() });
       }
-      [pair, lastProblem] = [next, undefined];
+      pair = next;
+      lastProblem = undefined;
     } catch (error) {
       const reason = messageOf(error);
       if (reason !== lastProblem) log("error", "the webhook keeps its earlier certificate", { reason });
