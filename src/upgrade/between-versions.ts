@@ -22,34 +22,50 @@ const LISTED_PATHS = 3;
  * Without a webhook, the server converts by relabelling, so every served version must hold what the others can.
  * Only the gaps that the upgrade opens are reported, and not those that `known` already explains.
  */
-export function* betweenVersions(crds: Pair<Crd>, known: readonly Claim[], tools: Tools): Iterable<Claim> {
-  const { before, after } = crds;
+export function* betweenVersions({ before, after }: Pair<Crd>, known: readonly Claim[], tools: Tools): Iterable<Claim> {
   if (!relabels(after)) return;
-  const placeOf = (claim: Claim, version = claim.version): string =>
-    JSON.stringify([version, claim.rule, pathText(claim)]);
-  const knownPlaces = new Set(known.map((claim) => placeOf(claim)));
-  const explained = (claim: Claim, to: CrdVersion): boolean => knownPlaces.has(placeOf(claim, to.name));
-
+  const knownPlaces = new Set(known.map((claim) => placeOf(claim, claim.version)));
   for (const from of after.versions.filter(({ served }) => served)) {
-    const oldFrom = versionNamed(before, from.name);
-    for (const to of after.versions.filter((one) => one !== from && (one.served || one.storage))) {
-      const opened = (oldTo: CrdVersion | undefined): Claim[] => {
-        const now = gaps(from, to, tools);
-        const old = new Set(now.length > 0 && oldFrom?.served && oldTo ? gaps(oldFrom, oldTo, tools).map(keyOf) : []);
-        return now.filter((gap) => !old.has(keyOf(gap)) && !explained(gap, to));
-      };
-      // A change of conversion is a finding in itself, but it must not hide the data that is now lost.
-      const oldStorage = relabels(before) ? before.versions.find(({ storage }) => storage) : undefined;
-      const losses =
-        to.storage && oldFrom?.served ? opened(oldStorage).flatMap((gap) => asLoss(gap, oldFrom, to, tools)) : [];
-      yield* losses;
-      const lostPaths = new Set(losses.map(pathText));
-      const others = opened(relabels(before) ? versionNamed(before, to.name) : undefined).filter(
-        (gap) => !lostPaths.has(pathText(gap)) && gap.test?.search().found !== "none",
-      );
-      if (others.length > 0) yield divergence(others, from, to);
-    }
+    const targets = after.versions.filter((one) => one !== from && (one.served || one.storage));
+    for (const to of targets) yield* claimsOnConversion({ from, to }, before, knownPlaces, tools);
   }
+}
+
+function* claimsOnConversion(
+  { from, to }: { readonly from: CrdVersion; readonly to: CrdVersion },
+  oldCrd: Crd,
+  knownPlaces: ReadonlySet<string>,
+  tools: Tools,
+): Iterable<Claim> {
+  const oldFrom = versionNamed(oldCrd, from.name);
+  // A change of conversion is a finding in itself, but it must not hide the data that is now lost.
+  const oldTargets = relabels(oldCrd) ? oldCrd.versions : [];
+
+  function openedGaps(oldTo: CrdVersion | undefined): Claim[] {
+    const now = gaps(from, to, tools);
+    if (now.length === 0) return [];
+    const old = oldFrom?.served && oldTo ? gaps(oldFrom, oldTo, tools) : [];
+    const oldKeys = new Set(old.map(keyOf));
+    return now.filter((gap) => !oldKeys.has(keyOf(gap)) && !knownPlaces.has(placeOf(gap, to.name)));
+  }
+
+  const losses: Claim[] = [];
+  if (to.storage && oldFrom?.served) {
+    const oldStorage = oldTargets.find(({ storage }) => storage);
+    for (const gap of openedGaps(oldStorage)) losses.push(...asLoss(gap, oldFrom, to, tools));
+  }
+  yield* losses;
+
+  const lostPaths = new Set(losses.map(pathText));
+  const oldTo = oldTargets.find(({ name }) => name === to.name);
+  const others = openedGaps(oldTo).filter(
+    (gap) => !lostPaths.has(pathText(gap)) && gap.test?.search().found !== "none",
+  );
+  if (others.length > 0) yield divergence(others, from, to);
+}
+
+function placeOf(claim: Claim, version: string | undefined): string {
+  return JSON.stringify([version, claim.rule, pathText(claim)]);
 }
 
 /** An object is read through the schema of the version at which it lies in storage, served or not. */
@@ -57,8 +73,9 @@ export function* unservedVersions({ before, after }: Pair<Crd>, tools: Tools): I
   for (const was of before.versions.filter(({ served }) => !served)) {
     const now = versionNamed(after, was.name);
     const mayBeStored = was.storage || (before.storedVersions?.includes(was.name) ?? true);
+    if (!now || !mayBeStored) continue;
     // `betweenVersions` has a finding of its own for the stored version, where it can follow the objects there.
-    if (!now || !mayBeStored || (was.storage && now.storage && relabels(after))) continue;
+    if (was.storage && now.storage && relabels(after)) continue;
     const losses = gaps(was, now, tools).filter(({ rule }) => IN_STORAGE.includes(rule));
     if (losses.length === 0) continue;
     yield {

@@ -11,14 +11,14 @@ import type { Claim, Pair, Tools } from "./claim.js";
 import { compareSchemas } from "./compare-schemas.js";
 import { type Crd, readCrd, versionNamed } from "./decode-crd.js";
 import { isDescription } from "./descriptions/touches.js";
-import { type Bearings, byImportance, findingOf } from "./finding.js";
+import { byImportance, type FindingOptions, findingOf } from "./finding.js";
 import { rootOf } from "./nodes.js";
 import { refusal, unreadablePart } from "./rules/crd/refusal.js";
 import { CRD_RULES, VERSION_RULES } from "./rules/index.js";
 import { createSearcher } from "./search/index.js";
 import { settle } from "./settle.js";
 
-export interface CompareOptions extends Bearings {
+export interface CompareOptions extends FindingOptions {
   /** Needed when either CRD has CEL rules. */
   readonly rules: UpgradeRules | undefined;
   /** Of the cluster that is to take the new CRD, where that is known. */
@@ -37,23 +37,36 @@ export function compareCrds(
   const { name } = refOf(newCrd ?? oldCrd ?? {});
   // Most of a large CRD stays as it was, and what the two sides share is read once and never compared.
   const shared = newCrd && (sharingWith(newCrd, oldCrd) as JsonObject);
-  if (oldCrd && shared && oldCrd.spec === shared.spec)
+  if (oldCrd && shared && oldCrd.spec === shared.spec) {
     return { name, change: "unchanged", verdict: "safe", findings: [] };
-  const [before, after] = [oldCrd && readCrd(oldCrd), shared && readCrd(shared)];
-  if (before?.versions.length === 0) throw new KubedeltaError(`the old CRD ${name} has no spec.versions`);
-  const flaw = before && after && unreadablePart(before.manifest, after.manifest);
-  if (flaw) throw new KubedeltaError(`the old CRD ${name} is malformed: ${flaw}`);
+  }
+  const before = oldCrd && readCrd(oldCrd);
+  const after = shared && readCrd(shared);
+  if (before) checkOldCrd(name, before, after);
+
   const { rules, serverVersion } = options;
   const tools = { rules, serverVersion, searcher: createSearcher(rules) };
   const crds = before && after && { before, after };
   const claims = crds ? claimsOn(crds, tools) : claimsOnOneSide(after, tools);
-  const findings = byImportance(
-    [...groupBy(claims, causeOf).values()]
-      .flatMap((group) => settle(group, crds, tools))
-      .map((settled) => findingOf(settled, name, after, options)),
-  );
-  const change = !before ? "added" : !after ? "removed" : findings.length > 0 ? "changed" : "unchanged";
-  return { name, change, verdict: worstVerdict(findings), findings };
+  const settled = [...groupBy(claims, causeOf).values()].flatMap((group) => settle(group, crds, tools));
+  const findings = byImportance(settled.map((one) => findingOf(one, name, after, options)));
+  return { name, change: changeOf(before, after, findings), verdict: worstVerdict(findings), findings };
+}
+
+function checkOldCrd(name: string, before: Crd, after: Crd | undefined): void {
+  if (before.versions.length === 0) throw new KubedeltaError(`the old CRD ${name} has no spec.versions`);
+  const flaw = after && unreadablePart(before.manifest, after.manifest);
+  if (flaw) throw new KubedeltaError(`the old CRD ${name} is malformed: ${flaw}`);
+}
+
+function changeOf(
+  before: Crd | undefined,
+  after: Crd | undefined,
+  findings: CrdUpgrade["findings"],
+): CrdUpgrade["change"] {
+  if (!before) return "added";
+  if (!after) return "removed";
+  return findings.length > 0 ? "changed" : "unchanged";
 }
 
 function claimsOn(crds: Pair<Crd>, tools: Tools): Claim[] {

@@ -10,7 +10,7 @@ import { type Crd, versionNamed } from "./decode-crd.js";
 import { isDescription, topicsTouched, weightOf } from "./descriptions/touches.js";
 import type { Settled } from "./settle.js";
 
-export interface Bearings {
+export interface FindingOptions {
   /** Hexadecimal SHA-256. */
   readonly hash: (text: string) => string;
   /** The file and line of a path in the new CRD's manifest. */
@@ -25,7 +25,7 @@ export function findingOf(
   { rule, verdict, proof, claims, witness }: Settled,
   name: string,
   after: Crd | undefined,
-  { hash, locate }: Bearings,
+  { hash, locate }: FindingOptions,
 ): UpgradeFinding {
   const claim = claims[0] as Claim;
   const placeKey = ({ version, path }: { version: string; path: string }): string => `${version} ${path}`;
@@ -34,7 +34,6 @@ export function findingOf(
     placeKey,
   );
   const covered = [name, rule, places.map(placeKey).sort(), claim.before ?? null, claim.after ?? null];
-  const isText = isDescription({ rule });
   const advice = proof === "undecided" && !claim.isUndecided ? UNDECIDED : RULES[rule].advice;
   return {
     rule,
@@ -49,29 +48,47 @@ export function findingOf(
     places,
     ...(claim.before !== undefined && { before: claim.before }),
     ...(claim.after !== undefined && { after: claim.after }),
-    ...(isText &&
-      verdict !== "safe" && { touches: topicsTouched(String(claim.before ?? ""), String(claim.after ?? "")) }),
-    ...(after && verdict !== "safe" && !isText && locate?.(sourceOf(claim, after))),
+    ...(verdict !== "safe" && pointersFor({ ...claim, rule }, after, locate)),
   };
+}
+
+/** What guides a reviewer: the topics of an edited description, or else the file and line. */
+function pointersFor(
+  claim: Claim,
+  after: Crd | undefined,
+  locate: FindingOptions["locate"],
+): Location | { touches: string[] } | undefined {
+  if (isDescription(claim)) return { touches: topicsTouched(String(claim.before ?? ""), String(claim.after ?? "")) };
+  return after && locate?.(sourceOf(claim, after));
 }
 
 function sourceOf({ source, version = "", path = [] }: Claim, crd: Crd): Path {
   const entry = versionNamed(crd, version);
-  if (source || !entry) return source ?? [];
+  if (source) return source;
+  if (!entry) return [];
   const steps: Step[] = ["spec", "versions", entry.index, "schema", "openAPIV3Schema"];
   let schema: Schema | boolean | undefined = entry.type.schema;
   for (const step of path) {
     if (typeof schema !== "object") break;
-    const key: "items" | "additionalProperties" = schema.items ? "items" : "additionalProperties";
-    steps.push(...(typeof step === "string" ? ["properties", step] : [key]));
-    schema = typeof step === "string" ? schema.properties?.get(step) : schema[key];
+    if (typeof step === "string") {
+      steps.push("properties", step);
+      schema = schema.properties?.get(step);
+    } else {
+      const key: "items" | "additionalProperties" = schema.items ? "items" : "additionalProperties";
+      steps.push(key);
+      schema = schema[key];
+    }
   }
   return steps;
 }
 
 /** The worst verdict first. Descriptions follow the other cautions, with likely changes of meaning on top. */
 export function byImportance(findings: readonly UpgradeFinding[]): UpgradeFinding[] {
-  const rank = ({ verdict, touches, proof }: UpgradeFinding): number =>
-    VERDICTS.indexOf(verdict) * 100 + (touches ? weightOf(touches) : proof === "undecided" ? 60 : 50);
+  const rank = (finding: UpgradeFinding): number => VERDICTS.indexOf(finding.verdict) * 100 + rankInVerdict(finding);
   return [...groupBy(findings, rank)].sort(([a], [b]) => b - a).flatMap(([, same]) => same);
+}
+
+function rankInVerdict({ touches, proof }: UpgradeFinding): number {
+  if (touches) return weightOf(touches);
+  return proof === "undecided" ? 60 : 50;
 }

@@ -14,9 +14,8 @@ export function isCelName(name: unknown): name is string {
 export function holdsAt({ before, after, parent, path }: NodePair, rule: CelRule, rules: UpgradeRules): boolean {
   if (rules.alwaysHolds(rule, before, after)) return true;
   const key = path.at(-1);
-  if (!parent?.before.rules || !isCelName(key) || rules.usesOldSelf(rule.rule) || HARD_TO_REWRITE.test(rule.rule)) {
-    return false;
-  }
+  if (!parent?.before.rules || !isCelName(key)) return false;
+  if (rules.usesOldSelf(rule.rule) || HARD_TO_REWRITE.test(rule.rule)) return false;
   const lifted = rule.rule.replace(STRING_OR_SELF, (token) => (token === "self" ? `self.${key}` : token));
   return rules.alwaysHolds({ rule: `!has(self.${key}) || (${lifted})` }, parent.before, parent.after);
 }

@@ -27,6 +27,20 @@ export function isRequired(schema: Schema, key: string): boolean {
   return requiredSetOf(schema).has(key);
 }
 
+/** The keys that either schema declares. */
+export function declaredKeys(before: Schema, after: Schema): Set<string> {
+  return new Set([...(before.properties?.keys() ?? []), ...(after.properties?.keys() ?? [])]);
+}
+
+/** A change of `x-kubernetes-embedded-resource` is one finding, which covers the fields that it brings or takes. */
+export function comparableKeys(before: Schema, after: Schema): Set<string> {
+  const keys = declaredKeys(before, after);
+  if (before.embeddedResource !== after.embeddedResource) {
+    for (const key of RESOURCE_KEYS) keys.delete(key);
+  }
+  return keys;
+}
+
 /** The schema of every key that is not declared. Undefined when such keys are pruned. */
 export function otherKeysOf({
   additionalProperties: additional,
@@ -102,7 +116,8 @@ export function typeName({ type, intOrString }: Schema): string {
 export function schemaAt(root: Schema, path: Path): Schema | undefined {
   let schema: Schema | undefined = root;
   for (const step of path) {
-    schema = schema && (typeof step === "string" ? fieldOf(schema, step) : (itemsOf(schema) ?? otherKeysOf(schema)));
+    if (!schema) return undefined;
+    schema = typeof step === "string" ? fieldOf(schema, step) : (itemsOf(schema) ?? otherKeysOf(schema));
   }
   return schema;
 }

@@ -32,10 +32,16 @@ export function sameOutline(a: Schema, b: Schema): boolean {
 function sameKeywords(a: Schema, b: Schema): boolean {
   let key: keyof Schema;
   for (key in a) {
-    if (a[key] === b[key] || key === "description" || key === "documentation" || key === "properties") continue;
-    if (typeof a[key] !== "object" || typeof b[key] !== "object") return false;
-    if (key !== "items" && key !== "additionalProperties" && !jsonEqual(spelled(a[key]), spelled(b[key]))) return false;
+    if (a[key] !== b[key] && !isAlike(key, a[key], b[key])) return false;
   }
   for (key in b) if (b[key] !== undefined && !(key in a)) return false;
   return true;
+}
+
+/** For two values of a keyword that are not identical. Text and child schemas are compared elsewhere. */
+function isAlike(keyword: keyof Schema, a: unknown, b: unknown): boolean {
+  if (keyword === "description" || keyword === "documentation" || keyword === "properties") return true;
+  if (typeof a !== "object" || typeof b !== "object") return false;
+  if (keyword === "items" || keyword === "additionalProperties") return true;
+  return jsonEqual(spelled(a), spelled(b));
 }

@@ -1,5 +1,6 @@
 import { LimitError } from "../object/limits.js";
 import type { UpgradeFinding, Verdict, Witness } from "../report/upgrade-report.js";
+import type { ResourceType } from "../schema/schema.js";
 import { RULES, type RuleId } from "./catalog.js";
 import type { Claim, Pair, Tools } from "./claim.js";
 import { type Crd, versionNamed } from "./decode-crd.js";
@@ -39,15 +40,19 @@ function searchAndJudge(claims: readonly [Claim, ...Claim[]], crds: Pair<Crd> | 
   const [{ rule, test, isUndecided }] = claims;
   if (isUndecided) return [{ rule, verdict: "caution", proof: "undecided", claims }];
   if (!test || !crds) return [structural(rule, claims)];
-  const searches = claims.map((claim) => ({ claim, search: claim.test?.search() }));
-  const harmless = searches.flatMap(({ claim, search }) => (search?.found === "none" ? claim : []));
-  const open = searches.flatMap(({ claim, search }) => (search?.found === "none" ? [] : claim));
-  const leads = searches.flatMap(({ claim, search }) =>
-    search?.found === "examples" ? { claim, trials: search.trials } : [],
-  );
+  const harmless: Claim[] = [];
+  const open: Claim[] = [];
+  const leads: Lead[] = [];
+  for (const claim of claims) {
+    const search = claim.test?.search();
+    if (search?.found === "none") harmless.push(claim);
+    else open.push(claim);
+    if (search?.found === "examples") leads.push({ claim, trials: search.trials });
+  }
   const judged = open.length > 0 ? [judge(rule, open, leads, crds, tools)] : [];
   if (test.onlyIfShown) return judged.filter(({ proof }) => proof !== "undecided");
-  return [...judged, ...(harmless.length > 0 ? [structural(test.ifNone ?? "constraint-implied", harmless)] : [])];
+  if (harmless.length === 0) return judged;
+  return [...judged, structural(test.ifNone ?? "constraint-implied", harmless)];
 }
 
 interface Lead {
@@ -57,20 +62,14 @@ interface Lead {
 
 function judge(rule: RuleId, claims: readonly Claim[], leads: readonly Lead[], crds: Pair<Crd>, tools: Tools): Settled {
   const results = new Set<Confirmation["result"]>();
-  // The stored version needs no conversion, and a short path makes a small witness.
-  const cost = ({ claim }: Lead): number =>
-    (versionNamed(crds.after, claim.version ?? "")?.storage ? 0 : 100) + (claim.path?.length ?? 0);
-  for (const { claim, trials } of leads.toSorted((a, b) => cost(a) - cost(b)).slice(0, PLACES_TRIED)) {
-    const [before, after] = [crds.before, crds.after].map((crd) => versionNamed(crd, claim.version ?? "")?.type);
-    if (!before || !after || !claim.test) continue;
-    const confirmation = confirm(
-      trials,
-      { types: { before, after }, at: claim.test.at, place: claim.path ?? [] },
-      tools,
-    );
+  const bestLeads = leads.toSorted((a, b) => costOf(a, crds.after) - costOf(b, crds.after)).slice(0, PLACES_TRIED);
+  for (const { claim, trials } of bestLeads) {
+    const types = typesAt(claim, crds);
+    if (!types || !claim.test) continue;
+    const confirmation = confirm(trials, { types, at: claim.test.at, place: claim.path ?? [] }, tools);
     if (confirmation.result === "witness") {
       const { witness } = confirmation;
-      const escalates = witness.effect === "rejected" && !isRefusedAnyway(witness, { before, after }, tools);
+      const escalates = witness.effect === "rejected" && !isRefusedAnyway(witness, types, tools);
       const proved = (escalates && claim.test.ifRejected) || rule;
       return {
         ...structural(proved, [claim, ...claims.filter((other) => other !== claim)]),
@@ -83,6 +82,17 @@ function judge(rule: RuleId, claims: readonly Claim[], leads: readonly Lead[], c
   const stands = results.has("shown") || (results.has("unbuilt") && CERTAIN.includes(rule));
   if (stands || RULES[rule].verdict !== "breaking") return structural(rule, claims);
   return { rule, verdict: "caution", proof: "undecided", claims };
+}
+
+/** The stored version needs no conversion, and a short path makes a small witness. */
+function costOf({ claim: { version = "", path = [] } }: Lead, crd: Crd): number {
+  return (versionNamed(crd, version)?.storage ? 0 : 100) + path.length;
+}
+
+function typesAt({ version = "" }: Claim, crds: Pair<Crd>): Pair<ResourceType> | undefined {
+  const before = versionNamed(crds.before, version)?.type;
+  const after = versionNamed(crds.after, version)?.type;
+  return before && after && { before, after };
 }
 
 function structural(rule: RuleId, claims: readonly Claim[]): Settled {

@@ -10,29 +10,48 @@ export function violations(node: NodePair, constraint: Schema, { searcher, rules
   // CEL passes over a null, which a keyword may refuse.
   const hasRules = schema.rules ?? (schema.nullable ? undefined : parent?.before.rules);
   const rule = hasRules && schema.type ? asRule(constraint, schema) : undefined;
-  const unchanged = { ...node, after: schema, ...(parent && { parent: { ...parent, after: parent.before } }) };
-  return rule && rules && holdsAt(unchanged, { rule }, rules)
-    ? { found: "none" }
-    : searcher.violations(schema, constraint);
+  if (rule && rules) {
+    const unchanged = { ...node, after: schema, ...(parent && { parent: { ...parent, after: parent.before } }) };
+    if (holdsAt(unchanged, { rule }, rules)) return { found: "none" };
+  }
+  return searcher.violations(schema, constraint);
 }
 
 /** Only for a keyword that means in CEL what it means in the schema. */
-function asRule(constraint: Schema, { type, format, properties }: Schema): string | undefined {
-  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, required: [field] = [] } = constraint;
-  if (type === "integer") {
-    if (Number.isSafeInteger(minimum)) return `self ${exclusiveMinimum ? ">" : ">="} ${minimum}`;
-    if (Number.isSafeInteger(maximum)) return `self ${exclusiveMaximum ? "<" : "<="} ${maximum}`;
-  }
-  if (type === "array" || (type === "string" && !format)) {
-    const [least, most] =
-      type === "array" ? [constraint.minItems, constraint.maxItems] : [constraint.minLength, constraint.maxLength];
-    if (least !== undefined) return `size(self) >= ${least}`;
-    if (most !== undefined) return `size(self) <= ${most}`;
-  }
-  if (type === "string" && !format && constraint.enum) return `self in ${stringifyJson(constraint.enum)}`;
-  if (type === "string" && !format && constraint.pattern) return `self.matches(${stringifyJson(constraint.pattern)})`;
-  if (isCelName(field)) return properties?.has(field) ? `has(self.${field})` : undefined;
-  return properties && presenceRule(constraint, properties);
+function asRule(constraint: Schema, schema: Schema): string | undefined {
+  return valueRule(constraint, schema) ?? fieldsRule(constraint, schema);
+}
+
+function valueRule(constraint: Schema, { type, format }: Schema): string | undefined {
+  if (type === "integer") return boundRule(constraint);
+  if (type === "array") return sizeRule(constraint.minItems, constraint.maxItems);
+  if (type !== "string" || format) return undefined;
+  return sizeRule(constraint.minLength, constraint.maxLength) ?? textRule(constraint);
+}
+
+function boundRule({ minimum, maximum, exclusiveMinimum, exclusiveMaximum }: Schema): string | undefined {
+  if (Number.isSafeInteger(minimum)) return `self ${exclusiveMinimum ? ">" : ">="} ${minimum}`;
+  if (Number.isSafeInteger(maximum)) return `self ${exclusiveMaximum ? "<" : "<="} ${maximum}`;
+  return undefined;
+}
+
+function sizeRule(least: number | undefined, most: number | undefined): string | undefined {
+  if (least !== undefined) return `size(self) >= ${least}`;
+  if (most !== undefined) return `size(self) <= ${most}`;
+  return undefined;
+}
+
+function textRule(constraint: Schema): string | undefined {
+  if (constraint.enum) return `self in ${stringifyJson(constraint.enum)}`;
+  if (constraint.pattern) return `self.matches(${stringifyJson(constraint.pattern)})`;
+  return undefined;
+}
+
+function fieldsRule(constraint: Schema, { properties }: Schema): string | undefined {
+  if (!properties) return undefined;
+  const field = constraint.required?.[0];
+  if (!isCelName(field)) return presenceRule(constraint, properties);
+  return properties.has(field) ? `has(self.${field})` : undefined;
 }
 
 /** A composition that only asks which fields are there. A null is there for `required`, but not for `has`. */
@@ -51,8 +70,10 @@ function presenceRule(branch: Schema, fields: ReadonlyMap<string, Schema>): stri
       ),
     );
     const parts = [...required.map((name) => `has(self.${name})`), ...allOf.map(ruleOf)];
-    for (const options of [anyOf?.map(ruleOf), sole]) if (options) parts.push(joined(options, "||"));
-    return joined(not ? [...parts, `!${ruleOf(not)}`] : parts, "&&");
+    if (anyOf) parts.push(joined(anyOf.map(ruleOf), "||"));
+    if (sole) parts.push(joined(sole, "||"));
+    if (not) parts.push(`!${ruleOf(not)}`);
+    return joined(parts, "&&");
   }
   const rule = ruleOf(branch);
   return translates ? rule : undefined;

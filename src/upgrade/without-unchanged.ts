@@ -6,10 +6,12 @@ const NEED_FIELDS = ["default", "x-kubernetes-list-map-keys", "x-kubernetes-embe
 
 /** A CRD without the fields whose schema the server has already accepted, unless a keyword above them needs them. */
 export function withoutUnchanged(value: Json, old: Json | undefined, key = ""): Json {
-  if (isList(value))
-    return mapItems(value, (item, index) => withoutUnchanged(item, isList(old) ? old[index] : undefined));
-  if (!isObject(value) || !isObject(old) || (key !== "properties" && NEED_FIELDS.some((keyword) => value[keyword])))
-    return value;
+  if (isList(value)) {
+    const oldItems = isList(old) ? old : [];
+    return mapItems(value, (item, index) => withoutUnchanged(item, oldItems[index]));
+  }
+  if (!isObject(value) || !isObject(old)) return value;
+  if (key !== "properties" && NEED_FIELDS.some((keyword) => value[keyword])) return value;
   return mapValues(value, (child, name) => {
     const counterpart = getKey(old, name);
     if (key !== "properties") return withoutUnchanged(child, counterpart, name);

@@ -40,23 +40,27 @@ export async function measureImpact(
     judge: objectJudge(change.before, change.after, rules),
     tally: new ImpactTally(),
   }));
-  if (source && checks.length > 0) {
-    const installed = await liveSide(
-      source,
-      checks.map(({ name }) => name),
-    );
-    for (const check of checks) {
-      const crd = crdOf(installed, check.name);
-      // A plain list may hold objects without their CRD.
-      if (crd.state === "absent" && source.info.type !== "list") continue;
-      if (crd.state === "unreadable") check.tally.skip(`the CRD's stored versions are unknown: ${crd.reason}`);
-      await checkStored(check, crd.state === "found" ? crd.value.object : check.before, source);
-    }
+  if (source) {
+    await checkCluster(checks, source);
+  } else {
+    // Without a cluster, an old CRD that was exported from one still says which versions are stored.
+    for (const check of checks) checkStoredVersions(check, check.before);
   }
-  // Without a cluster, an old CRD that was exported from one still says which versions are stored.
-  if (!source) for (const check of checks) checkStoredVersions(check, check.before);
   if (paths.length > 0) await checkManifests(checks, paths);
   return new Map(checks.map(({ name, tally }) => [name, tally.impact]));
+}
+
+async function checkCluster(checks: readonly Check[], source: LiveSource): Promise<void> {
+  if (checks.length === 0) return;
+  const names = checks.map(({ name }) => name);
+  const installed = await liveSide(source, names);
+  for (const check of checks) {
+    const crd = crdOf(installed, check.name);
+    // A plain list may hold objects without their CRD.
+    if (crd.state === "absent" && source.info.type !== "list") continue;
+    if (crd.state === "unreadable") check.tally.skip(`the CRD's stored versions are unknown: ${crd.reason}`);
+    await checkStored(check, crd.state === "found" ? crd.value.object : check.before, source);
+  }
 }
 
 function checkStoredVersions({ after, tally }: Check, installed: JsonObject): void {
@@ -88,8 +92,9 @@ async function checkStored(check: Check, installed: JsonObject, source: LiveSour
     tally.lose(judge.goneVersions(object, "stored"));
     for (const apiVersion of writtenAt(object)) used.add(apiVersion);
   });
+  if (!byWebhook) return;
   // Only the webhook knows what an object looks like at the other versions that its managers write.
-  for (const apiVersion of byWebhook ? kept.filter((other) => other !== first && used.has(other)) : []) {
+  for (const apiVersion of kept.filter((other) => other !== first && used.has(other))) {
     await stream(apiVersion, (object) => {
       if (!writtenAt(object).includes(apiVersion)) return;
       if (refOf(object).apiVersion === apiVersion) tally.add({ object }, judge.stored(object));

@@ -48,10 +48,10 @@ export async function upgrade(given: UpgradeOptions): Promise<UpgradeReport> {
   };
   try {
     const [before, after] = await readSides(options, open, options.impact === true || namesCluster(options));
-    const objectSource = (options.impact ?? (source !== undefined || namesCluster(options))) ? await open() : undefined;
-    const { crds, staleApprovals } = await policy.apply(
-      await judge(before, after, objectSource, source?.info.serverVersion, options),
-    );
+    const checksLiveObjects = options.impact ?? (source !== undefined || namesCluster(options));
+    const objectSource = checksLiveObjects ? await open() : undefined;
+    const judged = await judge(before, after, objectSource, source?.info.serverVersion, options);
+    const { crds, staleApprovals } = await policy.apply(judged);
     const report: UpgradeReport = {
       schemaVersion: 1,
       command: "upgrade",
@@ -70,8 +70,10 @@ export async function upgrade(given: UpgradeOptions): Promise<UpgradeReport> {
         ...listWarnings(objectSource),
       ],
     };
-    if (options.witnesses !== undefined)
-      await (await import("./witnesses.js")).writeWitnesses(report, options.witnesses);
+    if (options.witnesses !== undefined) {
+      const { writeWitnesses } = await import("./witnesses.js");
+      await writeWitnesses(report, options.witnesses);
+    }
     return report;
   } finally {
     source?.close();
@@ -80,7 +82,8 @@ export async function upgrade(given: UpgradeOptions): Promise<UpgradeReport> {
 
 function checkOptions(options: UpgradeOptions): void {
   const { old, live, objects = [], approvals } = options;
-  const inputs = [old, options.new, ...(isRendered(options.new) ? (options.new.values ?? []) : []), live, ...objects];
+  const values = isRendered(options.new) ? options.new.values : undefined;
+  const inputs = [old, options.new, ...(values ?? []), live, ...objects];
   if (options.new === undefined) throw new KubedeltaError("the new CRDs are not given");
   if (inputs.filter((input) => input === "-").length > 1) throw new KubedeltaError("standard input is given twice");
   if (approvals === "-") throw new KubedeltaError("--approvals must name a file");
@@ -118,7 +121,8 @@ async function judge(
       ? { name, before: old, after: objectOf(after, name) }
       : [];
   });
-  const impacts = await (await import("./impact.js")).measureImpact(changes, { source, paths }, rules);
+  const { measureImpact } = await import("./impact.js");
+  const impacts = await measureImpact(changes, { source, paths }, rules);
   return crds.map((crd) => {
     const impact = impacts.get(crd.name);
     return impact ? { ...crd, impact } : crd;

@@ -36,7 +36,8 @@ function prove(rule: CelRule, before: Schema, after: Schema, attempt: (typeof AT
   if (!expr) return false;
   const proof = new Proof();
   const top = (id: string): Place => ({ id, before, after, exists: proof.atom(`has ${id}`), mayBeResource: true });
-  const [current, stored] = [{ ...top("self"), steps: [] }, top("oldSelf")];
+  const current = { ...top("self"), steps: [] };
+  const stored = top("oldSelf");
   const self = withNewDefault(proof, current, current.exists);
   const scope = new Map([["self", self.cases]]);
   let applies = TRUE;
@@ -71,18 +72,36 @@ function saturate(proof: Proof, assume: (place: Place) => void): void {
   for (let known = -1; known < done.size; ) {
     known = done.size;
     for (const place of proof.places.values()) once(`place ${place.id}`, () => assume(place));
-    for (const twins of proof.twins) {
-      const names = [...(twins.a.before.properties?.keys() ?? [])];
-      const isRead = (name: string): boolean => proof.places.has(`${twins.a.id}.${JSON.stringify(name)}`);
-      for (const name of names.filter(isRead))
-        once(`twins ${twins.holds} ${name}`, () => assumeTwinField(proof, twins, name));
-    }
-    for (const [index, loop] of proof.loops.entries()) {
-      for (const element of proof.elements.get(loop.base) ?? []) once(`${index} ${element}`, () => loop.visit(element));
+    assumeEqualFields(proof, once);
+    visitElements(proof, once);
+  }
+  relateFilters(proof);
+}
+
+/** Runs a step unless one with that key has run. */
+type Once = (key: string, step: () => void) => void;
+
+function assumeEqualFields(proof: Proof, once: Once): void {
+  for (const twins of proof.twins) {
+    const names = [...(twins.a.before.properties?.keys() ?? [])];
+    const isRead = (name: string): boolean => proof.places.has(`${twins.a.id}.${JSON.stringify(name)}`);
+    for (const name of names.filter(isRead)) {
+      once(`twins ${twins.holds} ${name}`, () => assumeTwinField(proof, twins, name));
     }
   }
-  const tallies = proof.loops.filter(({ tally }) => tally);
-  for (const fresh of tallies.filter(({ isNew }) => isNew)) {
-    for (const old of tallies) if (!old.isNew && old.base === fresh.base) relateCounts(proof, fresh, old);
+}
+
+function visitElements(proof: Proof, once: Once): void {
+  for (const [index, loop] of proof.loops.entries()) {
+    for (const element of proof.elements.get(loop.base) ?? []) once(`${index} ${element}`, () => loop.visit(element));
+  }
+}
+
+/** Each filter of the new rule, with each old one of the same list. */
+function relateFilters(proof: Proof): void {
+  const filters = proof.loops.filter(({ tally }) => tally);
+  for (const fresh of filters.filter(({ isNew }) => isNew)) {
+    const olds = filters.filter(({ isNew, base }) => !isNew && base === fresh.base);
+    for (const old of olds) relateCounts(proof, fresh, old);
   }
 }

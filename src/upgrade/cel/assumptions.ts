@@ -1,7 +1,7 @@
 import { compile } from "../../apiserver/cel/compile.js";
 import type { CelRule, Schema } from "../../schema/schema.js";
 import { equals, truthOf } from "./comparisons.js";
-import { type Claim, TRUE } from "./logic.js";
+import { type Proposition, TRUE } from "./logic.js";
 import { meaningOf } from "./meaning.js";
 import { isStated, property, read } from "./places.js";
 import { keepsUnknown } from "./same-reading.js";
@@ -50,7 +50,8 @@ function storedTwin(proof: Proof, { steps }: Place, stored: Place): Item | undef
 
 /** Records that equal objects have equal values of one property. */
 export function assumeTwinField(proof: Proof, { a, b, holds }: Proof["twins"][number], name: string): void {
-  const [left, right] = [a, b].map((place) => property(proof, { ...place, after: undefined }, name));
+  const left = property(proof, { ...a, after: undefined }, name);
+  const right = property(proof, { ...b, after: undefined }, name);
   // An object that keeps unknown fields can equal one with other keys.
   if (!left || !right || keepsUnknown(a.before)) return;
   const equal = [holds, a.exists, b.exists];
@@ -63,20 +64,20 @@ export function assumeTwinField(proof: Proof, { a, b, holds }: Proof["twins"][nu
 
 /** Records what allOf, anyOf, oneOf and not say about which fields an object has. */
 export function assumeBranches(proof: Proof, place: Place): void {
-  const hasKey = (name: string): Claim => {
+  const hasKey = (name: string): Proposition => {
     const child = place.before.properties?.get(name);
     const stated = isStated(proof, place, name);
     return child && !child.nullable ? stated : proof.or(stated, proof.atom(`null ${place.id} ${name}`));
   };
-  const fits = (branch: Schema): Claim => {
+  const fits = (branch: Schema): Proposition => {
     const { required = [], allOf, anyOf, oneOf, not, ...rest } = branch;
     const saysMore = Object.values(rest).some((keyword) => keyword !== undefined);
     return proof.and(...required.map(hasKey), fitsBranches(branch), saysMore ? proof.fresh() : TRUE);
   };
-  const fitsBranches = ({ allOf = [], anyOf, oneOf, not }: Schema): Claim => {
+  const fitsBranches = ({ allOf = [], anyOf, oneOf, not }: Schema): Proposition => {
     const choices = oneOf?.map(fits);
     const sole = choices?.map((_, chosen) =>
-      proof.and(...choices.map((claim, at) => (at === chosen ? claim : -claim))),
+      proof.and(...choices.map((proposition, at) => (at === chosen ? proposition : -proposition))),
     );
     return proof.and(
       ...allOf.map(fits),

@@ -83,7 +83,8 @@ export function applyCall(proof: Proof, written: string, args: readonly Term[]):
 /** Splits a term into `some` and `NONE`. */
 export function asOptional(proof: Proof, term: Term): Cases {
   if (term.inner || term.key === NONE.key) return always(term);
-  const [isOptional, hasValue] = [proof.atom(`optional ${term.key}`), proof.atom(`filled optional ${term.key}`)];
+  const isOptional = proof.atom(`optional ${term.key}`);
+  const hasValue = proof.atom(`filled optional ${term.key}`);
   return proof.only(isOptional, () => [
     { when: hasValue, term: some({ key: `value(${term.key})` }) },
     { when: -hasValue, term: NONE },
@@ -92,11 +93,16 @@ export function asOptional(proof: Proof, term: Term): Cases {
 
 /** Equality, with `== ''` taken as a question of size. */
 function same(proof: Proof, a: Term, b: Term): Truth {
-  const text = a.value === "" ? b : b.value === "" ? a : undefined;
+  const text = comparedWithEmpty(a, b);
   if (text?.type !== "string" || text.value !== undefined || enumOf(text)) return equals(proof, a, b);
   const fails = isFilled(proof, text);
   proof.given([], proof.differ(fails, equals(proof, a, b).holds));
   return { holds: -fails, fails };
+}
+
+function comparedWithEmpty(a: Term, b: Term): Term | undefined {
+  if (a.value === "") return b;
+  return b.value === "" ? a : undefined;
 }
 
 function membership(proof: Proof, item: Term, container: Term): Cases {

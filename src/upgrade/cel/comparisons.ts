@@ -3,13 +3,13 @@ import { Failure, is, numberOf, type TypeName, typeOf, type Value } from "../../
 import { keywordFlaws } from "../../apiserver/validation/keywords.js";
 import { isNumber, type Json } from "../../object/json.js";
 import type { Schema } from "../../schema/schema.js";
-import { type Claim, FALSE, TRUE } from "./logic.js";
+import { FALSE, type Proposition, TRUE } from "./logic.js";
 import type { Cases, Proof, Term } from "./terms.js";
 
-/** Neither claim holds where there is an error. */
+/** Neither proposition holds where there is an error. */
 export interface Truth {
-  readonly holds: Claim;
-  readonly fails: Claim;
+  readonly holds: Proposition;
+  readonly fails: Proposition;
 }
 
 const ORDERED: ReadonlySet<TypeName | undefined> = new Set([
@@ -26,7 +26,7 @@ const EXACT = 2 ** 52;
 const OTHER: Value = { type: "type", name: "other" };
 
 export function truthOf(proof: Proof, cases: Cases): Truth {
-  const being = (value: boolean): Claim =>
+  const being = (value: boolean): Proposition =>
     proof.or(...cases.map(({ when, term }) => proof.and(when, equals(proof, term, proof.constant(value)).holds)));
   return { holds: being(true), fails: being(false) };
 }
@@ -38,18 +38,26 @@ export function equals(proof: Proof, a: Term, b: Term): Truth {
   if ((a.inner && b.value !== undefined) || (b.inner && a.value !== undefined)) return exactly(FALSE);
   if (!ORDERED.has(a.type) || a.type !== b.type) {
     const truth = unknownTruth(proof, `${a.key} == ${b.key}`);
-    if (a.place && b.place && a.key === a.place.id && b.key === b.place.id && a.place.before === b.place.before) {
-      proof.once(
-        `twins ${truth.holds}`,
-        () => a.place && b.place && proof.twins.push({ a: a.place, b: b.place, holds: truth.holds }),
-      );
-    }
+    recordTwins(proof, a, b, truth.holds);
     return truth;
   }
-  const [below, above] = [less(proof, a, b), less(proof, b, a)];
+  const below = less(proof, a, b);
+  const above = less(proof, b, a);
   // A computed double may be NaN, which has no order.
   if (a.type === "double" && !(a.limits && b.limits)) return unknownTruth(proof, `${a.key} == ${b.key}`);
   return exactly(proof.and(below.fails, above.fails));
+}
+
+/** Two objects of one schema that are compared as a whole, so that their fields can be equated later. */
+function recordTwins(
+  proof: Proof,
+  { key: keyA, place: a }: Term,
+  { key: keyB, place: b }: Term,
+  holds: Proposition,
+): void {
+  if (!a || !b || a.before !== b.before) return;
+  if (keyA !== a.id || keyB !== b.id) return;
+  proof.once(`twins ${holds}`, () => proof.twins.push({ a, b, holds }));
 }
 
 export function less(proof: Proof, a: Term, b: Term): Truth {
@@ -61,7 +69,8 @@ export function less(proof: Proof, a: Term, b: Term): Truth {
   const holds = proof.atom(`${a.key} < ${b.key}`);
   proof.given([holds], -proof.atom(`${b.key} < ${a.key}`));
   if (a.limits && b.limits && (a.type === "int" || a.type === "double")) {
-    const [left, right] = [rangeOf(a.limits.schema), rangeOf(b.limits.schema)];
+    const left = rangeOf(a.limits.schema);
+    const right = rangeOf(b.limits.schema);
     const exist = [a.limits.exists, b.limits.exists];
     if (left.max < right.min) proof.given(exist, holds);
     if (left.min >= right.max) proof.given(exist, -holds);
@@ -92,7 +101,7 @@ export function relateTests(proof: Proof): void {
         return [result === true ? holds : -holds, result === false ? fails : -fails];
       }),
     );
-    proof.given([term.limits?.exists ?? TRUE], proof.or(...outcomes.map((claims) => proof.and(...claims))));
+    proof.given([term.limits?.exists ?? TRUE], proof.or(...outcomes.map((propositions) => proof.and(...propositions))));
   }
 }
 
@@ -101,9 +110,12 @@ function withConstant(proof: Proof, name: "_==_" | "_<_", a: Term, b: Term): Tru
   if (a.value !== undefined && b.value !== undefined) {
     const result = proof.fold(() => apply(a.value ?? null, b.value ?? null));
     if (!result) return undefined;
-    return result[0] ? exactly(result[0].term.value ? TRUE : FALSE) : { holds: FALSE, fails: FALSE };
+    const [outcome] = result;
+    if (!outcome) return { holds: FALSE, fails: FALSE };
+    return exactly(outcome.term.value ? TRUE : FALSE);
   }
-  const [term, { value: constant, key }] = a.value === undefined ? [a, b] : [b, a];
+  const term = a.value === undefined ? a : b;
+  const { value: constant, key } = term === a ? b : a;
   if (constant === undefined || !isSampled(constant, name)) return undefined;
   const isFlipped = term === b && name === "_<_";
   const label = `${term.key} ${isFlipped ? "_>_" : name} ${key}`;
@@ -160,7 +172,7 @@ export function rangeOf({ type, minimum, maximum, exclusiveMinimum, exclusiveMax
   return { min: bound(minimum, exclusiveMinimum, 1), max: bound(maximum, exclusiveMaximum, -1) };
 }
 
-function exactly(holds: Claim): Truth {
+function exactly(holds: Proposition): Truth {
   return { holds, fails: -holds };
 }
 

@@ -3,10 +3,10 @@ import { is } from "../../apiserver/cel/value.js";
 import { keywordFlaws } from "../../apiserver/validation/keywords.js";
 import type { Schema } from "../../schema/schema.js";
 import { less } from "./comparisons.js";
-import { type Claim, FALSE, TRUE } from "./logic.js";
+import { FALSE, type Proposition, TRUE } from "./logic.js";
 import { element, property } from "./places.js";
 import { valuesOf } from "./same-reading.js";
-import { always, type Cases, type Item, type Proof, type Term } from "./terms.js";
+import { always, type Cases, type Item, type Place, type Proof, type Term } from "./terms.js";
 
 /** Names a list or map whichever schema it is seen through. */
 export function idOf(term: Term): string {
@@ -15,10 +15,9 @@ export function idOf(term: Term): string {
 
 /** The items of a list that is written out or constant. */
 export function itemsOf(proof: Proof, { items, value }: Term): readonly Item[] | undefined {
-  return (
-    items ??
-    (is(value, "list") ? value.map((item) => ({ present: TRUE, cases: always(proof.constant(item)) })) : undefined)
-  );
+  if (items) return items;
+  if (!is(value, "list")) return undefined;
+  return value.map((item) => ({ present: TRUE, cases: always(proof.constant(item)) }));
 }
 
 /** A field, map value or list item. Undefined where nothing is known of it. */
@@ -26,16 +25,20 @@ export function lookUp(proof: Proof, from: Term, key: Term): Item | undefined {
   const { place, value } = from;
   if (is(value, "map") && key.value !== undefined) {
     const found = proof.fold(() => ({ type: "optional", value: value.find(key.value ?? null) }));
-    const inner = found?.[0]?.term.inner;
-    return found?.[0] && { present: inner ? TRUE : FALSE, cases: inner ? always(inner) : [] };
+    if (!found?.[0]) return undefined;
+    const { inner } = found[0].term;
+    return inner ? { present: TRUE, cases: always(inner) } : { present: FALSE, cases: [] };
   }
   if (!place) return undefined;
-  if (!valuesOf(place.before)) {
-    return from.type === "map" && typeof key.value === "string"
-      ? property(proof, place, propertyName(key.value))
-      : undefined;
-  }
-  if (from.type === "list" ? typeof key.value !== "bigint" || key.value < 0n : key.type !== "string") return undefined;
+  if (valuesOf(place.before)) return elementAt(proof, from, place, key);
+  if (from.type !== "map" || typeof key.value !== "string") return undefined;
+  return property(proof, place, propertyName(key.value));
+}
+
+function elementAt(proof: Proof, from: Term, place: Place, key: Term): Item | undefined {
+  const isIndex = typeof key.value === "bigint" && key.value >= 0n;
+  const isUsable = from.type === "list" ? isIndex : key.type === "string";
+  if (!isUsable) return undefined;
   const item = element(proof, place, key.key);
   proof.name(place.id, key.key);
   if (from.type === "list") {
@@ -52,7 +55,7 @@ export function bindingsAt(
   range: Term,
   name: string,
   count: number,
-): { present: Claim; values: Cases[] } {
+): { present: Proposition; values: Cases[] } {
   const opaque = (role: string): Cases => proof.unknown(`${role} of ${name}`, [range]);
   const index = always({ key: `index ${name} of ${range.view ? range.key : idOf(range)}`, type: "int" });
   if (range.view) {
@@ -69,28 +72,25 @@ export function bindingsAt(
   return { present, values: count === 2 ? [key, item.cases] : [key] };
 }
 
-export function isFilled(proof: Proof, term: Term): Claim {
+export function isFilled(proof: Proof, term: Term): Proposition {
   return less(proof, proof.constant(0n), sizeTerm(proof, term)).holds;
 }
 
 export function sizeOf(proof: Proof, term: Term): Cases {
-  if (term.items)
-    return countOf(
-      proof,
-      term.items.map(({ present }) => present),
-    );
+  const presences = term.items?.map(({ present }) => present);
+  if (presences) return countOf(proof, presences);
   const isSized = term.type === "string" || term.type === "list" || term.type === "map" || term.type === "bytes";
   return [{ when: isSized ? TRUE : proof.atom(`sized ${term.key}`), term: sizeTerm(proof, term) }];
 }
 
-/** How many of the claims hold. */
-export function countOf(proof: Proof, claims: readonly Claim[]): Cases {
+/** How many of the propositions hold. */
+export function countOf(proof: Proof, propositions: readonly Proposition[]): Cases {
   const add = (count: Term, more: bigint): Term => proof.constant((count.value as bigint) + more);
-  return claims.reduce(
-    (counts, claim) =>
+  return propositions.reduce(
+    (counts, proposition) =>
       proof.chain(counts, (count) => [
-        { when: claim, term: add(count, 1n) },
-        { when: -claim, term: add(count, 0n) },
+        { when: proposition, term: add(count, 1n) },
+        { when: -proposition, term: add(count, 0n) },
       ]),
     always(proof.constant(0n)),
   );
@@ -98,15 +98,18 @@ export function countOf(proof: Proof, claims: readonly Claim[]): Cases {
 
 export function sizeTerm(proof: Proof, term: Term): Term {
   if (term.view?.sameSize) return sizeTerm(proof, term.view.base);
-  const { limits } = term.view?.base ?? term;
-  const [minimum = 0, maximum] = limits ? sizeLimits(term.view?.base ?? term, limits.schema) : [];
+  const base = term.view?.base ?? term;
+  const { limits } = base;
+  const [minimum = 0, maximum] = limits ? sizeLimits(base, limits.schema) : [];
   const schema: Schema = { type: "integer", minimum: term.view ? 0 : minimum, maximum };
   return { key: `size(${idOf(term)})`, type: "int", limits: { schema, exists: limits?.exists ?? TRUE } };
 }
 
 function sizeLimits({ type }: Term, schema: Schema): (number | undefined)[] {
-  if (type === "string")
-    return [Math.max(schema.minLength ?? 0, keywordFlaws("", schema).length > 0 ? 1 : 0), schema.maxLength];
+  if (type === "string") {
+    const refusesEmpty = keywordFlaws("", schema).length > 0;
+    return [Math.max(schema.minLength ?? 0, refusesEmpty ? 1 : 0), schema.maxLength];
+  }
   if (type === "list") return [schema.minItems, schema.maxItems];
   return type === "map" && valuesOf(schema) ? [schema.minProperties, schema.maxProperties] : [];
 }

@@ -1,10 +1,10 @@
 import { isUnsatisfiable } from "./solver.js";
 
 /** A proposition: a variable's number, negative when negated. */
-export type Claim = number;
+export type Proposition = number;
 
-export const TRUE: Claim = 1;
-export const FALSE: Claim = -1;
+export const TRUE: Proposition = 1;
+export const FALSE: Proposition = -1;
 
 const MAX_STEPS = 100_000;
 
@@ -13,27 +13,27 @@ export class GiveUp {}
 
 /** Propositions, and what is known about them. The same name or conjunction is always the same variable. */
 export class Logic {
-  private readonly variables = new Map<string, Claim>();
-  private readonly clauses: Claim[][] = [[TRUE]];
+  private readonly variables = new Map<string, Proposition>();
+  private readonly clauses: Proposition[][] = [[TRUE]];
   private steps = 0;
 
   spend(): void {
     if (++this.steps > MAX_STEPS) throw new GiveUp();
   }
 
-  atom(name: string): Claim {
+  atom(name: string): Proposition {
     this.spend();
     if (!this.variables.has(name)) this.variables.set(name, this.variables.size + 2);
-    return this.variables.get(name) as Claim;
+    return this.variables.get(name) as Proposition;
   }
 
-  fresh(): Claim {
+  fresh(): Proposition {
     return this.atom(`fresh ${this.variables.size}`);
   }
 
-  and(...claims: Claim[]): Claim {
-    const parts = new Set(claims.filter((claim) => claim !== TRUE));
-    if (parts.has(FALSE) || claims.some((claim) => parts.has(-claim))) return FALSE;
+  and(...propositions: Proposition[]): Proposition {
+    const parts = new Set(propositions.filter((proposition) => proposition !== TRUE));
+    if (parts.has(FALSE) || propositions.some((proposition) => parts.has(-proposition))) return FALSE;
     const sorted = [...parts].sort((a, b) => a - b);
     if (sorted.length <= 1) return sorted[0] ?? TRUE;
     const known = this.variables.size;
@@ -44,21 +44,21 @@ export class Logic {
     return whole;
   }
 
-  or(...claims: Claim[]): Claim {
-    return -this.and(...claims.map((claim) => -claim));
+  or(...propositions: Proposition[]): Proposition {
+    return -this.and(...propositions.map((proposition) => -proposition));
   }
 
-  differ(a: Claim, b: Claim): Claim {
+  differ(a: Proposition, b: Proposition): Proposition {
     return this.or(this.and(a, -b), this.and(-a, b));
   }
 
   /** Records that `conclusion` holds whenever all the premises do. */
-  given(premises: readonly Claim[], conclusion: Claim): void {
+  given(premises: readonly Proposition[], conclusion: Proposition): void {
     const clause = [...new Set([...premises.map((premise) => -premise), conclusion])];
     if (!clause.includes(TRUE)) this.clauses.push(clause);
   }
 
-  proves(claim: Claim): boolean {
-    return claim === TRUE || isUnsatisfiable([...this.clauses, [-claim]]);
+  proves(proposition: Proposition): boolean {
+    return proposition === TRUE || isUnsatisfiable([...this.clauses, [-proposition]]);
   }
 }

@@ -3,77 +3,105 @@ import { is } from "../../apiserver/cel/value.js";
 import { applyCall, asOptional } from "./calls.js";
 import { less, truthOf } from "./comparisons.js";
 import { bindingsAt, idOf, isFilled, itemsOf, sizeOf, sizeTerm } from "./containers.js";
-import { type Claim, TRUE } from "./logic.js";
-import { type Context, junction, meaningOf, signatureOf, spelledOut } from "./meaning.js";
+import { type Context, junction, signatureOf, spelledOut } from "./expressions.js";
+import { type Proposition, TRUE } from "./logic.js";
 import { always, type Cases, type Item, type Loop, type Proof, some, type Term } from "./terms.js";
 
 type Macro = Extract<Expr, { op: "macro" }>;
 
 /** One turn of a macro. `run` evaluates one of its arguments with the variables bound. */
 interface Turn {
-  readonly present: Claim;
+  readonly present: Proposition;
   readonly values: readonly Cases[];
   run(expr: Expr): Cases;
 }
 
+type Evaluate = (expr: Expr, context: Context) => Cases;
+
+/** One use of a macro. */
+interface MacroCall {
+  readonly macro: Macro;
+  readonly context: Context;
+  readonly evaluate: Evaluate;
+}
+
+const QUANTIFIERS = ["all", "exists"];
 const MAKES_LIST = ["filter", "map", "transformList", "exists_one"];
 
-export function meaningOfMacro(macro: Macro, context: Context): Cases {
+/** `evaluate` gives the meaning of the macro's arguments. */
+export function meaningOfMacro(macro: Macro, context: Context, evaluate: Evaluate): Cases {
   const { proof } = context;
-  const { name, variables, args } = macro;
-  const [rangeExpr, body] = partsOf(macro);
-  const turn = (present: Claim, values: readonly Cases[], namesElements = context.namesElements): Turn => {
-    const scope = new Map([
-      ...context.scope,
-      ...variables.map((variable, at) => [variable, values[at] ?? []] as const),
-    ]);
-    return { present, values, run: (expr) => meaningOf(expr, { ...context, scope, namesElements }) };
-  };
-
-  function over(range: Term): Cases {
-    if (name === "optMap" || name === "optFlatMap") {
-      return proof.chain(asOptional(proof, range), (held) => {
-        if (!held.inner) return always(held);
-        const result = turn(TRUE, [always(held.inner)]).run(body);
-        return name === "optMap" ? proof.chain(result, (term) => always(some(term))) : result;
-      });
-    }
-    const isQuantifier = name === "all" || name === "exists";
-    const signature = `${name} ${range.key} ${signatureOf(args.slice(1), variables, context)}`;
-    if (!isQuantifier && !MAKES_LIST.includes(name)) return proof.unknown(signature, []);
-
-    const items = is(range.value, "map") && range.value.size === 0 ? [] : itemsOf(proof, range);
-    if (items && (variables.length === 1 || items.every(({ present }) => present === TRUE))) {
-      const turns = items.map(({ present, cases }, at) =>
-        turn(present, variables.length === 1 ? [cases] : [always(proof.constant(BigInt(at))), cases]),
-      );
-      return isQuantifier ? unrolledQuantifier(proof, macro, turns) : unrolledList(proof, macro, turns);
-    }
-    const key = proof.keyFor(signature);
-    const witness = `element ${key}`;
-    const base = range.view?.base ?? range;
-    const at = (element: string): Turn => {
-      const { present, values } = bindingsAt(proof, range, element, variables.length);
-      return turn(present, values, context.namesElements && element === witness);
-    };
-    const { cases } = proof.once(`loop ${key}`, () => {
-      const made = isQuantifier
-        ? quantifier(proof, macro, key, witness, at)
-        : derivedList(proof, macro, key, witness, at, range);
-      proof.loops.push({ ...made, base: idOf(base), isNew: context.isNew });
-      return made;
-    });
-    if (context.namesElements) proof.name(idOf(base), witness);
-    return proof.only(
-      range.type === "list" || range.type === "map" ? TRUE : proof.atom(`ranges ${range.key}`),
-      () => cases,
-    );
-  }
-
-  const result = proof.chain(meaningOf(rangeExpr, context), over);
-  if (name !== "exists_one") return result;
+  const [rangeExpr] = partsOf(macro);
+  const result = proof.chain(evaluate(rangeExpr, context), (range) => overRange({ macro, context, evaluate }, range));
+  if (macro.name !== "exists_one") return result;
   const count = proof.chain(result, (list) => sizeOf(proof, list));
   return proof.chain(count, (size) => applyCall(proof, "_==_", [size, proof.constant(1n)]));
+}
+
+function overRange(call: MacroCall, range: Term): Cases {
+  const { name, variables, args } = call.macro;
+  const { proof } = call.context;
+  if (name === "optMap" || name === "optFlatMap") return overOptional(call, range);
+  const signature = `${name} ${range.key} ${signatureOf(args.slice(1), variables, call.context)}`;
+  if (!QUANTIFIERS.includes(name) && !MAKES_LIST.includes(name)) return proof.unknown(signature, []);
+
+  const isEmptyMap = is(range.value, "map") && range.value.size === 0;
+  const items = isEmptyMap ? [] : itemsOf(proof, range);
+  // A second variable needs the index, which is known only when no item may be missing.
+  const canUnroll = items && (variables.length === 1 || items.every(({ present }) => present === TRUE));
+  return canUnroll ? overItems(call, items) : overUnknownSize(call, range, proof.keyFor(signature));
+}
+
+function overOptional(call: MacroCall, range: Term): Cases {
+  const { proof } = call.context;
+  const [, body] = partsOf(call.macro);
+  return proof.chain(asOptional(proof, range), (held) => {
+    if (!held.inner) return always(held);
+    const result = turnOf(call, TRUE, [always(held.inner)]).run(body);
+    return call.macro.name === "optMap" ? proof.chain(result, (term) => always(some(term))) : result;
+  });
+}
+
+function overItems(call: MacroCall, items: readonly Item[]): Cases {
+  const { macro } = call;
+  const { proof } = call.context;
+  const turns = items.map(({ present, cases }, at) => {
+    const values = macro.variables.length === 1 ? [cases] : [always(proof.constant(BigInt(at))), cases];
+    return turnOf(call, present, values);
+  });
+  return QUANTIFIERS.includes(macro.name) ? unrolledQuantifier(proof, macro, turns) : unrolledList(proof, macro, turns);
+}
+
+function overUnknownSize(call: MacroCall, range: Term, key: string): Cases {
+  const { macro, context } = call;
+  const { proof } = context;
+  const witness = `element ${key}`;
+  const base = idOf(range.view?.base ?? range);
+  const at = (element: string): Turn => {
+    const { present, values } = bindingsAt(proof, range, element, macro.variables.length);
+    return turnOf(call, present, values, context.namesElements && element === witness);
+  };
+  const { cases } = proof.once(`loop ${key}`, () => {
+    const made = QUANTIFIERS.includes(macro.name)
+      ? quantifier(proof, macro, key, witness, at)
+      : derivedList(proof, macro, key, witness, at, range);
+    proof.loops.push({ ...made, base, isNew: context.isNew });
+    return made;
+  });
+  if (context.namesElements) proof.name(base, witness);
+  const isIterable = range.type === "list" || range.type === "map";
+  return proof.only(isIterable ? TRUE : proof.atom(`ranges ${range.key}`), () => cases);
+}
+
+function turnOf(
+  { macro, context, evaluate }: MacroCall,
+  present: Proposition,
+  values: readonly Cases[],
+  namesElements = context.namesElements,
+): Turn {
+  const scope = new Map(context.scope);
+  for (const [at, variable] of macro.variables.entries()) scope.set(variable, values[at] ?? []);
+  return { present, values, run: (expr) => evaluate(expr, { ...context, scope, namesElements }) };
 }
 
 /** What it ranges over, its predicate or only body, and the expression that follows a predicate. */
@@ -98,7 +126,7 @@ function unrolledList(proof: Proof, macro: Macro, turns: readonly Turn[]): Cases
 }
 
 /** What one turn adds to the resulting list, and whether it is free of errors. */
-function yieldOf(proof: Proof, macro: Macro, { present, values, run }: Turn): Item & { ok: Claim } {
+function yieldOf(proof: Proof, macro: Macro, { present, values, run }: Turn): Item & { ok: Proposition } {
   const { name } = macro;
   const [, body, transform] = partsOf(macro);
   const selects = name === "filter" || name === "exists_one";
@@ -121,7 +149,8 @@ function quantifier(proof: Proof, macro: Macro, key: string, witness: string, at
     visit(element) {
       const { present, run } = at(element);
       const { holds, fails } = truthOf(proof, run(partsOf(macro)[1]));
-      const [decides, passes] = name === "exists" ? [holds, fails] : [fails, holds];
+      const decides = name === "exists" ? holds : fails;
+      const passes = name === "exists" ? fails : holds;
       proof.given([present, decides], decided);
       proof.given([present, passed], passes);
       if (element !== witness) return;
@@ -143,7 +172,8 @@ function derivedList(
   const ok = proof.atom(`ok ${key}`);
   const yieldAt = (element: string) => proof.once(`yield ${key} ${element}`, () => yieldOf(proof, macro, at(element)));
   const keepsAll = macro.name !== "filter" && macro.name !== "exists_one" && macro.args.length === 2;
-  const view = { base: range.view?.base ?? range, at: yieldAt, sameSize: keepsAll && (range.view?.sameSize ?? true) };
+  const sameSize = keepsAll && (range.view?.sameSize ?? true);
+  const view = { base: range.view?.base ?? range, at: yieldAt, sameSize };
   const list: Term = { key, type: "list", view };
   const count = sizeTerm(proof, list);
   proof.given([], -less(proof, sizeTerm(proof, range), count).holds);

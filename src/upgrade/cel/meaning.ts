@@ -1,21 +1,13 @@
 import { TYPE_NAMES } from "../../apiserver/cel/evaluate.js";
 import type { Expr } from "../../apiserver/cel/parse.js";
-import { mapOf, type Value } from "../../apiserver/cel/value.js";
+import { mapOf } from "../../apiserver/cel/value.js";
 import { applyCall, asOptional } from "./calls.js";
-import { type Truth, truthOf } from "./comparisons.js";
+import { truthOf } from "./comparisons.js";
 import { lookUp } from "./containers.js";
+import { type Context, junction, spelledOut, textOf } from "./expressions.js";
 import { GiveUp, TRUE } from "./logic.js";
 import { meaningOfMacro } from "./loops.js";
 import { always, type Cases, NONE, type Proof, some, type Term } from "./terms.js";
-
-export interface Context {
-  readonly proof: Proof;
-  readonly scope: ReadonlyMap<string, Cases>;
-  /** The expression is part of the new rule. */
-  readonly isNew: boolean;
-  /** Its macros may name the element that decides them. Only some do, or naming would never end. */
-  readonly namesElements: boolean;
-}
 
 const MAX_OPERAND_CASES = 8;
 
@@ -26,12 +18,9 @@ export function meaningOf(expr: Expr, context: Context): Cases {
     case "literal":
       return always(proof.constant(expr.value));
     case "ident":
-      return (
-        scope.get(expr.name) ??
-        (TYPE_NAMES.has(expr.name) ? always(proof.constant({ type: "type", name: expr.name })) : [])
-      );
+      return scope.get(expr.name) ?? typeNamed(proof, expr.name);
     case "macro":
-      return meaningOfMacro(expr, context);
+      return meaningOfMacro(expr, context, meaningOf);
     case "call":
       return meaningOfCall(expr.name, expr.args, context);
     default: {
@@ -43,12 +32,8 @@ export function meaningOf(expr: Expr, context: Context): Cases {
   }
 }
 
-/** Logical and, or logical or. A decisive term wins over an error in any other. */
-export function junction(proof: Proof, terms: readonly Truth[], isOr: boolean): Cases {
-  const [holds, fails] = [terms.map(({ holds }) => holds), terms.map(({ fails }) => fails)];
-  return isOr
-    ? proof.boolean(proof.or(...holds), proof.and(...fails))
-    : proof.boolean(proof.and(...holds), proof.or(...fails));
+function typeNamed(proof: Proof, name: string): Cases {
+  return TYPE_NAMES.has(name) ? always(proof.constant({ type: "type", name })) : [];
 }
 
 function meaningOfCall(name: string, args: readonly Expr[], context: Context): Cases {
@@ -92,19 +77,19 @@ function meaningOfCall(name: string, args: readonly Expr[], context: Context): C
       );
     case "{}":
       if (args.some(isMarked)) throw new GiveUp();
-      return withAll((terms) => {
-        const values = terms.map(({ value }) => value as Value);
-        const build = () =>
-          mapOf(values.flatMap((key, at) => (at % 2 ? [] : [[key, values[at + 1] ?? null] as const])));
-        return (
-          (terms.every(({ value }) => value !== undefined) &&
-            proof.once(`{${terms.map(({ key }) => key)}}`, () => proof.fold(build))) ||
-          proof.unknown(name, terms, "map")
-        );
-      });
+      return withAll((terms) => mapLiteral(proof, terms));
     default:
       return withAll((terms) => applyCall(proof, name, terms));
   }
+}
+
+/** `terms` holds keys and values by turns. */
+function mapLiteral(proof: Proof, terms: readonly Term[]): Cases {
+  const values = terms.map(({ value }) => value).filter((value) => value !== undefined);
+  if (values.length < terms.length) return proof.unknown("{}", terms, "map");
+  const entries = values.flatMap((key, at) => (at % 2 ? [] : [[key, values[at + 1] ?? null] as const]));
+  const constant = proof.once(`{${terms.map(({ key }) => key)}}`, () => proof.fold(() => mapOf(entries)));
+  return constant ?? proof.unknown("{}", terms, "map");
 }
 
 /** Many cases as one unknown value, so that a long sum of conditionals does not multiply them. */
@@ -129,14 +114,6 @@ function listOf(proof: Proof, written: readonly { isOptional: boolean; cases: Ca
   );
 }
 
-export function spelledOut(proof: Proof, items: NonNullable<Term["items"]>): Term {
-  const key = proof.keyFor(`[${items.map(({ present, cases }) => `${present}: ${textOf(cases)}`)}]`);
-  const values = items.map(({ present, cases }) =>
-    present === TRUE && cases[0]?.when === TRUE ? cases[0].term.value : undefined,
-  );
-  return { key, type: "list", items, value: values.every((value) => value !== undefined) ? values : undefined };
-}
-
 /** A field or an item. After one optional step, all that follow are optional. */
 function step(proof: Proof, from: Term, key: Term, isOptional: boolean): Cases {
   if (from.key === NONE.key) return always(NONE);
@@ -146,22 +123,4 @@ function step(proof: Proof, from: Term, key: Term, isOptional: boolean): Cases {
   const found = proof.only(item.present, () => item.cases);
   if (!isOptional) return found;
   return [...proof.chain(found, (term) => always(some(term))), ...proof.only(-item.present, () => always(NONE))];
-}
-
-function textOf(cases: Cases): string {
-  return `(${cases.map(({ when, term }) => `${when} ${term.key}`)})`;
-}
-
-/** The same for expressions that differ only in layout or in the names of their variables, and read the same values. */
-export function signatureOf(exprs: readonly Expr[], variables: readonly string[], { proof, scope }: Context): string {
-  const spell = (expr: Expr, bound: readonly string[]): string => {
-    if (expr.op === "literal") return proof.constant(expr.value).key;
-    if (expr.op === "ident") {
-      const outer = scope.get(expr.name);
-      return bound.includes(expr.name) ? `$${bound.lastIndexOf(expr.name)}` : outer ? textOf(outer) : expr.name;
-    }
-    const inner = expr.op === "macro" ? [...bound, ...expr.variables] : bound;
-    return `${expr.op} ${expr.name} ${inner.length}(${expr.args.map((arg, at) => spell(arg, at === 0 ? bound : inner))})`;
-  };
-  return `${variables.length} ${exprs.map((expr) => spell(expr, variables))}`;
 }

@@ -5,7 +5,7 @@ import { enforcedFormat } from "../../apiserver/validation/formats.js";
 import { jsonEqual } from "../../object/json.js";
 import type { Schema } from "../../schema/schema.js";
 import { RESOURCE_KEYS } from "../nodes.js";
-import { type Claim, FALSE, GiveUp, TRUE } from "./logic.js";
+import { FALSE, GiveUp, type Proposition, TRUE } from "./logic.js";
 import { fillsTheSame, hasSameShape, keepsUnknown, readsTheSame, valuesOf } from "./same-reading.js";
 import type { Cases, Item, Place, Proof, Term } from "./terms.js";
 
@@ -31,7 +31,7 @@ export function read(proof: Proof, place: Place): Cases {
   if (!proof.places.has(id)) proof.places.set(id, { ...place, after: undefined });
   const key = after && !readsTheSame(before, after, place.inheritsUnknown) ? `new ${id}` : id;
   if (before.intOrString) return [{ when: TRUE, term: { key } }];
-  const type = before.type && ((before.type === "string" && FORMATS.get(before.format)) || TYPES[before.type]);
+  const type = celTypeOf(before);
   // A format lets through values that CEL cannot convert, a list among them.
   const mayFail =
     !type || (before.type === "string" && (enforcedFormat(before.format) || before.format === "password"));
@@ -39,25 +39,36 @@ export function read(proof: Proof, place: Place): Cases {
   return [{ when: mayFail ? proof.atom(`readable ${id}`) : TRUE, term }];
 }
 
+function celTypeOf({ type, format }: Schema): TypeName | undefined {
+  if (type === "string") return FORMATS.get(format) ?? "string";
+  return type && TYPES[type];
+}
+
 /** A field that was `stated` under the old schema, as the new defaults leave it. */
-export function withNewDefault(proof: Proof, place: Place, stated: Claim): Item {
+export function withNewDefault(proof: Proof, place: Place, stated: Proposition): Item {
   const { id, before, after } = place;
   const keepsDefault = after && jsonEqual(before.default, after.default);
   if (!after || (keepsDefault && (after.default === undefined || before.nullable === after.nullable))) {
     return { present: stated, cases: read(proof, place) };
   }
   const omitted = before.default === undefined ? -stated : proof.atom(`omitted ${id}`);
-  // A null that is allowed takes no default.
-  const filled = after.default === undefined ? FALSE : after.nullable ? proof.atom(`filled ${id}`) : TRUE;
-  const [kept, defaulted] = [proof.and(stated, -omitted), proof.and(omitted, filled)];
+  const filled = takesDefault(proof, after, `filled ${id}`);
+  const kept = proof.and(stated, -omitted);
+  const defaulted = proof.and(omitted, filled);
   return {
     present: proof.or(kept, defaulted),
     cases: [...proof.only(kept, () => read(proof, place)), ...proof.only(defaulted, () => defaultOf(proof, after))],
   };
 }
 
+/** Whether a field without a value gets a default. A null that is allowed takes none, which `label` then stands for. */
+function takesDefault(proof: Proof, field: Schema, label: string): Proposition {
+  if (field.default === undefined) return FALSE;
+  return field.nullable ? proof.atom(label) : TRUE;
+}
+
 /** Whether the old object has a declared property, not counting null. */
-export function isStated(proof: Proof, { id, before }: Place, name: string): Claim {
+export function isStated(proof: Proof, { id, before }: Place, name: string): Proposition {
   const child = before.properties?.get(name);
   const isSure = !child?.nullable && (before.required?.includes(name) || child?.default !== undefined);
   return isSure ? TRUE : proof.atom(`has ${id}.${JSON.stringify(name)}`);
@@ -65,34 +76,38 @@ export function isStated(proof: Proof, { id, before }: Place, name: string): Cla
 
 /** Undefined where the schemas do not tell. */
 export function property(proof: Proof, parent: Place, name: string): Item | undefined {
-  const [before, after] = [parent.before.properties?.get(name), parent.after?.properties?.get(name)];
+  const before = parent.before.properties?.get(name);
+  const after = parent.after?.properties?.get(name);
   const isImplicit = (parent.mayBeResource || parent.before.embeddedResource) && RESOURCE_KEYS.includes(name);
   const id = `${parent.id}.${JSON.stringify(name)}`;
   if (isImplicit && (!before || name === "metadata")) {
     // The server shows these fields of a resource whatever the schema says, so only their sameness is known.
-    const isSame =
-      !parent.after ||
-      (before && after ? fillsTheSame(before, after) && readsTheSame(before, after) : before === after);
-    return isSame ? { present: proof.atom(`implicit ${id}`), cases: proof.unknown(id, []) } : undefined;
+    if (parent.after && !isSameField(before, after)) return undefined;
+    return { present: proof.atom(`implicit ${id}`), cases: proof.unknown(id, []) };
   }
-  if (!(parent.after ? after : before)) return undefined;
-  if (!before) {
-    if (keepsUnknown(parent.before) || parent.inheritsUnknown) return undefined;
-    if (after?.default === undefined) return { present: FALSE, cases: [] };
-    // The old schema pruned a null that the new one keeps.
-    return {
-      present: after.nullable ? proof.atom(`filled ${parent.id} ${name}`) : TRUE,
-      cases: defaultOf(proof, after),
-    };
-  }
+  if (!before) return after && newProperty(proof, parent, name, after);
+  if (parent.after && !after) return undefined;
   const stated = isStated(proof, parent, name);
   const steps = parent.steps && [...parent.steps, name];
   return withNewDefault(proof, { id, before, after, exists: proof.and(parent.exists, stated), steps }, stated);
 }
 
+function isSameField(before: Schema | undefined, after: Schema | undefined): boolean {
+  if (!before || !after) return before === after;
+  return fillsTheSame(before, after) && readsTheSame(before, after);
+}
+
+/** An old object lacks it, unless it kept unknown fields. It may have had a null there, which is no longer pruned. */
+function newProperty(proof: Proof, parent: Place, name: string, field: Schema): Item | undefined {
+  if (keepsUnknown(parent.before) || parent.inheritsUnknown) return undefined;
+  const present = takesDefault(proof, field, `filled ${parent.id} ${name}`);
+  return { present, cases: present === FALSE ? [] : defaultOf(proof, field) };
+}
+
 /** An item of a list, or a value of a map. `element` names its index or key. */
 export function element(proof: Proof, parent: Place, element: string): Item {
-  const [before = {}, after] = [valuesOf(parent.before), parent.after && (valuesOf(parent.after) ?? {})];
+  const before = valuesOf(parent.before) ?? {};
+  const after = parent.after && (valuesOf(parent.after) ?? {});
   const id = `${parent.id}[${element}]`;
   const present = proof.atom(`has ${id}`);
   const inheritsUnknown = parent.before.type === "array" && (parent.inheritsUnknown || keepsUnknown(parent.before));

@@ -14,7 +14,8 @@ export function keepsUnknown({ preserveUnknownFields, additionalProperties }: Sc
 /** Whether a value has the same CEL type under both schemas, and a list or map the same size. */
 export function hasSameShape(before: Schema, after: Schema): boolean {
   const conversion = ({ format = "" }: Schema): number => TYPED_IN_CEL.indexOf(format);
-  const [was, now] = [valuesOf(before), valuesOf(after)];
+  const was = valuesOf(before);
+  const now = valuesOf(after);
   return (
     before.type === after.type &&
     before.intOrString === after.intOrString &&
@@ -27,7 +28,8 @@ export function hasSameShape(before: Schema, after: Schema): boolean {
 /** Whether no rule can tell a value under `before` from what `after` makes of it. */
 export function readsTheSame(before: Schema, after: Schema, inheritsUnknown = false): boolean {
   const isOpen = inheritsUnknown || keepsUnknown(before);
-  const [was, now] = [valuesOf(before), valuesOf(after)];
+  const was = valuesOf(before);
+  const now = valuesOf(after);
   return (
     hasSameShape(before, after) &&
     (before.listType ?? "atomic") === (after.listType ?? "atomic") &&

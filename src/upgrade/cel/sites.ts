@@ -1,3 +1,4 @@
+// Walks a schema as apiextensions-apiserver's `CELSchemaContext` does, to find each expression's type and how often it runs.
 import type { ExpressionInSchema } from "../../apiserver/cel/admit.js";
 import { type DeclType, declTypeOf, REQUEST_BYTES } from "../../apiserver/cel/check/decl-type.js";
 import { propertyName } from "../../apiserver/cel/names.js";
@@ -29,21 +30,29 @@ function rootPlace(schema: Schema): Place {
 }
 
 /** A field by its name, or else the items or the values of a map. */
-function placeBelow(
-  { schema: parent, path, count, hasOldSelf, shape }: Place,
-  key: string | undefined,
-): Place | undefined {
+function placeBelow(place: Place, key: string | undefined): Place | undefined {
+  const { schema: parent, path, count, hasOldSelf, shape } = place;
   const schema = key === undefined ? (parent.items ?? parent.additionalProperties) : parent.properties?.get(key);
   if (typeof schema !== "object") return undefined;
-  const isList = parent.type === "array";
-  const bound = isList ? parent.maxItems : parent.additionalProperties === undefined ? 1 : parent.maxProperties;
+  const bound = mostValuesPerChild(parent);
+  const inherited = key === undefined ? shape?.element : shape?.field?.(key);
   return {
     schema,
-    path: [...path, ...(key === undefined ? [parent.items ? "items" : "additionalProperties"] : ["properties", key])],
+    path: [...path, ...stepsTo(parent, key)],
     count: count === undefined || bound === undefined ? undefined : count * Math.max(bound, 0),
-    hasOldSelf: hasOldSelf && (!isList || parent.listType === "map"),
-    shape: (key === undefined ? shape?.element : shape?.field?.(key)) ?? (schema.rules && declTypeOf(schema)),
+    hasOldSelf: hasOldSelf && (parent.type !== "array" || parent.listType === "map"),
+    shape: inherited ?? (schema.rules && declTypeOf(schema)),
   };
+}
+
+function mostValuesPerChild(parent: Schema): number | undefined {
+  if (parent.type === "array") return parent.maxItems;
+  return parent.additionalProperties === undefined ? 1 : parent.maxProperties;
+}
+
+function stepsTo(parent: Schema, key: string | undefined): Path {
+  if (key !== undefined) return ["properties", key];
+  return [parent.items ? "items" : "additionalProperties"];
 }
 
 function keysBelow({ schema }: Place): (string | undefined)[] {
@@ -86,7 +95,8 @@ export function unsettledSites(root: Schema, oldRoot: Schema | undefined): Site[
       const earlier: Site[] = oldByText.get(site.text) ?? [];
       // Each old expression vouches for one new one, since a copy adds to the total.
       const index = earlier.findIndex((was) => isNoWorse(site, was));
-      return index < 0 || earlier.splice(index, 1).length === 0;
+      if (index >= 0) earlier.splice(index, 1);
+      return index < 0;
     });
     return [...own, ...keysBelow(place).flatMap((key) => visit(placeBelow(place, key), old && placeBelow(old, key)))];
   }

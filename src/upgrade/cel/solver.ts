@@ -32,97 +32,142 @@ type Clause = [Literal, Literal, ...Literal[]];
 const MAX_CONFLICTS = 2000;
 
 /**
- * A SAT solver that learns from conflicts. A literal is a variable's number, negative when negated.
+ * A literal is a variable's number, negative when negated.
  * False when the clauses can be satisfied, or when the search takes too long.
  */
 export function isUnsatisfiable(clauses: readonly (readonly number[])[]): boolean {
-  const positives = new Map<number, Literal>();
-  const trail: Literal[] = [];
-  let level = 0;
-  let propagated = 0;
+  const solver = new SatSolver();
+  for (const clause of clauses) {
+    if (!solver.add(clause)) return true;
+  }
+  return solver.findsContradiction();
+}
 
-  function literalOf(number: number): Literal {
-    const known = positives.get(Math.abs(number));
-    const positive = known ?? new Literal({ truth: undefined, level: 0, reason: [], activity: 0 });
-    if (!known) positives.set(Math.abs(number), positive);
+/** Conflict-driven clause learning, with two watched literals a clause. */
+class SatSolver {
+  private readonly positives = new Map<number, Literal>();
+  /** The true literals, in the order in which they were assigned. */
+  private readonly trail: Literal[] = [];
+  private level = 0;
+  private propagated = 0;
+
+  /** False when the clause is already known to be false. */
+  add(numbers: readonly number[]): boolean {
+    const literals = numbers.map((number) => this.literalOf(number));
+    const [first] = literals;
+    if (literals.length > 1) watch(literals);
+    else if (!first || first.isFalse) return false;
+    else if (!first.isTrue) this.assign(first);
+    return true;
+  }
+
+  findsContradiction(): boolean {
+    const byActivity = [...this.positives.values()];
+    let next = 0;
+    let conflicts = 0;
+    while (conflicts < MAX_CONFLICTS) {
+      const conflict = this.propagate();
+      if (conflict) {
+        if (this.level === 0) return true;
+        // Recent conflicts weigh more.
+        this.backjump(this.learn(conflict, 1.05 ** conflicts));
+        conflicts++;
+        byActivity.sort((a, b) => b.variable.activity - a.variable.activity);
+        next = 0;
+        continue;
+      }
+      while (byActivity[next]?.variable.truth) next++;
+      const choice = byActivity[next];
+      if (!choice) return false;
+      this.level++;
+      this.assign(choice.opposite);
+    }
+    return false;
+  }
+
+  private literalOf(number: number): Literal {
+    let positive = this.positives.get(Math.abs(number));
+    if (!positive) {
+      positive = new Literal({ truth: undefined, level: 0, reason: [], activity: 0 });
+      this.positives.set(Math.abs(number), positive);
+    }
     return number > 0 ? positive : positive.opposite;
   }
 
-  function assign(literal: Literal, reason: readonly Literal[] = []): void {
-    Object.assign(literal.variable, { truth: literal, level, reason });
-    trail.push(literal);
-  }
-
-  function watch(literals: Literal[]): void {
-    for (const literal of literals.length > 1 ? literals.slice(0, 2) : []) literal.watchers.push(literals as Clause);
+  private assign(literal: Literal, reason: readonly Literal[] = []): void {
+    Object.assign(literal.variable, { truth: literal, level: this.level, reason });
+    this.trail.push(literal);
   }
 
   /** Returns a clause that has become false, if any. */
-  function propagate(): Clause | undefined {
+  private propagate(): Clause | undefined {
     let conflict: Clause | undefined;
-    while (!conflict && propagated < trail.length) {
-      const falsified = (trail[propagated++] as Literal).opposite;
+    while (!conflict && this.propagated < this.trail.length) {
+      const falsified = (this.trail[this.propagated++] as Literal).opposite;
       for (const clause of falsified.watchers.splice(0)) {
-        if (clause[0] === falsified) [clause[0], clause[1]] = [clause[1], falsified];
-        const open = clause[0].isTrue ? -1 : clause.findIndex((literal, at) => at > 1 && !literal.isFalse);
-        if (open > 0) [clause[1], clause[open]] = [clause[open] as Literal, falsified];
-        else if (clause[0].isFalse) conflict ??= clause;
-        else if (!clause[0].isTrue) assign(clause[0], clause);
-        clause[1].watchers.push(clause);
+        if (!this.revisit(clause, falsified)) conflict ??= clause;
       }
     }
     return conflict;
   }
 
+  /** Moves a watch off a literal that became false, or else makes the other watched one true. False on a conflict. */
+  private revisit(clause: Clause, falsified: Literal): boolean {
+    if (clause[0] === falsified) swap(clause, 0, 1);
+    const [other] = clause;
+    const open = other.isTrue ? -1 : clause.findIndex((literal, at) => at > 1 && !literal.isFalse);
+    if (open > 0) swap(clause, 1, open);
+    clause[1].watchers.push(clause);
+    if (open > 0 || other.isTrue) return true;
+    if (other.isFalse) return false;
+    this.assign(other, clause);
+    return true;
+  }
+
   /** Resolves a conflict down to one literal of the current level, which comes first. The latest other comes second. */
-  function learn(conflict: readonly Literal[], weight: number): [Literal, ...Literal[]] {
+  private learn(conflict: readonly Literal[], weight: number): [Literal, ...Literal[]] {
     const seen = new Set<Variable>();
     const earlier: Literal[] = [];
-    let [clause, open, at] = [conflict, 0, trail.length];
-    for (;;) {
+    let unresolved = 0;
+    const absorb = (clause: readonly Literal[]): void => {
       for (const literal of clause) {
         const { variable } = literal;
         if (seen.has(variable) || variable.level === 0) continue;
         seen.add(variable);
         variable.activity += weight;
-        if (variable.level === level) open++;
+        if (variable.level === this.level) unresolved++;
         else earlier.push(literal);
       }
-      let latest: Literal;
-      do latest = trail[--at] as Literal;
-      while (!seen.has(latest.variable));
-      if (--open === 0) return [latest.opposite, ...earlier.sort((a, b) => b.variable.level - a.variable.level)];
-      clause = latest.variable.reason;
+    };
+    absorb(conflict);
+    for (let at = this.trail.length - 1; ; at--) {
+      const latest = this.trail[at] as Literal;
+      if (!seen.has(latest.variable)) continue;
+      unresolved--;
+      if (unresolved === 0) return [latest.opposite, ...earlier.sort((a, b) => b.variable.level - a.variable.level)];
+      absorb(latest.variable.reason);
     }
   }
 
-  for (const numbers of clauses) {
-    const literals = numbers.map(literalOf);
-    const [first] = literals;
-    if (literals.length > 1) watch(literals);
-    else if (!first || first.isFalse) return true;
-    else if (!first.isTrue) assign(first);
+  /** Undoes assignments back to the level at which the learnt clause forces its first literal. */
+  private backjump(learnt: [Literal, ...Literal[]]): void {
+    this.level = learnt[1]?.variable.level ?? 0;
+    this.propagated = this.trail.findIndex(({ variable }) => variable.level > this.level);
+    for (const { variable } of this.trail.splice(this.propagated)) variable.truth = undefined;
+    watch(learnt);
+    this.assign(learnt[0], learnt);
   }
-  const order = [...positives.values()];
-  for (let conflicts = 0, next = 0; conflicts < MAX_CONFLICTS; ) {
-    const conflict = propagate();
-    if (conflict) {
-      if (level === 0) return true;
-      const learnt = learn(conflict, 1.05 ** conflicts++);
-      level = learnt[1]?.variable.level ?? 0;
-      propagated = trail.findIndex(({ variable }) => variable.level > level);
-      for (const { variable } of trail.splice(propagated)) variable.truth = undefined;
-      watch(learnt);
-      assign(learnt[0], learnt);
-      order.sort((a, b) => b.variable.activity - a.variable.activity);
-      next = 0;
-    } else {
-      while (order[next]?.variable.truth) next++;
-      const choice = order[next];
-      if (!choice) return false;
-      level++;
-      assign(choice.opposite);
-    }
-  }
-  return false;
+}
+
+function watch(literals: Literal[]): void {
+  if (literals.length < 2) return;
+  const clause = literals as Clause;
+  clause[0].watchers.push(clause);
+  clause[1].watchers.push(clause);
+}
+
+function swap(clause: Clause, a: number, b: number): void {
+  const first = clause[a] as Literal;
+  clause[a] = clause[b] as Literal;
+  clause[b] = first;
 }

@@ -2,7 +2,7 @@ import { Failure, is, optional, type TypeName, typeOf, Unsupported, type Value }
 import { groupBy } from "../../object/collections.js";
 import { cached } from "../../object/memoized.js";
 import type { Schema } from "../../schema/schema.js";
-import { type Claim, FALSE, GiveUp, Logic, TRUE } from "./logic.js";
+import { FALSE, GiveUp, Logic, type Proposition, TRUE } from "./logic.js";
 
 /** A value that may not be known. Terms with one key are one value. */
 export interface Term {
@@ -18,7 +18,7 @@ export interface Term {
   readonly view?: { readonly base: Term; at(element: string): Item; readonly sameSize: boolean } | undefined;
   readonly place?: Place | undefined;
   /** Keywords that the value meets, provided that it `exists`. */
-  readonly limits?: { readonly schema: Schema; readonly exists: Claim } | undefined;
+  readonly limits?: { readonly schema: Schema; readonly exists: Proposition } | undefined;
 }
 
 /** A part of the object. Old rules see it as it was, and the new rule sees it through `after`. */
@@ -26,7 +26,7 @@ export interface Place {
   readonly id: string;
   readonly before: Schema;
   readonly after: Schema | undefined;
-  readonly exists: Claim;
+  readonly exists: Proposition;
   /** The property names that lead here from `self`, where only those do. */
   readonly steps?: readonly string[] | undefined;
   /** Undeclared fields survive here because the list that holds it preserves them. */
@@ -35,18 +35,18 @@ export interface Place {
 }
 
 /** What an expression gives: at most one case applies, and none where it gives an error. */
-export type Cases = readonly { readonly when: Claim; readonly term: Term }[];
+export type Cases = readonly { readonly when: Proposition; readonly term: Term }[];
 
 export interface Item {
-  readonly present: Claim;
+  readonly present: Proposition;
   readonly cases: Cases;
 }
 
 /** A comparison of a term with a constant. */
 export interface Test {
   readonly constant: Value;
-  readonly holds: Claim;
-  readonly fails: Claim;
+  readonly holds: Proposition;
+  readonly fails: Proposition;
   run(value: Value): Value;
 }
 
@@ -55,7 +55,7 @@ export interface Loop {
   readonly base: string;
   visit(element: string): void;
   /** For a `filter`: how many pass, and whether one element does. */
-  readonly tally?: { readonly count: Term; readonly ok: Claim; passes(element: string): Claim } | undefined;
+  readonly tally?: { readonly count: Term; readonly ok: Proposition; passes(element: string): Proposition } | undefined;
   readonly isNew: boolean;
 }
 
@@ -69,8 +69,8 @@ export class Proof extends Logic {
   readonly loops: Loop[] = [];
   /** The elements that have a name, by their list or map. */
   readonly elements = new Map<string, Set<string>>();
-  /** Pairs of objects that a rule compares as a whole, with the claim that they are equal. */
-  readonly twins: { readonly a: Place; readonly b: Place; readonly holds: Claim }[] = [];
+  /** Pairs of objects that a rule compares as a whole, with the proposition that they are equal. */
+  readonly twins: { readonly a: Place; readonly b: Place; readonly holds: Proposition }[] = [];
   private readonly remembered = new Map<string, unknown>();
 
   once<T>(key: string, make: () => T): T {
@@ -118,18 +118,18 @@ export class Proof extends Logic {
     return merged.map((same) => ({ when: this.or(...same.map(({ when }) => when)), term: same[0].term }));
   }
 
-  only(condition: Claim, cases: () => Cases): Cases {
+  only(condition: Proposition, cases: () => Cases): Cases {
     if (condition === FALSE) return [];
     return cases()
       .map(({ when, term }) => ({ when: this.and(condition, when), term }))
       .filter(({ when }) => when !== FALSE);
   }
 
-  succeeds(cases: Cases): Claim {
+  succeeds(cases: Cases): Proposition {
     return this.or(...cases.map(({ when }) => when));
   }
 
-  boolean(holds: Claim, fails: Claim = -holds): Cases {
+  boolean(holds: Proposition, fails: Proposition = -holds): Cases {
     return this.only(TRUE, () => [
       { when: holds, term: this.constant(true) },
       { when: fails, term: this.constant(false) },

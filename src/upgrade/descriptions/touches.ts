@@ -29,9 +29,11 @@ export function topicsTouched(before: string, after: string): string[] {
 
 /** Most edits leave most sentences alone, and searching those is what takes the time. */
 function differingSentences(before: string, after: string): [string, string] {
-  const [was, now] = [before.split(FULL_STOP), after.split(FULL_STOP)];
+  const was = before.split(FULL_STOP);
+  const now = after.split(FULL_STOP);
   const shared = Math.min(was.length, now.length);
-  let [head, tail] = [0, 0];
+  let head = 0;
+  let tail = 0;
   while (head < shared && was[head] === now[head]) head++;
   while (head + tail < shared && was.at(-1 - tail) === now.at(-1 - tail)) tail++;
   const middle = (sentences: string[]): string => sentences.slice(head, sentences.length - tail).join(FULL_STOP);

@@ -37,7 +37,10 @@ export class ImpactTally {
       .map(({ path, reason }) => ({ path: formatPath(path), message: `${formatPath(path) || "it"} ${reason}` }));
     const all = uniqueBy([...(this.named.get(key)?.details ?? []), ...details], ({ message }) => message);
     this.named.set(key, { ...ref, ...place, effects, details: all.slice(0, MAX_DETAILS) });
-    if (this.named.size < 2 * MAX_OBJECTS) return;
+    if (this.named.size >= 2 * MAX_OBJECTS) this.keepOnlyWorst();
+  }
+
+  private keepOnlyWorst(): void {
     const worst = this.worst();
     this.named = new Map(worst);
     this.cutOff = rankOf(worst.at(-1)?.[1].effects[0]);

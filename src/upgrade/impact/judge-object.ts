@@ -20,14 +20,16 @@ const UNHARMED: Judgement = { harms: [], doubts: [] };
 
 /** Judges the objects of one CRD. Without `after`, the CRD is removed. */
 export function objectJudge(before: JsonObject, after: JsonObject | undefined, rules?: RuleEngine): ObjectJudge {
-  const [servedBefore, servedAfter] = [readableApiVersions(before), after ? readableApiVersions(after) : []];
+  const servedBefore = readableApiVersions(before);
+  const servedAfter = after ? readableApiVersions(after) : [];
   const kept = servedBefore.filter((apiVersion) => servedAfter.includes(apiVersion));
   const pairs = new Map<string, VersionPair | undefined>();
 
   function judge(object: JsonObject, origin: "stored" | "manifest", from: string, to = from): Judgement {
     const key = `${from} ${to}`;
     if (!pairs.has(key)) {
-      const [old, next] = [typeFromCrd(before, from), after && typeFromCrd(after, to)];
+      const old = typeFromCrd(before, from);
+      const next = after && typeFromCrd(after, to);
       pairs.set(key, old && next && { before: old, after: next, rules });
     }
     const pair = pairs.get(key);

@@ -1,12 +1,12 @@
 import { withDefaults } from "../../apiserver/custom/defaults.js";
-import { isList, isObject, type Json, jsonEqual, withValue } from "../../object/json.js";
+import { isList, isObject, type Json, type JsonObject, jsonEqual, withValue } from "../../object/json.js";
 import { canonicalJson } from "../../object/json-text.js";
 import { childSchema, type Schema } from "../../schema/schema.js";
 import { otherKeysOf } from "../nodes.js";
 import { domainOf } from "./domain.js";
 import { fit } from "./goal.js";
 import { conforms } from "./judge.js";
-import { distinct, map, take } from "./lazy.js";
+import { distinct, filter, map, take } from "./lazy.js";
 import { identityOf, isUnique, lengthen } from "./lists.js";
 import { fieldOf, fieldsOf, itemsOf } from "./nodes.js";
 import { repair } from "./repair.js";
@@ -32,14 +32,19 @@ function* collidingLists(solver: Solver, before: Schema, after: Schema): Generat
     keeps: (list: Json) => collides(list) && conforms(list, before),
   };
   let repairs = REPAIRS;
+  for (const list of filter(listsWithTwins(solver, before, after), task.keeps)) {
+    const needsRepair = task.faultsOf(list).length > 0;
+    if (needsRepair && repairs-- <= 0) continue;
+    const mended = repair(solver.editor, list, before, task);
+    if (mended !== undefined && solver.judge.accepts(mended, before)) yield mended;
+  }
+}
+
+function* listsWithTwins(solver: Solver, before: Schema, after: Schema): Generator<Json> {
+  const size = Math.max(before.minItems ?? 0, 2);
   for (const first of take(solver.values(itemsOf(before), []), FIRST_ITEMS)) {
     for (const second of twinsOf(solver, first, before, after)) {
-      const size = Math.max(before.minItems ?? 0, 2);
-      const list = lengthen(solver, before, [first, second], size) ?? [first, ...new Array(size - 1).fill(second)];
-      if (!task.keeps(list)) continue;
-      const lawful = task.faultsOf(list).length === 0;
-      const mended = lawful || repairs-- > 0 ? repair(solver.editor, list, before, task) : undefined;
-      if (mended !== undefined && solver.judge.accepts(mended, before)) yield mended;
+      yield lengthen(solver, before, [first, second], size) ?? [first, ...new Array<Json>(size - 1).fill(second)];
     }
   }
 }
@@ -48,13 +53,20 @@ function* collidingLists(solver: Solver, before: Schema, after: Schema): Generat
 function* twinsOf(solver: Solver, item: Json, before: Schema, after: Schema): Generator<Json> {
   yield item;
   const defaulted = withDefaults(item, after.items);
-  if (isObject(item) && isObject(defaulted)) {
-    const node = itemsOf(before);
-    for (const [key, value] of Object.entries(defaulted)) if (fieldOf(node, key)) yield withValue(item, [key], value);
-    for (const key of new Set([...(before.listMapKeys ?? []), ...fieldsOf(node).keys(), "example"])) {
-      const field = after.listMapKeys?.includes(key) === false ? fieldOf(node, key) : undefined;
-      if (field) yield* map(take(solver.values(field, []), 2), (value) => withValue(item, [key], value));
-    }
+  if (!isObject(item) || !isObject(defaulted)) return;
+  for (const [key, value] of Object.entries(defaulted)) {
+    if (fieldOf(itemsOf(before), key)) yield withValue(item, [key], value);
+  }
+  yield* changedBesideKeys(solver, item, before, after);
+}
+
+function* changedBesideKeys(solver: Solver, item: JsonObject, before: Schema, after: Schema): Generator<Json> {
+  if (!after.listMapKeys) return;
+  const node = itemsOf(before);
+  for (const key of new Set([...(before.listMapKeys ?? []), ...fieldsOf(node).keys(), "example"])) {
+    const field = fieldOf(node, key);
+    if (!field || after.listMapKeys.includes(key)) continue;
+    yield* map(take(solver.values(field, []), 2), (value) => withValue(item, [key], value));
   }
 }
 

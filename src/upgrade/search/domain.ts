@@ -5,7 +5,7 @@ import { canonicalJson } from "../../object/json-text.js";
 import { weaklyMemoized } from "../../object/memoized.js";
 import type { Schema } from "../../schema/schema.js";
 import { otherKeysOf } from "../nodes.js";
-import { casesOf, sizesOf } from "./formula.js";
+import { type Case, casesOf, sizesOf } from "./formula.js";
 import { Languages } from "./language.js";
 import { distinct, filter, map, product, take } from "./lazy.js";
 import { defaultOf, fieldsOf, itemsOf } from "./nodes.js";
@@ -36,20 +36,27 @@ function* valuesOfKind(node: Schema, kind: Kind, giveUp: () => void): Generator<
   if (kind === "null") return yield null;
   if (kind === "boolean") return yield* [true, false];
   for (const literals of casesOf(formulaFor(node, [], kind), giveUp)) {
-    const listed = literals.find((literal) => literal.is === "enum" && literal.holds);
-    const { least, most } = sizesOf(literals);
     if (kind === "object") return yield* everyObjectOf(node, giveUp);
-    if (listed?.is === "enum") {
-      // A whole number in an enum admits every fraction that is cut down to it.
-      if (kind === "number" && listed.values.some((value) => isNumber(value) && typeNameOf(value) !== kind)) giveUp();
-      yield* filter(listed.values, (value) => typeNameOf(value) === kind);
-    } else if (kind === "integer") yield* integersOf(literals);
-    else if (kind === "array") yield* everyListOf(node, most, giveUp);
-    else if (least > DOMAIN_LIMIT) return giveUp();
-    else if (kind === "string" && (most === 0 || literals.some(({ is, holds }) => is === "pattern" && holds))) {
-      yield* stringsOf(literals, new Languages(), giveUp);
-    } else return giveUp();
+    const values = valuesOfCase(node, kind, literals, giveUp);
+    if (!values) return giveUp();
+    yield* values;
   }
+}
+
+/** Undefined when there are plainly too many. */
+function valuesOfCase(node: Schema, kind: Kind, literals: Case, giveUp: () => void): Iterable<Json> | undefined {
+  const listed = literals.find((literal) => literal.is === "enum" && literal.holds);
+  if (listed?.is === "enum") {
+    // A whole number in an enum admits every fraction that is cut down to it.
+    if (kind === "number" && listed.values.some((value) => isNumber(value) && typeNameOf(value) !== kind)) giveUp();
+    return filter(listed.values, (value) => typeNameOf(value) === kind);
+  }
+  if (kind === "integer") return integersOf(literals);
+  const { least, most } = sizesOf(literals);
+  if (kind === "array") return everyListOf(node, most, giveUp);
+  if (kind !== "string" || least > DOMAIN_LIMIT) return undefined;
+  const mayBeFew = most === 0 || literals.some(({ is, holds }) => is === "pattern" && holds);
+  return mayBeFew ? stringsOf(literals, new Languages(), giveUp) : undefined;
 }
 
 function* everyObjectOf(node: Schema, giveUp: () => void): Generator<Json> {

@@ -9,7 +9,7 @@ import type { Fault } from "./judge.js";
 import { interleave, map, Stream, take } from "./lazy.js";
 import { isUnique, lengthen } from "./lists.js";
 import { defaultOf, fieldOf, fieldsOf, freshKeys, itemsOf } from "./nodes.js";
-import type { Solver } from "./solver.js";
+import type { ValueSource } from "./value-source.js";
 
 /** A value, or the lack of one. */
 type Slot = Json | undefined;
@@ -23,7 +23,7 @@ export class Editor {
   private readonly hinted = weaklyMemoized((_: Schema) => new Map<RuleHints, Stream>());
   private readonly hintsByRule = new Map<string, RuleHints | undefined>();
 
-  constructor(private readonly solver: Solver) {}
+  constructor(private readonly solver: ValueSource) {}
 
   hintsOf(rule: string): RuleHints | undefined {
     return cached(this.hintsByRule, rule, () => this.solver.judge.rules?.hints(rule));
@@ -44,28 +44,44 @@ export class Editor {
     return placesOf(hints).map((place) => defined(this.along(value, node, [...location, ...place], hints)));
   }
 
+  /** The value with each edit at a path below it. */
   private *along(value: Slot, node: Schema, [step, ...rest]: Position, hints: RuleHints): Generator<Slot> {
     if (step === undefined) return yield* this.here(value, node, hints);
-    const named = typeof step === "string" && step !== EVERY;
-    const base = value ?? (named ? this.solver.valuesWith(node, step) : this.solver.values(node, [])).at(0);
+    const name = typeof step === "string" && step !== EVERY ? step : undefined;
+    const base = value ?? this.simplest(node, name);
     if (value === undefined && base !== undefined) yield base;
-    if (isList(base) && !named) {
-      const item = itemsOf(node);
-      const indexes = typeof step === "number" ? [step] : [...new Set([Math.max(base.length - 1, 0), base.length, 0])];
-      const at = (index: number): Iterable<Slot> =>
-        map(defined(this.along(base[index], item, rest, hints)), (next) => base.toSpliced(index, 1, next));
-      const copies = typeof step === "string" && base.length > 1 && !isUnique(node);
-      const everywhere = copies ? defined(this.along(base[0], item, rest, hints)) : [];
-      yield* interleave([...indexes.map(at), map(everywhere, (next) => base.map(() => next))]);
-    } else if (isObject(base)) {
-      const others = Object.keys(base).filter((key) => !fieldsOf(node).has(key));
-      const key = named ? step : (others.at(-1) ?? freshKeys((name) => fieldsOf(node).has(name)).next().value);
-      const child = fieldOf(node, key);
-      if (!child) return;
-      const stated = getKey(base, key);
-      const current = stated === undefined && rest.length > 0 ? defaultOf(node, key) : stated;
-      yield* map(this.along(current, child, rest, hints), (next) => withValue(base, [key], next));
-    }
+    if (isList(base) && name === undefined) yield* this.inList(base, node, step, rest, hints);
+    else if (isObject(base)) yield* this.inObject(base, node, name ?? someMapKey(base, node), rest, hints);
+  }
+
+  private simplest(node: Schema, statedKey: string | undefined): Slot {
+    const values = statedKey === undefined ? this.solver.values(node, []) : this.solver.valuesWith(node, statedKey);
+    return values.at(0);
+  }
+
+  /** Without an index, it edits the last item, a further one, the first, and all at once. */
+  private inList(
+    list: readonly Json[],
+    node: Schema,
+    step: string | number,
+    rest: Position,
+    hints: RuleHints,
+  ): Iterable<Json> {
+    const editsOf = (index: number): Iterable<Json> => defined(this.along(list[index], itemsOf(node), rest, hints));
+    const at = (index: number): Iterable<Json> => map(editsOf(index), (item) => list.toSpliced(index, 1, item));
+    if (typeof step === "number") return at(step);
+    const indexes = new Set([Math.max(list.length - 1, 0), list.length, 0]);
+    const sources = [...indexes].map(at);
+    if (list.length > 1 && !isUnique(node)) sources.push(map(editsOf(0), (item) => list.map(() => item)));
+    return interleave(sources);
+  }
+
+  private *inObject(object: JsonObject, node: Schema, key: string, rest: Position, hints: RuleHints): Generator<Json> {
+    const child = fieldOf(node, key);
+    if (!child) return;
+    const stated = getKey(object, key);
+    const current = stated === undefined && rest.length > 0 ? defaultOf(node, key) : stated;
+    yield* map(this.along(current, child, rest, hints), (next) => withValue(object, [key], next));
   }
 
   private *here(value: Slot, node: Schema, hints: RuleHints): Generator<Slot> {
@@ -84,7 +100,8 @@ export class Editor {
   private *resized(list: readonly Json[], node: Schema, hints: RuleHints): Generator<Json> {
     const [first] = list;
     if (first !== undefined) yield* [list.slice(0, -1), [...list, first]];
-    for (const size of [list.length + 1, ...sizesNear(hints, Math.min(node.maxItems ?? GROWTH_LIMIT, GROWTH_LIMIT))]) {
+    const limit = Math.min(node.maxItems ?? GROWTH_LIMIT, GROWTH_LIMIT);
+    for (const size of [list.length + 1, ...sizesNear(hints, limit)]) {
       const resized = size <= list.length ? list.slice(0, size) : lengthen(this.solver, node, list, size);
       if (resized) yield resized;
       if (first !== undefined && size > list.length + 1)
@@ -109,6 +126,12 @@ export class Editor {
       yield Object.fromEntries(entries);
     }
   }
+}
+
+/** The last key that is no declared field, or else a new one. */
+function someMapKey(object: JsonObject, node: Schema): string {
+  const isDeclared = (key: string): boolean => fieldsOf(node).has(key);
+  return Object.keys(object).findLast((key) => !isDeclared(key)) ?? freshKeys(isDeclared).next().value;
 }
 
 /** What a rule reads, and then all that leads there. */

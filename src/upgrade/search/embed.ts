@@ -10,7 +10,7 @@ import { take } from "./lazy.js";
 import { identityOf } from "./lists.js";
 import { fieldOf, resourceSchema } from "./nodes.js";
 import type { Trial } from "./search.js";
-import type { Solver } from "./solver.js";
+import type { ValueSource } from "./value-source.js";
 
 export interface Embedding {
   readonly object: JsonObject;
@@ -19,7 +19,7 @@ export interface Embedding {
 
 const TRIES = 24;
 
-export function* embed(solver: Solver, type: ResourceType, place: Path, trial: Trial): Generator<Embedding> {
+export function* embed(solver: ValueSource, type: ResourceType, place: Path, trial: Trial): Generator<Embedding> {
   const root = resourceSchema(type);
   const accepts = (stated: JsonObject, previous?: JsonObject): boolean => {
     const pruned = prune(stated, type.schema);
@@ -46,7 +46,7 @@ export function* embed(solver: Solver, type: ResourceType, place: Path, trial: T
 }
 
 /** A trial at the root or at its metadata gets what every object must have. */
-function completed(solver: Solver, type: ResourceType, place: Path, trial: Trial): Trial {
+function completed(solver: ValueSource, type: ResourceType, place: Path, trial: Trial): Trial {
   if (place.length > 1 || (place.length === 1 && place[0] !== "metadata")) return trial;
   const root = resourceSchema(type);
   const nameKeys = ["metadata", "name"].slice(place.length);
@@ -74,7 +74,9 @@ function keepsKeys(
   const [step, ...rest] = at;
   if (step === undefined || !node) return true;
   if (typeof step === "string") return keepsKeys(dig(value, step), dig(previous, step), childSchema(node, step), rest);
-  const [item = null, earlier = null] = [value, previous].map((list) => (isList(list) ? list[step] : null));
+  const itemOf = (list: Json | undefined): Json => (isList(list) ? (list[step] ?? null) : null);
+  const item = itemOf(value);
+  const earlier = itemOf(previous);
   if (node.listType === "map" && identityOf(item, node) !== identityOf(earlier, node)) return false;
   return keepsKeys(item, earlier, node.items, rest);
 }

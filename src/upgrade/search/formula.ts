@@ -88,9 +88,10 @@ type Choice = ReadonlyMap<string, Literal>;
 function forcedAtoms(formula: Exclude<Formula, boolean>): Choice {
   const forced = new Map<string, Literal>();
   for (const part of formula.op === "all" ? formula.parts : [formula]) {
-    const inner = typeof part === "object" && part.op === "not" ? part.part : part;
-    if (typeof inner === "object" && inner.op === "atom")
-      forced.set(inner.id, { ...inner.fact, holds: inner === part });
+    if (typeof part === "boolean") continue;
+    const isNegated = part.op === "not";
+    const inner = isNegated ? part.part : part;
+    if (typeof inner === "object" && inner.op === "atom") forced.set(inner.id, { ...inner.fact, holds: !isNegated });
   }
   return forced;
 }

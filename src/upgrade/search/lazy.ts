@@ -64,7 +64,12 @@ export function* filter<T>(items: Iterable<T>, keep: (item: T) => boolean): Gene
 
 export function* distinct<T>(items: Iterable<T>, keyOf: (item: T) => string): Generator<T> {
   const seen = new Set<string>();
-  yield* filter(items, (item) => seen.size < seen.add(keyOf(item)).size);
+  for (const item of items) {
+    const key = keyOf(item);
+    if (seen.has(key)) continue;
+    seen.add(key);
+    yield item;
+  }
 }
 
 /** The first of each source, then the second of each, and so on. */
@@ -86,6 +91,8 @@ export function* interleave<T>(sources: Iterable<Iterable<T>>): Generator<T> {
 /** Every way to pick one item from each list. */
 export function* product<T>(lists: readonly (readonly T[])[]): Generator<T[]> {
   const [head, ...rest] = lists;
-  if (!head) yield [];
-  else for (const tail of product(rest)) for (const item of head) yield [item, ...tail];
+  if (!head) return yield [];
+  for (const tail of product(rest)) {
+    for (const item of head) yield [item, ...tail];
+  }
 }

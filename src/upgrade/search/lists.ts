@@ -9,7 +9,7 @@ import { fit, type Goal, meets, pinsOf, stepInto } from "./goal.js";
 import { conforms } from "./judge.js";
 import { type Doubt, interleave, map, product, type Stream, take } from "./lazy.js";
 import { fieldOf, itemsOf, SIZE_LIMIT } from "./nodes.js";
-import type { Solver } from "./solver.js";
+import type { ValueSource } from "./value-source.js";
 
 /** How many useless items in a row end the search for one more. */
 const MISSES = 64;
@@ -26,7 +26,7 @@ export function identityOf(item: Json, list: Schema): string {
 
 /** The shortest lists of a case. */
 export function* listsOf(
-  solver: Solver,
+  solver: ValueSource,
   node: Schema,
   goals: readonly Goal[],
   literals: Case,
@@ -47,32 +47,52 @@ export function* listsOf(
   if (emptyFirst) yield [];
   if (most === 0) return;
 
-  const leads = (ofSome.length > 0 ? ofSome.map((goal) => [goal]) : [[]]).map((own) =>
-    solver.values(item, [...ofAll, ...own]),
-  );
+  const goalsOfLeads = ofSome.length > 0 ? ofSome.map((goal) => [...ofAll, goal]) : [ofAll];
+  const leads = goalsOfLeads.map((ofLead) => solver.values(item, ofLead));
   if (leads.some((stream) => stream.first(doubt) === undefined)) {
     if (mayBeEmpty) yield [];
     return;
   }
   // From here on a list may well exist, so failing to build one proves nothing.
   doubt();
-  function* around(stream: Stream, others: readonly Json[]): Generator<readonly Json[]> {
-    for (const lead of stream) {
-      const start = [lead, ...others];
-      if (start.length > most || least * (canonicalJson(lead).length + 1) > SIZE_LIMIT * 2) return;
-      if (start.length >= least) yield start;
-      else if (!isUnique(node)) yield [...start, ...new Array<Json>(least - start.length).fill(lead)];
-      const size = Math.max(least, 2);
-      if (start.length >= size || size > most) continue;
-      const varied = lengthen(solver, node, start, size, ofAll);
-      if (varied) yield varied;
-      else if (least > 1) return;
-    }
-  }
+  const shape = { node, least, most, ofAll };
   const [first, ...rest] = leads as [Stream, ...Stream[]];
-  const apart = around(first, [...map(rest, (stream) => stream.at(0) as Json)]);
-  const together = rest.length > 0 ? around(solver.values(item, [...ofAll, ...ofSome]), []) : [];
+  const others = rest.map((stream) => stream.at(0) as Json);
+  const apart = listsLedBy(solver, shape, first, others);
+  const together = rest.length > 0 ? listsLedBy(solver, shape, solver.values(item, [...ofAll, ...ofSome]), []) : [];
   yield* interleave([together, apart, mayBeEmpty ? [[]] : []]);
+}
+
+interface ListShape {
+  readonly node: Schema;
+  readonly least: number;
+  readonly most: number;
+  /** What every item must meet. */
+  readonly ofAll: readonly Goal[];
+}
+
+/** For each lead, lists that start with it and the `others`. It stops once no lead is likely to give one. */
+function* listsLedBy(
+  solver: ValueSource,
+  shape: ListShape,
+  leads: Stream,
+  others: readonly Json[],
+): Generator<readonly Json[]> {
+  const { node, least, most, ofAll } = shape;
+  const length = others.length + 1;
+  const variedLength = Math.max(least, 2);
+  const canVary = length < variedLength && variedLength <= most;
+  for (const lead of leads) {
+    const isTooLarge = least * (canonicalJson(lead).length + 1) > SIZE_LIMIT * 2;
+    if (length > most || isTooLarge) return;
+    const start = [lead, ...others];
+    if (length >= least) yield start;
+    else if (!isUnique(node)) yield [...start, ...new Array<Json>(least - length).fill(lead)];
+    if (!canVary) continue;
+    const varied = lengthen(solver, node, start, variedLength, ofAll);
+    if (varied) yield varied;
+    else if (least > 1) return;
+  }
 }
 
 /** How many different items a list of unique items can have at most. */
@@ -89,7 +109,7 @@ function capacityOf(list: Schema): number {
 
 /** Adds items that differ from the others until a list has a size. Undefined when too few are found. */
 export function lengthen(
-  solver: Solver,
+  solver: ValueSource,
   list: Schema,
   start: readonly Json[],
   size: number,
@@ -100,27 +120,33 @@ export function lengthen(
   const seen = new Set(start.map((value) => identityOf(value, list)));
   const stream = solver.values(item, goals);
   const model = stream.at(0);
-  const sources = isObject(model) ? [...rekeyed(solver, list, model), stream] : [stream];
-  for (const source of sources) {
+  const copies = isObject(model) ? rekeyed(solver, list, model) : [];
+  const fitsItem = (value: Json): boolean =>
+    meets(value, item, goals) && conforms(value, item) && solver.judge.faults(value, item).length === 0;
+
+  function addFrom(source: Iterable<Json>, isUsable: (value: Json) => boolean): void {
+    if (items.length >= size) return;
     let misses = 0;
-    for (const value of items.length < size ? source : []) {
+    for (const value of source) {
       const identity = identityOf(value, list);
-      const usable = (): boolean =>
-        meets(value, item, goals) && conforms(value, item) && solver.judge.faults(value, item).length === 0;
-      if (seen.has(identity) || (source !== stream && !usable())) {
-        if (++misses > MISSES + start.length) break;
-        continue;
+      if (!seen.has(identity) && isUsable(value)) {
+        misses = 0;
+        seen.add(identity);
+        items.push(value);
+      } else {
+        misses++;
       }
-      misses = 0;
-      seen.add(identity);
-      if (items.push(value) >= size) break;
+      if (items.length >= size || misses > MISSES + start.length) return;
     }
   }
+
+  for (const source of copies) addFrom(source, fitsItem);
+  addFrom(stream, () => true);
   return items.length >= size ? items : undefined;
 }
 
 /** Copies of an item under other keys. Without list keys, a rule may take any stated field for one. */
-function rekeyed(solver: Solver, list: Schema, model: JsonObject): Iterable<Json>[] {
+function rekeyed(solver: ValueSource, list: Schema, model: JsonObject): Iterable<Json>[] {
   const keys = list.listMapKeys ?? Object.keys(model);
   const streams = keys.map((key) => solver.values(fieldOf(itemsOf(list), key) ?? {}, []));
   const copy = (values: readonly (Json | undefined)[]): Json =>

@@ -54,16 +54,19 @@ export function neighbourhood(solver: Solver, node: Schema, rule: CelRule): Iter
 
   function* walks(starts: readonly Json[]): Generator<Json> {
     const below = sequence();
-    for (let walk = 0; walk < WALKS; walk++) {
-      let value = starts[below(starts.length)];
-      for (let step = 0; value !== undefined && step < WALK_LENGTH; step++) {
-        const places: Iterable<Json>[] = solver.editor.editsByPlace(value, node, site);
-        const edits: Json[] = [...take(places[below(places.length)] ?? [], 1 + below(WALK_CHOICES))];
-        const edited = edits[edits.length < 4 ? below(edits.length) : edits.length - 1];
-        if (edited === undefined || !isUsable(edited)) continue;
-        value = edited;
-        yield value;
-      }
+    for (let count = 0; count < WALKS; count++) {
+      const start = starts[below(starts.length)];
+      if (start !== undefined) yield* walk(start, below);
+    }
+  }
+
+  function* walk(start: Json, below: Random): Generator<Json> {
+    let value = start;
+    for (let step = 0; step < WALK_LENGTH; step++) {
+      const edited = pickEdit(solver.editor.editsByPlace(value, node, site), below);
+      if (edited === undefined || !isUsable(edited)) continue;
+      value = edited;
+      yield value;
     }
   }
 
@@ -85,8 +88,17 @@ export function neighbourhood(solver: Solver, node: Schema, rule: CelRule): Iter
   return distinct(all(), canonicalJson);
 }
 
+function pickEdit(places: readonly Iterable<Json>[], below: Random): Json | undefined {
+  const place = places[below(places.length)] ?? [];
+  const edits = [...take(place, 1 + below(WALK_CHOICES))];
+  return edits.length < 4 ? edits[below(edits.length)] : edits.at(-1);
+}
+
+/** Gives a whole number below the limit. */
+type Random = (limit: number) => number;
+
 /** The same arbitrary numbers on every run. */
-function sequence(): (limit: number) => number {
+function sequence(): Random {
   let state = 1;
   return (limit) => {
     state = (state * 48271) % 2147483647;

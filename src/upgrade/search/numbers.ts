@@ -9,24 +9,10 @@ const INT64_LIMIT = 2n ** 63n;
 
 /** Every integer of a case, outwards from 1. The server cuts bounds and steps down to whole numbers for them. */
 export function* integersOf(literals: Case): Generator<number | bigint> {
-  let low = -INT64_LIMIT;
-  let high = INT64_LIMIT - 1n;
-  let step = 1n;
-  const avoided: bigint[] = [];
-  for (const literal of literals) {
-    if (literal.is === "multiple") {
-      const factor = whole(literal.step);
-      if (literal.holds) step *= factor / commonDivisor(step, factor);
-      else avoided.push(factor);
-    } else if (literal.is === "minimum" || literal.is === "maximum") {
-      const margin = literal.exclusive === literal.holds ? 1n : 0n;
-      const limit = whole(literal.limit);
-      if ((literal.is === "minimum") === literal.holds) low = larger(low, limit + margin);
-      else high = -larger(-high, margin - limit);
-    }
-  }
-  if (avoided.some((factor) => step % factor === 0n)) return;
-  const start = larger(low, -larger(-1n, -high));
+  const step = stepOf(literals);
+  if (step === undefined) return;
+  const { low, high } = boundsOf(literals);
+  const start = larger(low, smaller(1n, high));
   const first = start + ((step - (start % step)) % step);
   function* walk(from: bigint, by: bigint): Generator<number | bigint> {
     for (let value = from; value >= low && value <= high; value += by) yield fromBigInt(value);
@@ -41,12 +27,43 @@ export function* integersOf(literals: Case): Generator<number | bigint> {
   yield* interleave([upwards, filter(walk(first - step, -step), fits)]);
 }
 
+/** The least common multiple of the steps that must hold. Undefined when one that must not hold divides it. */
+function stepOf(literals: Case): bigint | undefined {
+  let step = 1n;
+  const avoided: bigint[] = [];
+  for (const literal of literals) {
+    if (literal.is !== "multiple") continue;
+    const factor = whole(literal.step);
+    if (literal.holds) step *= factor / commonDivisor(step, factor);
+    else avoided.push(factor);
+  }
+  return avoided.some((factor) => step % factor === 0n) ? undefined : step;
+}
+
+/** Both ends are included. A minimum that must not hold is an upper bound, and the other way round. */
+function boundsOf(literals: Case): { low: bigint; high: bigint } {
+  let low = -INT64_LIMIT;
+  let high = INT64_LIMIT - 1n;
+  for (const literal of literals) {
+    if (literal.is !== "minimum" && literal.is !== "maximum") continue;
+    const margin = literal.exclusive === literal.holds ? 1n : 0n;
+    const isLowerBound = (literal.is === "minimum") === literal.holds;
+    if (isLowerBound) low = larger(low, whole(literal.limit) + margin);
+    else high = smaller(high, whole(literal.limit) - margin);
+  }
+  return { low, high };
+}
+
 function whole(value: number): bigint {
   return BigInt(Math.trunc(value));
 }
 
 function larger(a: bigint, b: bigint): bigint {
   return a > b ? a : b;
+}
+
+function smaller(a: bigint, b: bigint): bigint {
+  return a < b ? a : b;
 }
 
 function commonDivisor(a: bigint, b: bigint): bigint {
@@ -85,7 +102,10 @@ function limitsOf(literal: Literal): number[] {
 
 /** If the gap holds any double that is not an integer, so do these. */
 function samplesBetween(low: number, high: number, strides: readonly number[]): number[] {
-  const [near, far, sign] = low >= 0 ? [low, high, 1] : [-high, -low, -1];
+  // A gap below zero is sampled as its mirror image.
+  const sign = low >= 0 ? 1 : -1;
+  const near = low >= 0 ? low : -high;
+  const far = low >= 0 ? high : -low;
   const multiples = strides.flatMap((stride) =>
     Array.from({ length: 24 }, (_, index) => Number(((Math.floor(near / stride) + index) * stride).toPrecision(15))),
   );

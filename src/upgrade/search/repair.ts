@@ -29,7 +29,9 @@ export function repair(editor: Editor, start: Json, node: Schema, { faultsOf, ke
   const isMended = (value: Json, steps: number): boolean => {
     const text = canonicalJson(value);
     characters += text.length;
-    if (seen.size === seen.add(text).size || !keeps(value)) return false;
+    if (seen.has(text)) return false;
+    seen.add(text);
+    if (!keeps(value)) return false;
     const faults = faultsOf(value);
     const [fault] = faults;
     if (!fault) return true;

@@ -5,7 +5,7 @@ import { canonicalJson } from "../../object/json-text.js";
 import type { CelRule, Schema } from "../../schema/schema.js";
 import { domainOf } from "./domain.js";
 import { conforms } from "./judge.js";
-import { distinct, filter, Stream, take } from "./lazy.js";
+import { distinct, filter, map, Stream, take } from "./lazy.js";
 import { neighbourhood } from "./neighbourhood.js";
 import { repair } from "./repair.js";
 import { type Search, searchOf, type Trial } from "./search.js";
@@ -20,6 +20,7 @@ const UPDATED_VALUES = 200;
 const REPAIRS = 6;
 /** After a value on which the rule cannot be evaluated, so many more are tried for one on which it is false. */
 const PATIENCE = 120;
+const MOST_ERRORS = 4;
 
 export function ruleViolations(solver: Solver, before: Schema, after: Schema, rule: CelRule): Search {
   const { judge } = solver;
@@ -28,33 +29,19 @@ export function ruleViolations(solver: Solver, before: Schema, after: Schema, ru
   const isTransition = rules.usesOldSelf(rule.rule);
   const domain = domainOf(before)?.filter((value) => value !== null);
   const exhaustive = domain && (!isTransition || domain.length <= PAIRED_DOMAIN) ? domain : undefined;
-  const resultOf = ({ value, previous }: Trial): RuleResult =>
-    rules.evaluate(
-      rule,
-      after,
-      withDefaults(value, after),
-      previous === undefined ? previous : withDefaults(previous, after),
-    );
+  const resultOf = ({ value, previous }: Trial): RuleResult => {
+    const oldSelf = previous === undefined ? undefined : withDefaults(previous, after);
+    return rules.evaluate(rule, after, withDefaults(value, after), oldSelf);
+  };
   const isAccepted = ({ value, previous }: Trial): boolean =>
     (previous === undefined || judge.accepts(previous, before)) && judge.accepts(value, before, previous);
 
   function* trials(): Generator<Trial> {
     const values = new Stream(() => exhaustive ?? neighbourhood(solver, before, rule));
-    if (!isTransition || rule.optionalOldSelf) for (const value of values) yield { value };
+    if (!isTransition || rule.optionalOldSelf) yield* map(values, (value) => ({ value }));
     if (!isTransition) return;
-    const lawful = filter(values, (value) => exhaustive !== undefined || judge.faults(value, before).length === 0);
-    const earlier: Json[] = [];
-    for (const value of take(lawful, UPDATED_VALUES)) {
-      const partners =
-        exhaustive || earlier.length < PAIRED_VALUES ? earlier : [...earlier.slice(0, 2), ...earlier.slice(-2)];
-      for (const other of partners)
-        yield* [
-          { previous: other, value },
-          { previous: value, value: other },
-        ];
-      yield { previous: value, value };
-      earlier.push(value);
-    }
+    const storable = exhaustive ? values : filter(values, (value) => judge.faults(value, before).length === 0);
+    yield* updatesAmong(storable, exhaustive !== undefined);
   }
 
   let repairs = exhaustive ? 0 : REPAIRS;
@@ -75,21 +62,52 @@ export function ruleViolations(solver: Solver, before: Schema, after: Schema, ru
   }
 
   let evaluable = true;
-  function* violations(): Generator<Trial> {
-    const errors: Trial[] = [];
-    let patience = PATIENCE;
-    for (const trial of trials()) {
-      const result = resultOf(trial);
-      if (result === "unsupported") evaluable = false;
-      const isWanted = result === "fails" || (result === "error" && errors.length < 4);
-      const found = isWanted ? accepted(trial, result) : undefined;
-      if (found && result === "fails") yield smallest(found);
-      else if (found) errors.push(found);
-      if (errors.length > 0 && patience-- <= 0) yield* errors.splice(0);
-    }
-    yield* errors;
+  /** A trial counts only if the old schema accepts it, or accepts a repair of it. */
+  function outcomeOf(trial: Trial, wantsErrors: boolean): Outcome {
+    const result = resultOf(trial);
+    if (result === "unsupported") evaluable = false;
+    if (result === "error" && wantsErrors) return { error: accepted(trial, result) };
+    const found = result === "fails" ? accepted(trial, result) : undefined;
+    return { failure: found && smallest(found) };
   }
 
-  const search = searchOf(distinct(violations(), ({ value, previous }) => canonicalJson([value, previous ?? null])));
+  const violations = failuresFirst(trials(), outcomeOf);
+  const search = searchOf(distinct(violations, ({ value, previous }) => canonicalJson([value, previous ?? null])));
   return search.found === "undecided" && exhaustive && evaluable ? { found: "none" } : search;
+}
+
+interface Outcome {
+  readonly failure?: Trial | undefined;
+  readonly error?: Trial | undefined;
+}
+
+/** A rule that is false makes a clearer witness than one that gives an error, so errors are held back for a while. */
+function* failuresFirst(
+  trials: Iterable<Trial>,
+  outcomeOf: (trial: Trial, wantsErrors: boolean) => Outcome,
+): Generator<Trial> {
+  const errors: Trial[] = [];
+  let patience = PATIENCE;
+  for (const trial of trials) {
+    const { failure, error } = outcomeOf(trial, errors.length < MOST_ERRORS);
+    if (failure) yield failure;
+    if (error) errors.push(error);
+    if (errors.length > 0 && patience-- <= 0) yield* errors.splice(0);
+  }
+  yield* errors;
+}
+
+/** Updates between values, both ways, and from each to itself. */
+function* updatesAmong(values: Iterable<Json>, triesAllPairs: boolean): Generator<Trial> {
+  const earlier: Json[] = [];
+  for (const value of take(values, UPDATED_VALUES)) {
+    const pairsWithAll = triesAllPairs || earlier.length < PAIRED_VALUES;
+    const partners = pairsWithAll ? earlier : [...earlier.slice(0, 2), ...earlier.slice(-2)];
+    for (const other of partners) {
+      yield { previous: other, value };
+      yield { previous: value, value: other };
+    }
+    yield { previous: value, value };
+    earlier.push(value);
+  }
 }

@@ -17,6 +17,7 @@ import { objectsOf } from "./objects.js";
 import { repair } from "./repair.js";
 import { stringsOf } from "./strings.js";
 import { formulaFor, type Kind, kindsOf } from "./translate.js";
+import type { ValueSource } from "./value-source.js";
 
 /** How many refused values in a row end a search, and how many repairs may fail in one. */
 const MISSES = 32;
@@ -26,7 +27,7 @@ const FAILED_REPAIRS = 2;
  * Finds the values that a node accepts and that meet some goals. The keywords are split into cases for each kind of
  * value, each case is solved exactly where that is possible, and what CEL rules then refuse is repaired.
  */
-export class Solver {
+export class Solver implements ValueSource {
   readonly editor = new Editor(this);
   private readonly languages = new Languages();
   private readonly plain = weaklyMemoized((node: Schema) => this.search(node, []));
@@ -34,17 +35,14 @@ export class Solver {
 
   constructor(readonly judge: Judge) {}
 
-  /** When the stream is empty and not doubtful, there is no such value. Null counts where the node allows it. */
   values(node: Schema, goals: readonly Goal[]): Stream {
     return goals.length === 0 ? this.plain(node) : this.search(node, goals);
   }
 
-  /** Objects that state a key. */
   valuesWith(node: Schema, key: string): Stream {
     return cached(this.stating(node), key, () => this.search(node, [{ is: "state", key, wanted: true }]));
   }
 
-  /** Values that the node's own rules have yet to see. */
   *drafts(node: Schema, goals: readonly Goal[], doubt: Doubt): Generator<Json> {
     const fits = (value: Json): boolean => meets(value, node, goals) && conforms(value, node);
     const pinned = pinsOf(goals).find(({ place }) => place.length === 0);
@@ -75,17 +73,21 @@ export class Solver {
     }
     if (kind === "integer") return integersOf(literals);
     if (kind === "string") return stringsOf(literals, this.languages, doubt);
-    return (kind === "array" ? listsOf : objectsOf)(this, node, goals, literals, doubt);
+    if (kind === "array") return listsOf(this, node, goals, literals, doubt);
+    return objectsOf(this, node, goals, literals, doubt);
   }
 
   private search(node: Schema, goals: readonly Goal[]): Stream {
-    return new Stream((doubt) => distinct(this.lawful(node, goals, doubt), canonicalJson));
+    return new Stream((doubt) => distinct(this.acceptedValues(node, goals, doubt), canonicalJson));
   }
 
-  private *lawful(node: Schema, goals: readonly Goal[], doubt: Doubt): Generator<Json> {
+  /** The drafts that CEL rules accept, as they are or after a repair. */
+  private *acceptedValues(node: Schema, goals: readonly Goal[], doubt: Doubt): Generator<Json> {
     const formsOf = (value: Json): Json[] => [
       value,
-      ...pinsOf(goals).flatMap((pin) => [earlierForm(value, pin)].filter((form) => form !== undefined)),
+      ...pinsOf(goals)
+        .map((pin) => earlierForm(value, pin))
+        .filter((form) => form !== undefined),
     ];
     const faultsOf = (value: Json): Fault[] => formsOf(value).flatMap((form) => this.judge.faults(form, node));
     const keeps = (value: Json): boolean => meets(value, node, goals) && conforms(value, node);

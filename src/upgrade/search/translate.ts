@@ -1,6 +1,7 @@
 import { enforcedFormat } from "../../apiserver/validation/formats.js";
 import { keywordFlaws } from "../../apiserver/validation/keywords.js";
 import { type Json, typeNameOf } from "../../object/json.js";
+import type { Step } from "../../object/path.js";
 import type { Schema } from "../../schema/schema.js";
 import { all, any, atom, exactlyOne, type Formula, not } from "./formula.js";
 import type { Goal } from "./goal.js";
@@ -63,13 +64,18 @@ export function formulaFor(node: Schema, goals: readonly Goal[], kind: Kind): Fo
 
   function translateGoal(goal: Goal): Formula {
     if (goal.is === "fit") return goal.wanted ? translate(goal.schema) : not(translate(goal.schema));
-    if (goal.is === "pin") {
-      const [step] = goal.place;
-      if (typeof step === "string") return kind === "object" && has(step);
-      return kind === "object" || kind === "array";
-    }
-    if (goal.wanted) return kind === "object" && has(goal.key);
-    return kind !== "object" || defaultOf(node, goal.key) !== undefined || not(has(goal.key));
+    if (goal.is === "pin") return leadsOn(goal.place[0]);
+    return goal.wanted ? leadsOn(goal.key) : leavesOut(goal.key);
+  }
+
+  /** A step that is no field name stands for any item or key. */
+  function leadsOn(step: Step | undefined): Formula {
+    if (typeof step === "string") return kind === "object" && has(step);
+    return kind === "object" || kind === "array";
+  }
+
+  function leavesOut(key: string): Formula {
+    return kind !== "object" || defaultOf(node, key) !== undefined || not(has(key));
   }
 
   return all([translate(own), ...goals.map(translateGoal)]);

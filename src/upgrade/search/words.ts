@@ -66,7 +66,9 @@ class Endings {
     }
     const key = String.fromCharCode(...layer);
     this.repeatsFrom = this.seen.get(key);
-    if (this.repeatsFrom === undefined) this.seen.set(key, this.layers.push(layer) - 1);
+    if (this.repeatsFrom !== undefined) return;
+    this.seen.set(key, this.layers.length);
+    this.layers.push(layer);
   }
 }
 

@@ -10,10 +10,11 @@ import { take } from "../search/lazy.js";
 import type { Trial } from "../search/search.js";
 import { contrast } from "./contrast.js";
 import { isolate } from "./isolate.js";
-import { replay, type Stage, type Story } from "./replay.js";
+import { type ReplayOptions, replay, type Scenario } from "./replay.js";
+import type { Suspect } from "./suspect.js";
 
 const TRIALS = 12;
-const STORIES_PER_TRIAL = 3;
+const SCENARIOS_PER_TRIAL = 3;
 
 /**
  * - `witness`: an object shows the change, and anyone can replay it.
@@ -24,45 +25,46 @@ const STORIES_PER_TRIAL = 3;
 export type Confirmation =
   { readonly result: "witness"; readonly witness: Witness } | { readonly result: "shown" | "unshown" | "unbuilt" };
 
-export interface Suspect {
-  readonly types: Pair<ResourceType>;
-  /** Where the trials' values go. */
-  readonly at: Path;
-  /** Where the difference must show. */
-  readonly place: Path;
-}
-
 /** Builds whole objects around the trials, and runs each under both CRDs. */
 export function confirm(trials: Iterable<Trial>, suspect: Suspect, tools: Tools): Confirmation {
-  const { types } = suspect;
-  const plain = { ...suspect, types: { before: withoutWebhook(types.before), after: withoutWebhook(types.after) } };
-  let result: "shown" | "unshown" | "unbuilt" = "unbuilt";
-  for (const trial of take(trials, TRIALS)) {
-    for (const story of take(storiesOf(trial, suspect, tools), STORIES_PER_TRIAL)) {
-      const exact = run(story, suspect, ["previous", "object"], tools);
-      if (exact === "refused") continue;
-      if (!exact) {
-        if (result === "unbuilt") result = "unshown";
-        continue;
-      }
-      result = "shown";
-      const shownBy = (tried: Story): ReturnType<typeof contrast> => {
-        const replayed = run(tried, plain, ["object"], tools);
-        return replayed === "refused" ? undefined : replayed;
-      };
-      const { object, previous } = isolate(story, plain, tools, (tried) => shownBy(tried) !== undefined);
-      const shown = shownBy({ object, previous });
-      if (shown) return { result: "witness", witness: { object, ...(previous && { previous }), ...shown } };
-    }
+  let isAccepted = false;
+  let isShown = false;
+  for (const scenario of scenariosToTry(trials, suspect, tools)) {
+    const difference = run(scenario, suspect, ["previous", "object"], tools);
+    if (difference === "refused") continue;
+    isAccepted = true;
+    if (!difference) continue;
+    isShown = true;
+    const witness = witnessFrom(scenario, suspect, tools);
+    if (witness) return { result: "witness", witness };
   }
-  return { result };
+  if (isShown) return { result: "shown" };
+  return { result: isAccepted ? "unshown" : "unbuilt" };
+}
+
+function* scenariosToTry(trials: Iterable<Trial>, suspect: Suspect, tools: Tools): Iterable<Scenario> {
+  for (const trial of take(trials, TRIALS)) yield* take(scenariosOf(trial, suspect, tools), SCENARIOS_PER_TRIAL);
+}
+
+/** Undefined when the difference needs the CRD's webhook or an earlier status. */
+function witnessFrom(scenario: Scenario, suspect: Suspect, tools: Tools): Witness | undefined {
+  const { before, after } = suspect.types;
+  const plain = { ...suspect, types: { before: withoutWebhook(before), after: withoutWebhook(after) } };
+  const shownBy = (tried: Scenario): ReturnType<typeof contrast> => {
+    const replayed = run(tried, plain, ["object"], tools);
+    return replayed === "refused" ? undefined : replayed;
+  };
+  const { object, previous } = isolate(scenario, plain, tools, (tried) => shownBy(tried) !== undefined);
+  const shown = shownBy({ object, previous });
+  return shown && { object, ...(previous && { previous }), ...shown };
 }
 
 /** A null that the server drops is no value of its field, so it takes the place of one that is. */
-function* storiesOf(trial: Trial, { types, at }: Suspect, { searcher }: Tools): Iterable<Story> {
+function* scenariosOf(trial: Trial, { types, at }: Suspect, { searcher }: Tools): Iterable<Scenario> {
   yield* searcher.embed(types.before, at, trial);
   const schema = trial.value === null ? schemaAt(types.before.schema, at) : undefined;
-  for (const value of schema ? take(searcher.examples(schema), 1) : []) {
+  if (!schema) return;
+  for (const value of take(searcher.examples(schema), 1)) {
     for (const { object } of searcher.embed(types.before, at, { value }))
       yield { object: withNullAt(object, at) as JsonObject };
   }
@@ -85,16 +87,16 @@ export function isRefusedAnyway({ object }: Witness, { before, after }: Pair<Res
 }
 
 function run(
-  story: Story,
+  scenario: Scenario,
   { types, place }: Suspect,
-  statuses: Stage["writesStatusOf"],
+  statuses: ReplayOptions["writesStatusOf"],
   { rules }: Tools,
 ): ReturnType<typeof contrast> | "refused" {
-  const stage = { rules, writesStatusOf: types.before.hasStatusSubresource ? statuses : [] };
-  const was = replay(story, { ...stage, type: types.before });
+  const options = { rules, writesStatusOf: types.before.hasStatusSubresource ? statuses : [] };
+  const was = replay(scenario, { ...options, type: types.before });
   // An unknown effect is a rule that the model could not run.
   if (was.refusals.length > 0 || was.effects.some(({ kind }) => kind === "unknown")) return "refused";
-  return contrast(was, replay(story, { ...stage, type: types.after }), place);
+  return contrast(was, replay(scenario, { ...options, type: types.after }), place);
 }
 
 /** A witness is tried on a scratch server, where no webhook runs. */

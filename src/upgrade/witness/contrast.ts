@@ -21,11 +21,10 @@ export function contrast(was: Outcome, now: Outcome, place: Path): Pick<Witness,
     .filter(({ path }) => overlaps(path, place))
     .sort((a, b) => distance(a) - distance(b));
   if (!symptom) return undefined;
-  const [other] = symptom.effect === "rejected" ? [] : refusals;
-  const outcome = other
-    ? `${sentenceOf(symptom)}, and the object is refused because ${sentenceOf(other)}`
-    : sentenceOf(symptom);
-  return { effect: other ? "rejected" : symptom.effect, outcome };
+  const [refusal] = refusals;
+  if (symptom.effect === "rejected" || !refusal) return { effect: symptom.effect, outcome: sentenceOf(symptom) };
+  const outcome = `${sentenceOf(symptom)}, and the object is refused because ${sentenceOf(refusal)}`;
+  return { effect: "rejected", outcome };
 }
 
 function changes(before: Json | undefined, after: Json | undefined, path: Path): Symptom[] {

@@ -4,27 +4,27 @@ import { withValueAt } from "../../object/with-value-at.js";
 import type { Tools } from "../claim.js";
 import { schemaAt } from "../nodes.js";
 import { take } from "../search/lazy.js";
-import type { Suspect } from "./confirm.js";
 import { overlaps } from "./contrast.js";
-import { replay, type Story } from "./replay.js";
+import { replay, type Scenario } from "./replay.js";
+import type { Suspect } from "./suspect.js";
 
 const MOST_REPAIRS = 8;
 const VALUES_TRIED = 3;
 
 /** Repairs what the new CRD refuses for other causes, so that a witness shows one change. Each step must pass `stillShows`. */
 export function isolate(
-  story: Story,
+  scenario: Scenario,
   { types, place }: Suspect,
   { rules, searcher }: Tools,
-  stillShows: (story: Story) => boolean,
-): Story {
-  if (story.previous) return story;
+  stillShows: (scenario: Scenario) => boolean,
+): Scenario {
+  if (scenario.previous) return scenario;
   const writesStatusOf = types.before.hasStatusSubresource ? (["object"] as const) : [];
-  const refusedElsewhere = (tried: Story): Path[] =>
+  const refusedElsewhere = (tried: Scenario): Path[] =>
     replay(tried, { type: types.after, rules, writesStatusOf })
       .refusals.map(({ path }) => path)
       .filter((path) => !overlaps(path, place));
-  let best = story;
+  let best = scenario;
   for (let repairs = 0; repairs < MOST_REPAIRS; repairs++) {
     const [path] = refusedElsewhere(best);
     const schema = path && schemaAt(types.after.schema, path);

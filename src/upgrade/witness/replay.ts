@@ -7,24 +7,24 @@ import { found } from "../../object/live-source.js";
 import type { ResourceType } from "../../schema/schema.js";
 
 /** An object, and for an update the one that is created first. */
-export interface Story {
+export interface Scenario {
   readonly object: JsonObject;
   readonly previous?: JsonObject | undefined;
 }
 
-export interface Stage {
+export interface ReplayOptions {
   readonly type: ResourceType;
   readonly rules: RuleEngine | undefined;
   /** Whose status the client also writes through `/status`, as it did under the old CRD. */
-  readonly writesStatusOf: readonly (keyof Story)[];
+  readonly writesStatusOf: readonly (keyof Scenario)[];
 }
 
 export function emptyCluster(rules: RuleEngine | undefined): ClusterView {
   return { list: () => found([]), rules };
 }
 
-/** Sends a story's requests to the model, without strict validation, and stops at the first that is refused. */
-export function replay(story: Story, { type, rules, writesStatusOf }: Stage): Outcome {
+/** Sends a scenario's requests to the model, without strict validation, and stops at the first that is refused. */
+export function replay(scenario: Scenario, { type, rules, writesStatusOf }: ReplayOptions): Outcome {
   let outcome: Outcome | undefined;
   function send(object: JsonObject, as: ResourceType): void {
     if (outcome && outcome.refusals.length > 0) return;
@@ -33,7 +33,7 @@ export function replay(story: Story, { type, rules, writesStatusOf }: Stage): Ou
     outcome = { ...next, effects: [...(outcome?.effects ?? []), ...next.effects] };
   }
   for (const part of ["previous", "object"] as const) {
-    const object = story[part];
+    const object = scenario[part];
     if (!object) continue;
     send(object, type);
     if (!outcome || object.status === undefined || !writesStatusOf.includes(part)) continue;

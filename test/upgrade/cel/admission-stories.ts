@@ -1,7 +1,8 @@
 import { crdWith } from "../../differential/random-crd.js";
 import { crdOfSpec, object } from "../core/support.js";
 
-const [STRING, INTEGER] = [{ type: "string" }, { type: "integer" }];
+const STRING = { type: "string" };
+const INTEGER = { type: "integer" };
 const text = (maxLength?: number) => ({ ...STRING, ...(maxLength && { maxLength }) });
 const list = (items, maxItems?: number, more = {}) => ({
   type: "array",

@@ -10,7 +10,8 @@ const told = (crds, serverVersion?: string) =>
   refusals(crds, serverVersion).map(({ rule, verdict, proof }) => `${rule} ${verdict} ${proof}`);
 const adding = (schema, rule: string) =>
   [schema, { ...schema, "x-kubernetes-validations": [{ rule }] }].map((a) => crdOfSpec(object({ a })));
-const [REFUSED, UNDECIDED] = ["crd-refused breaking structural", "crd-maybe-refused caution undecided"];
+const REFUSED = "crd-refused breaking structural";
+const UNDECIDED = "crd-maybe-refused caution undecided";
 
 describe("without a cluster", () => {
   it.each(UPDATES)("%s", (_, crds, expected) => {

@@ -64,7 +64,8 @@ function editKeyword(node, random) {
 
 function editFields(node, random) {
   const names = Object.keys(node.properties);
-  const [name, other] = [random.pick(names), random.pick([...names, "fresh"])];
+  const name = random.pick(names);
+  const other = random.pick([...names, "fresh"]);
   random.pick([
     () => Object.assign(node.properties, { [random.pick(["fresh", "a"])]: randomSchema(random, 2) }),
     () => names.length > 1 && !node.required?.includes(name) && delete node.properties[name],

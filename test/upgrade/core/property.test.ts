@@ -39,16 +39,12 @@ it("finds no object that refutes a harmless verdict", { timeout: 3_000_000 }, ()
 });
 
 it("finds nothing between a CRD and the same with its keys in another order and a default spelled out", () => {
-  const reversed = (value) =>
-    Array.isArray(value)
-      ? value.map(reversed)
-      : value && typeof value === "object"
-        ? Object.fromEntries(
-            Object.entries(value)
-              .reverse()
-              .map(([key, child]) => [key, reversed(child)]),
-          )
-        : value;
+  function reversed(value) {
+    if (Array.isArray(value)) return value.map(reversed);
+    if (!value || typeof value !== "object") return value;
+    const entries = Object.entries(value).map(([key, child]) => [key, reversed(child)]);
+    return Object.fromEntries(entries.reverse());
+  }
   for (let seed = 1; seed <= 200; seed++) {
     const { before } = randomUpgrade("example.com", seeded(seed));
     const same = reversed({ ...before, spec: { ...before.spec, conversion: { strategy: "None" } } });

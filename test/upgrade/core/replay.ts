@@ -87,24 +87,30 @@ async function replayPair(plane: ControlPlane, { label, before, after, was, now 
     await outcome(plane, was.crd, story, writesStatus),
     await outcome(plane, now.crd, story, writesStatus),
   ];
-  for (const { rule, version, witness } of report.findings.filter(({ witness }) => witness)) {
+  for (const finding of report.findings.filter(({ witness }) => witness)) {
+    const { witness } = finding;
     const { subresources } = was.crd.spec.versions.find(({ name }) => name === versionOf(witness.object));
     const [old, next] = await outcomes(witness, subresources?.status !== undefined);
-    const holds = old.stored && !jsonEqual(old.stored, next.stored) && !next.stored === (witness.effect === "rejected");
-    record(
-      "witnesses",
-      holds ? undefined : `${rule} at ${version}, "${witness.outcome}": ${account(witness, old, next)}`,
-    );
+    record("witnesses", refutationOfWitness(finding, old, next));
   }
-  for (const story of promisesNoChange(report) ? randomStories(before, after) : []) {
+  if (!promisesNoChange(report)) return;
+  for (const story of randomStories(before, after)) {
     const [old, next] = await outcomes(story);
-    // Only an update may be refused: the model has accepted each object as a create.
-    const holds = old.stored ? jsonEqual(old.stored, next.stored) : story.previous !== undefined;
-    record(
-      "harmless",
-      holds ? undefined : `[${report.findings.map(({ rule }) => rule)}]: ${account(story, old, next)}`,
-    );
+    record("harmless", refutationOfHarmless(report, story, old, next));
   }
+}
+
+function refutationOfWitness({ rule, version, witness }, old, next) {
+  const differs = old.stored && !jsonEqual(old.stored, next.stored);
+  const isRejected = !next.stored;
+  if (differs && isRejected === (witness.effect === "rejected")) return undefined;
+  return `${rule} at ${version}, "${witness.outcome}": ${account(witness, old, next)}`;
+}
+
+function refutationOfHarmless({ findings }, story, old, next) {
+  // Only an update may be refused: the model has accepted each object as a create.
+  const holds = old.stored ? jsonEqual(old.stored, next.stored) : story.previous !== undefined;
+  return holds ? undefined : `[${findings.map(({ rule }) => rule)}]: ${account(story, old, next)}`;
 }
 
 /** Creates and updates, by turns, at the first version that both CRDs serve. */

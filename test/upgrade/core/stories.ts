@@ -1,6 +1,7 @@
 import { crdOfSpec, object } from "./support.js";
 
-const [STRING, INTEGER] = [{ type: "string" }, { type: "integer" }];
+const STRING = { type: "string" };
+const INTEGER = { type: "integer" };
 const PRESERVE = { "x-kubernetes-preserve-unknown-fields": true };
 const EMBEDDED = { "x-kubernetes-embedded-resource": true };
 const string = (more) => ({ ...STRING, ...more });

@@ -7,11 +7,13 @@ const CA_BUNDLE = ["webhook", "clientConfig", "caBundle"];
 
 /** Only a running webhook can show that it converts. */
 export function* conversion({ before, after }: Pair<Crd>): Iterable<Claim> {
-  const [was = {}, now = {}] = [before, after].map(({ json }) => digObject(json, ...SOURCE));
+  const was = digObject(before.json, ...SOURCE) ?? {};
+  const now = digObject(after.json, ...SOURCE) ?? {};
   // A cluster's CRD has the bundle injected, which the file leaves to the injector again.
   const edit = { before: digString(now, ...CA_BUNDLE) ? was : withValue(was, CA_BUNDLE, undefined), after: now };
   if (jsonEqual(edit.before, edit.after)) return;
-  const [from, to] = [converterOf(was), converterOf(now)];
+  const from = converterOf(was);
+  const to = converterOf(now);
   const message = from === to ? "the conversion webhook's settings change" : describeEdit("conversion", from, to);
   yield { rule: "conversion-changed", message, source: SOURCE, ...edit };
 }

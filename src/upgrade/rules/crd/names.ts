@@ -23,7 +23,8 @@ export function* names({ before, after }: Pair<Crd>): Iterable<Claim> {
     ["categories", "the category"],
   ] as const) {
     const source = ["spec", "names", key];
-    const [was, now] = [digList(before.json, ...source), digList(after.json, ...source)];
+    const was = digList(before.json, ...source);
+    const now = digList(after.json, ...source);
     for (const name of was.filter((one) => !now.includes(one))) {
       yield { rule: "name-removed", message: `${subject} ${quote(name)} is removed`, source, before: { [key]: name } };
     }

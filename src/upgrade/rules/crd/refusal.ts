@@ -26,7 +26,8 @@ export function* refusal(
   // The old CRD is in use, so whatever it shares with the new one gets past its server.
   const tolerated = new Set(flaws.length > 0 && before ? flawsOf(before.manifest).map(sentenceOf) : []);
   for (const flaw of flaws.filter((one) => !tolerated.has(sentenceOf(one)))) {
-    const message = `the server refuses the CRD${flaw.cause === "unknown-field" ? " under strict validation" : ""}: ${sentenceOf(flaw)}`;
+    const condition = flaw.cause === "unknown-field" ? " under strict validation" : "";
+    const message = `the server refuses the CRD${condition}: ${sentenceOf(flaw)}`;
     yield {
       rule: "crd-refused",
       message,

@@ -1,9 +1,11 @@
+// The CEL checks of `ValidateCustomResourceDefinitionUpdate` and `ValidateDefaults` in apiextensions-apiserver.
 import type { Refusal } from "../../../apiserver/outcome.js";
 import { weaklyMemoized } from "../../../object/memoized.js";
-import { formatPath, type Step } from "../../../object/path.js";
+import { formatPath, type Path, type Step } from "../../../object/path.js";
 import { hasRules } from "../../../schema/has-rules.js";
 import type { Schema } from "../../../schema/schema.js";
 import type { Objection } from "../../cel/admission.js";
+import type { UpgradeRules } from "../../cel/rules.js";
 import type { Tools } from "../../claim.js";
 import { type Crd, versionNamed } from "../../decode-crd.js";
 import { sameSchema } from "../../same-schema.js";
@@ -36,33 +38,27 @@ const onlySchemaOf = weaklyMemoized(({ versions: [first, ...others] }: Crd): Sch
 );
 
 /** Defaults that fail a rule. */
-export function refusedDefaults(before: Crd | undefined, after: Crd, tools: Tools): Refusal[] {
-  const flaws = flawsOf(after, before, tools);
+export function refusedDefaults(before: Crd | undefined, after: Crd, { rules }: Tools): Refusal[] {
+  if (!rules) return [];
+  const flaws = flawsOf(after, before, rules);
+  if (flaws.length === 0 || !before) return flaws;
   // The old CRD is in use, so what the model faults in it too gets past its server.
-  const tolerated = new Set(
-    flaws.length > 0 && before ? flawsOf(before, undefined, tools).map(({ reason }) => reason) : [],
-  );
+  const tolerated = new Set(flawsOf(before, undefined, rules).map(({ reason }) => reason));
   return flaws.filter(({ reason }) => !tolerated.has(reason));
 }
 
 /** Parsing CEL is slow, so what `accepted` has at the same place is passed over. */
-function flawsOf(crd: Crd, accepted: Crd | undefined, { rules }: Tools): Refusal[] {
+function flawsOf(crd: Crd, accepted: Crd | undefined, rules: UpgradeRules): Refusal[] {
   const flaws: Refusal[] = [];
   const path: Step[] = [];
-  function add(reason: string): void {
-    flaws.push({ cause: "invalid", path: [...path, "default"], reason });
-  }
   function visit(schema: Schema | boolean | undefined, old: Schema | boolean | undefined, ...steps: Step[]): void {
-    if (!rules || typeof schema !== "object" || schema === old) return;
+    if (typeof schema !== "object" || schema === old) return;
     const was = typeof old === "object" ? old : {};
     path.push(...steps);
-    // The server checks a default as it stands, without the defaults below it.
-    if (schema.default !== undefined && hasRules(schema)) {
-      for (const { path: at, reason } of rules.validate(schema.default, schema).refusals)
-        add(at.length > 0 ? `has a ${formatPath(at)} that ${reason}` : reason);
-    }
+    flaws.push(...flawsOfDefault(schema, path, rules));
     for (const [key, child] of schema.properties ?? []) visit(child, was.properties?.get(key), "properties", key);
-    for (const key of ["items", "additionalProperties"] as const) visit(schema[key], was[key], key);
+    visit(schema.items, was.items, "items");
+    visit(schema.additionalProperties, was.additionalProperties, "additionalProperties");
     path.length -= steps.length;
   }
   for (const { name, type, index } of crd.versions) {
@@ -70,4 +66,14 @@ function flawsOf(crd: Crd, accepted: Crd | undefined, { rules }: Tools): Refusal
     visit(type.schema, old, "spec", "versions", index, "schema", "openAPIV3Schema");
   }
   return flaws;
+}
+
+/** The server checks a default as it stands, without the defaults below it. */
+function flawsOfDefault(schema: Schema, path: Path, rules: UpgradeRules): Refusal[] {
+  if (schema.default === undefined || !hasRules(schema)) return [];
+  return rules.validate(schema.default, schema).refusals.map(({ path: at, reason }) => ({
+    cause: "invalid",
+    path: [...path, "default"],
+    reason: at.length > 0 ? `has a ${formatPath(at)} that ${reason}` : reason,
+  }));
 }

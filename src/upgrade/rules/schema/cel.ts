@@ -8,44 +8,50 @@ import { spelled } from "../../nodes.js";
 import type { Search } from "../../search/search.js";
 
 /** A new or changed CEL rule must hold for every value, and every update, that was accepted. */
-export function* celRules(node: NodePair, { searcher, rules }: Tools): Iterable<Claim> {
-  const { before, after, path } = node;
-  const [was, now] = [before.rules ?? [], after.rules ?? []];
+export function* celRules(node: NodePair, tools: Tools): Iterable<Claim> {
+  const was = node.before.rules ?? [];
+  const now = node.after.rules ?? [];
   const oldByDemand = groupBy(was, demandOf);
   const newDemands = new Set(now.map(demandOf));
   const gone = new Set(was.filter((rule) => !newDemands.has(demandOf(rule))));
   // Each group is in reverse, so that `pop` takes the earliest.
   const goneByMessage = groupBy([...gone].reverse(), ({ message }) => message);
+  const onlyOldRule = was.length === 1 && now.length === 1 ? was[0] : undefined;
   for (const rule of now) {
-    const kept = oldByDemand.get(demandOf(rule)) ?? [];
-    if (kept.some((other) => jsonEqual(spelled(other), spelled(rule)))) continue;
-    if (kept[0]) {
-      const message = `the rule ${quote(rule.rule)} reports a failure differently`;
-      yield { rule: "cel-message-changed", message, before: spelled(kept[0]), after: spelled(rule) };
+    const kept = oldByDemand.get(demandOf(rule));
+    if (kept) {
+      yield* messageChange(kept, rule);
       continue;
     }
-    const replaced =
-      goneByMessage.get(rule.message)?.pop() ?? (was.length === 1 && now.length === 1 ? was[0] : undefined);
+    const replaced = goneByMessage.get(rule.message)?.pop() ?? onlyOldRule;
     if (replaced) gone.delete(replaced);
-    const search = (): Search => {
-      if (!rules) return { found: "undecided" };
-      return holdsAt(node, rule, rules) ? { found: "none" } : searcher.ruleViolations(before, after, rule);
-    };
-    yield {
-      rule: rules?.usesOldSelf(rule.rule) ? "cel-transition-rule-added" : "cel-rule-added",
-      message: `the rule ${quote(rule.message ?? rule.rule)} ${replaced ? "changes" : "is added"}`,
-      before: replaced && demandOf(replaced),
-      after: demandOf(rule),
-      test: { at: path, search, ifNone: "cel-rule-implied" },
-    };
+    yield newRuleClaim(node, rule, replaced, tools);
   }
   for (const rule of gone) {
-    yield {
-      rule: "cel-rule-removed",
-      message: `the rule ${quote(rule.message ?? rule.rule)} is removed`,
-      before: demandOf(rule),
-    };
+    const message = `the rule ${quote(rule.message ?? rule.rule)} is removed`;
+    yield { rule: "cel-rule-removed", message, before: demandOf(rule) };
   }
+}
+
+/** `kept` are the old rules that demand the same. */
+function messageChange(kept: readonly CelRule[], rule: CelRule): Claim[] {
+  if (kept.some((other) => jsonEqual(spelled(other), spelled(rule)))) return [];
+  const message = `the rule ${quote(rule.rule)} reports a failure differently`;
+  return [{ rule: "cel-message-changed", message, before: spelled(kept[0]), after: spelled(rule) }];
+}
+
+function newRuleClaim(node: NodePair, rule: CelRule, replaced: CelRule | undefined, { searcher, rules }: Tools): Claim {
+  const search = (): Search => {
+    if (!rules) return { found: "undecided" };
+    return holdsAt(node, rule, rules) ? { found: "none" } : searcher.ruleViolations(node.before, node.after, rule);
+  };
+  return {
+    rule: rules?.usesOldSelf(rule.rule) ? "cel-transition-rule-added" : "cel-rule-added",
+    message: `the rule ${quote(rule.message ?? rule.rule)} ${replaced ? "changes" : "is added"}`,
+    before: replaced && demandOf(replaced),
+    after: demandOf(rule),
+    test: { at: node.path, search, ifNone: "cel-rule-implied" },
+  };
 }
 
 /** These may refuse nothing by themselves, but change a value's CEL type, its equality or its presence. */

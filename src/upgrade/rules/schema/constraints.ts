@@ -36,29 +36,41 @@ type Keyword = keyof typeof KEYWORDS;
 
 /** Whatever a constraint now asks, every value that the whole old schema accepts must fit it. */
 export function* constraints(node: NodePair, tools: Tools): Iterable<Claim> {
-  const { before, after, path } = node;
-  const [oldParts, newParts] = [conjunctsOf(before), conjunctsOf(after)];
+  const oldParts = conjunctsOf(node.before);
+  const newParts = conjunctsOf(node.after);
   for (const keyword of Object.keys(KEYWORDS) as Keyword[]) {
-    const [was, now] = [constraintsOf(oldParts, keyword), constraintsOf(newParts, keyword)];
-    const [gone, added] = [missingFrom(now, was), missingFrom(was, now)];
-    for (const [index, { value, schema }] of added.entries()) {
+    const was = constraintsOf(oldParts, keyword);
+    const now = constraintsOf(newParts, keyword);
+    const gone = missingFrom(now, was);
+    const added = missingFrom(was, now);
+    for (const [index, constraint] of added.entries()) {
       const previous = gone[index]?.value;
-      const lost = keyword === "enum" && isList(previous) ? valuesLost(previous, schema.enum ?? []) : undefined;
-      // An enum that only grows or is reordered has a rule of its own.
-      if (lost?.length === 0) continue;
+      const change = describeConstraint(keyword, previous, constraint);
+      if (!change) continue;
+      const search = () => violations(node, constraint.schema, tools);
       const ifNone = previous === undefined ? "constraint-implied" : "constraint-relaxed";
-      yield {
-        rule: lost ? "enum-value-removed" : KEYWORDS[keyword],
-        message: lost ? `the enum loses ${lost.map(quote).join(", ")}` : describeEdit(keyword, previous, value),
-        before: previous,
-        after: value,
-        test: { at: path, search: () => violations(node, schema, tools), ifNone },
-      };
+      yield { ...change, before: previous, after: constraint.value, test: { at: node.path, search, ifNone } };
     }
-    for (const { value } of keyword === "enum" ? [] : gone.slice(added.length)) {
-      yield { rule: "constraint-relaxed", message: describeEdit(keyword, value, undefined), before: value };
-    }
+    if (keyword !== "enum") yield* gone.slice(added.length).map((constraint) => removal(keyword, constraint));
   }
+}
+
+/** Undefined for an enum that only grows or is reordered, which has a rule of its own. */
+function describeConstraint(
+  keyword: Keyword,
+  previous: Json | undefined,
+  { value, schema }: Constraint,
+): Pick<Claim, "rule" | "message"> | undefined {
+  if (keyword !== "enum" || !isList(previous)) {
+    return { rule: KEYWORDS[keyword], message: describeEdit(keyword, previous, value) };
+  }
+  const lost = valuesLost(previous, schema.enum ?? []);
+  if (lost.length === 0) return undefined;
+  return { rule: "enum-value-removed", message: `the enum loses ${lost.map(quote).join(", ")}` };
+}
+
+function removal(keyword: Keyword, { value }: Constraint): Claim {
+  return { rule: "constraint-relaxed", message: describeEdit(keyword, value, undefined), before: value };
 }
 
 function constraintsOf(parts: readonly Schema[], keyword: Keyword): Constraint[] {

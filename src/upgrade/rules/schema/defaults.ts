@@ -11,32 +11,35 @@ import {
   type Tools,
   trying,
 } from "../../claim.js";
-import { conjunctsOf, fieldOf, isRequired } from "../../nodes.js";
+import { conjunctsOf, declaredKeys, fieldOf, isRequired } from "../../nodes.js";
 import { take } from "../../search/lazy.js";
 
 /** An object that leaves a field out must read back as it did. */
-export function* defaults(node: NodePair, { searcher }: Tools): Iterable<Claim> {
-  const { before, after, path } = node;
-  for (const key of new Set([...(before.properties?.keys() ?? []), ...(after.properties?.keys() ?? [])])) {
-    const pair = { before: before.properties?.get(key) ?? {}, after: after.properties?.get(key) ?? {} };
-    if (jsonEqual(pair.before.default, pair.after.default) || !fieldOf(after, key)) continue;
-    const test = { at: path, search: () => trying(searcher.examples(before, { without: [key] })) };
-    if (fieldOf(before, key)) {
-      const neverAbsent = pair.before.default === undefined && isRequired(before, key);
-      yield { ...defaultClaim(pair, neverAbsent ? undefined : test), path: [...path, key] };
-    } else {
-      const value = pair.after.default ?? null;
-      const message = `the field is new, with the default ${quote(value)}`;
-      yield {
-        rule: "default-on-new-field",
-        message,
-        path: [...path, key],
-        after: value,
-        test: { at: path, search: () => trying(lacking(key, node, searcher)), ifRejected: "default-refused" },
-      };
-    }
+export function* defaults(node: NodePair, tools: Tools): Iterable<Claim> {
+  const { before, after } = node;
+  for (const key of declaredKeys(before, after)) {
+    const field = { before: before.properties?.get(key) ?? {}, after: after.properties?.get(key) ?? {} };
+    if (jsonEqual(field.before.default, field.after.default) || !fieldOf(after, key)) continue;
+    if (fieldOf(before, key)) yield defaultOnOldField(node, key, field, tools);
+    else yield defaultOnNewField(node, key, field.after.default ?? null, tools);
   }
   yield* defaultForNull(node);
+}
+
+function defaultOnOldField({ before, path }: NodePair, key: string, field: Pair<Schema>, { searcher }: Tools): Claim {
+  const neverAbsent = field.before.default === undefined && isRequired(before, key);
+  const test = { at: path, search: () => trying(searcher.examples(before, { without: [key] })) };
+  return { ...defaultClaim(field, neverAbsent ? undefined : test), path: [...path, key] };
+}
+
+function defaultOnNewField(node: NodePair, key: string, value: Json, { searcher }: Tools): Claim {
+  return {
+    rule: "default-on-new-field",
+    message: `the field is new, with the default ${quote(value)}`,
+    path: [...node.path, key],
+    after: value,
+    test: { at: node.path, search: () => trying(lacking(key, node, searcher)), ifRejected: "default-refused" },
+  };
 }
 
 /** Objects without a new field. First come those that have no room left for the new defaults. */

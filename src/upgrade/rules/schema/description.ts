@@ -5,7 +5,8 @@ import type { Claim, NodePair } from "../../claim.js";
 export function* description({ before, after }: NodePair): Iterable<Claim> {
   const edit = { before: before.description, after: after.description };
   if (edit.before !== edit.after) {
-    const [was, now] = [unwrapped(edit.before), unwrapped(edit.after)];
+    const was = unwrapped(edit.before);
+    const now = unwrapped(edit.after);
     if (was === now)
       yield { rule: "description-reflowed", message: "the description is wrapped or spaced differently" };
     else if (!was) yield { rule: "description-added", message: "a description is added", after: now };

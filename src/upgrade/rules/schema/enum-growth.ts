@@ -6,7 +6,8 @@ import { valuesLost } from "./constraints.js";
 
 /** A client may rely on an enum to know every value that it can meet. */
 export function* enumGrowth({ before, after }: NodePair, { searcher }: Tools): Iterable<Claim> {
-  const [was, now] = [allowedBy(before), allowedBy(after)];
+  const was = allowedBy(before);
+  const now = allowedBy(after);
   if (!was) return;
   if (!now) {
     const rule = searcher.violations(after, { enum: was }).found === "none" ? "constraint-relaxed" : "enum-removed";

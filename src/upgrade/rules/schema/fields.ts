@@ -1,37 +1,52 @@
 import { EACH, type Path } from "../../../object/path.js";
 import type { Schema } from "../../../schema/schema.js";
 import { type Claim, type NodePair, type Tools, trying } from "../../claim.js";
-import { ANYTHING, fieldOf, isRequired, itemsOf, otherKeysOf, RESOURCE_KEYS, typeName } from "../../nodes.js";
+import {
+  ANYTHING,
+  comparableKeys,
+  declaredKeys,
+  fieldOf,
+  isRequired,
+  itemsOf,
+  otherKeysOf,
+  typeName,
+} from "../../nodes.js";
 
 /** Every key that an object could hold, it must still hold. */
-export function* fields({ before, after, path }: NodePair, tools: Tools): Iterable<Claim> {
-  const keys = new Set([...(before.properties?.keys() ?? []), ...(after.properties?.keys() ?? [])]);
-  for (const key of keys) {
-    if (before.embeddedResource !== after.embeddedResource && RESOURCE_KEYS.includes(key)) continue;
-    const [was, now, at] = [fieldOf(before, key), fieldOf(after, key), [...path, key]];
-    if (was && !now) {
-      const test = { at, search: () => trying(tools.searcher.examples(was)) };
-      yield { rule: "field-removed", message: "the field is removed", path: at, before: typeName(was), test };
-    } else if (!was && now && now.default === undefined && !isRequired(after, key)) {
-      yield { rule: "field-added", message: "the field is new", path: at, after: typeName(now) };
-    } else {
-      yield* freeFormChange(was, now, at, tools);
-    }
-  }
+export function* fields(node: NodePair, tools: Tools): Iterable<Claim> {
+  const { before, after, path } = node;
+  for (const key of comparableKeys(before, after)) yield* fieldChange(node, key, tools);
   yield* freeFormChange(otherKeysOf(before), otherKeysOf(after), [...path, EACH], tools);
   if (before.items ?? after.items) yield* freeFormChange(itemsOf(before), itemsOf(after), [...path, EACH], tools);
+  yield* pruningChange(node, tools);
+}
 
-  if (!otherKeysOf(before) && otherKeysOf(after) && before.type === "object") {
+function* fieldChange({ before, after, path }: NodePair, key: string, tools: Tools): Iterable<Claim> {
+  const was = fieldOf(before, key);
+  const now = fieldOf(after, key);
+  const at = [...path, key];
+  if (was && now) {
+    yield* freeFormChange(was, now, at, tools);
+  } else if (was) {
+    const test = { at, search: () => trying(tools.searcher.examples(was)) };
+    yield { rule: "field-removed", message: "the field is removed", path: at, before: typeName(was), test };
+  } else if (now && now.default === undefined && !isRequired(after, key)) {
+    yield { rule: "field-added", message: "the field is new", path: at, after: typeName(now) };
+  }
+}
+
+function* pruningChange({ before, after, path }: NodePair, { searcher }: Tools): Iterable<Claim> {
+  const keptOthers = otherKeysOf(before) !== undefined;
+  const keepsOthers = otherKeysOf(after) !== undefined;
+  if (!keptOthers && keepsOthers && before.type === "object") {
     yield { rule: "field-added", message: "keys that are not declared are now kept" };
-  } else if (
-    otherKeysOf(before) &&
-    !otherKeysOf(after) &&
-    (after.type ?? "object") === "object" &&
-    !after.intOrString
-  ) {
-    let fresh = "extra";
-    while (keys.has(fresh)) fresh += "x";
-    const search = () => trying(tools.searcher.examples({ ...before, type: "object" }, { with: [fresh] }));
+  }
+  const admitsObjects = (after.type ?? "object") === "object" && !after.intOrString;
+  if (keptOthers && !keepsOthers && admitsObjects) {
+    const declared = declaredKeys(before, after);
+    let undeclared = "extra";
+    while (declared.has(undeclared)) undeclared += "x";
+    const search = () => trying(searcher.examples({ ...before, type: "object" }, { with: [undeclared] }));
     const message = "keys that are not declared are no longer kept";
     yield { rule: "undeclared-fields-dropped", message, test: { at: path, search } };
   }

@@ -11,7 +11,8 @@ export function* nullable(node: NodePair): Iterable<Claim> {
   const edit = { before: before.nullable === true, after: after.nullable === true };
   if (heldAs === "root") return;
   if (edit.before === edit.after) return yield* nullAgainstEnum(node);
-  const [was, now] = [fateOfNull(before, heldAs), fateOfNull(after, heldAs)];
+  const was = fateOfNull(before, heldAs);
+  const now = fateOfNull(after, heldAs);
   const change = `it is ${edit.after ? "now" : "no longer"} nullable`;
   if (was === "refused" || was === now) {
     yield { rule: edit.after ? "constraint-relaxed" : "constraint-implied", message: change, ...edit };

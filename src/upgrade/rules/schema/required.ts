@@ -5,7 +5,8 @@ import { violations } from "../../violations.js";
 /** A field may become required only if it is always there. Defaults are filled in first. */
 export function* required(node: NodePair, tools: Tools): Iterable<Claim> {
   const { before, after, path } = node;
-  const [was, now] = [requiredOf(before), requiredOf(after)];
+  const was = requiredOf(before);
+  const now = requiredOf(after);
   for (const key of now.filter((name) => !isRequired(before, name))) {
     const message = fieldOf(before, key) ? "the field becomes required" : "the field is new, and required";
     const claim = { message, path: [...path, key], before: "optional", after: "required" };

@@ -9,7 +9,8 @@ export function* type({ before, after, path }: NodePair, { searcher }: Tools): I
   const edit = { before: typeName(before), after: typeName(after) };
   if (edit.before === edit.after) return;
   const message = `the type changes from ${edit.before} to ${edit.after}`;
-  const [was, now] = [typesOf(before), typesOf(after)];
+  const was = typesOf(before);
+  const now = typesOf(after);
   if (was.every((name) => now.includes(name))) {
     yield { rule: "type-widened", message, ...edit };
     return;
@@ -25,5 +26,6 @@ export function sharesAType({ before, after }: Pair<Schema>): boolean {
 
 function typesOf({ type, intOrString }: Schema): readonly string[] {
   if (intOrString) return ["integer", "string"];
-  return type === "number" ? ["integer", "fraction"] : type ? [type] : ALL;
+  if (type === "number") return ["integer", "fraction"];
+  return type ? [type] : ALL;
 }

@@ -6,13 +6,15 @@ const COLUMNS = "additionalPrinterColumns";
 
 /** Scripts read the table that `kubectl get` prints. */
 export function* printerColumns({ before, after }: Pair<CrdVersion>): Iterable<Claim> {
-  const [was, now] = [columnsOf(before), columnsOf(after)];
+  const was = columnsOf(before);
+  const now = columnsOf(after);
   for (const [name, column] of was) {
     const claim = { before: column, after: now.get(name), source: [COLUMNS] };
     if (claim.after === undefined) {
       yield { ...claim, rule: "printer-column-removed", message: `the column ${quote(name)} is removed` };
     } else if (!jsonEqual(column, claim.after)) {
-      const [from, to] = [column, claim.after].map((side) => digString(side, "jsonPath"));
+      const from = digString(column, "jsonPath");
+      const to = digString(claim.after, "jsonPath");
       const change = from === to ? "changes" : `shows ${to}, not ${from}`;
       yield { ...claim, rule: "printer-column-changed", message: `the column ${quote(name)} ${change}` };
     }

@@ -14,7 +14,8 @@ const DEMANDS = [
 
 /** Autoscalers must reach the same fields, and the fields must take the same values. */
 export function* scale({ before, after }: Pair<CrdVersion>, { searcher }: Tools): Iterable<Claim> {
-  const [was, now] = [before.type.scale, after.type.scale];
+  const was = before.type.scale;
+  const now = after.type.scale;
   const source = ["subresources", "scale"];
   if (was && !now) yield { rule: "scale-removed", message: "the scale subresource is removed", source };
   if (!now) return;

@@ -4,7 +4,8 @@ import type { CrdVersion } from "../../decode-crd.js";
 
 /** A field selector that worked must still work. */
 export function* selectableFields({ before, after }: Pair<CrdVersion>): Iterable<Claim> {
-  const [was, now] = [selectableIn(before), selectableIn(after)];
+  const was = selectableIn(before);
+  const now = selectableIn(after);
   for (const field of was.filter((one) => !now.includes(one))) {
     const message = `${field} can no longer be used in field selectors`;
     yield { rule: "selectable-field-removed", message, before: field, source: ["selectableFields"] };
