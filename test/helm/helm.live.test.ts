@@ -25,6 +25,14 @@ const content = ({ status, metadata: { labels, annotations }, ...rest }) => ({ .
 describeLive("Helm", (plane) => {
   let releases = 0;
 
+  async function expectAsPredicted({ apiVersion, kind, namespace, name, action, predicted }) {
+    const api = apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`;
+    const path = namespace ? `${api}/namespaces/${namespace}` : api;
+    const { status, body } = await plane.request("GET", `${path}/${kind.toLowerCase()}s/${name}`);
+    expect(status, `${kind} ${name}`).toBe(action === "delete" ? 404 : 200);
+    if (action !== "delete" && name !== "kept") expect(content(predicted), `${kind} ${name}`).toEqual(content(body));
+  }
+
   /** A namespace and an API group of its own, with the chart in the working directory. */
   async function shop(tool: Tool) {
     const namespace = `shop-${++releases}`;
@@ -52,13 +60,7 @@ describeLive("Helm", (plane) => {
     async function predictAndUpgrade(flags: string, options = {}) {
       const report = await predict({ ...options, includeObjects: true, showSecrets: true });
       mustUpgrade(flags);
-      for (const { apiVersion, kind, name, action, predicted, namespace: scope } of report.resources) {
-        const path = `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}${scope ? `/namespaces/${scope}` : ""}`;
-        const { status, body } = await plane.request("GET", `${path}/${kind.toLowerCase()}s/${name}`);
-        expect(status, `${kind} ${name}`).toBe(action === "delete" ? 404 : 200);
-        if (action !== "delete" && name !== "kept")
-          expect(content(predicted), `${kind} ${name}`).toEqual(content(body));
-      }
+      for (const resource of report.resources) await expectAsPredicted(resource);
       return report;
     }
     return { namespace, group, where, chart, helm, kubectl, predict, upgrade, mustUpgrade, predictAndUpgrade };
@@ -66,6 +68,8 @@ describeLive("Helm", (plane) => {
 
   for (const tool of ["helm3", "helm4"] as const) {
     const serverSide = tool === "helm4";
+    const mode = serverSide ? "server-side" : "client-side";
+    const actionUnderStaleCrd = serverSide ? "rejected" : "unchanged";
 
     describe.skipIf(!findTool(tool))(tool, () => {
       it("predicts an install, then no change, then drift, then an upgrade", async () => {
@@ -84,10 +88,7 @@ describeLive("Helm", (plane) => {
         const piped = await diff({ ...where, files: ["out.yaml"] });
         for (const report of [await predict(password), await installed(), piped]) {
           expect([remarks(report), report.warnings, diffExitCode(report)]).toEqual([{}, [], 0]);
-          expect(entry(report, "Secret").applier).toMatchObject({
-            tool: "helm",
-            mode: serverSide ? "server-side" : "client-side",
-          });
+          expect(entry(report, "Secret").applier).toMatchObject({ tool: "helm", mode });
         }
         const reused = await predict();
         expect([remarks(reused), reused.warnings]).toEqual([{}, [expect.stringContaining("revision 1 are reused")]]);
@@ -125,7 +126,7 @@ describeLive("Helm", (plane) => {
         expect(remarks(stale)[`CustomResourceDefinition/widgets.${group}`]).toEqual(["unchanged", "ineffective"]);
         const { action, reasons, notes } = entry(stale, "Widget");
         expect([action, ...(serverSide ? reasons : notes)]).toMatchObject([
-          serverSide ? "rejected" : "unchanged",
+          actionUnderStaleCrd,
           { path: "spec.shape", message: expect.stringContaining("Helm never upgrades crds/") },
         ]);
         if (serverSide) expect(upgrade("--set=widget.shape=round").stderr).toContain("field not declared in schema");

@@ -38,6 +38,13 @@ describeLive("deploy/", (plane) => {
     return loadAll(built.stdout);
   }
 
+  function fillVolume(folder: string, secretName: string | undefined, files: Record<string, string> = {}) {
+    mkdirSync(folder, { recursive: true });
+    if (secretName === "kubedelta-token") writeFileSync(join(folder, "token"), TOKEN);
+    if (secretName === "kubedelta-webhook-tls") mountCertificate(folder, "first");
+    for (const [file, text] of Object.entries(files)) writeFileSync(join(folder, file), text);
+  }
+
   /** Does the kubelet's part: fills the volumes under a folder, and runs the container's arguments on loopback. */
   async function runPod(objects, name: string, manifests?: string, sources = SOURCES) {
     const named = (kind: string, name: string) =>
@@ -49,17 +56,13 @@ describeLive("deploy/", (plane) => {
 
     const { cwd } = workspace({ "manifests.yaml": manifests ?? "" });
     const [{ args, volumeMounts }] = spec.containers;
+    const filesOf = ({ name }) => ({
+      ...named("ConfigMap", name).data,
+      ...(manifests && { "kubedelta.yaml": sources }),
+    });
     for (const mount of volumeMounts) {
-      const folder = join(cwd, mount.mountPath);
       const { configMap, secret } = spec.volumes.find((volume) => volume.name === mount.name);
-      mkdirSync(folder, { recursive: true });
-      if (secret?.secretName === "kubedelta-token") writeFileSync(join(folder, "token"), TOKEN);
-      if (secret?.secretName === "kubedelta-webhook-tls") mountCertificate(folder, "first");
-      const files = configMap && {
-        ...named("ConfigMap", configMap.name).data,
-        ...(manifests && { "kubedelta.yaml": sources }),
-      };
-      for (const [file, text] of Object.entries(files ?? {})) writeFileSync(join(folder, file), text);
+      fillVolume(join(cwd, mount.mountPath), secret?.secretName, configMap && filesOf(configMap));
     }
     const flags = args.slice(1).map((arg) => arg.replace("=/", `=${cwd}/`).replace(/=:\d+$/, "=127.0.0.1:0"));
     if (spec.automountServiceAccountToken === false) return { cwd, ...(await startReplica(cwd, flags)) };

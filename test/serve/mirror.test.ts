@@ -7,6 +7,11 @@ import { kubeconfig, scratchFolder } from "../cluster/loopback.js";
 import { waitFor } from "../support/control-plane.js";
 
 const MAPS = { apiVersion: "v1", kind: "ConfigMap", plural: "configmaps", namespaced: true };
+const DISCOVERY = {
+  "/version": { gitVersion: "v1.34.3" },
+  "/apis": { groups: [] },
+  "/api/v1": { kind: "APIResourceList", resources: [{ ...MAPS, name: MAPS.plural, verbs: ["list"] }] },
+};
 const { write } = scratchFolder();
 const until = (what: string, condition: () => unknown) => waitFor(what, async () => Boolean(await condition()), 20);
 
@@ -19,10 +24,7 @@ async function start(pace = {}, requestTimeoutMs?: number) {
     const { pathname, searchParams } = new URL(url, "http://127.0.0.1");
     const send = (body: unknown, status = 200) => void response.writeHead(status).end(JSON.stringify(body));
     if (server.isSilent) return;
-    if (pathname === "/version") return send({ gitVersion: "v1.34.3" });
-    if (pathname === "/apis") return send({ groups: [] });
-    if (pathname === "/api/v1")
-      return send({ kind: "APIResourceList", resources: [{ ...MAPS, name: MAPS.plural, verbs: ["list"] }] });
+    if (pathname in DISCOVERY) return send(DISCOVERY[pathname]);
     if (pathname === "/api/v1/pods") return;
     if (pathname !== "/api/v1/configmaps") return send({ kind: "Status" }, 403);
     if (server.refusal) return send({ kind: "Status" }, server.refusal);

@@ -112,55 +112,93 @@ async function signatureOf({ site, observe }: Prober): Promise<string> {
   return canonicalJson([site.schema.typeName, ...results]);
 }
 
-async function factsOf({ site, isConditional, observe }: Prober): Promise<StructFacts> {
+async function factsOf(prober: Prober): Promise<StructFacts> {
   const facts: StructFacts = {};
-  for (const [name, field] of fieldsOf(site)) {
-    const storedAs = async (value: Json | undefined) => {
-      const object = await observe({ [name]: value });
-      return object && { value: valueAt(object, [...site.position, name]) };
+  for (const [name, field] of fieldsOf(prober.site)) {
+    const storedAs: StoredAs = async (value) => {
+      const object = await prober.observe({ [name]: value });
+      return object && { value: valueAt(object, [...prober.site.position, name]) };
     };
-    const zero = zeroOf(field);
     const without = await storedAs(undefined);
-    let absent = without ? without.value : field.default;
-    if (isObject(absent) && field.properties && jsonEqual(absent, (await storedAs({}))?.value)) absent = {};
-    // Storage turns an empty list into none.
-    if (jsonEqual(absent, [])) absent = null;
-    if (isConditional && absent !== null) absent = undefined;
-    const withZero = zero === undefined ? undefined : await storedAs(zero);
-    // Validation that refuses a zero, and accepts its absence, can tell the two apart.
-    const keepsZero = withZero ? withZero.value === zero : zero !== undefined && (!!without || absent === zero);
-    const rounded = holdsQuantities(field) ? Object.values((await storedAs(samplesOf(field)[0])).value ?? {}) : [];
+    const filledIn = await absentValueOf(field, without, storedAs);
+    const absent = prober.isConditional && filledIn !== null ? undefined : filledIn;
     facts[name] = {
       absent,
-      keepsZero: keepsZero || undefined,
-      roundsToMilli: rounded.some((quantity) => quantity !== FINE_QUANTITY) || undefined,
+      keepsZero: (await keepsZero(field, without, absent, storedAs)) || undefined,
+      roundsToMilli: (await roundsToMilli(field, storedAs)) || undefined,
     };
   }
   return facts;
 }
 
+/** What the server makes of one field. Undefined if it refuses the object. */
+type Stored = { readonly value: Json | undefined } | undefined;
+type StoredAs = (value: Json | undefined) => Promise<Stored>;
+
+async function absentValueOf(field: BuiltinSchema, without: Stored, storedAs: StoredAs): Promise<Json | undefined> {
+  const absent = without ? without.value : field.default;
+  if (isObject(absent) && field.properties) {
+    const empty = await storedAs({});
+    if (jsonEqual(absent, empty?.value)) return {};
+  }
+  // Storage turns an empty list into none.
+  return jsonEqual(absent, []) ? null : absent;
+}
+
+async function keepsZero(field: BuiltinSchema, without: Stored, absent: Json | undefined, storedAs: StoredAs) {
+  const zero = zeroOf(field);
+  if (zero === undefined) return false;
+  const withZero = await storedAs(zero);
+  if (withZero) return withZero.value === zero;
+  // Validation that refuses a zero, and accepts its absence, can tell the two apart.
+  return without !== undefined || absent === zero;
+}
+
+async function roundsToMilli(field: BuiltinSchema, storedAs: StoredAs): Promise<boolean> {
+  if (!holdsQuantities(field)) return false;
+  const stored = await storedAs(samplesOf(field)[0]);
+  return Object.values(stored.value ?? {}).some((quantity) => quantity !== FINE_QUANTITY);
+}
+
+interface SideEffect {
+  readonly cause: string;
+  readonly sent: JsonObject;
+  readonly affected: Position[];
+  readonly within: Position;
+}
+
 /** The probes in which one field changes others, or does not come back as it was sent. */
-async function sideEffectsOf({ site, objectWith, observe }: Prober) {
-  const found: { cause: string; sent: JsonObject; affected: Position[]; within: Position }[] = [];
-  const structs = Object.fromEntries(fieldsOf(site).flatMap(([name, field]) => (field.properties ? [[name, {}]] : [])));
-  for (const [name, field] of fieldsOf(site)) {
-    const position = [...site.position, name];
+async function sideEffectsOf(prober: Prober): Promise<SideEffect[]> {
+  const fields = fieldsOf(prober.site);
+  const emptyStructs = Object.fromEntries(fields.filter(([, field]) => field.properties).map(([name]) => [name, {}]));
+  const found: SideEffect[] = [];
+  for (const [name, field] of fields) {
+    found.push(...(await sideEffectsOfField(prober, name, field)));
     // An enum may decide the defaults inside its siblings, as a strategy's type does.
-    for (const siblings of field.enum ? [{}, structs] : [{}]) {
-      const before = await observe(siblings);
-      for (const value of samplesOf(field)) {
-        const fields = { ...siblings, [name]: value };
-        const after = await observe(fields);
-        if (!before || !after) continue;
-        const affected = differences(before, after).filter((each) => !startsWith(each, position));
-        const back = valueAt(after, position);
-        if (typeof value === "object" ? back === undefined : back !== value) affected.push(position);
-        const cause = `${formatPath(position)}: ${JSON.stringify(value)}${siblings === structs ? " among structs" : ""}`;
-        if (affected.length > 0) found.push({ cause, sent: objectWith(fields), affected, within: site.position });
-      }
-    }
+    if (field.enum) found.push(...(await sideEffectsOfField(prober, name, field, emptyStructs)));
   }
   return found;
+}
+
+async function sideEffectsOfField(prober: Prober, name: string, field: BuiltinSchema, siblings?: JsonObject) {
+  const { site, objectWith, observe } = prober;
+  const position = [...site.position, name];
+  const before = await observe(siblings ?? {});
+  const found: SideEffect[] = [];
+  for (const value of samplesOf(field)) {
+    const fields = { ...siblings, [name]: value };
+    const after = await observe(fields);
+    if (!before || !after) continue;
+    const affected = differences(before, after).filter((each) => !startsWith(each, position));
+    if (!comesBack(value, valueAt(after, position))) affected.push(position);
+    const cause = `${formatPath(position)}: ${JSON.stringify(value)}${siblings ? " among structs" : ""}`;
+    if (affected.length > 0) found.push({ cause, sent: objectWith(fields), affected, within: site.position });
+  }
+  return found;
+}
+
+function comesBack(sent: Json, stored: Json | undefined): boolean {
+  return typeof sent === "object" ? stored !== undefined : stored === sent;
 }
 
 function holdsQuantities(field: BuiltinSchema): boolean {

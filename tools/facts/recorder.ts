@@ -104,7 +104,8 @@ function throughProtobuf(value: Json, schema: Schema | undefined): Json {
     const child = childSchema(schema, name);
     const stored = throughProtobuf(field, child);
     if (stored !== null || schema.properties) return stored;
-    return child?.items ? [] : child?.format === "byte" ? "" : null;
+    if (child?.items) return [];
+    return child?.format === "byte" ? "" : null;
   });
 }
 

@@ -79,6 +79,10 @@ export function otherValue(schema: BuiltinSchema, current?: Json): Json {
   if (schema.items) return [otherValue(schema.items)];
   if (schema.additionalProperties) return { [MAP_KEY]: otherValue(schema.additionalProperties) };
   if (schema.type === "object" || isObject(current)) return {};
+  return otherScalar(schema, current);
+}
+
+function otherScalar(schema: BuiltinSchema, current: Json | undefined): Json {
   if (schema.type === "boolean") return !current;
   if (schema.type === "integer" || schema.intOrString) return typeof current === "number" ? current + 1 : 7;
   if (schema.format === "byte") return "cHJvYmU=";

@@ -16,22 +16,10 @@ export async function probeImmutable(
   const free: string[] = [];
   for (const sample of samples) {
     const path = objectPath(await create(plane, sample));
-    for (const { steps, schema } of fields.filter((field) => isLeaf(field.schema))) {
-      const pattern = patternOf(steps);
-      // The server's own controllers write to some kinds, and an update must name the latest version.
-      const { body: live } = await plane.request("GET", path);
-      const [{ position }] = sitesOf([live], steps).sites;
-      const edited = graft(live, position, otherValue(schema, valueAt(live, position)));
-      const update = await dryRun(plane, "PUT", edited);
-      if (update.stored) {
-        if (!jsonEqual(valueAt(update.stored, position), valueAt(live, position))) free.push(pattern);
-        continue;
-      }
-      const anew = await dryRun(plane, "POST", withValue(edited, ["metadata", "resourceVersion"], undefined));
-      if (!update.causes || !anew.causes) continue;
-      const isShared = ({ field, reason }) => anew.causes.some((c) => c.field === field && c.reason === reason);
-      const isFrozen = update.causes.some((cause) => !isShared(cause) || /immutable/.test(cause.message));
-      (isFrozen ? frozen : free).push(pattern);
+    for (const field of fields.filter(({ schema }) => isLeaf(schema))) {
+      const verdict = await tryEdit(plane, path, field);
+      if (verdict === "frozen") frozen.push(patternOf(field.steps));
+      if (verdict === "free") free.push(patternOf(field.steps));
     }
     await plane.request("DELETE", path);
   }
@@ -40,4 +28,24 @@ export async function probeImmutable(
     .map(({ steps }) => patternOf(steps))
     .filter((pattern) => frozen.some(covers(pattern)) && !free.some(covers(pattern)));
   return whole.filter((pattern) => !whole.some((other) => other !== pattern && covers(other)(pattern)));
+}
+
+/** Undefined when the edit shows nothing either way. */
+async function tryEdit(
+  plane: ControlPlane,
+  path: string,
+  { steps, schema }: SchemaField,
+): Promise<"frozen" | "free" | undefined> {
+  // The server's own controllers write to some kinds, and an update must name the latest version.
+  const { body: live } = await plane.request("GET", path);
+  const [{ position }] = sitesOf([live], steps).sites;
+  const current = valueAt(live, position);
+  const edited = graft(live, position, otherValue(schema, current));
+  const update = await dryRun(plane, "PUT", edited);
+  if (update.stored) return jsonEqual(valueAt(update.stored, position), current) ? undefined : "free";
+  const anew = await dryRun(plane, "POST", withValue(edited, ["metadata", "resourceVersion"], undefined));
+  if (!update.causes || !anew.causes) return undefined;
+  const isShared = ({ field, reason }) => anew.causes.some((c) => c.field === field && c.reason === reason);
+  const isFrozen = update.causes.some((cause) => !isShared(cause) || /immutable/.test(cause.message));
+  return isFrozen ? "frozen" : "free";
 }

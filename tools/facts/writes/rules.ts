@@ -47,45 +47,59 @@ const NEAR_MISSES = [
 
 /** What validation demands of each field, kept only where it holds at every site that the samples offer. */
 export async function probeRules(plane: ControlPlane, samples: readonly JsonObject[], fields: readonly SchemaField[]) {
-  const { apiVersion, kind, metadata } = samples[0];
   const rules: Record<string, FieldRule> = {};
   for (const field of fields) {
-    const { sites: near, hasParent } = sitesOf(samples, field.steps);
-    // Beside a sample's other fields a new branch of a union goes unvalidated, so it is tried in an empty object.
-    const sites: Site[] = hasParent ? near : [{ object: { apiVersion, kind, metadata }, position: field.steps }];
-    const everywhere = async (value: Json | undefined, counts: (cause: Cause) => boolean) => {
-      const messages: string[] = [];
-      for (const { object, position } of sites) {
-        const { causes = [] } = await dryRun(plane, "POST", graft(object, position, value));
-        if (!causes.some(counts)) return undefined;
-        messages.push(...causes.filter(counts).map(({ message }) => message));
-      }
-      return messages;
-    };
-    const complaints: Complaints = (value, shown) => everywhere(value, ({ message }) => message.includes(shown));
-
-    const rule = { ...(await probeValue(field, complaints)) };
-    // A field that must name something else refuses every near miss, whatever its syntax.
-    const inUse = near.map(({ object, position }) => valueAt(object, position));
-    const breaksSyntax = (value: Json | undefined) =>
-      typeof value === "string" && !SYNTAXES[rule.syntax].accepts(value);
-    if (rule.syntax && inUse.some(breaksSyntax)) rule.syntax = undefined;
-    if (rule.oneOf || rule.syntax) {
-      const unindexed = (path: string) => path.replaceAll(/\[\d+\]/g, "");
-      const isHere = ({ field: path, message }: Cause) =>
-        unindexed(path) === unindexed(formatPath(field.steps)) && message.includes('value: ""');
-      if (await everywhere("", isHere)) rule.refusesBlank = true;
-    }
-    if (field.parent.required?.includes(field.steps.at(-1))) {
-      const counts = (cause: Cause) => hasParent || cause.field === formatPath(field.steps);
-      const blanks = field.schema.type === "string" ? [undefined, ""] : [undefined];
-      if ((await Promise.all(blanks.map((blank) => everywhere(blank, counts)))).every(Boolean)) rule.required = true;
-      const isMissing = (cause: Cause) => cause.reason === "FieldValueRequired" && counts(cause);
-      if (rule.min === 0 && field.schema.type === "integer" && (await everywhere(0, isMissing))) rule.min = 1;
-    }
+    const rule = await probeRule(plane, samples, field);
     if (Object.values(rule).some((part) => part !== undefined)) rules[patternOf(field.steps)] = rule;
   }
   return rules;
+}
+
+async function probeRule(plane: ControlPlane, samples: readonly JsonObject[], field: SchemaField): Promise<FieldRule> {
+  const { apiVersion, kind, metadata } = samples[0];
+  const { sites: near, hasParent } = sitesOf(samples, field.steps);
+  // Beside a sample's other fields a new branch of a union goes unvalidated, so it is tried in an empty object.
+  const sites: Site[] = hasParent ? near : [{ object: { apiVersion, kind, metadata }, position: field.steps }];
+  const everywhere = (value: Json | undefined, counts: (cause: Cause) => boolean) =>
+    complaintsAt(plane, sites, value, counts);
+  const complaints: Complaints = (value, shown) => everywhere(value, ({ message }) => message.includes(shown));
+
+  const rule = { ...(await probeValue(field, complaints)) };
+  // A field that must name something else refuses every near miss, whatever its syntax.
+  const inUse = near.map(({ object, position }) => valueAt(object, position));
+  const breaksSyntax = (value: Json | undefined) => typeof value === "string" && !SYNTAXES[rule.syntax].accepts(value);
+  if (rule.syntax && inUse.some(breaksSyntax)) rule.syntax = undefined;
+  if (rule.oneOf || rule.syntax) {
+    const unindexed = (path: string) => path.replaceAll(/\[\d+\]/g, "");
+    const isHere = ({ field: path, message }: Cause) =>
+      unindexed(path) === unindexed(formatPath(field.steps)) && message.includes('value: ""');
+    if (await everywhere("", isHere)) rule.refusesBlank = true;
+  }
+  if (!field.parent.required?.includes(field.steps.at(-1))) return rule;
+
+  const counts = (cause: Cause) => hasParent || cause.field === formatPath(field.steps);
+  const blanks = field.schema.type === "string" ? [undefined, ""] : [undefined];
+  const aboutBlanks = await Promise.all(blanks.map((blank) => everywhere(blank, counts)));
+  if (aboutBlanks.every(Boolean)) rule.required = true;
+  const isMissing = (cause: Cause) => cause.reason === "FieldValueRequired" && counts(cause);
+  if (rule.min === 0 && field.schema.type === "integer" && (await everywhere(0, isMissing))) rule.min = 1;
+  return rule;
+}
+
+/** The messages of the causes that count. Undefined unless there is one at each site. */
+async function complaintsAt(
+  plane: ControlPlane,
+  sites: readonly Site[],
+  value: Json | undefined,
+  counts: (cause: Cause) => boolean,
+): Promise<string[] | undefined> {
+  const messages: string[] = [];
+  for (const { object, position } of sites) {
+    const { causes = [] } = await dryRun(plane, "POST", graft(object, position, value));
+    if (!causes.some(counts)) return undefined;
+    messages.push(...causes.filter(counts).map(({ message }) => message));
+  }
+  return messages;
 }
 
 async function probeValue({ schema }: SchemaField, complaints: Complaints): Promise<FieldRule> {
