@@ -1,6 +1,8 @@
 import { beforeAll, it } from "vitest";
 import { waitFor } from "../support/control-plane.js";
 import { describeLive } from "../support/live.js";
+import { SCHEMA_STORIES } from "./custom/stories.js";
+import { KIND_STORIES } from "./kinds/stories.js";
 import { MERGE_STORIES } from "./merge/stories.js";
 import { PATCH_STORIES } from "./patch/stories.js";
 import { onTheServer, WIDGET_CRD } from "./stories.js";
@@ -13,7 +15,8 @@ describeLive("the stories of applies, told with kubectl on a real server", (plan
     await waitFor("the CRD", async () => (await plane.kubectl(["explain", "widget.spec"])).code === 0);
   });
 
-  it.each(Object.entries({ ...MERGE_STORIES, ...PATCH_STORIES }))("%s", (_, story) =>
-    story(onTheServer(plane, `story-${told++}`)),
+  it.each(Object.entries({ ...MERGE_STORIES, ...PATCH_STORIES, ...SCHEMA_STORIES, ...KIND_STORIES }))(
+    "%s",
+    (_, story) => story(onTheServer(plane, `story-${told++}`)),
   );
 });

@@ -1,6 +1,7 @@
 // A story is a few applies to one object. The same stories run against the model and against a real server.
 
 import { mergeApply } from "../../src/apiserver/merge/apply.js";
+import { ownersOf } from "../../src/apiserver/merge/owners.js";
 import { applyMergePatch } from "../../src/apiserver/patch/json-merge.js";
 import { applyClientSide } from "../../src/apply/client-side.js";
 import { applyServerSide } from "../../src/apply/server-side.js";
@@ -13,6 +14,7 @@ import { widgetCrd } from "../support/widgets.js";
 
 const text = { type: "string" };
 const integer = { type: "integer" };
+const anything = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
 const listMap = (keys, properties) => ({
   type: "array",
   "x-kubernetes-list-type": "map",
@@ -31,14 +33,44 @@ export const WIDGET_CRD = widgetCrd({
   tags: { type: "array", items: text, "x-kubernetes-list-type": "set" },
   parts: listMap(["name"], { name: text, count: integer }),
   ports: listMap(["port", "protocol"], { port: integer, protocol: { ...text, default: "TCP" }, name: text }),
-  values: { type: "object", "x-kubernetes-preserve-unknown-fields": true },
+  values: anything,
+  limits: {
+    type: "object",
+    properties: {
+      mode: { ...text, nullable: true, default: "auto" },
+      percent: { ...integer, maximum: 100, exclusiveMaximum: true },
+    },
+  },
+  source: {
+    type: "object",
+    properties: { git: text, chart: text },
+    oneOf: [{ required: ["git"] }, { required: ["chart"] }],
+  },
+  owners: { ...listMap(["name"], { name: text }), maxItems: 1 },
+});
+// This version accepts any spec, so a story can store through it what v1 would refuse.
+WIDGET_CRD.spec.versions.push({
+  name: "v1beta1",
+  served: true,
+  storage: false,
+  schema: { openAPIV3Schema: { type: "object", properties: { spec: anything } } },
 });
 
 export const widget = (spec) => ({ apiVersion: "example.com/v1", kind: "Widget", spec });
+export const betaWidget = (spec) => ({ ...widget(spec), apiVersion: "example.com/v1beta1" });
+
+/** A Deployment with one container, which has these fields. */
+export function deployment(container, spec = {}) {
+  const labels = { app: "web" };
+  const template = { metadata: { labels }, spec: { containers: [{ name: "app", image: "web:1", ...container }] } };
+  return { apiVersion: "apps/v1", kind: "Deployment", spec: { selector: { matchLabels: labels }, template, ...spec } };
+}
+
+export const containerOf = (spec) => spec.template.spec.containers[0];
 
 /**
  * What a story is told with. Each apply gives the stored `spec`, or "conflict" or "invalid" when it is refused.
- * `edit` is a JSON merge patch by someone else, for the stories of client-side apply.
+ * `edit` is a JSON merge patch by someone else. In the model it changes no owner, unless it states managedFields.
  */
 function storyteller(name, { apply, edit }) {
   const named = (manifest) => ({ ...manifest, metadata: { ...manifest.metadata, name, namespace: "default" } });
@@ -67,7 +99,9 @@ export function inTheModel() {
     return live.spec;
   }
   function edit(patch) {
-    live = applyMergePatch(live, patch);
+    const { managedFields, ...metadata } = patch.metadata;
+    if (managedFields) owners = ownersOf(patch);
+    live = applyMergePatch(live, { ...patch, apiVersion: live.apiVersion, metadata });
   }
   return storyteller("story", { apply, edit });
 }
@@ -84,7 +118,8 @@ export function onTheServer(plane, name) {
     return /Apply failed with \d+ conflict/.test(answer.stderr) ? "conflict" : "invalid";
   }
   async function edit(patch) {
-    const answer = await plane.kubectl(["patch", patch.kind, name, "--type=merge", "-p", stringifyJson(patch)]);
+    const body = stringifyJson(patch);
+    const answer = await plane.kubectl(["patch", "-f", "-", "--type=merge", "-p", body], body);
     if (answer.code !== 0) throw new Error(answer.stderr);
   }
   return storyteller(name, { apply, edit });

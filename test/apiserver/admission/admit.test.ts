@@ -71,3 +71,15 @@ test("a second default PriorityClass is refused", () => {
   const second = { ...sample("PriorityClass", "urgent"), globalDefault: true };
   expect(refusalsOf(predict(second, undefined, surroundingsOf([first])))).toEqual(["forbidden globalDefault"]);
 });
+
+test.each([
+  [true, []],
+  [false, ["forbidden spec.resources.requests.storage"]],
+])("a bound claim that grows, in a class with allowVolumeExpansion %s", (allowVolumeExpansion, refusals) => {
+  const claim = sample("PersistentVolumeClaim", "data");
+  claim.spec.storageClassName = "fast";
+  const live = { ...predict(claim).object, status: { phase: "Bound" } };
+  const grown = { ...live, spec: { ...live.spec, resources: { requests: { storage: "1Ti" } } } };
+  const storageClass = { kind: "StorageClass", metadata: { name: "fast" }, allowVolumeExpansion };
+  expect(refusalsOf(predict(grown, live, surroundingsOf([storageClass])))).toEqual(refusals);
+});

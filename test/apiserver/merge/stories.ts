@@ -1,7 +1,14 @@
 import { expect } from "vitest";
-import { widget } from "../stories.js";
+import { containerOf, deployment, widget } from "../stories.js";
 
 const parts = (names) => [...names].map((name) => ({ name }));
+
+/** Metadata in which one manager has applied these fields of the spec, and nobody else owns anything. */
+function ownedBy(manager, fields) {
+  const apiVersion = "example.com/v1";
+  const entry = { manager, operation: "Apply", apiVersion, fieldsType: "FieldsV1", fieldsV1: { "f:spec": fields } };
+  return { metadata: { managedFields: [entry] } };
+}
 
 /** Server-side apply, mostly by two managers: ci and operator. */
 export const MERGE_STORIES = {
@@ -110,5 +117,24 @@ export const MERGE_STORIES = {
     expect(await serverSide("ci", widget({ ports: [{ port: 53 }, { port: 53, protocol: "TCP" }] }))).toBe("invalid");
     expect(await serverSide("ci", widget({ parts: [{ count: 1 }] }))).toBe("invalid");
     expect(await serverSide("ci", widget({ color: "red" }))).toEqual({ color: "red" });
+  },
+
+  async "live items that share a key are all replaced by the applied one"({ serverSide, force, edit }) {
+    await serverSide("ci", deployment({}));
+    await edit(deployment({ env: ["1", "2"].map((value) => ({ name: "A", value })) }));
+    expect(containerOf(await force("ci", deployment({ env: [{ name: "A" }] }))).env).toEqual([{ name: "A" }]);
+  },
+
+  async "who owned a key before its map became atomic owns the whole map"({ serverSide, edit }) {
+    await serverSide("ci", widget({ selector: { a: "1" } }));
+    await edit({ ...widget({}), ...ownedBy("ci", { "f:selector": { "f:a": {} } }) });
+    expect(await serverSide("operator", widget({ selector: { a: "1", b: "2" } }))).toBe("conflict");
+  },
+
+  async "an item keeps its owner when Go has escaped its key"({ serverSide, edit }) {
+    await serverSide("ci", widget({ parts: [{ name: "a&b", count: 1 }] }));
+    const item = { 'k:{"name":"a\\u0026b"}': { ".": {}, "f:name": {}, "f:count": {} } };
+    await edit({ ...widget({}), ...ownedBy("ci", { "f:parts": item }) });
+    expect(await serverSide("operator", widget({ parts: [{ name: "a&b", count: 2 }] }))).toBe("conflict");
   },
 };

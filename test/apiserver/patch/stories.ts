@@ -1,14 +1,6 @@
 import { expect } from "vitest";
-import { widget } from "../stories.js";
+import { containerOf, deployment, widget } from "../stories.js";
 
-/** A Deployment with one container, which has these fields. */
-function deployment(container, spec = {}) {
-  const labels = { app: "web" };
-  const template = { metadata: { labels }, spec: { containers: [{ name: "app", image: "web:1", ...container }] } };
-  return { apiVersion: "apps/v1", kind: "Deployment", spec: { selector: { matchLabels: labels }, template, ...spec } };
-}
-
-const containerOf = (spec) => spec.template.spec.containers[0];
 const env = (names) => [...names].map((name) => ({ name, value: "1" }));
 const TCP = { containerPort: 53, protocol: "TCP" };
 const UDP = { containerPort: 53, protocol: "UDP" };
@@ -86,5 +78,17 @@ export const PATCH_STORIES = {
   async "an edit of an integer above 2^53 is missed"({ clientSide }) {
     await clientSide(widget({ size: 2n ** 53n }));
     expect((await clientSide(widget({ size: 2n ** 53n + 1n }))).size).toBe(2n ** 53n);
+  },
+
+  async "a patch cannot be ordered when changed items share a key and stand apart"({ clientSide }) {
+    const http = { containerPort: 80 };
+    await clientSide(deployment({ ports: [{ containerPort: 443 }] }));
+    expect(await clientSide(deployment({ ports: [TCP, http, UDP] }))).toBe("invalid");
+  },
+
+  async "a null inside a replaced list is dropped, even where null is allowed"({ clientSide }) {
+    await clientSide(widget({ size: 1 }));
+    const { values } = await clientSide(widget({ values: { hosts: [{ name: "a", port: null }] } }));
+    expect(values).toEqual({ hosts: [{ name: "a" }] });
   },
 };

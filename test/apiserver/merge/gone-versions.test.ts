@@ -1,0 +1,25 @@
+import { expect, it } from "vitest";
+import { diffAgainst } from "../../support/offline.js";
+
+const DEPLOYER = { serverSide: true, fieldManager: "deployer" };
+
+/** The object with `spec.<field>` owned by another manager, at some version. */
+function ownedAt(apiVersion, object, field) {
+  const fieldsV1 = { "f:spec": { [`f:${field}`]: {} } };
+  const managedFields = [{ manager: "ci", operation: "Apply", apiVersion, fieldsType: "FieldsV1", fieldsV1 }];
+  return { ...object, metadata: { ...object.metadata, managedFields } };
+}
+
+it.each([
+  ["policy/v1", "rejected"],
+  ["policy/v1beta1", "update"],
+])("forgets an owner of a built-in kind only at a version that is gone: %s", async (apiVersion, action) => {
+  const budget = (minAvailable) => ({
+    apiVersion: "policy/v1",
+    kind: "PodDisruptionBudget",
+    metadata: { name: "web", namespace: "default" },
+    spec: { minAvailable },
+  });
+  const { resources } = await diffAgainst([ownedAt(apiVersion, budget(1), "minAvailable")], [budget(2)], DEPLOYER);
+  expect(resources[0].action).toBe(action);
+});
