@@ -63,10 +63,15 @@ const NEVER_OWNED = unionOf([
 ]);
 
 /** Why the server would refuse this apply before merging anything. */
-export function checkApply({ type, live, applied }: ApplyRequest, serverVersion: string | undefined): Refusal[] {
+export function checkApply(
+  { type, live, owners, applied }: ApplyRequest,
+  serverVersion: string | undefined,
+): Refusal[] {
   if (dig(applied, "metadata", "managedFields")) {
     return [{ cause: "invalid", path: ["metadata", "managedFields"], reason: "may not be applied server-side" }];
   }
+  const stale = type.origin === "custom" && owners.find(({ apiVersion }) => !versionExists(type, apiVersion));
+  if (stale) return [cannotConvert(stale)];
   const refusals = typeCheck(applied, mergeTypeOf(type), { serverVersion });
   // Of the built-in kinds, only this one can be stored in a shape that does not merge: with a nameless secret.
   const mayBeFlawed = type.origin === "custom" || type.kind === "ServiceAccount";
@@ -75,6 +80,13 @@ export function checkApply({ type, live, applied }: ApplyRequest, serverVersion:
     ...refusal,
     reason: `in the live object ${refusal.reason}, which fails every server-side apply`,
   }));
+}
+
+/** The server converts the object to each owner's version, and a custom resource's converter knows only the CRD's. */
+function cannotConvert({ manager, apiVersion }: FieldOwner): Refusal {
+  const entry = `has an entry of ${manager} at ${apiVersion}`;
+  const reason = `${entry}, a version that the CRD no longer lists, which fails every server-side apply`;
+  return { cause: "invalid", path: ["metadata", "managedFields"], reason };
 }
 
 /** Server-side apply: merge, drop what the manager no longer states, and find whose fields that changes. */
@@ -146,7 +158,7 @@ function onlyZeros(object: JsonObject): JsonObject {
   });
 }
 
-/** The server forgets entries at a version that is gone, so their fields are never pruned. */
+/** The server forgets the entries of a built-in kind at a version that is gone, so their fields are never pruned. */
 export function versionExists(type: ResourceType, apiVersion: string): boolean {
   if (apiVersion === type.apiVersion) return true;
   if (type.origin === "built-in") return builtinResource({ apiVersion, kind: type.kind }) !== undefined;
