@@ -4,6 +4,7 @@ import type { Outcome } from "../apiserver/outcome.js";
 import type { ClusterView } from "../apiserver/request.js";
 import type { JsonObject } from "../object/json.js";
 import type { Withholding } from "../object/live-source.js";
+import type { ApplierReport } from "../report/diff-report.js";
 import type { ResourceType } from "../schema/schema.js";
 
 export const SERVER_SIDE_MANAGER = "kubectl";
@@ -16,6 +17,17 @@ export interface Applier {
   readonly forceConflicts: boolean;
   /** Whether it takes over from client-side apply as kubectl does. */
   readonly migrates: boolean;
+}
+
+export type ChosenApplier = Applier & Pick<ApplierReport, "chosenBy">;
+
+/** kubectl's flags. Undefined means not given. */
+export interface ApplyFlags {
+  readonly serverSide?: boolean | undefined;
+  readonly fieldManager?: string | undefined;
+  readonly forceConflicts?: boolean | undefined;
+  /** The apply will be sent, so its manager is kubectl or `fieldManager`, and never one that is merely likely. */
+  readonly writes?: boolean | undefined;
 }
 
 export interface ApplyInput {

@@ -1,5 +1,5 @@
 import type { Command, Option } from "commander";
-import { treatmentOf } from "../commands/blank-options.js";
+import { treatmentOf } from "../commands/options/blanks.js";
 
 /** Holds every flag and argument of a command to the library's rule for blank values. */
 export function checkBlanks(command: Command): void {

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { DiffOptions } from "../commands/diff/diff.js";
+import type { ApplierOptions } from "../commands/options/owner.js";
 import { TOOL_NAMES } from "../report/diff-report.js";
-import type { ApplierOptions } from "../tools/tool.js";
 import {
   addInputFlags,
   append,

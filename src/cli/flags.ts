@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { InputOptions } from "../engine/input.js";
+import type { InputOptions } from "../commands/options/input.js";
 import type { ConnectionOptions } from "../live/open.js";
 
 export interface RenderFlags {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { InputOptions } from "../engine/input.js";
+import type { InputOptions } from "../commands/options/input.js";
 import { messageOf } from "../object/errors.js";
 import { inert } from "../render/text/inert.js";
 import type { RenderOptions } from "../render/text/style.js";

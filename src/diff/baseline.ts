@@ -2,11 +2,11 @@ import { decodeBuiltin } from "../apiserver/builtin/decode.js";
 import { readBack } from "../apiserver/custom/storage.js";
 import { type JsonObject, withValue } from "../object/json.js";
 import { type LiveSourceInfo, type Withholding, withholdingOf } from "../object/live-source.js";
+import { formatPath } from "../object/path.js";
 import { isSensitive } from "../report/mask-secrets.js";
 import { builtinTypeCovering } from "../schema/builtin/covering.js";
 import { differsFromFacts } from "../schema/builtin/index.js";
 import type { ResourceType } from "../schema/schema.js";
-import { sentence } from "./comparison.js";
 import { type FilledSecret, withStandIns } from "./stand-ins.js";
 import type { Obstacle } from "./types.js";
 
@@ -61,7 +61,7 @@ function builtinBaseline(
   // A list may have been edited by hand, and a value that cannot be decoded would pass for the default.
   const fault = info.type === "list" ? decoded?.refusals.find(({ cause }) => cause === "invalid") : undefined;
   if (fault) {
-    const message = `the live object in ${info.name} cannot be read: ${sentence(fault.path, fault.reason)}`;
+    const message = `the live object in ${info.name} cannot be read: ${formatPath(fault.path) || "the object"} ${fault.reason}`;
     return { cause: "unchecked", message };
   }
   const before = decoded?.object ?? filled;

@@ -1,27 +1,31 @@
 import { mergeTypeOf } from "../apiserver/merge/merge-type.js";
 import { ownersOf } from "../apiserver/merge/owners.js";
+import type { ApplyInput, Prediction } from "../apply/applier.js";
 import { applyClientSide } from "../apply/client-side.js";
 import type { Plan, Rollout } from "../apply/rollout.js";
 import { applyServerSide } from "../apply/server-side.js";
 import { inNamespace } from "../object/identity.js";
+import type { JsonObject } from "../object/json.js";
 import { isTooDeep, tooDeep } from "../object/limits.js";
 import type { LiveSourceInfo } from "../object/live-source.js";
 import { isSensitive } from "../report/mask-secrets.js";
 import type { ResourceType } from "../schema/schema.js";
 import { baselineOf } from "./baseline.js";
-import type { Progress } from "./cluster-view.js";
+import type { GrowingView } from "./cluster-view.js";
 import type { Comparison } from "./comparison.js";
-import type { Deployment } from "./deployment.js";
+import type { DeployedBy } from "./deployers.js";
 import type { Subject } from "./live-state.js";
 import { asRecreated, needsRecreate, predictRecreation } from "./recreation.js";
 import type { Obstacle } from "./types.js";
 
-export interface Setting {
+type ApplyPlan = Plan & { readonly does: "apply" };
+
+export interface CompareSettings {
   readonly type: ResourceType;
-  readonly deployment: Deployment;
+  readonly deployedBy: DeployedBy;
   readonly rollout: Rollout | undefined;
   readonly info: LiveSourceInfo;
-  readonly progress: Progress;
+  readonly view: GrowingView;
   /** The input changes the CRD of this kind. */
   readonly crdChanges: boolean;
   readonly strict: boolean;
@@ -33,46 +37,45 @@ export type Compared =
   { readonly comparison: Comparison; readonly withheld?: string | undefined } | { readonly skipped: string } | Obstacle;
 
 /** Runs one apply in the model, as the object's tool would make it. */
-export function compare(subject: Subject, setting: Setting): Compared {
-  const { deployment, rollout, info, progress, strict } = setting;
+export function compare(subject: Subject, settings: CompareSettings): Compared {
+  const { deployedBy, rollout, type } = settings;
   if (subject.live.state === "unreadable") return { cause: "unchecked", message: subject.live.reason };
   const live = subject.live.state === "found" ? subject.live.value : undefined;
   if (isTooDeep(live)) return { cause: "unchecked", message: tooDeep("the live object") };
-  const stated = inNamespace(subject.manifest.object, subject.ref.namespace);
-  const { tool, detected } = deployment;
-  const plain: Plan = { does: "apply", manifest: stated, applier: detected };
-  const plan =
-    rollout?.plan({ source: subject.manifest, manifest: stated, live, type: setting.type, detected }) ?? plain;
+  const manifest = inNamespace(subject.manifest.object, subject.ref.namespace);
+  const { detected } = deployedBy;
+  const plain: ApplyPlan = { does: "apply", manifest, applier: detected };
+  const plan = rollout?.plan({ source: subject.manifest, manifest, live, type, detected }) ?? plain;
   if (plan.does === "unchecked") return { cause: "unchecked", message: plan.reason };
-  if (plan.does === "skip" || (plan.does === "nothing" && !live)) return { skipped: plan.reason };
-  const { manifest, applier: planned, apply: own } = plan.does === "apply" ? plan : plain;
-  const applier = planned === detected ? detected : { ...planned, chosenBy: detected.chosenBy };
+  if (plan.does === "apply") return comparePlan(plan, subject, live, settings);
+  if (plan.does === "skip" || !live) return { skipped: plan.reason };
+  return comparePlan(plain, subject, live, settings, plan.reason);
+}
+
+function comparePlan(
+  plan: ApplyPlan,
+  { ref }: Subject,
+  live: JsonObject | undefined,
+  settings: CompareSettings,
+  withheld?: string,
+): Compared {
+  const { deployedBy, info, view, strict, showSecrets } = settings;
+  const { manifest } = plan;
+  const { tool, detected } = deployedBy;
+  const applier = plan.applier === detected ? detected : { ...plan.applier, chosenBy: detected.chosenBy };
   if (live && applier.mode === "server-side" && info.managedFieldsStripped) {
     const message = `${info.name} has no managedFields, which decide a server-side apply: export it with --show-managed-fields`;
     return { cause: "unchecked", message };
   }
-  const baseline = live && baselineOf(live, manifest, setting.type, setting);
+  const baseline = live && baselineOf(live, manifest, settings.type, settings);
   if (baseline && "cause" in baseline) return baseline;
 
-  const type = baseline?.type ?? setting.type;
+  const type = baseline?.type ?? settings.type;
   const owners = ownersOf(live);
-  const apply = own ?? (applier.mode === "server-side" ? applyServerSide : applyClientSide);
-  const input = { type, manifest, live: baseline?.start, owners, clusterView: progress, applier, strict };
-  let prediction = apply(input);
-  const recreation = plan.does === "apply" && needsRecreate(prediction) ? predictRecreation(apply, input) : undefined;
-  if (recreation) prediction = asRecreated(prediction, recreation);
-  if (!live && subject.ref.namespace !== undefined) {
-    const { refusals, effects } = progress.namespaceObjections(subject.ref.namespace);
-    prediction = {
-      ...prediction,
-      refusals: [...refusals, ...prediction.refusals],
-      effects: [...effects, ...prediction.effects],
-    };
-  }
+  const input = { type, manifest, live: baseline?.start, owners, clusterView: view, applier, strict };
+  const { prediction, recreation } = predict(plan, input, withheld === undefined);
   // Values that only stand in for a snapshot's must not be shown as the live ones.
-  const sensitive =
-    (!setting.showSecrets || baseline?.valuesAssumed === true) && (isSensitive(manifest) || isSensitive(live));
-  const ignoreRules = rollout?.ignoreRules ?? [];
+  const hidesValues = !showSecrets || baseline?.valuesAssumed === true;
   const comparison = {
     type,
     mergeType: mergeTypeOf(type),
@@ -81,11 +84,29 @@ export function compare(subject: Subject, setting: Setting): Compared {
     owners,
     applier,
     tool,
-    ignoreRules,
-    prediction,
+    ignoreRules: settings.rollout?.ignoreRules ?? [],
+    prediction: live ? prediction : withNamespaceObjections(prediction, ref.namespace, view),
     recreation,
-    sensitive,
-    showSecrets: setting.showSecrets,
+    sensitive: hidesValues && (isSensitive(manifest) || isSensitive(live)),
+    showSecrets,
   };
-  return { comparison, withheld: plan.does === "nothing" ? plan.reason : undefined };
+  return { comparison, withheld };
+}
+
+function predict(
+  plan: ApplyPlan,
+  input: ApplyInput,
+  mayRecreate: boolean,
+): Pick<Comparison, "prediction" | "recreation"> {
+  const apply = plan.apply ?? (input.applier.mode === "server-side" ? applyServerSide : applyClientSide);
+  const update = apply(input);
+  if (!mayRecreate || !needsRecreate(update)) return { prediction: update, recreation: undefined };
+  const recreation = predictRecreation(apply, input);
+  return { prediction: asRecreated(update, recreation), recreation };
+}
+
+function withNamespaceObjections(create: Prediction, namespace: string | undefined, view: GrowingView): Prediction {
+  if (namespace === undefined) return create;
+  const { refusals, effects } = view.namespaceObjections(namespace);
+  return { ...create, refusals: [...refusals, ...create.refusals], effects: [...effects, ...create.effects] };
 }

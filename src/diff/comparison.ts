@@ -1,7 +1,6 @@
 import type { MergeType } from "../apiserver/merge/merge-type.js";
 import type { FieldOwner } from "../apiserver/merge/owners.js";
-import type { Prediction } from "../apply/applier.js";
-import type { ChosenApplier } from "../apply/choose.js";
+import type { ChosenApplier, Prediction } from "../apply/applier.js";
 import type { IgnoreRule } from "../apply/rollout.js";
 import { isList, isObject, type Json, type JsonObject } from "../object/json.js";
 import { stringifyJson } from "../object/json-text.js";

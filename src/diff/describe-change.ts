@@ -51,7 +51,7 @@ function withDigestsMasked(
 }
 
 /** A Secret's `data` may come from its `stringData`. */
-function sourcePath(path: Path, { manifest, type }: Comparison): Path {
+export function sourcePath(path: Path, { manifest, type }: Comparison): Path {
   if (path[0] !== "data" || type.origin !== "built-in") return path;
   const alias = ["stringData", ...path.slice(1)];
   return followPath(manifest, alias).value === undefined ? path : alias;

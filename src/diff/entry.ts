@@ -8,7 +8,7 @@ import { maskDigests, withoutDigestsIn } from "../report/mask-digests.js";
 import { maskSecrets, type ObjectPair } from "../report/mask-secrets.js";
 import { differences } from "./changes.js";
 import { type Comparison, digestsToHide, quote, type Remark, sentence } from "./comparison.js";
-import { describeChange } from "./describe-change.js";
+import { describeChange, sourcePath } from "./describe-change.js";
 import type { Subject } from "./live-state.js";
 import { remarksOn } from "./notes/index.js";
 import { withWithheldParts } from "./notes/withheld.js";
@@ -18,6 +18,7 @@ import { ownersAt } from "./writers.js";
 export interface EntryOptions {
   readonly explain?: boolean | undefined;
   readonly includeObjects?: boolean | undefined;
+  readonly showSecrets?: boolean | undefined;
   readonly ignoreRules?: readonly IgnoreRule[] | undefined;
 }
 
@@ -126,9 +127,13 @@ function ruleThatIgnores(
   const [live, predicted] = [comparison.baseline?.before, comparison.prediction.object];
   if (rules.length === 0 || !live || !predicted) return undefined;
   // No rule can keep a value that goes with the deleted object.
-  if (comparison.recreation && followPath(comparison.manifest, path).value === undefined) return undefined;
+  if (comparison.recreation && !isStated(path, comparison)) return undefined;
   const change = { ref, path, live, predicted, managers: ownersAt(path, comparison).map(({ manager }) => manager) };
   return rules.find((rule) => rule.ignores(change));
+}
+
+function isStated(path: Path, comparison: Comparison): boolean {
+  return followPath(comparison.manifest, sourcePath(path, comparison)).value !== undefined;
 }
 
 function heading({ ref, manifest }: Subject, action: Action): Omit<ResourceDiff, "changes" | "notes" | "reasons"> {
@@ -152,8 +157,8 @@ function actionOf({ baseline, prediction: { refusals } }: Comparison, changed: b
 }
 
 function noteOf({ kind, path, reason }: Remark, manifest: Manifest): Note {
-  const isStated = kind !== "foreign" && kind !== "unknown";
-  return { kind, path: formatPath(path), message: sentence(path, reason), ...(isStated && lineAt(path, manifest)) };
+  const isInManifest = kind !== "foreign" && kind !== "unknown";
+  return { kind, path: formatPath(path), message: sentence(path, reason), ...(isInManifest && lineAt(path, manifest)) };
 }
 
 function reasonsOf(comparison: Comparison, manifest: Manifest): Reason[] {

@@ -1,9 +1,10 @@
 import type { ListRequest } from "../apiserver/request.js";
 import type { RuleEngine } from "../apiserver/rule-engine.js";
-import { kindKey, type ObjectRef } from "../object/identity.js";
+import { CRD_KIND, kindKey, type ObjectRef, refOf, sameKind } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
 import type { ApiResource, LiveSourceInfo, Lookup } from "../object/live-source.js";
 import type { Manifest } from "../object/manifest.js";
+import { kindDefinedBy } from "../schema/from-crd.js";
 
 /** What was read about one kind at one version. */
 export interface KindState {
@@ -24,6 +25,13 @@ export interface Subject {
   readonly live: Lookup<JsonObject>;
 }
 
+/** An object as an apply has left it. */
+export interface Applied {
+  readonly object: JsonObject;
+  /** It differs from the live object. */
+  readonly changes: boolean;
+}
+
 /** All that a diff reads, so that the rest is pure. */
 export interface LiveState {
   readonly info: LiveSourceInfo;
@@ -33,10 +41,19 @@ export interface LiveState {
   readonly namespaces: ReadonlyMap<string, Lookup<JsonObject>>;
   /** What admission consults, by `needKey`. */
   readonly lists: ReadonlyMap<string, Lookup<readonly JsonObject[]>>;
+  /** What the units before this one have left in the cluster. */
+  readonly earlier: readonly Applied[];
   /** Loaded only when a subject's schema has CEL rules. */
   readonly rules?: RuleEngine | undefined;
 }
 
 export function needKey(need: ListRequest): string {
   return `${kindKey(need)}/${need.namespace ?? ""}`;
+}
+
+/** The CRDs that are applied before their objects, by the `kindKey` of those. A unit's own come last, and so win. */
+export function crdsByKind(earlier: readonly Applied[], manifests: readonly Manifest[]): Map<string, JsonObject> {
+  const objects = [...earlier, ...manifests].map(({ object }) => object);
+  const crds = objects.filter((object) => sameKind(refOf(object), CRD_KIND));
+  return new Map(crds.map((crd) => [kindDefinedBy(crd), crd]));
 }

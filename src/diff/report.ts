@@ -4,20 +4,20 @@ import type { Action, DiffReport, Origin, ResourceDiff } from "../report/diff-re
 import { RELEASES } from "../schema/builtin/facts.js";
 import { differsFromFacts, FACTS_VERSION } from "../schema/builtin/index.js";
 import { type Removal, removalEntry } from "./deletions.js";
-import type { Deployments } from "./deployment.js";
+import type { Deployers } from "./deployers.js";
 import type { Entry } from "./entry.js";
 import type { IgnoreSpec } from "./ignore.js";
 import { warnOfUnknownPaths } from "./ignore-paths.js";
 import type { LiveState, Subject } from "./live-state.js";
-import type { Selection } from "./select.js";
+import type { Selected } from "./select.js";
 
 /** All that was found out about one input. */
 export interface Findings {
   /** Its name in the configuration. */
   readonly name?: string | undefined;
-  readonly selection: Selection;
+  readonly selected: Selected;
   readonly state: LiveState;
-  readonly deployments: Deployments;
+  readonly deployers: Deployers;
   readonly entries: ReadonlyMap<Subject, Entry>;
   readonly removals: readonly Removal[];
   readonly originOfRemoval?: (ref: ObjectRef) => Origin;
@@ -53,20 +53,25 @@ export function buildDiffReport(inputs: readonly Findings[], settings: ReportSet
       ...countActions(resources),
       normalized: sum(({ erasedPaths }) => erasedPaths.length),
       ignored: sum(({ resource }) => resource.ignored?.length ?? 0),
-      excluded: inputs.reduce((total, { selection }) => total + selection.excluded, 0),
+      excluded: inputs.reduce((total, { selected }) => total + selected.excluded, 0),
     },
     resources,
     skipped: entries.flatMap(({ resource, skipped }) =>
       skipped === undefined ? [] : { ...bareRef(resource), reason: skipped },
     ),
     secondOpinions: inputs.flatMap((findings) =>
-      [...findings.deployments.rollouts.values()].flatMap(
+      [...findings.deployers.rollouts.values()].flatMap(
         (rollout) => rollout.secondOpinion?.(judged(findings, settings)) ?? [],
       ),
     ),
     errors: inputs.flatMap(({ problems }) => problems),
     warnings: [...new Set(inputs.flatMap(warningsOf)), ...warnOfUnknownPaths(settings.ignoreRules ?? [], states)],
   };
+}
+
+/** Whether an owner says which objects belong to the input, so that deletions are known. */
+export function hasInventory({ deployers }: Findings): boolean {
+  return [...deployers.rollouts.values()].some(({ inventory }) => inventory);
 }
 
 /** In the order of the input. */
@@ -94,14 +99,7 @@ function countActions(resources: readonly ResourceDiff[]): Record<Action, number
   return counts;
 }
 
-function warningsOf({
-  state: { info },
-  selection,
-  deployments,
-  removals,
-  omissions,
-  warnings: own,
-}: Findings): string[] {
+function warningsOf({ state: { info }, selected, deployers, removals, omissions, warnings: own }: Findings): string[] {
   const warnings: string[] = [];
   if (differsFromFacts(info.serverVersion)) {
     warnings.push(
@@ -117,8 +115,8 @@ function warningsOf({
     warnings.push(...omissions.map((omission) => `The deletions may be a mistake: ${omission}.`));
   return [
     ...warnings,
-    ...selection.unmatched.map((name) => `--exclude ${name} matches no object of the input.`),
-    ...[...deployments.rollouts.values()].flatMap((rollout) => rollout.warnings ?? []),
+    ...selected.unmatched.map((name) => `--exclude ${name} matches no object of the input.`),
+    ...[...deployers.rollouts.values()].flatMap((rollout) => rollout.warnings ?? []),
     ...own,
   ];
 }

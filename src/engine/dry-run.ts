@@ -1,7 +1,7 @@
-import { isApplyOf } from "../apiserver/merge/owners.js";
+import { type FieldOwner, isApplyOf } from "../apiserver/merge/owners.js";
 import { clientSideManagers } from "../apply/server-side.js";
-import type { DiffSettings } from "../diff/entries.js";
-import type { Entry } from "../diff/entry.js";
+import type { Comparison } from "../diff/comparison.js";
+import type { Entry, EntryOptions } from "../diff/entry.js";
 import type { Subject } from "../diff/live-state.js";
 import { type Answer, withAnswer } from "../diff/server-answer.js";
 import type { ClusterSource } from "../live/cluster/cluster-source.js";
@@ -15,41 +15,48 @@ import { refusalText, sendApply } from "./send-apply.js";
 export async function dryRunAll(
   entries: Map<Subject, Entry>,
   cluster: ClusterSource,
-  settings: DiffSettings,
+  strict: boolean,
+  options: EntryOptions,
 ): Promise<void> {
-  const changedCrds = new Set(
-    [...entries].flatMap(([{ ref }, { resource }]) =>
-      sameKind(ref, CRD_KIND) && resource.action !== "unchanged" ? ref.name : [],
-    ),
-  );
+  const changed = [...entries].filter(([, { resource }]) => resource.action !== "unchanged");
+  const changedCrds = new Set(changed.flatMap(([{ ref }]) => (sameKind(ref, CRD_KIND) ? ref.name : [])));
+
+  async function ask({ ref }: Subject, comparison: Comparison): Promise<Answer> {
+    const { type, manifest, owners, prediction } = comparison;
+    if (changedCrds.has(`${type.plural}.${groupOf(type.apiVersion)}`)) return { unasked: "its CRD would change first" };
+    const request = prediction.request ?? { manifest, owners, strict };
+    const unasked = whyNoDryRun(comparison, request.owners);
+    if (unasked) return { unasked };
+    try {
+      const sent = { ...comparison, manifest: request.manifest };
+      return { object: await sendApply(cluster, ref, sent, { dryRun: true, strict: request.strict }) };
+    } catch (error) {
+      return answerOf(error, comparison.sensitive);
+    }
+  }
+
   await Promise.all(
     [...entries].map(async ([subject, entry]) => {
-      const { comparison } = entry;
-      if (!comparison) return;
-      const { type, applier, owners, prediction } = comparison;
-      const { request = { manifest: comparison.manifest, owners, strict: settings.validate !== false } } = prediction;
-      const taken = owners.filter((owner) => !isApplyOf(owner, applier.manager) && !request.owners.includes(owner));
-      let answer: Answer;
-      if (changedCrds.has(`${type.plural}.${groupOf(type.apiVersion)}`))
-        answer = { unasked: "its CRD would change first" };
-      else if (applier.mode === "client-side" && !prediction.sent && !prediction.object)
-        answer = { unasked: "the client fails before it sends anything" };
-      else if (applier.mode === "server-side" && applier.migrates && clientSideManagers(owners).length > 0) {
-        answer = { unasked: "the move from client-side apply takes several writes, which a dry run cannot show" };
-      } else if (applier.mode === "server-side" && taken.length > 0) {
-        const managers = [...new Set(taken.map(({ manager }) => manager))].join(" and ");
-        answer = { unasked: `its tool first takes over the fields of ${managers}, which a dry run cannot show` };
-      } else {
-        const { manifest, strict } = request;
-        const sent = sendApply(cluster, subject.ref, { ...comparison, manifest }, { dryRun: true, strict });
-        answer = await sent.then(
-          (object) => ({ object }),
-          (error) => answerOf(error, comparison.sensitive),
-        );
-      }
-      entries.set(subject, withAnswer(subject, entry, answer, settings));
+      if (!entry.comparison) return;
+      const answer = await ask(subject, entry.comparison);
+      entries.set(subject, withAnswer(subject, entry, answer, options));
     }),
   );
+}
+
+/** `keptOwners` are those that are left when the tool has rewritten managedFields for its apply. */
+function whyNoDryRun(
+  { applier, owners, prediction }: Comparison,
+  keptOwners: readonly FieldOwner[],
+): string | undefined {
+  if (applier.mode === "client-side")
+    return prediction.sent || prediction.object ? undefined : "the client fails before it sends anything";
+  if (applier.migrates && clientSideManagers(owners).length > 0)
+    return "the move from client-side apply takes several writes, which a dry run cannot show";
+  const taken = owners.filter((owner) => !isApplyOf(owner, applier.manager) && !keptOwners.includes(owner));
+  if (taken.length === 0) return undefined;
+  const managers = [...new Set(taken.map(({ manager }) => manager))].join(" and ");
+  return `its tool first takes over the fields of ${managers}, which a dry run cannot show`;
 }
 
 function answerOf(error: unknown, sensitive: boolean): Answer {

@@ -1,33 +1,31 @@
 import { admissionNeeds } from "../apiserver/admission/index.js";
 import type { ListRequest } from "../apiserver/request.js";
-import { type KindState, type LiveState, needKey, type Subject } from "../diff/live-state.js";
+import { type Applied, crdsByKind, type KindState, type LiveState, needKey, type Subject } from "../diff/live-state.js";
 import { groupBy, uniqueBy } from "../object/collections.js";
-import { CRD_KIND, groupOf, inNamespace, type KindRef, NAMESPACE_KIND, refOf, sameKind } from "../object/identity.js";
+import { CRD_KIND, groupOf, inNamespace, type KindRef, kindKey, NAMESPACE_KIND, refOf } from "../object/identity.js";
 import { digList, digString, type JsonObject } from "../object/json.js";
 import { ABSENT, type ApiResource, type LiveSource, type Lookup } from "../object/live-source.js";
 import type { Manifest } from "../object/manifest.js";
 import { builtinResource, differsFromFacts } from "../schema/builtin/index.js";
-import { crdDefines } from "../schema/from-crd.js";
 
 /** Makes every lookup that a diff of these manifests needs. `namespace` is for those that state none. */
 export async function gatherLiveState(
   manifests: readonly Manifest[],
   source: LiveSource,
-  { namespace }: { readonly namespace?: string | undefined } = {},
+  { namespace, earlier }: { readonly namespace: string; readonly earlier: readonly Applied[] },
 ): Promise<LiveState> {
-  const inputCrds = manifests.map(({ object }) => object).filter((object) => sameKind(refOf(object), CRD_KIND));
+  const crds = crdsByKind(earlier, manifests);
   const byKind = groupBy(manifests, ({ object }) => `${object.apiVersion} ${object.kind}`);
   const groups = await Promise.all(
     [...byKind.values()].map((group) => {
       const kind = refOf(group[0].object);
-      const inputCrd = inputCrds.find((crd) => crdDefines(crd, kind));
-      return gatherKind(group, kind, inputCrd, source, namespace ?? source.info.defaultNamespace);
+      return gatherKind(group, kind, crds.get(kindKey(kind)), source, namespace);
     }),
   );
   const subjectOf = new Map(groups.flat().map((subject) => [subject.manifest, subject]));
   const subjects = manifests.flatMap((manifest) => subjectOf.get(manifest) ?? []);
   const [namespaces, lists] = await Promise.all([gatherNamespaces(subjects, source), gatherNeeds(subjects, source)]);
-  return { info: source.info, subjects, namespaces, lists };
+  return { info: source.info, subjects, namespaces, lists, earlier };
 }
 
 async function gatherKind(
@@ -39,17 +37,11 @@ async function gatherKind(
 ): Promise<Subject[]> {
   const kind = { apiVersion, kind: kindName };
   const resource = await findResource(kind, inputCrd, source);
-  const namespaced =
-    resource.state === "found"
-      ? resource.value.namespaced
-      : inputCrd
-        ? digString(inputCrd, "spec", "scope") === "Namespaced"
-        : builtinResource(kind)?.namespaced;
+  const namespaced = isNamespaced(kind, resource, inputCrd);
   const refs = manifests.map(({ object }) => {
     const ref = refOf(object);
-    return namespaced === undefined
-      ? ref
-      : { ...ref, namespace: namespaced ? (ref.namespace ?? namespace) : undefined };
+    if (namespaced === undefined) return ref;
+    return { ...ref, namespace: namespaced ? (ref.namespace ?? namespace) : undefined };
   });
   const [state, objects] = await Promise.all([
     describeKind(kind, resource, inputCrd, source),
@@ -61,6 +53,17 @@ async function gatherKind(
     kind: state,
     live: objects[index] ?? ABSENT,
   }));
+}
+
+/** Undefined for a kind that nothing describes. */
+function isNamespaced(
+  kind: KindRef,
+  resource: Lookup<ApiResource>,
+  inputCrd: JsonObject | undefined,
+): boolean | undefined {
+  if (resource.state === "found") return resource.value.namespaced;
+  if (inputCrd) return digString(inputCrd, "spec", "scope") === "Namespaced";
+  return builtinResource(kind)?.namespaced;
 }
 
 /** When the input's CRD adds the manifest's version, the live objects are under one of its other versions. */
@@ -102,11 +105,10 @@ async function gatherNamespaces(subjects: readonly Subject[], source: LiveSource
 }
 
 async function gatherNeeds(subjects: readonly Subject[], source: LiveSource): Promise<LiveState["lists"]> {
-  const needs = subjects.flatMap(({ manifest, ref, live }) =>
-    live.state === "unreadable"
-      ? []
-      : admissionNeeds(inNamespace(manifest.object, ref.namespace), live.state === "found" ? live.value : undefined),
-  );
+  const needs = subjects.flatMap(({ manifest, ref, live }) => {
+    if (live.state === "unreadable") return [];
+    return admissionNeeds(inNamespace(manifest.object, ref.namespace), live.state === "found" ? live.value : undefined);
+  });
   const list = async (need: ListRequest): Promise<[string, Lookup<readonly JsonObject[]>]> => {
     const resource = builtinResource(need);
     return [needKey(need), resource ? await source.list(resource, need.namespace) : ABSENT];

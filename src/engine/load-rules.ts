@@ -1,31 +1,35 @@
 import type { RuleEngine } from "../apiserver/rule-engine.js";
-import type { LiveState } from "../diff/live-state.js";
+import { crdsByKind, type LiveState } from "../diff/live-state.js";
 import { resolveType } from "../diff/types.js";
 import { uniqueBy } from "../object/collections.js";
-import { CRD_KIND, sameKind } from "../object/identity.js";
+import { kindKey } from "../object/identity.js";
 import { isList, isObject, type Json } from "../object/json.js";
 import { builtinResource } from "../schema/builtin/index.js";
-import { crdDefines } from "../schema/from-crd.js";
 import { hasRules } from "../schema/has-rules.js";
 import type { UpgradeRules } from "../upgrade/cel/rules.js";
 
 /** Loads CEL and the prover, unless no document has a rule. */
 export async function loadRulesFor(documents: readonly Json[]): Promise<UpgradeRules | undefined> {
-  return mentionsRules(documents) ? (await import("../upgrade/cel/rules.js")).upgradeRules : undefined;
+  if (!mentionsRules(documents)) return undefined;
+  const { upgradeRules } = await import("../upgrade/cel/rules.js");
+  return upgradeRules;
 }
 
 /** Loads CEL if some custom resource of a diff has a schema with rules. */
-export async function loadRulesForDiff({ subjects, info }: LiveState): Promise<RuleEngine | undefined> {
-  const inputCrds = subjects.filter(({ ref }) => sameKind(ref, CRD_KIND)).map(({ manifest }) => manifest.object);
+export async function loadRulesForDiff({ subjects, info, earlier }: LiveState): Promise<RuleEngine | undefined> {
+  const manifests = subjects.map(({ manifest }) => manifest);
+  const crds = crdsByKind(earlier, manifests);
   const needed = uniqueBy(subjects, ({ kind }) => kind).some(({ ref, kind }) => {
     if (builtinResource(ref)) return false;
-    const inputCrd = inputCrds.find((crd) => crdDefines(crd, ref));
+    const inputCrd = crds.get(kindKey(ref));
     const definition = inputCrd ?? (kind.crd.state === "found" ? kind.crd.value : undefined);
     if (definition) return mentionsRules(definition);
     const type = resolveType(ref, kind, undefined, info);
     return !("cause" in type) && type.origin === "custom" && hasRules(type.schema);
   });
-  return needed ? (await import("../apiserver/cel/engine.js")).ruleEngine : undefined;
+  if (!needed) return undefined;
+  const { ruleEngine } = await import("../apiserver/cel/engine.js");
+  return ruleEngine;
 }
 
 function mentionsRules(value: Json | undefined): boolean {

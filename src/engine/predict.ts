@@ -1,67 +1,87 @@
-import { type DiffSettings, diffSubjects } from "../diff/entries.js";
-import type { Entry } from "../diff/entry.js";
-import type { Subject } from "../diff/live-state.js";
+import { type ApplySettings, diffSubjects } from "../diff/entries.js";
+import type { Entry, EntryOptions } from "../diff/entry.js";
+import type { LiveState, Subject } from "../diff/live-state.js";
 import type { Findings } from "../diff/report.js";
 import type { ClusterSource } from "../live/cluster/cluster-source.js";
 import { CRD_KIND } from "../object/identity.js";
 import type { LiveSource } from "../object/live-source.js";
 import type { ManifestInput } from "../object/manifest.js";
+import type { ResourceDiff } from "../report/diff-report.js";
+import type { Unit } from "../tools/unit.js";
 import { loadRulesForDiff } from "./load-rules.js";
-import { type Survey, type SurveyOptions, survey } from "./survey.js";
+import { requireSelected, type Survey, survey, type Target } from "./survey.js";
 import { noteWebhooks } from "./webhooks.js";
 
-export interface SourceSettings extends SurveyOptions, DiffSettings {
-  readonly maySelectNothing?: boolean | undefined;
+/** What holds for every unit of a run. */
+export interface DiffSettings extends EntryOptions {
+  /** Asks the real server, which takes the permission to write. */
   readonly dryRun?: "server" | undefined;
   readonly onProgress?: ((message: string) => void) | undefined;
 }
 
-/** The model's word on each object of one input. */
-export async function predict(
-  input: ManifestInput,
-  source: LiveSource,
-  settings: SourceSettings,
-): Promise<{ surveyed: Survey; entries: Map<Subject, Entry> }> {
-  const surveyed = await survey(input, source, settings);
-  const state = { ...surveyed.state, rules: await loadRulesForDiff(surveyed.state) };
-  settings.onProgress?.(`Comparing ${state.subjects.length} objects`);
-  return { surveyed, entries: diffSubjects(state, surveyed.deployments, settings) };
+/** A unit's survey, and the model's word on each of its objects. */
+export interface Predicted extends Survey {
+  readonly entries: Map<Subject, Entry>;
 }
 
-/** The same, with what only the server, its webhooks and the upgrade rules can add. */
-export async function diffSource(
+export interface UnitFindings extends Findings {
+  readonly unit: Unit;
+  readonly input: ManifestInput;
+}
+
+export function applySettingsOf({ namespace, owner }: Unit): ApplySettings {
+  return { requiredNamespace: namespace, strict: owner.strict };
+}
+
+export async function predict(
+  unit: Unit,
   input: ManifestInput,
+  target: Target,
+  settings: DiffSettings,
+  applySettings = applySettingsOf(unit),
+): Promise<Predicted> {
+  const surveyed = await survey(unit, input, target);
+  settings.onProgress?.(`Comparing ${surveyed.state.subjects.length} objects`);
+  const state = await withRules(surveyed.state);
+  return { ...surveyed, entries: diffSubjects(state, surveyed.deployers, applySettings, settings) };
+}
+
+export async function withRules(state: LiveState): Promise<LiveState> {
+  return { ...state, rules: await loadRulesForDiff(state) };
+}
+
+/** Adds what only the server, its webhooks and the upgrade rules can say, and leaves out what the unit excludes. */
+export async function findingsOf(
+  unit: Unit,
+  input: ManifestInput,
+  predicted: Predicted,
   source: LiveSource,
-  settings: SourceSettings,
-): Promise<Findings> {
-  const { surveyed, entries } = await predict(input, source, settings);
-  for (const subject of entries.keys()) if (surveyed.selection.hidden.has(subject.manifest)) entries.delete(subject);
-  if (settings.dryRun) await (await import("./dry-run.js")).dryRunAll(entries, source as ClusterSource, settings);
+  settings: DiffSettings,
+): Promise<UnitFindings> {
+  requireSelected(unit, predicted);
+  const { hidden } = predicted.selected;
+  const entries = new Map([...predicted.entries].filter(([subject]) => !hidden.has(subject.manifest)));
+  if (settings.dryRun) {
+    const { dryRunAll } = await import("./dry-run.js");
+    await dryRunAll(entries, source as ClusterSource, unit.owner.strict, settings);
+  }
   const warnings = await completeEntries(entries, source);
-  return { ...surveyed, entries, warnings: [...(input.warnings ?? []), ...warnings] };
+  return { ...predicted, unit, input, name: unit.name, entries, warnings: [...(input.warnings ?? []), ...warnings] };
 }
 
 /** Adds the notes on webhooks and the verdicts on CRDs. Gives warnings. */
 export async function completeEntries(entries: Map<Subject, Entry>, source: LiveSource): Promise<string[]> {
   const warnings = await noteWebhooks(entries, source);
   for (const [subject, entry] of entries) {
-    const { apiVersion, kind, action } = entry.resource;
-    if (
-      apiVersion !== CRD_KIND.apiVersion ||
-      kind !== CRD_KIND.kind ||
-      action === "unchanged" ||
-      action === "unchecked"
-    )
-      continue;
-    // The code that judges upgrades is loaded only when a CRD would change.
-    entries.set(subject, {
-      ...entry,
-      resource: await (await import("./crd-upgrades.js")).withUpgrade(
-        entry.resource,
-        subject,
-        source.info.serverVersion,
-      ),
-    });
+    if (!isChangingCrd(entry.resource)) continue;
+    const { withUpgrade } = await import("./crd-upgrades.js");
+    const resource = await withUpgrade(entry.resource, subject, source.info.serverVersion);
+    entries.set(subject, { ...entry, resource });
   }
   return warnings;
+}
+
+function isChangingCrd({ apiVersion, kind, action }: ResourceDiff): boolean {
+  const isCrd = apiVersion === CRD_KIND.apiVersion && kind === CRD_KIND.kind;
+  return isCrd && action !== "unchanged" && action !== "unchecked";
 }

@@ -38,9 +38,7 @@ export function sendApply(
   };
   const version = resourceVersion ?? digString(baseline?.before, ...RESOURCE_VERSION);
   if (applier.mode === "server-side") {
-    // Without the uid, an apply would bring back an object that has been deleted since.
-    const pinned = withValue(manifest, UID, digString(baseline?.before, ...UID));
-    const body = withValue(pinned, RESOURCE_VERSION, version ?? (dryRun ? undefined : NO_OBJECTS_VERSION));
+    const body = dryRun ? withValue(manifest, RESOURCE_VERSION, version) : pinned(manifest, baseline?.before, version);
     return cluster.write(type, name, {
       method: "PATCH",
       contentType: "application/apply-patch+yaml",
@@ -50,9 +48,16 @@ export function sendApply(
   }
   // The three-way merge is the client's part, which the model has done. What remains is a plain patch to its result.
   const sent = prediction.sent ?? prediction.object ?? manifest;
-  if (!baseline) return cluster.write(type, name, { method: "POST", query, body: withoutServerFields(sent) });
+  if (!baseline)
+    return cluster.write(type, name, { method: "POST", query, body: dryRun ? sent : withoutServerFields(sent) });
   const body = withValue(threeWayMergePatch(baseline.before, sent, baseline.before), RESOURCE_VERSION, version);
   return cluster.write(type, name, { method: "PATCH", contentType: "application/merge-patch+json", query, body });
+}
+
+/** Without the uid, an apply would bring back an object that has been deleted since. */
+function pinned(manifest: JsonObject, live: JsonObject | undefined, version = NO_OBJECTS_VERSION): JsonObject {
+  const withUid = withValue(manifest, UID, digString(live, ...UID));
+  return withValue(withUid, RESOURCE_VERSION, version);
 }
 
 /** The server's complaint may quote a Secret's value, so for a Secret only the fields are named. */

@@ -26,6 +26,23 @@ export interface LiveOptions {
   readonly snapshotKey?: string | undefined;
 }
 
+/** What says how to reach a cluster, as plain data. */
+export type Connection = Omit<ConnectionOptions, "onProgress">;
+
+/** A cluster, or the file that stands in for it. It is plain data, and equal for the same cluster. */
+export interface ClusterRef extends Pick<LiveOptions, "live" | "maxAgeMs"> {
+  readonly connection: Connection;
+  /** `optional`: a machine without a kubeconfig has none. `none`: none is opened. */
+  readonly need: "required" | "optional" | "none";
+}
+
+export const NO_CLUSTER: ClusterRef = { connection: {}, need: "none" };
+
+export function clusterRefOf(options: ConnectionOptions & LiveOptions, need: ClusterRef["need"]): ClusterRef {
+  const { kubeconfig, context, as, asGroups, requestTimeoutMs, live, maxAgeMs } = options;
+  return { connection: { kubeconfig, context, as, asGroups, requestTimeoutMs }, live, maxAgeMs, need };
+}
+
 /** @throws KubedeltaError for a limit that would check nothing. */
 export function checkLiveOptions({ live, maxAgeMs }: LiveOptions): void {
   if (maxAgeMs === undefined) return;

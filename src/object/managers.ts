@@ -1,19 +1,6 @@
-/** What is known of a deploy tool by the name of its field manager. */
-export interface DeployTool {
-  readonly name: RegExp;
-  /** It applies server-side without forcing, so a conflict fails it. */
-  readonly failsOnConflict?: true;
-  /** It applies with code of its own, which does not take over from client-side apply as kubectl does. */
-  readonly ownClient?: true;
-}
-
-const DEPLOY_TOOLS: readonly DeployTool[] = [
-  { name: /^kubectl(?:-client-side-apply)?$/ },
-  { name: /^argocd-(?:application-)?controller$/ },
-  { name: /^helm$/, failsOnConflict: true, ownClient: true },
-  { name: /^(?:kustomize|helm)-controller$/, ownClient: true },
-  { name: /^(?:pulumi-kubernetes(?:-.+)?|Terraform|kapp)$/, ownClient: true },
-];
+/** The field managers of well-known deploy tools, whether kubedelta models them or not. */
+const DEPLOYERS =
+  /^(?:kubectl(?:-client-side-apply)?|argocd-(?:application-)?controller|helm|(?:kustomize|helm)-controller|pulumi-kubernetes(?:-.+)?|Terraform|kapp)$/;
 
 /** Commands and consoles through which a person edits one object. */
 const BY_HAND =
@@ -22,8 +9,8 @@ const BY_HAND =
 const CONTROLLER =
   /controller|operator|injector|reconciler|scheduler|autoscaler|kubelet|^kube-|^kubectl-|(?:^|-)manager$|^before-first-apply$/i;
 
-export function deployToolNamed(manager: string): DeployTool | undefined {
-  return DEPLOY_TOOLS.find(({ name }) => name.test(manager));
+export function isKnownDeployer(manager: string): boolean {
+  return DEPLOYERS.test(manager);
 }
 
 export function isByHand(manager: string): boolean {
@@ -32,5 +19,5 @@ export function isByHand(manager: string): boolean {
 
 /** Whether a manager could be the one that deploys an object, to judge by its name. */
 export function mayDeploy(manager: string): boolean {
-  return deployToolNamed(manager) !== undefined || !(isByHand(manager) || CONTROLLER.test(manager));
+  return isKnownDeployer(manager) || !(isByHand(manager) || CONTROLLER.test(manager));
 }

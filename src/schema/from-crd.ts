@@ -10,6 +10,11 @@ export function crdDefines(crd: JsonObject, { apiVersion, kind }: KindRef): bool
   return digString(crd, "spec", "group") === groupOf(apiVersion) && digString(crd, "spec", "names", "kind") === kind;
 }
 
+/** The `kindKey` of a CRD's objects. */
+export function kindDefinedBy(crd: JsonObject): string {
+  return `${digString(crd, "spec", "names", "kind")}.${digString(crd, "spec", "group")}`;
+}
+
 export function servedApiVersions(crd: JsonObject): string[] {
   return digList(crd, "spec", "versions")
     .filter((version) => dig(version, "served") === true)

@@ -1,18 +1,19 @@
-import type { SourceOptions } from "../commands/diff/diff.js";
+import type { ConfiguredIgnoreRule } from "../diff/ignore.js";
 import { buildDiffReport } from "../diff/report.js";
 import { groupBy } from "../object/collections.js";
 import type { DiffReport, ResourceDiff } from "../report/diff-report.js";
 import { findingKey, type Review } from "../report/report.js";
 import type { StatusReport } from "../report/status-report.js";
 import { timeText } from "../status/diagnose.js";
+import type { Unit } from "../tools/unit.js";
 import type { SourceResult } from "./diff-tracker.js";
 import type { StatusResult } from "./status-tracker.js";
 
 /** One source, after a recomputation. */
 interface SourceState {
   readonly name: string;
-  /** As `diff` and `sync` take them. A repository's paths are in a checkout, which outlasts one more commit. */
-  readonly options: SourceOptions;
+  /** A repository's paths are in a checkout, which outlasts one more commit. */
+  readonly unit: Unit;
   readonly resources: readonly ResourceDiff[];
   /** Why the source as it is now could not be read or compared. */
   readonly fault: string | undefined;
@@ -31,23 +32,24 @@ export interface Board {
 }
 
 export interface Results {
-  readonly sources: readonly (SourceResult & { readonly options: SourceOptions })[];
+  readonly sources: readonly (SourceResult & { readonly unit: Unit })[];
   readonly status: StatusResult;
+  readonly ignoreRules: readonly ConfiguredIgnoreRule[];
   readonly against: DiffReport["against"];
   readonly outage: { readonly since: number; readonly reason: string } | undefined;
 }
 
 export function drawBoard(
-  { sources, status, against, outage }: Results,
+  { sources, status, ignoreRules, against, outage }: Results,
   before: Board | undefined,
   now: number,
 ): Board {
   const compared = buildDiffReport(
     sources.flatMap(({ findings }) => findings ?? []),
-    { against, now: new Date(now).toISOString() },
+    { against, ignoreRules, now: new Date(now).toISOString() },
   );
-  const unread = sources.flatMap(({ options, findings, fault }) =>
-    findings ? [] : { file: `source ${options.name}`, message: fault ?? "" },
+  const unread = sources.flatMap(({ unit, findings, fault }) =>
+    findings ? [] : { file: `source ${unit.name}`, message: fault ?? "" },
   );
   const diff = sources.length > 0 ? { ...compared, errors: [...compared.errors, ...unread] } : undefined;
   const bySource = groupBy(compared.resources, ({ source }) => source);
@@ -66,10 +68,10 @@ export function drawBoard(
   return {
     diff,
     status: status.report,
-    sources: sources.map(({ options, edition, findings, fault }) => ({
-      name: options.name ?? "",
-      options: edition?.options ?? options,
-      resources: bySource.get(options.name) ?? [],
+    sources: sources.map(({ unit, edition, findings, fault }) => ({
+      name: unit.name ?? "",
+      unit: edition?.unit ?? unit,
+      resources: bySource.get(unit.name) ?? [],
       fault,
       errors: findings?.problems.length ?? 1,
     })),
@@ -78,9 +80,9 @@ export function drawBoard(
   };
 }
 
-function staleSource({ options, edition, fault }: Results["sources"][number]): string[] {
+function staleSource({ unit, edition, fault }: Results["sources"][number]): string[] {
   if (fault === undefined) return [];
   const good = edition?.checkout ? `commit, ${edition.checkout.commit.slice(0, 12)},` : "state";
   const shown = edition?.input.problems.length === 0 ? ` Its last good ${good} is shown.` : "";
-  return [`The source ${options.name} cannot be used: ${fault.replace(/\.$/, "")}.${shown}`];
+  return [`The source ${unit.name} cannot be used: ${fault.replace(/\.$/, "")}.${shown}`];
 }

@@ -1,15 +1,14 @@
-import type { SourceOptions } from "../commands/diff/diff.js";
 import { diffSubjects } from "../diff/entries.js";
 import type { Entry } from "../diff/entry.js";
 import type { LiveState, Subject } from "../diff/live-state.js";
 import type { Findings } from "../diff/report.js";
 import { isFoundation } from "../diff/select.js";
-import { loadRulesForDiff } from "../engine/load-rules.js";
-import { completeEntries } from "../engine/predict.js";
+import { applySettingsOf, completeEntries, type DiffSettings, withRules } from "../engine/predict.js";
 import { uniqueBy } from "../object/collections.js";
 import { CRD_KIND, kindKey, sameKind } from "../object/identity.js";
 import type { LiveSource } from "../object/live-source.js";
 import { crdDefines } from "../schema/from-crd.js";
+import type { Unit } from "../tools/unit.js";
 
 /** The objects that an apply leaves for those after them to stand on. */
 export function foundationsOf({ subjects, lists }: LiveState): Set<Subject> {
@@ -22,11 +21,12 @@ export async function compareSome(
   wanted: ReadonlySet<Subject>,
   {
     state: whole,
-    deployments,
+    deployers,
     foundations,
-  }: Pick<Findings, "state" | "deployments"> & { foundations: ReadonlySet<Subject> },
+  }: Pick<Findings, "state" | "deployers"> & { foundations: ReadonlySet<Subject> },
   source: LiveSource,
-  options: SourceOptions,
+  unit: Unit,
+  settings: DiffSettings,
 ): Promise<{ entries: Map<Subject, Entry>; warnings: string[] }> {
   const kinds = uniqueBy(wanted, ({ kind }) => kind).map(({ ref }) => ref);
   const isCrd = ({ ref }: Subject): boolean => sameKind(ref, CRD_KIND);
@@ -36,8 +36,8 @@ export async function compareSome(
       (foundations.has(subject) &&
         (!isCrd(subject) || kinds.some((kind) => crdDefines(subject.manifest.object, kind)))),
   );
-  const state = { ...whole, subjects };
-  const entries = diffSubjects({ ...state, rules: await loadRulesForDiff(state) }, deployments, options);
+  const state = await withRules({ ...whole, subjects });
+  const entries = diffSubjects(state, deployers, applySettingsOf(unit), settings);
   // Judging an upgrade is costly. Namespaces stay, for the selectors of webhooks.
   for (const subject of subjects) if (isCrd(subject) && !wanted.has(subject)) entries.delete(subject);
   const warnings = await completeEntries(entries, source);

@@ -1,8 +1,10 @@
-import type { SourceOptions } from "../commands/diff/diff.js";
 import type { Findings } from "../diff/report.js";
-import { diffSource } from "../engine/predict.js";
+import { type DiffSettings, findingsOf, predict } from "../engine/predict.js";
 import { messageOf } from "../object/errors.js";
 import { objectKey } from "../object/identity.js";
+import type { LiveSource } from "../object/live-source.js";
+import type { ManifestInput } from "../object/manifest.js";
+import type { Unit } from "../tools/unit.js";
 import type { View } from "./mirror/view.js";
 import { Rediff } from "./rediff.js";
 import { shareOf, withinShare } from "./share.js";
@@ -25,10 +27,10 @@ const LONGEST_REST_MS = 500;
 const PATIENCE_MINUTES = 5;
 
 /** Keeps the diff of one source current. */
-export function trackSource(options: SourceOptions, tracking: Tracking): Tracker<SourceResult> {
+export function trackSource(unit: Unit, settings: DiffSettings, tracking: Tracking): Tracker<SourceResult> {
   const { mirror, share, pollMs, log } = tracking;
   const ending = new AbortController();
-  const reader = createSourceReader(options, mirror, () => polling.wake(GATHER_MS), ending.signal);
+  const reader = createSourceReader(unit, mirror, () => polling.wake(GATHER_MS), ending.signal);
   let reading: Reading = { edition: undefined, fault: undefined };
   let result: SourceResult | undefined;
   let rediff: Rediff | undefined;
@@ -37,7 +39,7 @@ export function trackSource(options: SourceOptions, tracking: Tracking): Tracker
   let edited: Set<string> | undefined;
 
   async function lookUpAgain(
-    { input, options: located }: Edition,
+    { input, unit: located }: Edition,
     keys: ReadonlySet<string> | undefined,
   ): Promise<Rediff> {
     const before = view;
@@ -51,16 +53,22 @@ export function trackSource(options: SourceOptions, tracking: Tracking): Tracker
     });
     try {
       const source = withinShare(share, view.source, input);
-      const findings =
-        (keys && (await rediff?.resurvey(keys, input, source))) ?? (await diffSource(input, source, located));
-      return new Rediff({ ...shareOf(share, findings), name: options.name }, source, located, new Set(view.askedTwice));
+      const resurveyed = keys && (await rediff?.resurvey(keys, input, source));
+      const findings = resurveyed ?? (await diffWhole(located, input, source, settings));
+      return new Rediff(
+        { ...shareOf(share, findings), name: unit.name },
+        source,
+        located,
+        settings,
+        new Set(view.askedTwice),
+      );
     } finally {
       before?.source.close();
     }
   }
 
   function publish(next: SourceResult): void {
-    const source = options.name ?? "";
+    const source = unit.name ?? "";
     if (next.fault !== undefined && next.fault !== result?.fault)
       log("error", "a source is out of date", { source, reason: next.fault });
     const commit = next.edition?.checkout?.commit;
@@ -117,4 +125,15 @@ export function trackSource(options: SourceOptions, tracking: Tracking): Tracker
       await Promise.all(stopped).then(reader.close);
     },
   };
+}
+
+/** Each source is held against the cluster as it is now, so one whose CRD is not applied yet is not served. */
+async function diffWhole(
+  unit: Unit,
+  input: ManifestInput,
+  source: LiveSource,
+  settings: DiffSettings,
+): Promise<Findings> {
+  const predicted = await predict(unit, input, { source, earlier: [] }, settings);
+  return findingsOf(unit, input, predicted, source, settings);
 }

@@ -1,15 +1,17 @@
 import { admissionNeeds } from "../apiserver/admission/index.js";
-import type { SourceOptions } from "../commands/diff/diff.js";
-import { type Deployment, detectDeployments } from "../diff/deployment.js";
+import type { DeployedBy } from "../diff/deployers.js";
 import type { Entry } from "../diff/entry.js";
 import { needKey, type Subject } from "../diff/live-state.js";
 import type { Findings } from "../diff/report.js";
-import { namedTool, survey } from "../engine/survey.js";
+import type { DiffSettings } from "../engine/predict.js";
+import { survey } from "../engine/survey.js";
 import { groupBy } from "../object/collections.js";
 import { inNamespace, objectKey } from "../object/identity.js";
 import { digObject, digString, type JsonObject, jsonEqual } from "../object/json.js";
 import type { LiveSource } from "../object/live-source.js";
 import type { ManifestInput } from "../object/manifest.js";
+import { detectDeployers } from "../tools/detect.js";
+import type { Unit } from "../tools/unit.js";
 import { compareSome, foundationsOf, withoutComparisons } from "./compare-some.js";
 
 /** The findings of one input, which can follow a change to an object without comparing the others again. */
@@ -17,14 +19,15 @@ export class Rediff {
   private readonly subjects: Subject[];
   private readonly positions: Map<string, number[]>;
   private readonly entries: Map<Subject, Entry>;
-  private readonly deployments: Map<Subject, Deployment>;
+  private readonly deployers: Map<Subject, DeployedBy>;
   private readonly foundations: ReadonlySet<Subject>;
   findings: Findings;
 
   constructor(
     findings: Findings,
     private readonly source: LiveSource,
-    private readonly options: SourceOptions,
+    private readonly unit: Unit,
+    private readonly settings: DiffSettings,
     /** The keys of the objects that were read for more than their own entry. */
     private readonly consulted: ReadonlySet<string>,
   ) {
@@ -32,13 +35,13 @@ export class Rediff {
     this.subjects = subjects;
     this.positions = groupBy(subjects.keys(), (index) => objectKey((subjects[index] as Subject).ref));
     this.entries = withoutComparisons(findings.entries);
-    this.deployments = new Map(findings.deployments.bySubject);
+    this.deployers = new Map(findings.deployers.bySubject);
     this.foundations = foundationsOf(findings.state);
     this.findings = {
       ...findings,
       state: { ...findings.state, subjects },
       entries: this.entries,
-      deployments: { ...findings.deployments, bySubject: this.deployments },
+      deployers: { ...findings.deployers, bySubject: this.deployers },
     };
   }
 
@@ -55,16 +58,17 @@ export class Rediff {
     }
     const wanted = new Set<Subject>();
     for (const { position, before, after } of edits) {
-      const [deployment, entry] = [this.deployments.get(before), this.entries.get(before)];
+      const deployedBy = this.deployers.get(before);
+      const entry = this.entries.get(before);
       this.subjects[position] = after;
-      if (deployment && this.deployments.delete(before)) this.deployments.set(after, deployment);
+      if (deployedBy && this.deployers.delete(before)) this.deployers.set(after, deployedBy);
       if (!entry) continue;
       // The old entry stands until the new one is there, as a report may be drawn meanwhile.
       this.entries.set(after, entry).delete(before);
       wanted.add(after);
     }
     const whole = { ...this.findings, foundations: this.foundations };
-    const { entries, warnings } = await compareSome(wanted, whole, this.source, this.options);
+    const { entries, warnings } = await compareSome(wanted, whole, this.source, this.unit, this.settings);
     for (const [subject, entry] of entries) this.entries.set(subject, entry);
     this.findings = { ...this.findings, warnings: [...new Set([...this.findings.warnings, ...warnings])] };
     return true;
@@ -76,16 +80,16 @@ export class Rediff {
    */
   async resurvey(keys: ReadonlySet<string>, input: ManifestInput, source: LiveSource): Promise<Findings | undefined> {
     // A tool that the options do not name is found through the live objects, and may now be another.
-    const isSettled = ({ deployments }: Pick<Findings, "deployments">): boolean =>
-      deployments.rollouts.size === 0 || namedTool(this.options) !== undefined;
+    const isSettled = ({ deployers }: Pick<Findings, "deployers">): boolean =>
+      deployers.rollouts.size === 0 || this.unit.owner.tool !== undefined;
     if (!isSettled(this.findings) || [...keys].some((key) => this.positionOf(key) < 0)) return undefined;
-    const surveyed = await survey(input, source, this.options);
+    const surveyed = await survey(this.unit, input, { source, earlier: [] });
     const foundations = foundationsOf(surveyed.state);
     if (!isSettled(surveyed)) return undefined;
     const kept = new Map<Subject, Entry>();
     const wanted = new Set<Subject>();
     for (const [position, subject] of surveyed.state.subjects.entries()) {
-      if (surveyed.selection.hidden.has(subject.manifest)) continue;
+      if (surveyed.selected.hidden.has(subject.manifest)) continue;
       const before = this.subjects[position];
       const entry = before && this.entries.get(before);
       const isSame =
@@ -93,12 +97,18 @@ export class Rediff {
         subject.live.state === "found" &&
         before.live.value === subject.live.value &&
         this.positions.get(objectKey(subject.ref))?.length === 1 &&
-        JSON.stringify(this.deployments.get(before)) === JSON.stringify(surveyed.deployments.bySubject.get(subject));
+        JSON.stringify(this.deployers.get(before)) === JSON.stringify(surveyed.deployers.bySubject.get(subject));
       // A new source must hear of the webhooks that a changing entry was held against.
       if (isSame && entry?.resource.action === "unchanged") kept.set(subject, entry);
       else wanted.add(subject);
     }
-    const { entries, warnings } = await compareSome(wanted, { ...surveyed, foundations }, source, this.options);
+    const { entries, warnings } = await compareSome(
+      wanted,
+      { ...surveyed, foundations },
+      source,
+      this.unit,
+      this.settings,
+    );
     return { ...surveyed, entries: new Map([...kept, ...entries]), warnings: [...(input.warnings ?? []), ...warnings] };
   }
 
@@ -114,11 +124,11 @@ export class Rediff {
     if (before.live.state !== "found" || after.live.state !== "found") return false;
     const [old, now] = [before.live.value, after.live.value];
     const deployer = (subject: Subject): string =>
-      JSON.stringify(detectDeployments([subject], this.options, namedTool(this.options)).get(subject));
+      JSON.stringify(detectDeployers([subject], this.unit.owner).get(subject));
     return (
       digString(old, "metadata", "uid") === digString(now, "metadata", "uid") &&
       deployer(before) === deployer(after) &&
-      (this.findings.deployments.rollouts.size === 0 || jsonEqual(marksOf(old), marksOf(now))) &&
+      (this.findings.deployers.rollouts.size === 0 || jsonEqual(marksOf(old), marksOf(now))) &&
       admissionNeeds(inNamespace(after.manifest.object, after.ref.namespace), now).every((need) =>
         this.findings.state.lists.has(needKey(need)),
       )

@@ -1,11 +1,14 @@
 import { isDnsLabel } from "../apiserver/metadata/syntax.js";
-import { sourcesOf } from "../commands/diff/diff.js";
+import { unitsOf } from "../commands/options/units.js";
 import { DEFAULT_GRACE_MS } from "../commands/status/status.js";
+import { asWritten } from "../commands/sync/sync.js";
+import { configuredIgnoreRules } from "../config/ignore-rules.js";
 import { configuredSources } from "../config/sources.js";
 import { openCluster } from "../live/cluster/cluster-source.js";
-import type { ConnectionOptions } from "../live/open.js";
+import { type ConnectionOptions, clusterRefOf } from "../live/open.js";
 import { KubedeltaError } from "../object/errors.js";
 import { commandsFor } from "../status/commands.js";
+import type { Unit } from "../tools/unit.js";
 import type { Board } from "./board.js";
 import { type HealOptions, startHealing } from "./heal/heal.js";
 import type { Healer } from "./heal/healer.js";
@@ -54,14 +57,12 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   const { config, log, graceMs = DEFAULT_GRACE_MS, pollMs = DEFAULT_POLL_MS, clusterScoped = false } = options;
   const { webhookOnly = false } = options;
   checkOptions(options);
-  const address = parseAddress(options.listen ?? DEFAULT_ADDRESS, "--listen");
-  const guards = createGuards(address, options);
-  const hasSources = configuredSources(config, options.sources).length > 0;
-  const sources = hasSources ? sourcesOf({ config, sources: options.sources }) : [];
-  if (!hasSources && options.heal) throw new KubedeltaError("--heal needs sources, and the configuration has none");
-  if (!hasSources && !webhookOnly) log("warn", "the configuration has no sources, so only statuses are checked");
   if (options.webhook && !webhookOnly)
     log("warn", "a long comparison can make the webhook miss its time-out: run it apart, with --webhook-only");
+  const address = parseAddress(options.listen ?? DEFAULT_ADDRESS, "--listen");
+  const guards = createGuards(address, options);
+  const units = unitsToWatch(options);
+  const ignoreRules = units.length > 0 ? configuredIgnoreRules(config) : [];
 
   let board: Board | undefined;
   let watcher: Watcher | undefined;
@@ -89,7 +90,8 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     const cluster = await openCluster(options);
     closers.push(cluster.close);
     watcher = await startWatcher(cluster, {
-      sources,
+      units,
+      ignoreRules,
       share: { namespaces: [...new Set(options.namespaces)], clusterScoped },
       commands: commandsFor(options),
       pace: options.pace,
@@ -104,7 +106,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     });
     closers.push(watcher.stop);
     if (options.heal) {
-      healer = startHealing(options.heal, options, registry, () => board);
+      healer = startHealing(options.heal, { ...options, ignoreRules }, registry, () => board);
       closers.push(healer.close);
     }
     log("info", "listening", { url: server.url, cluster: cluster.info.name, version: options.version });
@@ -113,6 +115,18 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     await close();
     throw error;
   }
+}
+
+function unitsToWatch(options: ServeOptions): Unit[] {
+  const { config, sources, heal, webhookOnly, log } = options;
+  if (configuredSources(config, sources).length > 0) {
+    const units = unitsOf({ config, sources }, clusterRefOf(options, "required"));
+    // The page must show what healing writes.
+    return heal ? units.map(asWritten) : units;
+  }
+  if (heal) throw new KubedeltaError("--heal needs sources, and the configuration has none");
+  if (!webhookOnly) log("warn", "the configuration has no sources, so only statuses are checked");
+  return [];
 }
 
 function checkOptions({ namespaces = [], clusterScoped, pollMs = DEFAULT_POLL_MS }: ServeOptions): void {

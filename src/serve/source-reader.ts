@@ -1,12 +1,14 @@
 import { statSync } from "node:fs";
-import type { SourceOptions } from "../commands/diff/diff.js";
-import { readInput } from "../engine/input.js";
-import { inCheckout, readCheckout } from "../engine/input-repository.js";
+import { inCheckout } from "../engine/checkout.js";
+import { readCheckout, readUnit } from "../engine/read.js";
+import { openWorkspace } from "../engine/workspace.js";
+import type { SourceFile } from "../manifests/files.js";
 import { filesOf } from "../manifests/read.js";
 import { KubedeltaError, messageOf } from "../object/errors.js";
 import { jsonEqual } from "../object/json.js";
 import type { ManifestInput } from "../object/manifest.js";
 import { type Checkout, checkOut, positionOf } from "../system/repository.js";
+import type { Unit } from "../tools/unit.js";
 import type { Mirror } from "./mirror/mirror.js";
 import type { View } from "./mirror/view.js";
 
@@ -14,7 +16,7 @@ import type { View } from "./mirror/view.js";
 export interface Edition {
   readonly input: ManifestInput;
   /** With the paths in its checkout, if it has one. */
-  readonly options: SourceOptions;
+  readonly unit: Unit;
   readonly checkout: Checkout | undefined;
 }
 
@@ -33,12 +35,12 @@ export interface SourceReader {
 
 /** `onChange` is called when something changes that a chart or a release was read from in the cluster. */
 export function createSourceReader(
-  options: SourceOptions,
+  unit: Unit,
   mirror: Mirror,
   onChange: () => void,
   signal: AbortSignal,
 ): SourceReader {
-  const { repository } = options;
+  const { repository } = unit;
   let edition: Edition | undefined;
   /** The commit that was fetched last, and the edition before this one, which a sync may still be reading. */
   let fetched: { readonly position: string; readonly checkout: Checkout } | undefined;
@@ -65,21 +67,21 @@ export function createSourceReader(
       listsWhole: true,
       onChange() {
         outdated = true;
-        if (options.release !== undefined) onChange();
+        if (unit.owner.release !== undefined) onChange();
       },
     });
     const { source } = view;
-    const open = async () => source;
+    const workspace = openWorkspace({ openLive: async () => source });
     try {
-      return await (checkout ? readCheckout(checkout, options, open) : readInput(options, { open }));
+      return await (checkout ? readCheckout(unit, checkout, workspace) : readUnit(unit, workspace));
     } finally {
       before?.source.close();
     }
   }
 
   async function refresh(checkout: Checkout | undefined): Promise<void> {
-    const now = checkout ? checkout.folder : await stampOf(options);
-    if (now !== undefined && now === stamp && !(outdated && options.release !== undefined)) return;
+    const now = checkout ? checkout.folder : await stampOf(unit);
+    if (now !== undefined && now === stamp && !(outdated && unit.owner.release !== undefined)) return;
     stamp = undefined;
     const input = await render(checkout);
     const [problem] = input.problems;
@@ -90,7 +92,7 @@ export function createSourceReader(
         retired?.remove();
         retired = edition?.checkout;
       }
-      edition = { input, checkout, options: checkout ? inCheckout(checkout, options) : options };
+      edition = { input, checkout, unit: checkout ? inCheckout(checkout, unit) : unit };
     }
     if (problem)
       throw new KubedeltaError(`${problem.file}${problem.line ? `:${problem.line}` : ""}: ${problem.message}`);
@@ -118,21 +120,19 @@ export function createSourceReader(
 }
 
 /** Changes with the source's files. Undefined where they are not known: a program may read any. */
-async function stampOf({
-  files = [],
-  kustomize = [],
-  chart,
-  recursive = false,
-}: SourceOptions): Promise<string | undefined> {
-  if (kustomize.length > 0 || chart !== undefined || files.some((file) => file.startsWith("git://"))) return undefined;
+async function stampOf({ sources }: Unit): Promise<string | undefined> {
   const stamps: string[] = [];
-  for (const path of files) {
-    for (const file of await filesOf(path, recursive)) {
-      const stats = "fault" in file ? undefined : statSync(file.name, { throwIfNoEntry: false });
-      stamps.push(`${file.name} ${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`);
-    }
+  for (const source of sources) {
+    if (source.type === "release") continue;
+    if (source.type !== "files" || source.paths.some((path) => path.startsWith("git://"))) return undefined;
+    for (const path of source.paths) stamps.push(...(await filesOf(path, source.recursive)).map(stampOfFile));
   }
   return stamps.join("\n");
+}
+
+function stampOfFile(file: SourceFile): string {
+  const stats = "fault" in file ? undefined : statSync(file.name, { throwIfNoEntry: false });
+  return `${file.name} ${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
 }
 
 function isSame(a: ManifestInput, b: ManifestInput): boolean {

@@ -1,8 +1,9 @@
-import type { SourceOptions } from "../commands/diff/diff.js";
+import type { ConfiguredIgnoreRule } from "../diff/ignore.js";
 import type { ClusterSource } from "../live/cluster/cluster-source.js";
 import { messageOf } from "../object/errors.js";
 import { describeLiveSource } from "../object/live-source.js";
 import type { Commands } from "../status/rule.js";
+import type { Unit } from "../tools/unit.js";
 import { type Board, drawBoard, type Results } from "./board.js";
 import { trackSource } from "./diff-tracker.js";
 import type { Pace } from "./mirror/follow.js";
@@ -13,7 +14,8 @@ import type { Tracking } from "./tracking.js";
 import { createWorker } from "./worker.js";
 
 export interface WatcherOptions extends Pick<Tracking, "share" | "pollMs" | "log" | "timed"> {
-  readonly sources: readonly SourceOptions[];
+  readonly units: readonly Unit[];
+  readonly ignoreRules: readonly ConfiguredIgnoreRule[];
   readonly graceMs: number;
   readonly commands: Commands;
   readonly pace?: Partial<Pace> | undefined;
@@ -29,13 +31,13 @@ const LONGEST_REST_MS = 250;
 
 /** Keeps every report current, and draws a new board whenever one of them, or their freshness, changes. */
 export async function startWatcher(cluster: ClusterSource, options: WatcherOptions): Promise<Watcher> {
-  const { share, log } = options;
+  const { share, log, ignoreRules } = options;
   let board: Board | undefined;
   let outage: Results["outage"];
   let onFreshness = (): void => {};
   const mirror = await openMirror(cluster, { ...options, ...share, onFreshness: () => onFreshness() });
   const tracking = { ...options, mirror, onResult: () => drawing.wake() };
-  const sources = options.sources.map((source) => ({ options: source, tracker: trackSource(source, tracking) }));
+  const sources = options.units.map((unit) => ({ unit, tracker: trackSource(unit, { ignoreRules }, tracking) }));
   const status = trackStatus(options.graceMs, options.commands, tracking);
 
   onFreshness = () => {
@@ -50,15 +52,15 @@ export async function startWatcher(cluster: ClusterSource, options: WatcherOptio
 
   const drawing = createWorker({
     async run() {
-      const results = sources.flatMap(({ options, tracker }) => {
+      const results = sources.flatMap(({ unit, tracker }) => {
         const result = tracker.result();
-        return result ? { ...result, options } : [];
+        return result ? { ...result, unit } : [];
       });
       const statusResult = status.result();
       if (!statusResult || results.length < sources.length) return;
       const before = board;
       const against = describeLiveSource(mirror.catalog().info);
-      board = drawBoard({ sources: results, status: statusResult, against, outage }, before, Date.now());
+      board = drawBoard({ sources: results, status: statusResult, ignoreRules, against, outage }, before, Date.now());
       if (!before) log("info", "ready", { sources: sources.length, watches: mirror.collections().length });
       logNews(before, board, log);
       options.onBoard(board);

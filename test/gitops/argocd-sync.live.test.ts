@@ -1,14 +1,14 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
-import { runSync } from "../../src/commands/sync/sync.js";
-import { loadPolicy } from "../../src/commands/upgrade/policy.js";
+import { sync, syncRequestOf } from "../../src/commands/sync/sync.js";
+import { syncUnits } from "../../src/commands/sync/sync-units.js";
 import { workspace } from "../cli/run.js";
 import { commit } from "../serve/running.js";
 import { describeArgocd } from "../support/argocd.js";
 import { configMap } from "./objects.js";
 
-const HEALING = { ignoreRules: [], policy: loadPolicy({}) };
+const heal = (options) => syncUnits({ ...syncRequestOf(options), isHealing: true });
 const DAY = 86_400_000;
 const ALWAYS = { schedule: "* * * * *", duration: "1h", applications: ["*"] };
 const GLOBAL_PROJECTS = [{ projectName: "global", labelSelector: { matchLabels: { inherits: "yes" } } }];
@@ -38,8 +38,8 @@ describeArgocd(
       return {
         cwd,
         first,
-        sync: (more = {}) => runSync({ ...options, ...more }, undefined),
-        heal: (more = {}) => runSync({ ...options, ...more }, HEALING),
+        sync: (more = {}) => sync({ ...options, ...more }),
+        heal: (more = {}) => heal({ ...options, ...more }),
         async push(changes) {
           const id = commit(cwd, changes);
           await argocd.refresh(name);
@@ -162,8 +162,8 @@ describeArgocd(
         kubeconfig: plane.kubeconfig,
         confirm: () => true,
       };
-      expect(outcomes(await runSync(options, HEALING))).toEqual(["create fresh: left", "create a: left"]);
-      expect(outcomes(await runSync(options, undefined))).toEqual(["create fresh: requested", "create a: requested"]);
+      expect(outcomes(await heal(options))).toEqual(["create fresh: left", "create a: left"]);
+      expect(outcomes(await sync(options))).toEqual(["create fresh: requested", "create a: requested"]);
       await argocd.finished("first");
       expect((await plane.request("GET", "/api/v1/namespaces/fresh/configmaps/a")).status).toBe(200);
     });

@@ -3,10 +3,10 @@ import { writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { REVIEW_FORMATS } from "../../src/cli/formats.js";
-import { readInput } from "../../src/engine/input.js";
 import { workspace } from "../cli/run.js";
 import { CHART_YAML, enterFolder } from "../helm/support.js";
 import { findTool } from "../support/binaries.js";
+import { readInput } from "../support/read-input.js";
 
 const MARKER = "Zq7marker";
 const base64 = (text) => Buffer.from(text).toString("base64");

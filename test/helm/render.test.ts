@@ -1,10 +1,10 @@
 import { execFileSync, spawn } from "node:child_process";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it, vi } from "vitest";
-import { readInput } from "../../src/engine/input.js";
 import { diff, upgrade } from "../../src/index.js";
 import { openLiveSource } from "../../src/live/open.js";
 import { findTool } from "../support/binaries.js";
+import { readInput } from "../support/read-input.js";
 import { crd, PASSWORD } from "./chart.js";
 import { CHART_YAML, commitAll, configMap, enterFolder, writeFiles } from "./support.js";
 

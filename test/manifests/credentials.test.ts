@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { readInput } from "../../src/engine/input.js";
 import { withoutCredentials } from "../../src/system/url-logins.js";
 import { enterFolder } from "../helm/support.js";
 import { findTool } from "../support/binaries.js";
+import { readInput } from "../support/read-input.js";
 
 describe("withoutCredentials", () => {
   it.each([

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { readInput } from "../../src/engine/input.js";
 import { diff } from "../../src/index.js";
 import { commitAll, configMap, enterFolder, git, writeFiles } from "../helm/support.js";
 import { findBinaries, findTool } from "../support/binaries.js";
 import { describeLive } from "../support/live.js";
+import { readInput } from "../support/read-input.js";
 
 const overlay = (colour: string) =>
   `resources: [../base]\nnamespace: default\nconfigMapGenerator: [{name: paint, literals: [colour=${colour}]}]\n`;

@@ -1,9 +1,9 @@
 import { Registry } from "prom-client";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { runSync } from "../../src/commands/sync/sync.js";
+import { syncUnits } from "../../src/commands/sync/sync-units.js";
 import { startHealer } from "../../src/serve/heal/healer.js";
 
-vi.mock("../../src/commands/sync/sync.js");
+vi.mock("../../src/commands/sync/sync-units.js");
 beforeEach(() => vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] }));
 afterEach(() => vi.useRealTimers());
 
@@ -31,8 +31,8 @@ function healing(resources: object[], perMinute = 30) {
     plan() {},
   };
   const { signal } = new AbortController();
-  vi.mocked(runSync).mockReset();
-  vi.mocked(runSync).mockImplementation(async ({ only, confirm }) => {
+  vi.mocked(syncUnits).mockReset();
+  vi.mocked(syncUnits).mockImplementation(async ({ permissions: { only }, confirm }) => {
     world.plan();
     const blockers = only.some(({ name }) => name === world.blocker) ? ["It is rejected."] : [];
     const writes = blockers.length === 0 && (await confirm(undefined));
@@ -59,7 +59,7 @@ it("creates and updates, and leaves whatever else differs", async () => {
   const world = healing(actions.map((action) => drift(action, "wanted", action)));
   await pass(60);
   expect(world.written).toEqual(["create", "update"]);
-  const permissions = vi.mocked(runSync).mock.calls.map(([options]) => options);
+  const permissions = vi.mocked(syncUnits).mock.calls.map(([request]) => request.permissions);
   expect(permissions).toMatchObject([{ forceConflicts: true, prune: false, recreate: false }]);
   expect(vi.getTimerCount()).toBe(0);
 });
@@ -68,7 +68,7 @@ it("waits while the source is stale", async () => {
   const world = healing([drift("a")]);
   world.source.stale = true;
   await pass(60);
-  expect(runSync).not.toHaveBeenCalled();
+  expect(syncUnits).not.toHaveBeenCalled();
   world.source.stale = false;
   world.wake();
   await pass(1);
@@ -82,7 +82,7 @@ it.each([
   const world = healing([drift("a")]);
   world.plan = () => happen(world);
   await pass(60);
-  expect(runSync).toHaveBeenCalledOnce();
+  expect(syncUnits).toHaveBeenCalledOnce();
   expect(world.written).toEqual([]);
 });
 
@@ -130,16 +130,19 @@ it("heals the others when one object blocks the run", async () => {
   world.blocker = "bad";
   await pass(600);
   expect([world.written, await world.held("blocked")]).toEqual([["good"], 1]);
-  expect(vi.mocked(runSync).mock.calls.length).toBeLessThan(15);
+  expect(vi.mocked(syncUnits).mock.calls.length).toBeLessThan(15);
 });
 
 it("heals the others when a Namespace cannot be written", async () => {
   const namespace = { ...drift("shop"), kind: "Namespace", namespace: undefined };
   const world = healing([namespace, drift("good")]);
-  const usual = vi.mocked(runSync).getMockImplementation();
-  vi.mocked(runSync).mockImplementation(async (options) => {
-    if (!options.only.includes(namespace)) return usual(options);
-    const steps = options.only.map((entry) => ({ ...entry, outcome: entry === namespace ? "failed" : "planned" }));
+  const usual = vi.mocked(syncUnits).getMockImplementation();
+  vi.mocked(syncUnits).mockImplementation(async (options) => {
+    if (!options.permissions.only.includes(namespace)) return usual(options);
+    const steps = options.permissions.only.map((entry) => ({
+      ...entry,
+      outcome: entry === namespace ? "failed" : "planned",
+    }));
     return { blockers: [], steps };
   });
   await pass(10);

@@ -1,7 +1,9 @@
 import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { diff, sourcesOf } from "../../src/commands/diff/diff.js";
+import { diff } from "../../src/commands/diff/diff.js";
+import { unitsOf } from "../../src/commands/options/units.js";
+import { NO_CLUSTER } from "../../src/live/open.js";
 import { createSourceReader } from "../../src/serve/source-reader.js";
 import { scratchFolder } from "../cluster/loopback.js";
 import { commit, configMap, put } from "./running.js";
@@ -12,8 +14,8 @@ const live = write("live.json", { apiVersion: "v1", kind: "List", items: [config
 
 function readerOf(source: object) {
   const mirror = { view: () => ({ source: { close() {} } }) };
-  const [options] = sourcesOf({ config: configWith(source) });
-  const reader = createSourceReader(options, mirror, () => {}, new AbortController().signal);
+  const [unit] = unitsOf({ config: configWith(source) }, NO_CLUSTER);
+  const reader = createSourceReader(unit, mirror, () => {}, new AbortController().signal);
   onTestFinished(reader.close);
   return reader;
 }
@@ -59,7 +61,7 @@ it("follows a repository, and keeps two checkouts at most", async () => {
     const { edition } = await read();
     expect(edition.checkout.commit).toBe(id);
     expect((await read()).edition).toBe(edition);
-    files.push(edition.options.files[0]);
+    files.push(edition.unit.sources[0].paths[0]);
   }
   expect(files.map((file) => existsSync(file))).toEqual([false, true, true]);
 });
@@ -95,5 +97,5 @@ it.each([
   [{ repository: { url: "x", ref: "a:b" }, files: "." }, "not the name of a branch"],
   [{ repository: { url: "x", branch: "a" }, files: "." }, "branch"],
 ])("refuses the source %j", (source, message) => {
-  expect(() => sourcesOf({ config: configWith(source) })).toThrow(message);
+  expect(() => unitsOf({ config: configWith(source) }, NO_CLUSTER)).toThrow(message);
 });

@@ -1,5 +1,4 @@
 import { statSync } from "node:fs";
-import { type InputOptions, readInput } from "../../engine/input.js";
 import type { SourceFile } from "../../manifests/files.js";
 import { ManifestText } from "../../manifests/manifest-text.js";
 import { filesOf } from "../../manifests/read.js";
@@ -7,6 +6,7 @@ import { startsLikeSnapshot } from "../../manifests/snapshot-mark.js";
 import type { ManifestInput } from "../../object/manifest.js";
 import { whyUnreadable } from "../../system/file-errors.js";
 import { decodeText } from "../../system/text-encoding.js";
+import { type InputOptions, readInput } from "../options/input.js";
 
 export interface LintSource {
   readonly input: ManifestInput;

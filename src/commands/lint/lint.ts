@@ -1,4 +1,3 @@
-import type { InputOptions } from "../../engine/input.js";
 import { type Examined, examinerOf, type NotChecked } from "../../lint/examine.js";
 import { describeObject, type FindingContext, findingOf } from "../../lint/findings.js";
 import type { Flaw } from "../../lint/flaw.js";
@@ -9,7 +8,8 @@ import type { InputProblem, Manifest } from "../../object/manifest.js";
 import type { LintFinding, LintReport, UncheckedObject } from "../../report/lint-report.js";
 import { FACTS_VERSION } from "../../schema/builtin/index.js";
 import { sha256 } from "../../system/sha256.js";
-import { withoutBlanks } from "../blank-options.js";
+import { withoutBlanks } from "../options/blanks.js";
+import type { InputOptions } from "../options/input.js";
 import { type FixResult, fixSource } from "./fix.js";
 import { type LintSource, readLintSources } from "./input.js";
 

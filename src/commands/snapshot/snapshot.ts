@@ -1,25 +1,21 @@
-import { statSync } from "node:fs";
-import type { Subject } from "../../diff/live-state.js";
-import { hasSource, readInput } from "../../engine/input.js";
-import { type SurveyOptions, survey } from "../../engine/survey.js";
-import { readWebhooks } from "../../engine/webhooks.js";
+import { openWorkspace } from "../../engine/workspace.js";
 import type { ClusterSource } from "../../live/cluster/cluster-source.js";
-import type { ConnectionOptions } from "../../live/open.js";
+import { type ConnectionOptions, clusterRefOf } from "../../live/open.js";
 import { newSnapshotKey, type SnapshotKey } from "../../live/snapshot/snapshot-key.js";
 import { createSnapshotWriter, recordingSource, type SnapshotWriter } from "../../live/snapshot/snapshot-writer.js";
 import { KubedeltaError } from "../../object/errors.js";
-import { CRD_KIND, refOf, sameKind } from "../../object/identity.js";
 import type { LiveSource } from "../../object/live-source.js";
-import type { InputProblem, ManifestInput } from "../../object/manifest.js";
-import { describeProblem } from "../../render/text/summary-text.js";
-import { convertsByWebhook, readableApiVersions, resourceFromCrd } from "../../schema/crd-versions.js";
+import type { InputProblem } from "../../object/manifest.js";
 import { type Output, openOutput } from "../../system/output-file.js";
 import { digestRelease } from "../../tools/helm/release-digests.js";
-import { withoutBlanks } from "../blank-options.js";
-import { type DiffOptions, type SourceOptions, sourcesOf } from "../diff/diff.js";
+import { withoutBlanks } from "../options/blanks.js";
+import { hasSource } from "../options/input.js";
+import { type UnitOptions, unitsOf } from "../options/units.js";
+import { captureNamespace } from "./namespace.js";
+import { captureUnits, NO_CRD } from "./units.js";
 
 /** With manifests, `config` or `sources`, it holds what a diff with the same options needs. Without, a whole namespace. */
-export interface SnapshotOptions extends ConnectionOptions, SurveyOptions, Pick<DiffOptions, "config" | "sources"> {
+export interface SnapshotOptions extends ConnectionOptions, UnitOptions {
   /** Captures the whole cluster. */
   readonly allNamespaces?: boolean | undefined;
   /** Also captures every object of the CRDs among `files`, in all namespaces, for `upgrade` to check. */
@@ -42,8 +38,6 @@ export interface SnapshotSummary {
   readonly warnings: readonly string[];
 }
 
-const NO_CRD = "--custom-resources saves the objects of the CRDs in the input, and there is no CRD in it";
-
 /**
  * Saves live state, so that a diff can run without credentials.
  * @throws KubedeltaError when the cluster cannot be used or the file cannot be written. An earlier file then stays.
@@ -54,7 +48,7 @@ export async function snapshot(given: SnapshotOptions): Promise<SnapshotSummary>
   if (ofInput && options.allNamespaces)
     throw new KubedeltaError("a snapshot is of some manifests or of all namespaces: give only one");
   if (!ofInput && options.customResources) throw new KubedeltaError(NO_CRD);
-  const sources = ofInput ? sourcesOf(options) : [];
+  const units = ofInput ? unitsOf(options, clusterRefOf(options, "required")) : [];
   const key = options.includeSecrets ? undefined : newSnapshotKey(options.snapshotKey);
   const output = openOutput(options.outputFile, options.includeSecrets === true);
   let recording: Promise<Recording> | undefined;
@@ -62,24 +56,20 @@ export async function snapshot(given: SnapshotOptions): Promise<SnapshotSummary>
     recording ??= startRecording(output.write, options, key);
     return recording;
   };
+  const workspace = openWorkspace({ openLive: () => start().then(({ source }) => source) });
   try {
-    const errors: InputProblem[] = [];
-    for (const source of sources)
-      errors.push(...(await captureInput(source, async () => (await start()).source, options)));
+    const errors = await captureUnits(units, workspace, options);
     const { cluster, writer, namespace } = await start();
-    const warnings = ofInput
-      ? []
-      : await (await import("./namespace.js")).captureNamespace(
-          cluster,
-          options.allNamespaces ? undefined : namespace,
-          writer,
-        );
+    const scope = options.allNamespaces ? undefined : namespace;
+    const warnings = ofInput ? [] : await captureNamespace(cluster, scope, writer);
     const captured = await writer.finish();
     await output.commit();
     return { ...captured, errors, warnings };
   } finally {
     output.close();
-    (await recording?.catch(() => undefined))?.cluster.close();
+    await workspace.close();
+    const started = await recording?.catch(() => undefined);
+    started?.cluster.close();
   }
 }
 
@@ -96,7 +86,8 @@ async function startRecording(
   options: SnapshotOptions,
   key: SnapshotKey | undefined,
 ): Promise<Recording> {
-  const cluster = await (await import("../../live/cluster/cluster-source.js")).openCluster(options);
+  const { openCluster } = await import("../../live/cluster/cluster-source.js");
+  const cluster = await openCluster(options);
   const namespace = options.namespace || cluster.info.defaultNamespace;
   const writer = createSnapshotWriter(
     write,
@@ -105,54 +96,4 @@ async function startRecording(
     key && { key, digestRelease },
   );
   return { cluster, writer, namespace, source: recordingSource(cluster, writer) };
-}
-
-async function captureInput(
-  options: SourceOptions,
-  open: () => Promise<LiveSource>,
-  { outputFile, customResources }: SnapshotOptions,
-): Promise<readonly InputProblem[]> {
-  const input = await readInput(options, { open });
-  const [problem] = input.problems;
-  if (input.manifests.length === 0) {
-    throw new KubedeltaError(
-      problem ? describeProblem(problem) : `there is no object in ${options.files?.join(", ") || "the input"}`,
-    );
-  }
-  if (outputFile !== undefined) refuseToOverwrite(input, outputFile);
-  if (customResources && !input.manifests.some(({ object }) => sameKind(refOf(object), CRD_KIND)))
-    throw new KubedeltaError(NO_CRD);
-  const source = await open();
-  const { subjects } = (await survey(input, source, options)).state;
-  await readWebhooks(subjects, source);
-  if (customResources) await captureCustomResources(subjects, source);
-  return input.problems;
-}
-
-function refuseToOverwrite({ manifests }: ManifestInput, outputFile: string): void {
-  const output = identityOf(outputFile);
-  if (output === undefined) return;
-  for (const file of new Set(manifests.flatMap(({ location }) => location?.file ?? []))) {
-    if (identityOf(file) === output) throw new KubedeltaError(`--output-file would overwrite the manifests in ${file}`);
-  }
-}
-
-/** The same for every path to one regular file. */
-function identityOf(path: string): string | undefined {
-  try {
-    const stats = statSync(path, { bigint: true });
-    return stats.isFile() ? `${stats.dev}:${stats.ino}` : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** Only the server can call a conversion webhook, so the objects of a CRD that has one are captured at each version. */
-async function captureCustomResources(subjects: readonly Subject[], source: LiveSource): Promise<void> {
-  for (const { ref, live } of subjects) {
-    if (!sameKind(ref, CRD_KIND) || live.state !== "found") continue;
-    const versions = readableApiVersions(live.value);
-    for (const apiVersion of convertsByWebhook(live.value) ? versions : versions.slice(0, 1))
-      await source.stream(resourceFromCrd(live.value, apiVersion), undefined, () => {});
-  }
 }

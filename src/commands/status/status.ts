@@ -8,7 +8,7 @@ import { commandsFor } from "../../status/commands.js";
 import { type Clock, diagnose, timeText } from "../../status/diagnose.js";
 import { examine } from "../../status/examine.js";
 import type { Inventory, Item } from "../../status/inventory.js";
-import { withoutBlanks } from "../blank-options.js";
+import { withoutBlanks } from "../options/blanks.js";
 import { gatherInventory, itemsInScope, type StatusScope, unreadKinds } from "./gather.js";
 import { checkOptions, parseInstant, type StatusOptions } from "./options.js";
 import { slimmed } from "./reader.js";

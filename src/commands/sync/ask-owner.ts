@@ -7,101 +7,86 @@ import { describeRef, objectKey, refOf } from "../../object/identity.js";
 import { dig, type Json, type JsonObject, jsonEqual, withValue } from "../../object/json.js";
 import { ABSENT } from "../../object/live-source.js";
 import type { SyncStep } from "../../report/sync-report.js";
-import { APPLICATION, ARGOCD_NAMESPACES } from "../../tools/argocd/read.js";
-import { findOwner, type OwnerKind, ownerResource, parseOwnerName } from "../../tools/common/find-owner.js";
-import { FLUX_NAMESPACE, parseFluxOwner } from "../../tools/flux/read.js";
-import { consultArgocd } from "./ask-argocd.js";
-import { consultFlux } from "./ask-flux.js";
-import type { ManagedBy } from "./managed-by.js";
-import { type Consultation, type Occasion, type OwnerRequest, refusal } from "./owner-request.js";
+import { type Consultation, type OwnerRequest, refusal, type SyncRun } from "../../tools/controller.js";
+import type { SyncByController } from "../../tools/tool.js";
+import { byController } from "./managed-by.js";
 import { isPlanned, leave, type SyncTask } from "./task.js";
 
 type Answer = Pick<SyncStep, "outcome" | "reason" | "command">;
 
+/** All tasks of one owner that can be asked, those that are left too. */
+export interface OwnerTasks {
+  readonly sync: SyncByController;
+  readonly name: string;
+  readonly tasks: readonly SyncTask[];
+}
+
 const ATTEMPTS = 3;
 
-function kindOf({ tool, name = "" }: ManagedBy): OwnerKind {
-  return tool === "argocd" ? APPLICATION : parseFluxOwner(name).kind;
-}
-
-/** @throws KubedeltaError when it does not exist or cannot be read. */
-async function readOwner(managedBy: ManagedBy, cluster: ClusterSource): Promise<JsonObject> {
-  const { tool, name = "" } = managedBy;
-  return tool === "argocd"
-    ? findOwner(cluster, APPLICATION, parseOwnerName(name) ?? { name }, ARGOCD_NAMESPACES)
-    : findOwner(cluster, kindOf(managedBy), parseFluxOwner(name).name, [FLUX_NAMESPACE]);
-}
-
-/** The tasks that Argo CD or Flux must do, by their owner. */
-export function byOwner(tasks: readonly SyncTask[]): { managedBy: ManagedBy; tasks: SyncTask[] }[] {
-  const groups = groupBy(tasks, ({ managedBy, step }) =>
-    step.owner ? objectKey(step.owner) : `${managedBy?.tool} ${managedBy?.name}`,
+export function byOwner(all: readonly SyncTask[]): OwnerTasks[] {
+  const groups = groupBy(all, ({ managedBy, step }) =>
+    step.owner ? objectKey(step.owner) : `${managedBy?.tool.name} ${managedBy?.name}`,
   );
-  return [...groups.values()].flatMap((group) => {
-    const [{ managedBy }] = group;
-    const canBeAsked = managedBy?.name !== undefined && (managedBy.tool === "argocd" || managedBy.tool === "flux");
-    return canBeAsked ? { managedBy, tasks: group } : [];
+  return [...groups.values()].flatMap((tasks) => {
+    const [{ managedBy }] = tasks;
+    const sync = managedBy && byController(managedBy.tool);
+    return sync && managedBy.name !== undefined ? { sync, name: managedBy.name, tasks } : [];
   });
 }
 
 /** Names each owner and its request in the plan, and leaves the steps that it cannot be asked for. */
-export async function consultOwners(
-  all: readonly SyncTask[],
-  cluster: ClusterSource,
-  occasion: Occasion,
-): Promise<void> {
-  const owners = new Map<ManagedBy, JsonObject>();
-  for (const { managedBy, tasks } of byOwner(all)) {
+export async function consultOwners(all: readonly SyncTask[], cluster: ClusterSource, run: SyncRun): Promise<void> {
+  const owners = new Map<SyncTask | undefined, JsonObject>();
+  for (const group of byOwner(all)) {
     try {
-      const owner = await readOwner(managedBy, cluster);
-      owners.set(managedBy, owner);
-      for (const task of tasks) task.step = { ...task.step, owner: refOf(owner) };
+      const owner = await readOwner(group, cluster);
+      owners.set(group.tasks[0], owner);
+      for (const task of group.tasks) task.step = { ...task.step, owner: refOf(owner) };
     } catch (error) {
-      for (const task of tasks.filter(isPlanned)) leave(task, { reason: messageOf(error) });
+      for (const task of group.tasks.filter(isPlanned)) leave(task, { reason: messageOf(error) });
     }
   }
   // Flags and labels may name one owner in two ways, so the groups are made again.
-  for (const { managedBy, tasks } of byOwner(all)) {
-    const owner = owners.get(managedBy);
-    if (owner && tasks.some(isPlanned)) enterInPlan(await consult(owner, tasks, occasion, cluster), tasks);
+  for (const group of byOwner(all)) {
+    const owner = owners.get(group.tasks[0]);
+    if (owner && group.tasks.some(isPlanned)) enterInPlan(await consult(owner, group, run, cluster), group.tasks);
   }
+}
+
+async function readOwner({ sync, name }: OwnerTasks, cluster: ClusterSource): Promise<JsonObject> {
+  const controller = await sync.controller();
+  return controller.readOwner(name, cluster);
 }
 
 function enterInPlan({ left, request }: Consultation, tasks: readonly SyncTask[]): void {
-  for (const [task, why] of left) leave(task, why);
   for (const task of tasks.filter(isPlanned)) {
-    task.request = request;
-    if (request?.remark) task.step = { ...task.step, reason: request.remark };
+    const why = left.get(task.step);
+    if (why) leave(task, why);
+    else task.request = request;
+    if (!why && request?.remark) task.step = { ...task.step, reason: request.remark };
   }
 }
 
-/** `tasks` are all of the owner's tasks, those that are left too. */
 async function consult(
   owner: JsonObject,
-  tasks: readonly SyncTask[],
-  occasion: Occasion,
+  group: OwnerTasks,
+  run: SyncRun,
   cluster: ClusterSource,
 ): Promise<Consultation> {
-  const planned = tasks.filter(isPlanned);
+  const steps = group.tasks.map(({ step }) => step);
   if (dig(owner, "metadata", "deletionTimestamp"))
-    return refusal(planned, { reason: `its ${owner.kind} is being deleted` });
-  const { left, request } =
-    owner.kind === APPLICATION.kind
-      ? await consultArgocd(owner, planned, occasion, cluster)
-      : consultFlux(owner, tasks, occasion);
+    return refusal(steps, { reason: `its ${owner.kind} is being deleted` });
+  const controller = await group.sync.controller();
+  const { left, request } = await controller.consult(owner, steps, run, cluster);
   const basis = { uid: dig(owner, "metadata", "uid"), spec: owner.spec, ...request?.basis };
   return { left, request: request && { ...request, basis } };
 }
 
 /** Makes the request that the plan showed, if all that it stands on still holds. An owner applies its own source. */
-export async function askOwner(
-  managedBy: ManagedBy,
-  tasks: readonly SyncTask[],
-  cluster: ClusterSource,
-): Promise<Answer> {
+export async function askOwner(group: OwnerTasks, run: SyncRun, cluster: ClusterSource): Promise<Answer> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await ask(managedBy, tasks, cluster);
+      return await ask(group, run, cluster);
     } catch (error) {
       // Controllers rewrite the status often.
       if (!failedWith(error, 409) || attempt === ATTEMPTS) return { outcome: "failed", reason: messageOf(error) };
@@ -109,14 +94,14 @@ export async function askOwner(
   }
 }
 
-async function ask(managedBy: ManagedBy, tasks: readonly SyncTask[], cluster: ClusterSource): Promise<Answer> {
-  const planned = tasks.find(isPlanned)?.request;
+async function ask(group: OwnerTasks, run: SyncRun, cluster: ClusterSource): Promise<Answer> {
+  const planned = group.tasks.find(isPlanned)?.request;
   if (!planned) throw new KubedeltaError("the plan holds no request to its owner");
-  await requireUnchangedObjects(tasks.filter(isPlanned), cluster);
-  const resource = await ownerResource(cluster, kindOf(managedBy));
+  await requireUnchangedObjects(group.tasks.filter(isPlanned), cluster);
+  const owner = await readOwner(group, cluster);
+  const resource = await cluster.resource(refOf(owner));
   if (resource.state !== "found") throw new KubedeltaError("its owner's kind is gone");
-  const owner = await readOwner(managedBy, cluster);
-  const { left, request } = await consult(owner, tasks, planned.occasion, cluster);
+  const { left, request } = await consult(owner, group, run, cluster);
   const [why] = left.values();
   if (why || !request) return { outcome: "left", ...why };
   requireSameBasis(planned, request, owner);

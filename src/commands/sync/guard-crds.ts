@@ -1,14 +1,13 @@
 import type { Findings } from "../../diff/report.js";
 import { CRD_KIND, sameKind } from "../../object/identity.js";
 import type { SyncStep } from "../../report/sync-report.js";
-import type { Policy, PolicyOptions } from "../upgrade/policy.js";
+import type { Policy } from "../upgrade/policy.js";
 
 /** A sentence for each CRD among the steps that would change in a breaking way that nobody has approved. */
 export async function unapprovedBreaks(
   inputs: readonly Findings[],
   steps: readonly SyncStep[],
-  { config, approvals }: PolicyOptions,
-  policy?: Policy,
+  readPolicy: () => Promise<Policy>,
 ): Promise<string[]> {
   const names = new Set(
     steps
@@ -16,16 +15,13 @@ export async function unapprovedBreaks(
       .map(({ name }) => name),
   );
   if (names.size === 0) return [];
-  const [{ loadPolicy }, { upgradeOf }] = await Promise.all([
-    import("../upgrade/policy.js"),
-    import("../../engine/crd-upgrades.js"),
-  ]);
+  const { upgradeOf } = await import("../../engine/crd-upgrades.js");
   const subjects = inputs
     .flatMap(({ entries }) => [...entries.keys()])
     .filter(({ ref }) => sameKind(ref, CRD_KIND) && names.has(ref.name));
-  const { crds } = await (policy ?? loadPolicy({ config, approvals })).apply(
-    await Promise.all(subjects.map((subject) => upgradeOf(subject))),
-  );
+  const upgrades = await Promise.all(subjects.map((subject) => upgradeOf(subject)));
+  const policy = await readPolicy();
+  const { crds } = await policy.apply(upgrades);
   return crds.flatMap(({ name, findings }) => {
     const breaks = findings.filter(({ verdict, approval }) => verdict === "breaking" && !approval);
     if (breaks.length === 0) return [];

@@ -1,5 +1,5 @@
 import type { ClusterSource } from "../../live/cluster/cluster-source.js";
-import { digList } from "../../object/json.js";
+import { dig, digList } from "../../object/json.js";
 import type { Commands } from "../../status/rule.js";
 import { whyRightsMayGo } from "./own-rights.js";
 import { isPlanned, leave, type SyncTask } from "./task.js";
@@ -17,7 +17,17 @@ export async function guardRecreates(
       leave(task, { reason, command: commands.kubectl("delete", task.step) });
       continue;
     }
-    const reason = await whyRightsMayGo(task, cluster);
+    const reason = whyClaimsGo(task) ?? (await whyRightsMayGo(task, cluster));
     if (reason) leave(task, { reason });
   }
+}
+
+/** The new StatefulSet may have fewer replicas than the old one was scaled to. */
+function whyClaimsGo({ live, comparison }: SyncTask): string | undefined {
+  const replacement = comparison?.prediction.object;
+  const policy = dig(replacement, "spec", "persistentVolumeClaimRetentionPolicy", "whenScaled");
+  const shrinks = Number(dig(replacement, "spec", "replicas")) < Number(dig(live, "spec", "replicas"));
+  return policy === "Delete" && shrinks
+    ? "it would have fewer replicas, and whenScaled: Delete takes their claims"
+    : undefined;
 }

@@ -1,15 +1,7 @@
-import type { IgnoreRule } from "../../apply/rollout.js";
 import type { Findings } from "../../diff/report.js";
 import { groupOf, objectKey, refOf } from "../../object/identity.js";
 import { dig, digString, type JsonObject } from "../../object/json.js";
-import type { Policy } from "../upgrade/policy.js";
 import { isPlanned, leave, type SyncTask } from "./task.js";
-
-/** The configuration as `serve` read it at its start. A sync that heals reads no other, so it agrees with the page. */
-export interface Healing {
-  readonly ignoreRules: readonly IgnoreRule[];
-  readonly policy: Policy;
-}
 
 /** Kinds whose creation starts work that ends, and which are often cleaned up afterwards. */
 const RUN_ONCE_KINDS = new Set([

@@ -1,104 +1,129 @@
 import type { Comparison } from "../../diff/comparison.js";
 import type { Removal } from "../../diff/deletions.js";
-import type { Findings } from "../../diff/report.js";
+import type { Entry } from "../../diff/entry.js";
+import type { Subject } from "../../diff/live-state.js";
 import { isFoundation } from "../../diff/select.js";
+import type { UnitFindings } from "../../engine/predict.js";
 import { uniqueBy } from "../../object/collections.js";
 import { bareRef, describeRef, type ObjectRef, objectKey } from "../../object/identity.js";
-import { deployToolNamed, mayDeploy } from "../../object/managers.js";
+import { dig, type JsonObject } from "../../object/json.js";
+import { isKnownDeployer, mayDeploy } from "../../object/managers.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
 import type { SyncStep } from "../../report/sync-report.js";
-import type { SourceOptions } from "../diff/diff.js";
-import { type ManagedBy, managedByInFlags, managedByOf } from "./managed-by.js";
+import type { Commands } from "../../status/rule.js";
+import { toolNamed } from "../../tools/registry.js";
+import { type ManagedBy, managedByOf, managedByOwner, managedByTool } from "./managed-by.js";
 import { sparingIgnored } from "./spare-ignored.js";
 import { isPlanned, leave, type SyncTask } from "./task.js";
 import { type Permissions, whyLeft } from "./why-left.js";
 
-/** The tasks for one input, and the reasons for which nothing may be written. */
-export function planTasks(
-  findings: Findings,
-  options: SourceOptions,
-  permissions: Permissions,
-): { tasks: SyncTask[]; blockers: string[] } {
-  const wanted = permissions.only && new Set(permissions.only.map(objectKey));
-  const isWanted = (ref: ObjectRef): boolean => wanted?.has(objectKey(ref)) ?? true;
-  const managedBySubject = new Map(
-    [...findings.entries.keys()].map((subject) => [
-      subject,
-      subject.live.state === "found" ? managedByOf(subject.live.value, subject.manifest.object) : undefined,
-    ]),
-  );
-  const known = uniqueBy(
-    [...managedBySubject.values()].flatMap((managedBy) => managedBy ?? []),
-    ({ tool, name }) => `${tool} ${name}`,
-  );
-  const strict = options.validate !== false;
-  const tasks: SyncTask[] = [];
-  const blockers = findings.problems.length > 0 ? ["Part of the input could not be read."] : [];
+/** The tasks for one unit, and the reasons for which nothing may be written. */
+export class UnitPlan {
+  readonly tasks: SyncTask[] = [];
+  readonly blockers: string[] = [];
+  private readonly managers = new Map<Subject, ManagedBy>();
+  private readonly distinctManagers: ManagedBy[];
 
-  for (const [subject, { resource: entry, comparison }] of findings.entries) {
-    const { action } = entry;
-    if (!isWanted(subject.ref) || action === "unchanged" || action === "delete") continue;
-    if (action === "rejected" || action === "unchecked" || !comparison) {
-      blockers.push(`${describeRef(entry)} is ${action}.`);
-      continue;
+  constructor(
+    readonly findings: UnitFindings,
+    private readonly permissions: Permissions,
+    private readonly commands: Commands,
+  ) {
+    for (const subject of findings.entries.keys()) {
+      const live = liveOf(subject);
+      const managedBy = live && managedByOf(live, subject.manifest.object);
+      if (managedBy) this.managers.set(subject, managedBy);
     }
-    const live = subject.live.state === "found" ? subject.live.value : undefined;
-    // A new object belongs to whoever keeps the rest of the input.
-    const inherited =
-      live || comparison.tool === "kubectl"
-        ? undefined
-        : known.length === 1
-          ? known[0]
-          : { tool: comparison.tool, name: undefined };
-    const managedBy = mostTelling(managedBySubject.get(subject), managedByInFlags(options) ?? inherited);
+    this.distinctManagers = uniqueBy(this.managers.values(), ({ tool, name }) => `${tool.name} ${name}`);
+
+    const wanted = permissions.only && new Set(permissions.only.map(objectKey));
+    const isWanted = (ref: ObjectRef): boolean => wanted?.has(objectKey(ref)) ?? true;
+    if (findings.problems.length > 0) this.blockers.push("Part of the input could not be read.");
+    for (const [subject, entry] of findings.entries) if (isWanted(subject.ref)) this.addEntry(subject, entry);
+    for (const removal of findings.removals) if (isWanted(removal.ref)) this.addRemoval(removal);
+  }
+
+  private addEntry(subject: Subject, { resource, comparison }: Entry): void {
+    const { action } = resource;
+    if (action === "unchanged" || action === "delete") {
+      if (comparison) this.addIfTerminating(subject, comparison);
+    } else if (action === "rejected" || action === "unchecked" || !comparison) {
+      this.blockers.push(`${describeRef(resource)} is ${action}.`);
+    } else {
+      this.addApply(subject, stepOf(subject.ref, action), resource, comparison);
+    }
+  }
+
+  private addApply(subject: Subject, step: SyncStep, entry: ResourceDiff, comparison: Comparison): void {
+    const live = liveOf(subject);
+    const { owner } = this.findings.unit;
+    const stated = managedByOwner(owner) ?? (live ? undefined : this.managerOfNew(comparison));
+    const managedBy = mostTelling(this.managers.get(subject), stated);
     const spared = managedBy ? comparison : sparingIgnored(comparison, entry);
-    const task = {
-      step: stepOf(subject.ref, action),
-      resource: comparison.type,
-      live,
-      managedBy,
-      comparison: spared ?? comparison,
-      strict,
-    };
-    const why = spared
-      ? whyLeft(task, options, permissions)
-      : { reason: "the apply would also change a field that a rule ignores" };
+    const task = { step, resource: comparison.type, live, managedBy, comparison, strict: owner.strict };
+    if (typeof spared === "string") {
+      this.tasks.push(task);
+      leave(task, { reason: spared });
+      return;
+    }
+    const added = this.add({ ...task, comparison: spared });
+    if (!isPlanned(added) || managedBy || this.permissions.forceConflicts) return;
+    const rivals = rivalsOf(comparison, entry);
+    if (rivals.length > 0) this.blockers.push(describeRivalry(entry, rivals));
+  }
+
+  /** Such an object matches its manifest only until its finalizers let it go. */
+  private addIfTerminating(subject: Subject, { type }: Comparison): void {
+    const live = liveOf(subject);
+    if (!dig(live, "metadata", "deletionTimestamp")) return;
+    const task = { step: stepOf(subject.ref, "create"), resource: type, live, managedBy: undefined, strict: true };
+    this.tasks.push(task);
+    leave(task, { reason: "it is being deleted. Run sync again once it is gone" });
+  }
+
+  private addRemoval(removal: Removal): void {
+    if (removal.fate === "unchecked") this.blockers.push(`${describeRef(removal.ref)} is unchecked.`);
+    if (removal.fate !== "deleted") return;
+    const { ref, live, resource } = removal;
+    const managedBy = mostTelling(managedByOf(live, live), managedByOwner(this.findings.unit.owner));
+    this.add({ step: stepOf(ref, "delete"), resource, live, managedBy, strict: true });
+  }
+
+  private add(task: SyncTask): SyncTask {
+    const why = whyLeft(task, this.findings.unit, this.permissions, this.commands);
     if (why) leave(task, why);
-    tasks.push(task);
-    const rivals = isPlanned(task) && !managedBy && !permissions.forceConflicts ? rivalsOf(comparison, entry) : [];
-    if (rivals.length > 0) blockers.push(describeRivalry(entry, rivals));
+    this.tasks.push(task);
+    return task;
   }
-  for (const removal of findings.removals.filter(({ ref }) => isWanted(ref))) {
-    if (removal.fate === "unchecked") blockers.push(`${describeRef(removal.ref)} is unchecked.`);
-    if (removal.fate === "deleted") tasks.push(deletionTask(removal, options, permissions));
+
+  /** A new object belongs to whoever keeps the rest of the input. */
+  private managerOfNew({ tool }: Comparison): ManagedBy | undefined {
+    const unnamed = managedByTool(toolNamed(tool), undefined);
+    return unnamed && this.distinctManagers.length === 1 ? this.distinctManagers[0] : unnamed;
   }
-  return { tasks, blockers };
 }
 
 /** Namespaces and CRDs first, and deletions last. */
 export function inOrder(tasks: readonly SyncTask[]): SyncTask[] {
-  const rank = ({ step }: SyncTask): number => (step.action === "delete" ? 2 : isFoundation(step) ? 0 : 1);
-  return tasks.toSorted((a, b) => rank(a) - rank(b));
+  return tasks.toSorted((a, b) => rankOf(a.step) - rankOf(b.step));
 }
 
+function rankOf(step: SyncStep): number {
+  if (step.action === "delete") return 2;
+  return isFoundation(step) ? 0 : 1;
+}
+
+function liveOf({ live }: Subject): JsonObject | undefined {
+  return live.state === "found" ? live.value : undefined;
+}
+
+/** What the object shows overrules the flags, unless they name the owner that it does not. */
 function mostTelling(own: ManagedBy | undefined, stated: ManagedBy | undefined): ManagedBy | undefined {
   return own && (own.name !== undefined || own.tool !== stated?.tool) ? own : stated;
 }
 
 function stepOf(ref: ObjectRef, action: SyncStep["action"]): SyncStep {
   return { ...bareRef(ref), action, outcome: "planned" };
-}
-
-function deletionTask(
-  { ref, live, resource }: Removal & { fate: "deleted" },
-  options: SourceOptions,
-  permissions: Permissions,
-): SyncTask {
-  const managedBy = mostTelling(managedByOf(live, live), managedByInFlags(options));
-  const task = { step: stepOf(ref, "delete"), resource, live, managedBy, strict: true };
-  const why = whyLeft(task, options, permissions);
-  if (why) leave(task, why);
-  return task;
 }
 
 /** Client-side apply overwrites others' fields without a conflict, so drift counts too. */
@@ -112,6 +137,6 @@ function rivalsOf({ prediction }: Comparison, { action, changes, notes }: Resour
 
 function describeRivalry(entry: ResourceDiff, rivals: readonly string[]): string {
   const fact = `${describeRef(entry)} has fields that ${rivals.join(" and ")} set, which only --force-conflicts takes back.`;
-  const deployer = rivals.find((manager) => mayDeploy(manager) && !deployToolNamed(manager));
+  const deployer = rivals.find((manager) => mayDeploy(manager) && !isKnownDeployer(manager));
   return deployer ? `${fact} If ${deployer} is how this input is applied, give --field-manager ${deployer}.` : fact;
 }

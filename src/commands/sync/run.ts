@@ -1,20 +1,19 @@
-import type { Findings } from "../../diff/report.js";
 import { isFoundation } from "../../diff/select.js";
+import type { UnitFindings } from "../../engine/predict.js";
 import type { ClusterSource } from "../../live/cluster/cluster-source.js";
 import { CRD_KIND, describeRef, groupOf, sameKind } from "../../object/identity.js";
 import type { SyncStep } from "../../report/sync-report.js";
-import type { Commands } from "../../status/rule.js";
+import type { SyncRun } from "../../tools/controller.js";
 import { askOwner, byOwner } from "./ask-owner.js";
 import { guardOwnedData } from "./guard-data.js";
 import { guardPrunes, plannedDeletions, whyPrunesAreStale } from "./guard-prunes.js";
 import { isPlanned, leave, type StepResult, type SyncTask } from "./task.js";
 import { carryOut } from "./write.js";
 
-export interface Run {
+export interface Run extends SyncRun {
   readonly tasks: readonly SyncTask[];
-  readonly inputs: readonly Findings[];
+  readonly inputs: readonly UnitFindings[];
   readonly cluster: ClusterSource;
-  readonly commands: Commands;
   readonly backupDir?: string | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly onStep?: ((step: SyncStep) => void) | undefined;
@@ -59,18 +58,21 @@ async function checkDeletionsAgain(run: Run): Promise<void> {
   await reportingLeft(run, async () => {
     guardPrunes(tasks);
     await guardOwnedData(tasks, cluster, commands);
-    const reason = await whyPrunesAreStale(inputs, tasks, cluster);
-    if (reason) for (const task of plannedDeletions(tasks)) leave(task, { reason });
+    for (const findings of inputs) {
+      const reason = await whyPrunesAreStale(findings, tasks, cluster);
+      if (reason) for (const task of plannedDeletions(tasks)) leave(task, { reason });
+    }
   });
 }
 
 async function askOwners(run: Run): Promise<void> {
-  for (const { managedBy, tasks } of byOwner(run.tasks)) {
+  for (const group of byOwner(run.tasks)) {
+    const { tasks } = group;
     if (run.signal?.aborted) return;
     await reportingLeft(run, () => guardPrunes(run.tasks));
     const wouldDelete = plannedDeletions(tasks).length > 0;
     if (!tasks.some(isPlanned) || (wouldDelete && hasFailed(run))) continue;
-    const result = await askOwner(managedBy, tasks, run.cluster);
+    const result = await askOwner(group, run, run.cluster);
     for (const task of tasks.filter(isPlanned)) finish(task, result, run);
   }
 }

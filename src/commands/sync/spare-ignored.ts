@@ -1,28 +1,23 @@
 import type { Comparison } from "../../diff/comparison.js";
+import { sourcePath } from "../../diff/describe-change.js";
 import type { Recreation } from "../../diff/recreation.js";
 import { withEdits } from "../../object/edit.js";
-import type { JsonObject } from "../../object/json.js";
-import { followPath, parsePath } from "../../object/path.js";
-import type { ResourceDiff } from "../../report/diff-report.js";
+import { dig, type JsonObject, withValue } from "../../object/json.js";
+import { followPath, type Path, parsePath, startsWith } from "../../object/path.js";
+import type { IgnoredChange, ResourceDiff } from "../../report/diff-report.js";
 
-/** The same apply, but stating the live value wherever a rule ignores the change. Undefined where that cannot be stated. */
-export function sparingIgnored(comparison: Comparison, { ignored = [] }: ResourceDiff): Comparison | undefined {
-  const { manifest, prediction, baseline, recreation } = comparison;
+/** The same apply, but stating the live value wherever a rule ignores the change. A string says why there is none. */
+export function sparingIgnored(comparison: Comparison, entry: ResourceDiff): Comparison | string {
+  const { prediction, baseline, recreation } = comparison;
+  const { ignored = [] } = entry;
   if (ignored.length === 0 || !baseline || !prediction.object) return comparison;
+  if (!ignored.every((change) => isStatable(change, comparison)))
+    return "the apply would also change a field that a rule ignores";
+  if (recreation && !needsRecreateAnyway(comparison, entry))
+    return "the immutable fields that differ are ones that a rule ignores";
   const paths = ignored.map(({ path }) => parsePath(path));
-  const isStatable = ignored.every(({ op }, index) => {
-    const path = paths[index] ?? [];
-    return (
-      followPath(manifest, path).value !== undefined &&
-      (op === "change" || (op === "add" && typeof path.at(-1) === "string"))
-    );
-  });
-  if (!isStatable) return undefined;
   const spare = (object: JsonObject): JsonObject =>
-    withEdits(
-      object,
-      paths.map((path) => ({ at: followPath(object, path).walked, value: followPath(baseline.before, path).value })),
-    );
+    paths.reduce((spared, path) => withLiveValue(spared, path, baseline.before), object);
   const sparedApply = (apply: Recreation): Recreation => {
     const { sent, object } = apply.prediction;
     return {
@@ -31,4 +26,26 @@ export function sparingIgnored(comparison: Comparison, { ignored = [] }: Resourc
     };
   };
   return { ...comparison, ...sparedApply(comparison), recreation: recreation && sparedApply(recreation) };
+}
+
+function isStatable({ op, path: text }: IgnoredChange, comparison: Comparison): boolean {
+  const path = sourcePath(parsePath(text), comparison);
+  if (followPath(comparison.manifest, path).value === undefined) return false;
+  return op === "change" || (op === "add" && typeof path.at(-1) === "string");
+}
+
+/** Otherwise each run would delete the object, only to create it with the same immutable values. */
+function needsRecreateAnyway({ prediction }: Comparison, { changes }: ResourceDiff): boolean {
+  const changed = changes.map(({ path }) => parsePath(path));
+  return prediction.refusals.some(({ path }) => changed.some((at) => startsWith(at, path) || startsWith(path, at)));
+}
+
+function withLiveValue(object: JsonObject, path: Path, live: JsonObject): JsonObject {
+  const { value } = followPath(live, path);
+  const [field, key] = path;
+  if (field === "data" && typeof key === "string" && dig(object, "stringData", key) !== undefined) {
+    const withoutAlias = withValue(object, ["stringData", key], undefined);
+    return withValue(withoutAlias, ["data", key], value);
+  }
+  return withEdits(object, [{ at: followPath(object, path).walked, value }]);
 }

@@ -1,22 +1,12 @@
-import { buildDiffReport, type Findings } from "../../diff/report.js";
-import { groupBy } from "../../object/collections.js";
-import { KubedeltaError } from "../../object/errors.js";
-import { describeRef, type ObjectRef, objectKey } from "../../object/identity.js";
-import { describeLiveSource } from "../../object/live-source.js";
+import { configuredIgnoreRules } from "../../config/ignore-rules.js";
+import { clusterRefOf } from "../../live/open.js";
+import type { ObjectRef } from "../../object/identity.js";
 import type { SyncReport, SyncStep } from "../../report/sync-report.js";
-import { commandsFor } from "../../status/commands.js";
-import { withoutBlanks } from "../blank-options.js";
-import { type DiffOptions, diffInput, sourcesOf } from "../diff/diff.js";
-import { consultOwners } from "./ask-owner.js";
-import { unapprovedBreaks } from "./guard-crds.js";
-import { guardOwnedData } from "./guard-data.js";
-import { guardPrunes } from "./guard-prunes.js";
-import { guardRecreates } from "./guard-recreates.js";
-import { type Healing, leaveRunOnce } from "./healing.js";
-import { inOrder, planTasks } from "./plan.js";
-import { takeSteps } from "./run.js";
-import { isPlanned } from "./task.js";
-import { guardUnseenDeletions } from "./unseen-deletions.js";
+import type { Unit } from "../../tools/unit.js";
+import type { DiffOptions } from "../diff/diff.js";
+import { withoutBlanks } from "../options/blanks.js";
+import { unitsOf } from "../options/units.js";
+import { type SyncRequest, syncUnits } from "./sync-units.js";
 
 /** The flags of `kubedelta sync`. */
 export interface SyncOptions extends Omit<DiffOptions, "live" | "base" | "cluster" | "dryRun"> {
@@ -45,84 +35,47 @@ export interface SyncOptions extends Omit<DiffOptions, "live" | "base" | "cluste
  * @throws KubedeltaError, before any write, when the options make no sense or the cluster cannot be used.
  */
 export async function sync(options: SyncOptions): Promise<SyncReport> {
-  return runSync(withoutBlanks(options), undefined);
+  return syncUnits(syncRequestOf(withoutBlanks(options)));
 }
 
-/** `sync`, for the healer too. */
-export async function runSync(options: SyncOptions, healing: Healing | undefined): Promise<SyncReport> {
-  const { prune, forceConflicts, serverSide, selector, argocdApp, flux, release, applier = "kubectl" } = options;
-  const prunesByLabel = prune && selector && applier === "kubectl" && (argocdApp ?? flux ?? release) === undefined;
-  // Both flags are permissions here. They also shape the prediction only where kubectl's flags of those names would.
-  const sources = sourcesOf(
-    {
-      ...options,
-      prune: prunesByLabel ? true : undefined,
-      forceConflicts: serverSide === false ? undefined : forceConflicts || undefined,
+export function syncRequestOf(options: SyncOptions): SyncRequest {
+  const { config, approvals, explain, includeObjects, showSecrets, onProgress } = options;
+  const { forceConflicts, prune, recreate, only, backupDir, confirm, signal, onStep } = options;
+  const ignoreRules = configuredIgnoreRules(config);
+  const units = unitsToSync(options);
+  const picked = new Set(units.map(({ name }) => name));
+  const configured = prune && options.sources?.length ? unitsToSync({ ...options, sources: undefined }) : [];
+  return {
+    connection: clusterRefOf(options, "required").connection,
+    units,
+    otherUnits: configured.filter(({ name }) => !picked.has(name)),
+    permissions: { forceConflicts, prune, recreate, only },
+    settings: { ignoreRules, explain, includeObjects, showSecrets, onProgress },
+    async policy() {
+      const { loadPolicy } = await import("../upgrade/policy.js");
+      return loadPolicy({ config, approvals });
     },
-    healing?.ignoreRules,
-  );
-  const cluster = await (await import("../../live/cluster/cluster-source.js")).openCluster(options);
-  try {
-    const inputs: Findings[] = [];
-    for (const source of sources)
-      inputs.push({ ...(await diffInput({ ...source, writes: true }, async () => cluster)), name: source.name });
-    const hasInventory = inputs.some(({ deployments }) =>
-      [...deployments.rollouts.values()].some(({ inventory }) => inventory),
-    );
-    if (prune && !hasInventory)
-      throw new KubedeltaError(
-        "--prune needs -l, --applyset, --argocd-app or --flux, which say what belongs to the input",
-      );
-    const plan = buildDiffReport(inputs, {
-      ...options,
-      against: describeLiveSource(cluster.info),
-      now: new Date().toISOString(),
-    });
-
-    const permissions = { ...options, commands: commandsFor(options) };
-    const planned = inputs.map((findings, index) =>
-      planTasks(findings, sources[index] ?? { ignoreRules: [] }, permissions),
-    );
-    for (const [index, findings] of inputs.entries())
-      await guardUnseenDeletions(findings, planned[index]?.tasks ?? [], cluster);
-    const tasks = inOrder(planned.flatMap((one) => one.tasks));
-    await guardOwnedData(tasks, cluster, permissions.commands);
-    await guardRecreates(tasks, cluster, permissions.commands);
-    if (healing) leaveRunOnce(tasks, inputs);
-    guardPrunes(tasks);
-    await consultOwners(tasks, cluster, { inputs, commands: permissions.commands, isHealing: healing !== undefined });
-    guardPrunes(tasks);
-    const steps = (): SyncStep[] => tasks.map(({ step }) => step);
-    const blockers = [
-      ...planned.flatMap((one) => one.blockers),
-      ...repeats(inputs),
-      ...(await unapprovedBreaks(inputs, steps(), options, healing?.policy)),
-    ];
-    const report = (): SyncReport => ({
-      schemaVersion: 1,
-      command: "sync",
-      plan,
-      blockers,
-      steps: steps(),
-      interrupted: options.signal?.aborted === true && tasks.some(isPlanned),
-    });
-    if (blockers.length === 0 && tasks.some(isPlanned) && (await options.confirm(report())))
-      await takeSteps({ ...options, tasks, inputs, cluster, commands: permissions.commands });
-    return report();
-  } finally {
-    cluster.close();
-  }
+    isHealing: false,
+    backupDir,
+    confirm,
+    signal,
+    onStep,
+  };
 }
 
-/** Two sources that hold one object would undo each other, and one could prune what the other has taken over. */
-function repeats(inputs: readonly Findings[]): string[] {
-  const refs = inputs.flatMap(({ entries, removals }) =>
-    [
-      ...[...entries].flatMap(([subject, { skipped }]) => (skipped === undefined ? subject : [])),
-      ...removals.filter(({ fate }) => fate === "deleted"),
-    ].map(({ ref }) => ref),
-  );
-  return [...groupBy(refs, objectKey).values()].flatMap(([ref, other]) =>
-    other ? `${describeRef(ref)} belongs to more than one source.` : [],
-  );
+/** `--prune` and `--force-conflicts` are permissions here. They shape the prediction only where kubectl's flags would. */
+function unitsToSync(options: SyncOptions): Unit[] {
+  const { prune, forceConflicts, serverSide, selector, argocdApp, flux, release, applier = "kubectl" } = options;
+  const isKubectl = applier === "kubectl" && (argocdApp ?? flux ?? release) === undefined;
+  const predicted = {
+    ...options,
+    prune: prune && selector && isKubectl ? true : undefined,
+    forceConflicts: serverSide === false ? undefined : forceConflicts || undefined,
+  };
+  return unitsOf(predicted, clusterRefOf({ ...options, live: undefined }, "required")).map(asWritten);
+}
+
+/** The unit as sync predicts it, since it will send the apply. */
+export function asWritten(unit: Unit): Unit {
+  return { ...unit, owner: { ...unit.owner, apply: { ...unit.owner.apply, writes: true } } };
 }

@@ -2,8 +2,8 @@ import type { Comparison } from "../../diff/comparison.js";
 import type { JsonObject } from "../../object/json.js";
 import type { ApiResource } from "../../object/live-source.js";
 import type { SyncStep } from "../../report/sync-report.js";
+import type { OwnerRequest, WhyLeft } from "../../tools/controller.js";
 import type { ManagedBy } from "./managed-by.js";
-import type { OwnerRequest } from "./owner-request.js";
 
 /** One step, with what it takes to carry it out. */
 export interface SyncTask {
@@ -16,12 +16,6 @@ export interface SyncTask {
   readonly strict: boolean;
   /** What the plan says that its owner is asked. `consultOwners` sets it. */
   request?: OwnerRequest;
-}
-
-/** Why a step is left, and what would do it. */
-export interface WhyLeft {
-  readonly reason: string;
-  readonly command?: string;
 }
 
 export function isPlanned({ step }: SyncTask): boolean {

@@ -44,8 +44,11 @@ async function prune(task: SyncTask, cluster: ClusterSource): Promise<StepResult
   } catch (error) {
     const isGoneAlready = error instanceof ChangedSincePlan && error.isGone;
     if (!isGoneAlready) throw error;
+    return { outcome: "done" };
   }
-  return { outcome: "done" };
+  const finalizers = digList(task.live, "metadata", "finalizers");
+  if (finalizers.length === 0) return { outcome: "done" };
+  return { outcome: "done", reason: `it stays terminating until its finalizer ${finalizers.join(" and ")} is removed` };
 }
 
 async function apply(

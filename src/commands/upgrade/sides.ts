@@ -1,5 +1,4 @@
 import { basename } from "node:path";
-import { type InputOptions, type InputSetting, readInput } from "../../engine/input.js";
 import { manifestsOf } from "../../manifests/parse.js";
 import { readManifests } from "../../manifests/read.js";
 import { KubedeltaError } from "../../object/errors.js";
@@ -9,6 +8,7 @@ import { ABSENT, type ApiResource, found, type LiveSource, type Lookup, unreadab
 import type { InputProblem, Manifest, ManifestInput } from "../../object/manifest.js";
 import { describeLocation, describeProblem } from "../../render/text/summary-text.js";
 import { readableApiVersions, resourceFromCrd } from "../../schema/crd-versions.js";
+import { type InputOptions, readInput } from "../options/input.js";
 
 /** A file, a folder, `-`, `file://PATH`, `git://REF?path=PATH` or `kube://NAME`; or objects that are in memory. */
 export type UpgradeSource = string | readonly JsonObject[];
@@ -47,9 +47,9 @@ export async function readSides(
   const [oldName, newName] = [clusterName(old), clusterName(next)];
   const oldFiles = old === undefined || oldName !== undefined ? undefined : await readSide(old, "old", recursive);
   // A chart is rendered for the cluster only when the run reads one anyway.
-  const setting = { open: wantsCluster || !oldFiles ? open : undefined };
+  const openLive = wantsCluster || !oldFiles ? open : undefined;
   const after =
-    newName === undefined ? await readSide(next, "new", recursive, setting) : await liveSide(await open(), [newName]);
+    newName === undefined ? await readSide(next, "new", recursive, openLive) : await liveSide(await open(), [newName]);
   const only = oldName ?? newName;
   if (only === undefined) return [oldFiles ?? (await installedSide(await open(), after)), after];
   const narrowed = (side: Side): Side => {
@@ -65,7 +65,7 @@ async function readSide(
   source: UpgradeSource | RenderedSource,
   role: "old" | "new",
   recursive?: boolean,
-  setting?: InputSetting,
+  openLive?: () => Promise<LiveSource>,
 ): Promise<Side> {
   let label: string;
   let input: ManifestInput;
@@ -75,7 +75,7 @@ async function readSide(
   } else if (isRendered(source)) {
     const { kustomize = [], chart, release } = source;
     label = [...kustomize, chart ?? (release && `release ${release}`)].filter(Boolean).join(", ");
-    input = await readInput(source, setting);
+    input = await readInput(source, openLive);
   } else {
     label = `<${role}>`;
     input = manifestsOf(source, role);

@@ -5,7 +5,7 @@ import { KubedeltaError } from "../../object/errors.js";
 import type { LiveSource, Lookup } from "../../object/live-source.js";
 import type { Manifest } from "../../object/manifest.js";
 import { type CrdUpgrade, type UpgradeReport, worstVerdict } from "../../report/upgrade-report.js";
-import { withoutBlanks } from "../blank-options.js";
+import { withoutBlanks } from "../options/blanks.js";
 import { loadPolicy, type PolicyOptions } from "./policy.js";
 import {
   clusterName,

@@ -3,7 +3,6 @@ import { isApplyOf } from "../../apiserver/merge/owners.js";
 import type { Effect } from "../../apiserver/outcome.js";
 import { lastAppliedOf } from "../../apply/last-applied.js";
 import { dig } from "../../object/json.js";
-import { deployToolNamed } from "../../object/managers.js";
 import { followPath, type Path } from "../../object/path.js";
 import type { Comparison, Remark } from "../comparison.js";
 
@@ -23,14 +22,7 @@ export function unknowns(comparison: Comparison, changed: boolean): Remark[] {
   };
   if (dig(baseline?.before, "metadata", "deletionTimestamp"))
     add([], "is being deleted, and may be gone before the apply");
-  if (
-    baseline &&
-    applier.mode === "client-side" &&
-    // The appliers for Helm and Flux read that manifest, and say so when they cannot.
-    (comparison.tool === "kubectl" || comparison.tool === "pulumi") &&
-    deployToolNamed(applier.manager)?.ownClient &&
-    !lastAppliedOf(baseline.before)
-  ) {
+  if (keepsManifestElsewhere(comparison)) {
     add(
       [],
       `may also lose fields that left the manifest: ${applier.manager} keeps its last manifest outside the object`,
@@ -56,4 +48,10 @@ function ownersAtOtherVersions({ type, owners, applier }: Comparison): Compariso
     ({ apiVersion, subresource }) =>
       apiVersion !== type.apiVersion && subresource !== "status" && versionExists(type, apiVersion),
   );
+}
+
+/** A tool that is modelled reads its last manifest, or says that it cannot. */
+function keepsManifestElsewhere({ baseline, applier, tool }: Comparison): boolean {
+  const hasOwnClient = tool === "kubectl" && applier.mode === "client-side" && !applier.migrates;
+  return hasOwnClient && baseline !== undefined && !lastAppliedOf(baseline.before);
 }

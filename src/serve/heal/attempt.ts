@@ -1,13 +1,12 @@
-import type { Healing } from "../../commands/sync/healing.js";
-import { runSync, type SyncOptions } from "../../commands/sync/sync.js";
+import { type SyncRequest, syncUnits } from "../../commands/sync/sync-units.js";
 import { messageOf } from "../../object/errors.js";
 import { objectKey } from "../../object/identity.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
 import type { SyncReport } from "../../report/sync-report.js";
 import type { Outcome } from "./history.js";
 
-/** What makes `sync` read one source as the watcher did. */
-export type SourceForSync = Omit<SyncOptions, "confirm"> & Healing & { readonly name?: string };
+/** One source, with the configuration as `serve` read it at its start. Healing reads no other, so it agrees with the page. */
+export type SourceForSync = Pick<SyncRequest, "connection" | "units" | "settings" | "policy">;
 
 export interface Result {
   readonly entry: ResourceDiff;
@@ -25,19 +24,14 @@ export async function attempt(
 ): Promise<Result[]> {
   let report: SyncReport;
   try {
-    report = await runSync(
-      {
-        ...source,
-        only: entries,
-        forceConflicts: true,
-        prune: false,
-        recreate: false,
-        showSecrets: false,
-        signal,
-        confirm: mayWrite,
-      },
-      source,
-    );
+    report = await syncUnits({
+      ...source,
+      otherUnits: [],
+      permissions: { only: entries, forceConflicts: true, prune: false, recreate: false },
+      isHealing: true,
+      signal,
+      confirm: mayWrite,
+    });
   } catch (error) {
     return entries.map((entry) => ({ entry, outcome: "failed", reason: messageOf(error) }));
   }

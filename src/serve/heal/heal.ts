@@ -3,10 +3,12 @@ import { hostname } from "node:os";
 import type { Registry } from "prom-client";
 import { isDnsLabel, isDnsSubdomain } from "../../apiserver/metadata/syntax.js";
 import { loadPolicy } from "../../commands/upgrade/policy.js";
-import type { ConnectionOptions } from "../../live/open.js";
+import type { ConfiguredIgnoreRule } from "../../diff/ignore.js";
+import { type ConnectionOptions, clusterRefOf } from "../../live/open.js";
 import { KubedeltaError } from "../../object/errors.js";
 import type { ObjectName } from "../../object/identity.js";
 import { sha256 } from "../../system/sha256.js";
+import type { Unit } from "../../tools/unit.js";
 import type { Board } from "../board.js";
 import type { Log } from "../log.js";
 import { type Healer, type HealSource, startHealer } from "./healer.js";
@@ -22,7 +24,7 @@ export interface HealOptions {
 }
 
 /** The part of the work that a replica takes. */
-interface Scope {
+interface ReplicaShare {
   readonly namespaces?: readonly string[] | undefined;
   readonly clusterScoped?: boolean | undefined;
   readonly sources?: readonly string[] | undefined;
@@ -33,12 +35,13 @@ const DEFAULT_PER_MINUTE = 30;
 /** @throws KubedeltaError when the Lease's name or the approvals are unusable. */
 export function startHealing(
   { perMinute = DEFAULT_PER_MINUTE, lease, config, approvals }: HealOptions,
-  setting: ConnectionOptions & Scope & { readonly log: Log },
+  setting: ConnectionOptions &
+    ReplicaShare & { readonly log: Log; readonly ignoreRules: readonly ConfiguredIgnoreRule[] },
   registry: Registry,
   board: () => Board | undefined,
 ): Healer {
-  const { kubeconfig, context, as, asGroups, requestTimeoutMs, log } = setting;
-  const connection = { kubeconfig, context, as, asGroups, requestTimeoutMs };
+  const { log, ignoreRules } = setting;
+  const { connection } = clusterRefOf(setting, "required");
   const { namespace, name } = parseLease(lease ?? leaseNameFor(setting));
   const policy = loadPolicy({ config, approvals });
   // A restarted container has the same host name, and knows nothing of its earlier term.
@@ -48,11 +51,11 @@ export function startHealing(
   function sources(): HealSource[] {
     const { sources = [], clusterIsStale = true } = board() ?? {};
     // Edits that wait to be compared do not count: sync reads the objects anew, and a busy source always has some.
-    return sources.map(({ name, resources, options, fault }) => ({
+    return sources.map(({ name, resources, unit, fault }) => ({
       name,
       resources,
       stale: clusterIsStale || fault !== undefined,
-      options: { ...options, ...connection, ignoreRules: options.ignoreRules ?? [], policy, sources: undefined },
+      options: { connection, units: [takingFieldsBack(unit)], settings: { ignoreRules }, policy: async () => policy },
     }));
   }
   return startHealer({
@@ -64,6 +67,13 @@ export function startHealing(
   });
 }
 
+/** Healing undoes edits, so a server-side apply must force its conflicts. */
+function takingFieldsBack(unit: Unit): Unit {
+  const { apply } = unit.owner;
+  if (apply.serverSide === false) return unit;
+  return { ...unit, owner: { ...unit.owner, apply: { ...apply, forceConflicts: true } } };
+}
+
 function parseLease(text: string): ObjectName {
   const [, namespace, name = ""] = /^(?:([^/]*)\/)?(.*)$/.exec(text) ?? [];
   if (isDnsSubdomain(name) && (namespace === undefined || isDnsLabel(namespace))) return { namespace, name };
@@ -71,7 +81,7 @@ function parseLease(text: string): ObjectName {
 }
 
 /** Replicas with the same scope compete, and replicas that split the work do not. */
-function leaseNameFor({ namespaces = [], clusterScoped = false, sources = [] }: Scope): string {
+function leaseNameFor({ namespaces = [], clusterScoped = false, sources = [] }: ReplicaShare): string {
   if (namespaces.length + sources.length === 0) return "kubedelta";
   const scope = [namespaces, sources].map((names) => [...new Set(names)].sort());
   const hash = sha256(JSON.stringify([...scope, clusterScoped]));

@@ -1,7 +1,7 @@
 import { LAST_APPLIED_PATH } from "../../object/identity.js";
 import { dig, digList, digString, type Json } from "../../object/json.js";
 import { parseJson } from "../../object/json-text.js";
-import { deployToolNamed } from "../../object/managers.js";
+import { isKnownDeployer } from "../../object/managers.js";
 import { memoized } from "../../object/memoized.js";
 import { scaleKeys } from "../../schema/scale-keys.js";
 import { createdAt } from "../ages.js";
@@ -51,7 +51,7 @@ const withManifest: ConflictCheck = ({ item, commands }, [autoscaler], path) => 
   };
 };
 
-const isDeployTool = memoized((manager: string) => deployToolNamed(manager) !== undefined);
+const isDeployTool = memoized(isKnownDeployer);
 
 function pinOf(
   { object }: Item,

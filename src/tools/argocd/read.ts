@@ -3,7 +3,7 @@ import { CRD_KIND, describeRef, NAMESPACE_KIND, refOf, sameKind } from "../../ob
 import { dig, digObject, entriesOf, isObject, type Json, type JsonObject } from "../../object/json.js";
 import { parseYaml } from "../../yaml/parse.js";
 import { findOwner, getCore, livesOf, parseOwnerName } from "../common/find-owner.js";
-import type { OpenTool, ToolContext } from "../tool.js";
+import type { OpenedTool, ToolContext } from "../tool.js";
 import { runJq } from "./jq.js";
 import { type Application, controllerNamespaceOf, destinationNamespaceOf } from "./model/application.js";
 import { argocdRollout, detectedArgocdRollout, namespaceToSync } from "./model/rollout.js";
@@ -13,10 +13,11 @@ export const ARGOCD_NAMESPACES = ["argocd", "openshift-gitops"];
 const COMPARE_OPTIONS = "resource.compareoptions";
 const IGNORE_KEY = /^resource\.customizations(?:\.ignoreDifferences\.(.+))?$/;
 
-export const openArgocd: OpenTool = async (context) => {
-  const { options, manifests } = context;
-  if (options.argocdApp === undefined) return { rollout: async () => detectedArgocdRollout(options) };
-  const application = await readApplication(options.argocdApp, context);
+export async function openArgocd(context: ToolContext): Promise<OpenedTool> {
+  const { unit, manifests } = context;
+  const { name, apply } = unit.owner;
+  if (name === undefined) return { rollout: async () => detectedArgocdRollout(apply) };
+  const application = await readApplication(name, context);
   const added = await namespaceToAdd(application, context);
   return {
     manifests: added && [{ object: added }, ...manifests],
@@ -24,19 +25,15 @@ export const openArgocd: OpenTool = async (context) => {
     async rollout(subjects) {
       const lives = livesOf(subjects);
       const refs = subjects.map(({ ref }) => ref);
-      return argocdRollout(
-        application,
-        { refs, lives, addedNamespace: added && refOf(added).name, jq: runJq },
-        options,
-      );
+      return argocdRollout(application, { refs, lives, addedNamespace: added && refOf(added).name, jq: runJq }, apply);
     },
   };
-};
+}
 
-async function readApplication(flag: string, { source, options }: ToolContext): Promise<Application> {
+async function readApplication(flag: string, { source, unit }: ToolContext): Promise<Application> {
   const name = parseOwnerName(flag);
   if (!name) throw new KubedeltaError(`--argocd-app takes NAME or NAMESPACE/NAME, not ${JSON.stringify(flag)}`);
-  const object = await findOwner(source, APPLICATION, name, [...ARGOCD_NAMESPACES, options.namespace]);
+  const object = await findOwner(source, APPLICATION, name, [...ARGOCD_NAMESPACES, unit.namespace]);
   const config = await getCore(source, "ConfigMap", { namespace: controllerNamespaceOf(object), name: "argocd-cm" });
   const settings = (config.state === "found" && digObject(config.value, "data")) || {};
   const warnings: string[] = [];

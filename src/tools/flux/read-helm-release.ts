@@ -10,6 +10,7 @@ import { type ReleaseName, releaseOf, whyHook, whyKept } from "../helm/model/rel
 import { inventoryOf } from "../helm/read.js";
 import { readRelease } from "../helm/release-record.js";
 import type { OpenedTool, ToolContext } from "../tool.js";
+import { chartOf } from "../unit.js";
 import { driftIgnoreRules, type HelmRelease, helmReleaseOpinion, planHelmRelease } from "./model/helm-release.js";
 import { HELM_GROUP, inventoryObjects, suspensionWarnings, titleOf } from "./model/owner.js";
 import { withParsedPatch } from "./read-kustomization.js";
@@ -18,14 +19,15 @@ export const HELM_RELEASE = { group: HELM_GROUP, kind: "HelmRelease", versions: 
 const LONGEST_RELEASE_NAME = 53;
 const HASH_LENGTH = 12;
 
-export function openHelmRelease(owner: JsonObject, { source, options }: ToolContext): OpenedTool {
+export function openHelmRelease(owner: JsonObject, { source, unit }: ToolContext): OpenedTool {
   const { name, namespace } = releaseNameOf(owner);
-  const given = options.release === undefined ? undefined : releaseNamed(options.release, options, source);
+  const { release } = unit.owner;
+  const given = release === undefined ? undefined : releaseNamed(release, { namespace: unit.namespace, live: source });
   if (given && (given.name !== name || given.namespace !== namespace)) {
     throw new KubedeltaError(`${titleOf(owner)} installs another release: give --release ${name} -n ${namespace}`);
   }
   const hasValues = dig(owner, "spec", "values") !== undefined || digList(owner, "spec", "valuesFrom").length > 0;
-  const unrendered = hasValues && options.chart !== undefined && !options.values?.length;
+  const unrendered = hasValues && chartOf(unit)?.values.length === 0;
   return {
     namespace,
     async rollout(subjects) {

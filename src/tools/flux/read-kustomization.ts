@@ -9,7 +9,7 @@ import {
   type JsonObject,
   withValue,
 } from "../../object/json.js";
-import type { LiveSource } from "../../object/live-source.js";
+import type { LiveSource, Lookup } from "../../object/live-source.js";
 import type { Manifest } from "../../object/manifest.js";
 import { parseYaml } from "../../yaml/parse.js";
 import { getCore } from "../common/find-owner.js";
@@ -61,8 +61,7 @@ async function readVariables(kustomization: JsonObject, source: LiveSource): Pro
       const [kind, name] = [digString(reference, "kind") ?? "", digString(reference, "name") ?? ""];
       const lookup = await getCore(source, kind, { namespace: refOf(kustomization).namespace, name });
       const data = (lookup.state === "found" && digObject(lookup.value, "data")) || {};
-      const missing = lookup.state === "absent" && dig(reference, "optional") !== true;
-      const failure = lookup.state === "unreadable" ? "cannot be read" : missing ? "does not exist" : undefined;
+      const failure = failureOf(lookup, dig(reference, "optional") === true);
       return { what: `${kind} ${name}`, secret: kind === "Secret", data, failure };
     }),
   );
@@ -78,4 +77,9 @@ async function readVariables(kustomization: JsonObject, source: LiveSource): Pro
       ? { unknown: `comes from ${layer.what}, whose values kubedelta keeps out of reports` }
       : digString(layer.data, name);
   };
+}
+
+function failureOf({ state }: Lookup<JsonObject>, isOptional: boolean): string | undefined {
+  if (state === "unreadable") return "cannot be read";
+  return state === "absent" && !isOptional ? "does not exist" : undefined;
 }

@@ -1,7 +1,7 @@
 import { KubedeltaError } from "../../object/errors.js";
 import type { ObjectName } from "../../object/identity.js";
 import { findOwner, livesOf, type OwnerKind, parseOwnerName } from "../common/find-owner.js";
-import type { OpenTool } from "../tool.js";
+import type { OpenedTool, ToolContext } from "../tool.js";
 import { whyRemote } from "./model/owner.js";
 import { detectedFluxRollout } from "./read-detected.js";
 import { HELM_RELEASE, openHelmRelease } from "./read-helm-release.js";
@@ -10,11 +10,11 @@ import { KUSTOMIZATION, openKustomization } from "./read-kustomization.js";
 export const FLUX_NAMESPACE = "flux-system";
 const FLAG = /^(?:(ks|kustomizations?)|hr|helmreleases?)\/(.*)$/i;
 
-export const openFlux: OpenTool = async (context) => {
-  const { source, options } = context;
-  if (options.flux === undefined) return { rollout: (subjects) => detectedFluxRollout(subjects, context) };
-  const { kind, name } = parseFluxOwner(options.flux);
-  const owner = await findOwner(source, kind, name, [FLUX_NAMESPACE, options.namespace]);
+export async function openFlux(context: ToolContext): Promise<OpenedTool> {
+  const { source, unit } = context;
+  if (unit.owner.name === undefined) return { rollout: (subjects) => detectedFluxRollout(subjects, context) };
+  const { kind, name } = parseFluxOwner(unit.owner.name);
+  const owner = await findOwner(source, kind, name, [FLUX_NAMESPACE, unit.namespace]);
   const opened = kind === KUSTOMIZATION ? await openKustomization(owner, context) : openHelmRelease(owner, context);
   return {
     ...opened,
@@ -23,7 +23,7 @@ export const openFlux: OpenTool = async (context) => {
       return reason ? { plan: () => ({ does: "unchecked", reason }) } : opened.rollout(subjects);
     },
   };
-};
+}
 
 /** @throws KubedeltaError unless the text is what `--flux` takes. */
 export function parseFluxOwner(text: string): { kind: OwnerKind; name: ObjectName } {

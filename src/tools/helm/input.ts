@@ -1,36 +1,41 @@
 import { KubedeltaError } from "../../object/errors.js";
 import type { LiveSource } from "../../object/live-source.js";
 import type { ManifestInput } from "../../object/manifest.js";
-import type { InputOptions, Places } from "../input-options.js";
+import type { ChartSource } from "../unit.js";
 import { describeRelease, type ReleaseName } from "./model/release.js";
 import { readRelease } from "./release-record.js";
 import { renderChart } from "./render.js";
 import { valueArguments } from "./values.js";
 
-export function releaseNamed(name: string, { namespace }: InputOptions, source: LiveSource | undefined): ReleaseName {
-  return { name, namespace: namespace ?? source?.info.defaultNamespace ?? "default" };
+/** Where a release is installed. */
+interface ReleaseTarget {
+  readonly namespace: string | undefined;
+  readonly live: LiveSource | undefined;
 }
 
-export async function readChart(
-  { chart, release }: { readonly chart: string; readonly release: string },
-  options: InputOptions,
-  places: Places,
-  source: LiveSource | undefined,
-): Promise<ManifestInput> {
-  const values = await valueArguments(options, places.values);
-  const { chartVersion: version, showSecrets } = options;
-  return renderChart({ chart, version, release: releaseNamed(release, options, source), values, showSecrets }, source);
+interface ChartSettings extends ReleaseTarget {
+  /** Gives the place of a values file, or undefined to leave it out. */
+  readonly locate: (file: string) => Promise<string | undefined>;
+  readonly showSecrets: boolean | undefined;
+}
+
+export function releaseNamed(name: string, { namespace, live }: ReleaseTarget): ReleaseName {
+  return { name, namespace: namespace ?? live?.info.defaultNamespace ?? "default" };
+}
+
+export async function readChart(source: ChartSource, settings: ChartSettings): Promise<ManifestInput> {
+  const { chart, version } = source;
+  const values = await valueArguments(source, settings.locate);
+  const release = releaseNamed(source.release, settings);
+  return renderChart({ chart, version, release, values, showSecrets: settings.showSecrets }, settings.live);
 }
 
 /** The manifest of the revision that is deployed. */
-export async function readInstalled(
-  name: string,
-  options: InputOptions,
-  source: LiveSource | undefined,
-): Promise<ManifestInput> {
+export async function readInstalled(name: string, target: ReleaseTarget): Promise<ManifestInput> {
+  const source = target.live;
   if (!source)
     throw new KubedeltaError("--release alone reads the installed release, and there is no cluster here. Add --chart");
-  const release = await readRelease(source, releaseNamed(name, options, source));
+  const release = await readRelease(source, releaseNamed(name, target));
   const { installed } = release;
   if (installed.state === "absent")
     throw new KubedeltaError(

@@ -8,7 +8,8 @@ import { found, type LiveSource, unreadable } from "../../object/live-source.js"
 import { builtinResource } from "../../schema/builtin/index.js";
 import { crdDefines } from "../../schema/from-crd.js";
 import { livesOf } from "../common/find-owner.js";
-import type { OpenTool, ToolContext } from "../tool.js";
+import type { OpenedTool, ToolContext } from "../tool.js";
+import { chartOf } from "../unit.js";
 import { releaseNamed } from "./input.js";
 import { type HelmUpgrade, planHelm } from "./model/plan.js";
 import {
@@ -24,18 +25,20 @@ import { readRelease } from "./release-record.js";
 import { helmInstallsServerSide } from "./render.js";
 
 /** Predicts `helm upgrade --install`, of the release that the flags name or else of those that the live objects do. */
-export const openHelm: OpenTool = async (context) => {
-  const { options, source } = context;
-  const named = options.release === undefined ? undefined : releaseNamed(options.release, options, source);
+export function openHelm(context: ToolContext): OpenedTool {
+  const { unit, source } = context;
+  const { name } = unit.owner;
+  const named = name === undefined ? undefined : releaseNamed(name, { namespace: unit.namespace, live: source });
   return { namespace: named?.namespace, rollout: (subjects) => rolloutOf(subjects, named, context) };
-};
+}
 
 async function rolloutOf(
   subjects: readonly Subject[],
   named: ReleaseName | undefined,
   context: ToolContext,
 ): Promise<Rollout> {
-  const { options, source, manifests } = context;
+  const { unit, source, manifests } = context;
+  const { apply } = unit.owner;
   const shown = groupBy(
     livesOf(subjects).flatMap((live) => releaseOf(live) ?? []),
     describeRelease,
@@ -43,14 +46,9 @@ async function rolloutOf(
   const names = named ? [named] : [...shown.values()].sort((a, b) => b.length - a.length).map(([name]) => name);
   const releases = new Map<string, Release>();
   for (const name of names) {
-    const release = await readRelease(source, name);
     // The objects prove the release. Only a cluster or a snapshot can prove that it was uninstalled and they were kept.
-    const isHidden =
-      release.installed.state === "absent" &&
-      shown.has(describeRelease(name)) &&
-      (!named || source.info.type === "list");
-    const installed = isHidden ? unreadable(`${source.info.name} holds no record of the release`) : release.installed;
-    releases.set(describeRelease(name), { ...release, installed });
+    const isProven = shown.has(describeRelease(name)) && (!named || source.info.type === "list");
+    releases.set(describeRelease(name), await readShownRelease(name, isProven, source));
   }
   const [main] = releases.values();
   const crds = [
@@ -59,11 +57,10 @@ async function rolloutOf(
   ].map(({ object }) => object);
   const unserved = subjects.filter(lacksVersion).map(({ ref }) => ref);
   const upgrade: Omit<HelmUpgrade, "release"> = {
-    manager: options.fieldManager ?? "helm",
-    serverSide: options.serverSide,
-    installsServerSide:
-      options.chart === undefined || main?.installed.state === "found" || (await helmInstallsServerSide()),
-    forceConflicts: options.forceConflicts === true,
+    manager: apply.fieldManager ?? "helm",
+    serverSide: apply.serverSide,
+    installsServerSide: !chartOf(unit) || main?.installed.state === "found" || (await helmInstallsServerSide()),
+    forceConflicts: apply.forceConflicts === true,
     isShownInstalled: main && shown.has(describeRelease(main)),
     crds,
     isServed: ({ apiVersion, kind }) => !unserved.some((ref) => ref.apiVersion === apiVersion && ref.kind === kind),
@@ -80,6 +77,12 @@ async function rolloutOf(
       ...(main?.installed.state === "found" ? newVersionWarnings(subjects, crds) : []),
     ],
   };
+}
+
+async function readShownRelease(name: ReleaseName, isProven: boolean, source: LiveSource): Promise<Release> {
+  const release = await readRelease(source, name);
+  if (release.installed.state !== "absent" || !isProven) return release;
+  return { ...release, installed: unreadable(`${source.info.name} holds no record of the release`) };
 }
 
 export async function inventoryOf(release: Release, source: LiveSource): Promise<Inventory> {

@@ -19,7 +19,7 @@ import { ABSENT, type ApiResource, found, type LiveSource, type Lookup, unreadab
 import { matchesSelector, parseSelector } from "../../object/selector.js";
 import { WITHHELD } from "../../report/withhold-secrets.js";
 import { builtinKinds, builtinResource } from "../../schema/builtin/index.js";
-import type { OpenTool, ToolContext } from "../tool.js";
+import type { OpenedTool, ToolContext } from "../tool.js";
 
 /** What `kubectl apply --prune -l` looks through. */
 const PRUNED_KINDS = [
@@ -42,16 +42,16 @@ const PRUNED_KINDS = [
 ];
 const APPLYSET = "applyset.kubernetes.io";
 
-/** kubectl has a rollout of its own only when it prunes. */
-export const openKubectl: OpenTool = async (context) => ({
-  rollout: (subjects) =>
-    context.options.applyset === undefined ? pruneByLabel(context, subjects) : applySet(context, subjects),
-});
+/** `kubectl apply --prune`, with a selector or an ApplySet. */
+export function openKubectl(context: ToolContext): OpenedTool {
+  const { name } = context.unit.owner;
+  return {
+    rollout: (subjects) => (name === undefined ? pruneByLabel(context, subjects) : applySet(name, context, subjects)),
+  };
+}
 
-async function pruneByLabel(
-  { source, options: { selector = "" } }: ToolContext,
-  subjects: readonly Subject[],
-): Promise<Rollout> {
+async function pruneByLabel({ source, unit }: ToolContext, subjects: readonly Subject[]): Promise<Rollout> {
+  const { selector } = unit.selection;
   const requirements = parseSelector(selector);
   const resources = PRUNED_KINDS.flatMap(
     (name) => builtinResource(builtinKinds().find(({ kind }) => kind === name) as KindRef) ?? [],
@@ -74,8 +74,12 @@ async function pruneByLabel(
   return { plan: ({ manifest, detected }) => ({ does: "apply", manifest, applier: detected }), inventory };
 }
 
-async function applySet({ source, options }: ToolContext, subjects: readonly Subject[]): Promise<Rollout> {
-  const { applyset = "", namespace = source.info.defaultNamespace } = options;
+async function applySet(
+  applyset: string,
+  { source, unit }: ToolContext,
+  subjects: readonly Subject[],
+): Promise<Rollout> {
+  const namespace = unit.namespace ?? source.info.defaultNamespace;
   const [name = "", kind] = applyset.split("/").reverse();
   const served = await source.kinds();
   const resource =
@@ -92,7 +96,7 @@ async function applySet({ source, options }: ToolContext, subjects: readonly Sub
 
   const owner = `ApplySet ${applyset}`;
   const parentRef = { ...resource, namespace: home, name };
-  const fault = parentFault(parent, parentRef, subjects, options.writes === true);
+  const fault = parentFault(parent, parentRef, subjects, unit.owner.apply.writes === true);
   if (fault) throw new KubedeltaError(`--applyset ${applyset}: ${describeRef(parentRef)} ${fault}`);
   const kinds = listed("contains-group-kinds");
   const resources = served.resources.filter((one) =>
@@ -129,8 +133,11 @@ function parentFault(
   const labelOf = (object: Lookup<JsonObject>, key: string): string | undefined =>
     object.state === "found" ? digString(object.value, "metadata", "labels", `${APPLYSET}/${key}`) : undefined;
   if (parent.state === "unreadable") return undefined;
-  if (parent.state === "found")
-    return labelOf(parent, "id") === undefined ? `is no ApplySet: it lacks the label ${APPLYSET}/id` : undefined;
+  if (parent.state === "found") {
+    if (labelOf(parent, "id") === undefined) return `is no ApplySet: it lacks the label ${APPLYSET}/id`;
+    const [tooling] = (digString(parent.value, "metadata", "annotations", `${APPLYSET}/tooling`) ?? "").split("/");
+    return tooling === "kubectl" ? undefined : `is managed by ${tooling || "an unnamed tool"}, so kubectl refuses it`;
+  }
   const member = subjects.find(({ live }) => labelOf(live, "part-of") !== undefined);
   if (member) return `does not exist, and ${describeRef(member.ref)} is in another ApplySet. Check the name and -n`;
   // The first kubectl apply creates the parent, if that is a Secret or a ConfigMap.

@@ -1,5 +1,5 @@
 // Matches `appStateManager.SyncAppState` of Argo CD: what a sync applies, skips and prunes.
-import type { ApplyFlags } from "../../../apply/choose.js";
+import type { ApplyFlags } from "../../../apply/applier.js";
 import type { Candidate, Inventory, Plan, Rollout } from "../../../apply/rollout.js";
 import { type ObjectRef, objectKey, refOf } from "../../../object/identity.js";
 import { dig, digList, digObject, isEmptyObject, type JsonObject } from "../../../object/json.js";

@@ -1,6 +1,7 @@
 // Matches `syncContext.applyObject` of Argo CD's gitops-engine.
+
+import type { ApplyFlags } from "../../../apply/applier.js";
 import { type Applier, type ApplyInput, CLIENT_SIDE_MANAGER, type Prediction } from "../../../apply/applier.js";
-import type { ApplyFlags } from "../../../apply/choose.js";
 import { applyClientSide } from "../../../apply/client-side.js";
 import type { Candidate } from "../../../apply/rollout.js";
 import { applyServerSide } from "../../../apply/server-side.js";

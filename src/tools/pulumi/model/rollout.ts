@@ -1,7 +1,6 @@
 // Matches `ssaUpdate` of pulumi-kubernetes, and the client-side update beside it.
 import { ownersOf } from "../../../apiserver/merge/owners.js";
-import type { Applier, ApplyInput, Prediction } from "../../../apply/applier.js";
-import type { ApplyFlags } from "../../../apply/choose.js";
+import type { Applier, ApplyFlags, ApplyInput, Prediction } from "../../../apply/applier.js";
 import { applyClientSide } from "../../../apply/client-side.js";
 import { lastAppliedOf } from "../../../apply/last-applied.js";
 import type { Candidate, Plan, Rollout } from "../../../apply/rollout.js";

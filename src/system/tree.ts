@@ -5,7 +5,8 @@ import { temporaryFolder } from "./clean-up.js";
 import { type Run, runRequired, withoutLogins } from "./programs.js";
 
 /** A temporary copy of the working directory's repository, as it was at one revision. */
-export interface Revision {
+export interface Tree {
+  readonly revision: string;
   /**
    * Where a path of the work tree is in the copy, whether it existed then or not. Undefined outside the repository.
    * @throws KubedeltaError for a path in a submodule.
@@ -14,6 +15,7 @@ export interface Revision {
   isIgnored(path: string): Promise<boolean>;
   /** A text with each path of the copy as `git://REF?path=PATH`. */
   describe(text: string): string;
+  remove(): void;
 }
 
 /** Each of these would leave out files, or write to the repository. */
@@ -23,7 +25,7 @@ const PLAIN_INDEX = ["core.sparseCheckout", "index.sparse", "core.splitIndex", "
 ]);
 
 /** Exports a revision through an index of its own, since `git archive` would omit and rewrite files. */
-export async function withRevision<T>(ref: string, use: (revision: Revision) => Promise<T>): Promise<T> {
+export async function openTree(ref: string): Promise<Tree> {
   const task = `read the revision ${ref}`;
   if (ref === "" || ref.startsWith("-")) throw new KubedeltaError("a revision cannot be empty or start with -");
   const git = async (args: readonly string[], run: Pick<Run, "cwd" | "env"> = {}): Promise<string> =>
@@ -49,7 +51,8 @@ export async function withRevision<T>(ref: string, use: (revision: Revision) => 
     await git([...plain, "checkout-index", "--all", `--prefix=${copy}/`], apart);
     const entries = (await git(["ls-tree", "-r", "-d", "-z", tree], { cwd: root })).split("\0");
     const submodules = entries.flatMap((entry) => /^160000 \S+ \S+\t(.*)$/s.exec(entry)?.[1] ?? []);
-    return await use({
+    return {
+      revision: ref,
       pathOf(path) {
         const inner = within(root, resolve(path)) ?? (existsSync(path) ? within(root, realpathSync(path)) : undefined);
         if (inner !== undefined && submodules.some((name) => within(join(root, name), join(root, inner)) !== undefined))
@@ -62,11 +65,11 @@ export async function withRevision<T>(ref: string, use: (revision: Revision) => 
           () => false,
         ),
       describe,
-    });
+      remove,
+    };
   } catch (error) {
-    throw error instanceof KubedeltaError ? new KubedeltaError(describe(error.message)) : error;
-  } finally {
     remove();
+    throw error instanceof KubedeltaError ? new KubedeltaError(describe(error.message)) : error;
   }
 }
 

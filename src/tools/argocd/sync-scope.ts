@@ -2,10 +2,9 @@ import { describeRef, NAMESPACE_KIND, objectKey, refOf, sameKind } from "../../o
 import { digList, digString, type JsonObject } from "../../object/json.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
 import type { SyncStep } from "../../report/sync-report.js";
-import { type ListedResource, listedResources, resourceRef } from "../../tools/argocd/model/application.js";
-import { describeRevision, type Revision, syncedResources } from "../../tools/argocd/model/revisions.js";
-import type { Occasion } from "./owner-request.js";
-import type { WhyLeft } from "./task.js";
+import type { SyncRun, WhyLeft } from "../controller.js";
+import { type ListedResource, listedResources, resourceRef } from "./model/application.js";
+import { describeRevision, type Revision, syncedResources } from "./model/revisions.js";
 
 /**
  * - `repair`: the synced revision is the newest. Some objects are applied again, as Argo CD's own self-heal does.
@@ -25,10 +24,10 @@ export class SyncScope {
     private readonly application: JsonObject,
     private readonly mode: SyncMode,
     private readonly revision: Revision,
-    private readonly occasion: Occasion,
+    private readonly run: SyncRun,
   ) {
-    const entries = occasion.inputs.flatMap((findings) => [...findings.entries.values()]);
-    const spared = occasion.inputs.flatMap(({ removals }) => removals.filter(({ fate }) => fate === "spared"));
+    const entries = run.inputs.flatMap((findings) => [...findings.entries.values()]);
+    const spared = run.inputs.flatMap(({ removals }) => removals.filter(({ fate }) => fate === "spared"));
     const synced = syncedResources(application)?.map((result) => objectKey(resourceRef(result)));
     this.listed = new Map(listedResources({ object: application }).map((one) => [objectKey(one.ref), one]));
     this.entries = new Map(entries.map(({ resource }) => [objectKey(resource), resource]));
@@ -95,7 +94,7 @@ export class SyncScope {
   private unseen(fact: string): WhyLeft {
     return {
       reason: `Argo CD is at ${this.revisionText()}, which ${fact}. Push the input, and have Argo CD look again`,
-      command: refreshCommand(this.application, this.occasion),
+      command: refreshCommand(this.application, this.run),
     };
   }
 
@@ -109,6 +108,6 @@ export function syncCommand(application: JsonObject): string {
   return `argocd app sync ${namespace}/${name}`;
 }
 
-export function refreshCommand(application: JsonObject, { commands }: Occasion): string {
+export function refreshCommand(application: JsonObject, { commands }: SyncRun): string {
   return commands.kubectl("annotate", refOf(application), "--overwrite", "argocd.argoproj.io/refresh=normal");
 }

@@ -1,4 +1,4 @@
-import { KubedeltaError } from "../object/errors.js";
+import { KubedeltaError } from "../../object/errors.js";
 
 /** kubectl or Helm reads an empty value of these as none, so that a script can pass a variable that is not set. */
 const EMPTY_MEANS_NONE = new Set([

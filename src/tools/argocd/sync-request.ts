@@ -2,6 +2,9 @@ import { describeRef, groupOf, type ObjectRef, refOf } from "../../object/identi
 import { digList, digString, type Json, type JsonObject } from "../../object/json.js";
 import type { LiveSource } from "../../object/live-source.js";
 import type { SyncStep } from "../../report/sync-report.js";
+import { findOwner, parseOwnerName } from "../common/find-owner.js";
+import { annotationOf } from "../common/model/marks.js";
+import { type Consultation, type Controller, plannedOf, refusal, type SyncRun, type WhyLeft } from "../controller.js";
 import {
   comparedRevision,
   describeRevision,
@@ -9,80 +12,82 @@ import {
   type Revision,
   sameRevision,
   syncedRevision,
-} from "../../tools/argocd/model/revisions.js";
-import { annotationOf } from "../../tools/common/model/marks.js";
-import { refreshCommand, type SyncMode, SyncScope, syncCommand } from "./argocd-scope.js";
-import { whyOutsideWindows } from "./argocd-windows.js";
-import { type Consultation, type Occasion, refusal } from "./owner-request.js";
-import type { SyncTask, WhyLeft } from "./task.js";
+} from "./model/revisions.js";
+import { APPLICATION, ARGOCD_NAMESPACES } from "./read.js";
+import { whyOutsideWindows } from "./read-windows.js";
+import { refreshCommand, type SyncMode, SyncScope, syncCommand } from "./sync-scope.js";
 
 interface Target {
   readonly mode: SyncMode;
   readonly revision: Revision;
 }
 
-/** Asks Argo CD for the sync that does these planned tasks and no more, if there is one. */
-export async function consultArgocd(
+export const argocdController: Controller = {
+  reconcilesAll: false,
+  readOwner: (name, source) => findOwner(source, APPLICATION, parseOwnerName(name) ?? { name }, ARGOCD_NAMESPACES),
+  consult: (application, steps, run, source) => requestSync(application, plannedOf(steps), run, source),
+};
+
+/** Asks Argo CD for the sync that does these steps and no more, if there is one. */
+async function requestSync(
   application: JsonObject,
-  tasks: readonly SyncTask[],
-  occasion: Occasion,
+  planned: readonly SyncStep[],
+  run: SyncRun,
   source: LiveSource,
 ): Promise<Consultation> {
-  const attempt = { now: Date.now(), isManual: !occasion.isHealing };
-  const reason = whyNotSync(application, occasion) ?? (await whyOutsideWindows(application, source, attempt));
-  if (reason) return refusal(tasks, { reason });
-  const target = chooseTarget(application, occasion);
-  if ("reason" in target) return refusal(tasks, target);
+  const attempt = { now: Date.now(), isManual: !run.isHealing };
+  const reason = whyNotSync(application, run) ?? (await whyOutsideWindows(application, source, attempt));
+  if (reason) return refusal(planned, { reason });
+  const target = chooseTarget(application, run);
+  if ("reason" in target) return refusal(planned, target);
 
-  const scope = new SyncScope(application, target.mode, target.revision, occasion);
-  const left = new Map<SyncTask, WhyLeft>();
-  for (const task of tasks) {
-    const why = scope.whyNotStep(task.step);
-    if (why) left.set(task, why);
+  const scope = new SyncScope(application, target.mode, target.revision, run);
+  const left = new Map<SyncStep, WhyLeft>();
+  for (const step of planned) {
+    const why = scope.whyNotStep(step);
+    if (why) left.set(step, why);
   }
-  const asked = tasks.filter((task) => !left.has(task));
-  const steps = asked.map(({ step }) => step);
+  const steps = planned.filter((step) => !left.has(step));
   const excess = scope.whyMoreThan(steps);
-  if (excess) for (const task of asked) left.set(task, { reason: excess, command: syncCommand(application) });
-  if (excess || asked.length === 0) return { left };
+  if (excess) for (const step of steps) left.set(step, { reason: excess, command: syncCommand(application) });
+  if (excess || steps.length === 0) return { left };
 
   const operation = {
     // The controller holds an automated sync to every window too, should our clock be wrong.
-    initiatedBy: { username: "kubedelta", ...(occasion.isHealing && { automated: true }) },
+    initiatedBy: { username: "kubedelta", ...(run.isHealing && { automated: true }) },
     sync: syncOperation(application, target, steps, scope),
   };
   const request = {
-    occasion,
     basis: { revision: [target.mode, pinnedTo(target.revision)] },
     // As in `SetAppOperation`. The controller would merge its progress into the old state, and take that work as done.
     patch: { operation, status: { operationState: null } },
-    remark: remarkOn(target, occasion),
+    remark: remarkOn(target, run),
   };
   return { left, request };
 }
 
-function whyNotSync(application: JsonObject, { inputs }: Occasion): string | undefined {
+function whyNotSync(application: JsonObject, { inputs }: SyncRun): string | undefined {
   const phase = digString(application, "status", "operationState", "phase");
   if (application.operation || phase === "Running" || phase === "Terminating")
     return "its Application has an operation running";
   if (annotationOf(application, "argocd.argoproj.io/skip-reconcile") === "true")
     return "its Application has the annotation skip-reconcile";
   const title = describeRef(refOf(application));
-  const wasNamed = inputs.some(({ deployments }) => deployments.rollouts.get("argocd")?.inventory?.owner === title);
+  const wasNamed = inputs.some(({ deployers }) => deployers.rollouts.get("argocd")?.inventory?.owner === title);
   if (!wasNamed && syncOptionsOf(application).includes("Replace=true"))
     return "its Application replaces whole objects, which the plan shows only with --argocd-app";
   return undefined;
 }
 
-function chooseTarget(application: JsonObject, occasion: Occasion): Target | WhyLeft {
+function chooseTarget(application: JsonObject, run: SyncRun): Target | WhyLeft {
   const compared = comparedRevision(application);
   const synced = syncedRevision(application);
   if (!compared) {
     const reason = "Argo CD has not compared its Application as that is now";
-    return { reason, command: refreshCommand(application, occasion) };
+    return { reason, command: refreshCommand(application, run) };
   }
   if (sameRevision(compared, synced)) return { mode: "repair", revision: compared };
-  if (!occasion.isHealing) return { mode: "deploy", revision: compared };
+  if (!run.isHealing) return { mode: "deploy", revision: compared };
   if (synced) return { mode: "restore", revision: synced };
   const reason = "its Application has no wholly synced revision for healing to restore";
   return { reason, command: syncCommand(application) };
@@ -105,7 +110,7 @@ function syncOperation(
   return { ...sync, syncOptions: [...options, "ApplyOutOfSyncOnly=true"] };
 }
 
-function remarkOn({ mode, revision }: Target, { isHealing }: Occasion): string | undefined {
+function remarkOn({ mode, revision }: Target, { isHealing }: SyncRun): string | undefined {
   const id = describeRevision(revision);
   if (mode === "deploy") return `it deploys revision ${id}, and runs its hooks`;
   if (mode === "restore") return `it restores revision ${id}, and leaves the newer one`;

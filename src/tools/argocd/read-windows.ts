@@ -2,10 +2,10 @@ import { KubedeltaError, messageOf } from "../../object/errors.js";
 import { digList, digObject, digString, isList, type Json, type JsonObject } from "../../object/json.js";
 import type { LiveSource } from "../../object/live-source.js";
 import { matchesSelector, selectorFromSpec } from "../../object/selector.js";
-import { controllerNamespaceOf } from "../../tools/argocd/model/application.js";
-import { type SyncAttempt, whyWindowsForbid } from "../../tools/argocd/model/sync-windows.js";
-import { findOwner, getCore } from "../../tools/common/find-owner.js";
 import { parseYaml } from "../../yaml/parse.js";
+import { findOwner, getCore } from "../common/find-owner.js";
+import { controllerNamespaceOf } from "./model/application.js";
+import { type SyncAttempt, whyWindowsForbid } from "./model/sync-windows.js";
 
 const APP_PROJECT = { group: "argoproj.io", kind: "AppProject", versions: ["v1alpha1"] };
 

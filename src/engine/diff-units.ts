@@ -1,0 +1,62 @@
+import { KubedeltaError } from "../object/errors.js";
+import type { LiveSource } from "../object/live-source.js";
+import type { ManifestInput } from "../object/manifest.js";
+import type { Unit } from "../tools/unit.js";
+import { AppliedSoFar, inDependencyOrder } from "./order.js";
+import { type DiffSettings, findingsOf, predict, type UnitFindings } from "./predict.js";
+import { readUnit } from "./read.js";
+import type { Revisions } from "./revisions.js";
+import type { Workspace } from "./workspace.js";
+
+/**
+ * Predicts the units in dependency order, on one growing view of each cluster. With `base`, a git revision, whatever
+ * that revision would change too is marked as drift, and it stands in for a cluster where there is none.
+ */
+export async function diffUnits(
+  units: readonly Unit[],
+  workspace: Workspace,
+  settings: DiffSettings,
+  base?: string,
+): Promise<UnitFindings[]> {
+  const findings: UnitFindings[] = [];
+  const offline: Revisions[] = [];
+  const soFar = { head: new AppliedSoFar(), base: new AppliedSoFar() };
+
+  async function diffLive(unit: Unit, head: ManifestInput, source: LiveSource): Promise<UnitFindings> {
+    const predicted = await predict(unit, head, { source, earlier: soFar.head.in(unit.cluster) }, settings);
+    soFar.head.addPredicted(unit.cluster, predicted);
+    return findingsOf(unit, head, predicted, source, settings);
+  }
+
+  async function diffSinceBase({ unit, base, head }: Revisions, source: LiveSource): Promise<UnitFindings> {
+    const now = await diffLive(unit, head, source);
+    const before = await predict(unit, base, { source, earlier: soFar.base.in(unit.cluster) }, settings);
+    soFar.base.addPredicted(unit.cluster, before);
+    const { withDriftMarked } = await import("./since-base.js");
+    return withDriftMarked(now, before, { base, head });
+  }
+
+  for (const unit of inDependencyOrder(units)) {
+    const revisions = await readRevisions(unit, workspace, settings, base);
+    const source = await workspace.live(unit.cluster);
+    if (!source) offline.push(revisions);
+    else if (base === undefined) findings.push(await diffLive(unit, revisions.head, source));
+    else findings.push(await diffSinceBase(revisions, source));
+  }
+  if (offline.length === 0) return findings;
+  const { diffRevisions } = await import("./revisions.js");
+  return [...findings, ...(await diffRevisions(offline, base ?? "", settings))];
+}
+
+async function readRevisions(
+  unit: Unit,
+  workspace: Workspace,
+  { showSecrets }: DiffSettings,
+  revision: string | undefined,
+): Promise<Revisions> {
+  const head = await readUnit(unit, workspace, { showSecrets });
+  const base = revision === undefined ? head : await readUnit(unit, workspace, { showSecrets, revision });
+  if (head.manifests.length + head.problems.length + base.manifests.length > 0) return { unit, base, head };
+  const what = unit.name === undefined ? "the input" : `the source ${unit.name}`;
+  throw new KubedeltaError(`${what} holds no objects`);
+}

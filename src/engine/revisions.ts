@@ -1,0 +1,136 @@
+import type { Removal } from "../diff/deletions.js";
+import type { ApplySettings } from "../diff/entries.js";
+import { imaginedObjects, standInCrds } from "../diff/imagined.js";
+import type { Applied } from "../diff/live-state.js";
+import { objectsSource } from "../live/snapshot/list-source.js";
+import { CRD_KIND, objectKey, refOf, sameKind } from "../object/identity.js";
+import { digString, type JsonObject, jsonEqual } from "../object/json.js";
+import { found, type LiveSource } from "../object/live-source.js";
+import type { Manifest, ManifestInput } from "../object/manifest.js";
+import { toolNamed } from "../tools/registry.js";
+import type { OfflineRules } from "../tools/tool.js";
+import type { Unit } from "../tools/unit.js";
+import { type DiffSettings, findingsOf, type Predicted, predict, type UnitFindings } from "./predict.js";
+import { findRemovals } from "./removals.js";
+
+/** One unit at two revisions. */
+export interface Revisions {
+  readonly unit: Unit;
+  readonly base: ManifestInput;
+  readonly head: ManifestInput;
+}
+
+/** The CRDs of all units, at each revision. */
+export interface KnownCrds {
+  readonly base: readonly Manifest[];
+  readonly head: readonly Manifest[];
+}
+
+/** What a deletion takes along is in the real cluster, which was not read. */
+const UNSEEN_LOSSES = new Map([
+  ["CustomResourceDefinition", ["every object of its kind"]],
+  ["Namespace", ["everything in it"]],
+  ["PersistentVolumeClaim", ["the data on its volume, unless the reclaim policy is Retain"]],
+]);
+
+/** Without live state: each unit's base is applied to an empty cluster in the model, and its head on top of that. */
+export async function diffRevisions(
+  all: readonly Revisions[],
+  baseName: string,
+  settings: DiffSettings,
+): Promise<UnitFindings[]> {
+  const crds = {
+    base: crdsAmong(all.flatMap(({ base }) => base.manifests)),
+    head: crdsAmong(all.flatMap(({ head }) => head.manifests)),
+  };
+  const findings: UnitFindings[] = [];
+  for (const revisions of all) findings.push(await diffRevisionsOf(revisions, crds, baseName, settings));
+  return findings;
+}
+
+export function crdsAmong(manifests: readonly Manifest[]): Manifest[] {
+  return manifests.filter(({ object }) => sameKind(refOf(object), CRD_KIND));
+}
+
+async function diffRevisionsOf(
+  { unit, base, head }: Revisions,
+  crds: KnownCrds,
+  baseName: string,
+  settings: DiffSettings,
+): Promise<UnitFindings> {
+  const { tool = "kubectl" } = unit.owner;
+  const rules = toolNamed(tool).offline?.(unit.owner) ?? {};
+  const plain = appliedByKubectl(unit);
+  const applySettings: ApplySettings = {
+    requiredNamespace: tool === "kubectl" ? unit.namespace : undefined,
+    strict: unit.owner.strict,
+    whyHook: rules.whyHook,
+  };
+  const baseCrds = crds.base.map(({ object }) => ({ object, changes: false }));
+  const empty = clusterOf(standInCrds(base.manifests, crds.base), baseName);
+  const before = await predict(plain, base, { source: empty, earlier: baseCrds }, settings, applySettings);
+
+  const stored = imaginedObjects(before.entries);
+  const lasting = [...base.manifests, ...head.manifests].filter(({ object }) => !rules.whyHook?.(object));
+  const standIns = standInCrds(lasting, [...crds.base, ...crds.head]);
+  const source = clusterOf([...standIns, ...stored], baseName);
+  const earlier = [...baseCrds, ...changedCrds(crds)];
+  const after = await predict(plain, head, { source, earlier }, settings, applySettings);
+  const findings = await findingsOf(unit, head, after, source, settings);
+
+  const isWhole = base.problems.length + head.problems.length === 0;
+  return {
+    ...findings,
+    removals: isWhole ? await removalsBetween(before, after, stored, source, rules) : [],
+    problems: [...findings.problems, ...base.problems],
+    warnings: [...findings.warnings, ...warnOfStandIns(standIns), ...warnOfChanges(findings, rules)],
+  };
+}
+
+/** No tool's state can be read, so the apply is one that takes every field: server-side, unless the flags say not. */
+function appliedByKubectl(unit: Unit): Unit {
+  const { serverSide = true, fieldManager } = unit.owner.apply;
+  const apply = { serverSide, fieldManager, forceConflicts: serverSide };
+  return { ...unit, owner: { ...unit.owner, tool: undefined, name: undefined, prunesByLabel: false, apply } };
+}
+
+function clusterOf(objects: readonly JsonObject[], name: string): LiveSource {
+  const manifests = objects.map((object) => ({ object }));
+  const source = objectsSource(manifests, name);
+  return { ...source, info: { ...source.info, managedFieldsStripped: false } };
+}
+
+function changedCrds({ base, head }: KnownCrds): Applied[] {
+  const before = new Map(base.map(({ object }) => [refOf(object).name, object]));
+  const changed = head.filter(({ object }) => !jsonEqual(object, before.get(refOf(object).name)));
+  return changed.map(({ object }) => ({ object, changes: true }));
+}
+
+async function removalsBetween(
+  before: Predicted,
+  after: Predicted,
+  stored: readonly JsonObject[],
+  source: LiveSource,
+  { spares = () => undefined }: OfflineRules,
+): Promise<Removal[]> {
+  const hidden = new Set([...before.selected.hidden].map(({ object }) => objectKey(refOf(object))));
+  const shown = stored.map(refOf).filter((ref) => !hidden.has(objectKey(ref)));
+  const inventory = { owner: source.info.name, objects: found(shown), spares };
+  const removals = await findRemovals(inventory, shown, after.inputKeys, source);
+  return removals.map((removal) =>
+    removal.fate === "deleted" ? { ...removal, takesAlong: UNSEEN_LOSSES.get(removal.ref.kind) ?? [] } : removal,
+  );
+}
+
+function warnOfStandIns(standIns: readonly JsonObject[]): string[] {
+  if (standIns.length === 0) return [];
+  const kinds = standIns.map((crd) => digString(crd, "spec", "names", "kind")).join(", ");
+  return [
+    `The input has no CRD for ${kinds}, so their objects are compared as they are written, with no defaults or validation.`,
+  ];
+}
+
+function warnOfChanges({ entries }: UnitFindings, { warnOfChange }: OfflineRules): string[] {
+  const changed = [...entries].filter(([, { resource }]) => resource.action !== "unchanged");
+  return changed.flatMap(([{ manifest }]) => warnOfChange?.(manifest) ?? []);
+}

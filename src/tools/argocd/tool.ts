@@ -1,0 +1,38 @@
+import { groupOf, refOf } from "../../object/identity.js";
+import type { JsonObject } from "../../object/json.js";
+import { annotationOf, labelOf } from "../common/model/marks.js";
+import type { Tool } from "../tool.js";
+import { whyNotSynced } from "./model/application.js";
+
+const TRACKING_ID = "argocd.argoproj.io/tracking-id";
+
+export const argocd: Tool = {
+  name: "argocd",
+  fieldManager: { names: /^argocd-(?:application-)?controller$/, adoptsFromKubectl: true },
+  recognises: (live) => annotationOf(live, TRACKING_ID) !== undefined,
+  ownerOf(live, isManaged) {
+    // Charts set that label too, so alone it proves nothing.
+    const labelled = isManaged ? labelOf(live, "app.kubernetes.io/instance") : undefined;
+    return (trackingApplication(live) ?? labelled)?.replace("_", "/");
+  },
+  async open(context) {
+    const { openArgocd } = await import("./read.js");
+    return openArgocd(context);
+  },
+  offline: () => ({ whyHook: whyNotSynced }),
+  sync: {
+    whyOwnerIsNeeded: "Argo CD keeps it: name its owner with --argocd-app",
+    async controller() {
+      const { argocdController } = await import("./sync-request.js");
+      return argocdController;
+    },
+  },
+};
+
+/** The annotation names the object too, so that a copy which an operator made of it does not count. */
+function trackingApplication(live: JsonObject): string | undefined {
+  const { apiVersion, kind, name } = refOf(live);
+  const [, application, type, objectName] =
+    /^([^:]+):([^:]*):[^/]*\/(.*)$/.exec(annotationOf(live, TRACKING_ID) ?? "") ?? [];
+  return type === `${groupOf(apiVersion)}/${kind}` && objectName === name ? application : undefined;
+}
