@@ -18,6 +18,8 @@ export interface Manifest {
   readonly rendered?: true | undefined;
   /** The object is from a chart's `crds/` folder, or is one of its hooks. */
   readonly helmRole?: "crd" | "hook" | undefined;
+  /** The fields whose values only stand in for ones that could not be had. Each reason reads on from the path. */
+  readonly unknown?: readonly { readonly path: Path; readonly reason: string }[] | undefined;
 }
 
 /** A part of the input that could not be read. The message never quotes a value, which may be a Secret's. */

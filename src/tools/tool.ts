@@ -6,6 +6,7 @@ import type { Manifest } from "../object/manifest.js";
 import type { ToolName } from "../report/diff-report.js";
 import type { Commands } from "../status/rule.js";
 import type { Controller, WhyLeft } from "./controller.js";
+import type { Discovery } from "./discovery.js";
 import type { Owner, Unit } from "./unit.js";
 
 /** A deploy tool. Every command loads this much of each, so `open` and `controller` import the rest on demand. */
@@ -23,6 +24,8 @@ export interface Tool {
   open(context: ToolContext): Promise<OpenedTool | undefined>;
   /** What holds of the tool where there is no cluster to read. */
   offline?(owner: Owner): OfflineRules;
+  /** Absent for a tool that has no objects of its own to say what it deploys. */
+  discovery?(): Promise<Discovery>;
   /** Absent where `sync` writes the objects itself. */
   readonly sync?: SyncByCommand | SyncByController;
 }

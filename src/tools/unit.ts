@@ -46,6 +46,11 @@ export interface Owner {
   readonly tool: ToolName | undefined;
   /** The tool's own name for the unit: an Application, a Flux object, a release or an ApplySet. */
   readonly name: string | undefined;
+  /**
+   * The Application or Flux object as the repository has it, which then counts in place of the live one. The manifests
+   * are rendered with all of its settings already, and the tool predicts no deletions.
+   */
+  readonly manifest?: JsonObject | undefined;
   /** The Helm release that the unit is installed as, by whichever tool. */
   readonly release: string | undefined;
   /** As `kubectl apply --prune -l` does. */

@@ -1,0 +1,54 @@
+import { type DiffReport, diffExitCode, type ResourceDiff } from "./diff-report.js";
+
+/** An Application, Kustomization or the like, a source of `kubedelta.yaml`, or a root that the plan started from. */
+export interface PlanOwner {
+  readonly kind: string;
+  readonly namespace?: string;
+  readonly name: string;
+  /** The cluster that it deploys to. */
+  readonly cluster: string;
+  /** `failed`: the change may touch it, and it could not be rendered. Nothing is then known of its objects. */
+  readonly state: "changed" | "unchanged" | "failed";
+  /** For `failed`, the cause and the remedy. Else a remark, such as that it is suspended. Empty where there is none. */
+  readonly message: string;
+  /** The change adds or removes the owner itself. */
+  readonly change?: "added" | "removed";
+  /** The owner that deploys it, as `PlanResource.owner` names one. */
+  readonly parent?: string;
+  readonly file?: string;
+  readonly line?: number;
+  /** The changed files that it reads. */
+  readonly changedFiles: readonly string[];
+}
+
+export interface PlanResource extends ResourceDiff {
+  readonly cluster: string;
+  /** Such as `HelmRelease shop/web`. */
+  readonly owner: string;
+  /** The owner that held it at the base revision, when that is another. */
+  readonly movedFrom?: string;
+}
+
+export interface PlanCluster {
+  readonly name: string;
+  /** What its objects were compared with. */
+  readonly against: DiffReport["against"];
+}
+
+/** What a change to a repository does to every cluster. Objects that it leaves alone are only counted. */
+export interface PlanReport extends Omit<DiffReport, "command" | "base" | "resources"> {
+  readonly command: "plan";
+  /** The revision that the change is compared with. */
+  readonly base: string;
+  /** The part of the work that this report holds, counted from 1. */
+  readonly shard?: { readonly index: number; readonly count: number };
+  readonly clusters: readonly PlanCluster[];
+  readonly owners: readonly PlanOwner[];
+  readonly resources: readonly PlanResource[];
+}
+
+/** As for a diff, and 2 when an owner has failed. */
+export function planExitCode(report: PlanReport): 0 | 1 | 2 {
+  if (report.owners.some(({ state }) => state === "failed")) return 2;
+  return diffExitCode({ ...report, command: "diff" });
+}
