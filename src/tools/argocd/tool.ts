@@ -20,6 +20,10 @@ export const argocd: Tool = {
     return openArgocd(context);
   },
   offline: () => ({ whyHook: whyNotSynced }),
+  async discovery() {
+    const { argocdDiscovery } = await import("./discover.js");
+    return argocdDiscovery;
+  },
   sync: {
     whyOwnerIsNeeded: "Argo CD keeps it: name its owner with --argocd-app",
     async controller() {
