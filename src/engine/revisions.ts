@@ -33,15 +33,19 @@ const UNSEEN_LOSSES = new Map([
   ["PersistentVolumeClaim", ["the data on its volume, unless the reclaim policy is Retain"]],
 ]);
 
-/** Without live state: each unit's base is applied to an empty cluster in the model, and its head on top of that. */
+/**
+ * Without live state: each unit's base is applied to an empty cluster in the model, and its head on top of that.
+ * `further` holds CRDs that the cluster has besides those of the units.
+ */
 export async function diffRevisions(
   all: readonly Revisions[],
   baseName: string,
   settings: DiffSettings,
+  further: KnownCrds = { base: [], head: [] },
 ): Promise<UnitFindings[]> {
   const crds = {
-    base: crdsAmong(all.flatMap(({ base }) => base.manifests)),
-    head: crdsAmong(all.flatMap(({ head }) => head.manifests)),
+    base: crdsAmong([...further.base, ...all.flatMap(({ base }) => base.manifests)]),
+    head: crdsAmong([...further.head, ...all.flatMap(({ head }) => head.manifests)]),
   };
   const findings: UnitFindings[] = [];
   for (const revisions of all) findings.push(await diffRevisionsOf(revisions, crds, baseName, settings));
