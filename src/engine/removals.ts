@@ -45,7 +45,8 @@ export async function findRemovals(
       scoped.map((ref, index) => fateOf(ref, answers[index] ?? ABSENT, resource.value, inventory, source)),
     );
   });
-  return (await Promise.all(groups)).flat().filter((removal) => removal !== undefined);
+  const removals = await Promise.all(groups);
+  return removals.flat().filter((removal) => removal !== undefined);
 }
 
 async function anyVersionOf(kind: KindRef, source: LiveSource): Promise<Lookup<ApiResource>> {
@@ -53,8 +54,9 @@ async function anyVersionOf(kind: KindRef, source: LiveSource): Promise<Lookup<A
   if (stated.state !== "absent") return stated;
   const served = await source.kinds();
   const resource = served.resources.find((candidate) => sameKind(candidate, kind));
+  if (resource) return found(resource);
   const doubt = served.whyUnknown(kind);
-  return resource ? found(resource) : doubt ? unreadable(doubt) : ABSENT;
+  return doubt ? unreadable(doubt) : ABSENT;
 }
 
 async function fateOf(
@@ -75,23 +77,26 @@ async function fateOf(
 /** What else goes when an object is deleted, as clauses. */
 async function lostWith(live: JsonObject, source: LiveSource): Promise<string[]> {
   const ref = refOf(live);
-  if (sameKind(ref, CRD_KIND)) {
-    const [apiVersion] = readableApiVersions(live);
-    const kind = digString(live, "spec", "names", "kind");
-    const count = apiVersion
-      ? await countObjects(resourceFromCrd(live, apiVersion), undefined, source)
-      : unreadable("no version is served");
-    if (count.state === "unreadable")
-      return [`every ${kind} in the cluster, which could not be counted: ${count.reason}`];
-    return count.state === "found" && count.value > 0
-      ? [`every ${kind} in the cluster: there ${count.value === 1 ? "is 1" : `are ${count.value}`}`]
-      : [];
-  }
+  if (sameKind(ref, CRD_KIND)) return customResourcesOf(live, source);
   if (sameKind(ref, NAMESPACE_KIND)) return contentsOf(ref.name, source);
-  const [volumeName, volumes] = [
-    sameKind(ref, CLAIM) && digString(live, "spec", "volumeName"),
-    builtinResource(VOLUME),
-  ];
+  if (sameKind(ref, CLAIM)) return volumeOf(live, source);
+  return [];
+}
+
+async function customResourcesOf(crd: JsonObject, source: LiveSource): Promise<string[]> {
+  const [apiVersion] = readableApiVersions(crd);
+  const all = `every ${digString(crd, "spec", "names", "kind")} in the cluster`;
+  const count = apiVersion
+    ? await countObjects(resourceFromCrd(crd, apiVersion), undefined, source)
+    : unreadable("no version is served");
+  if (count.state === "unreadable") return [`${all}, which could not be counted: ${count.reason}`];
+  if (count.state === "absent" || count.value === 0) return [];
+  return [`${all}: there ${count.value === 1 ? "is" : "are"} ${count.value}`];
+}
+
+async function volumeOf(claim: JsonObject, source: LiveSource): Promise<string[]> {
+  const volumeName = digString(claim, "spec", "volumeName");
+  const volumes = builtinResource(VOLUME);
   if (!volumeName || !volumes) return [];
   const [volume = ABSENT] = await source.get(volumes, [{ name: volumeName }]);
   if (volume.state === "unreadable")

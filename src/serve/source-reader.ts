@@ -7,6 +7,7 @@ import { filesOf } from "../manifests/read.js";
 import { KubedeltaError, messageOf } from "../object/errors.js";
 import { jsonEqual } from "../object/json.js";
 import type { ManifestInput } from "../object/manifest.js";
+import { describeProblem } from "../render/text/summary-text.js";
 import { type Checkout, checkOut, positionOf } from "../system/repository.js";
 import type { Unit } from "../tools/unit.js";
 import type { Mirror } from "./mirror/mirror.js";
@@ -79,23 +80,32 @@ export function createSourceReader(
     }
   }
 
+  /** A faulty reading never replaces a whole one. Where no stamp tells of a change, the objects must. */
+  function isWorthKeeping(input: ManifestInput, hasStamp: boolean): boolean {
+    if (!edition) return true;
+    if (input.problems.length > 0 && edition.input.problems.length === 0) return false;
+    return hasStamp || !isSame(edition.input, input);
+  }
+
+  function keep(input: ManifestInput, checkout: Checkout | undefined): void {
+    if (checkout !== edition?.checkout) {
+      retired?.remove();
+      retired = edition?.checkout;
+    }
+    edition = { input, checkout, unit: checkout ? inCheckout(checkout, unit) : unit };
+  }
+
   async function refresh(checkout: Checkout | undefined): Promise<void> {
     const now = checkout ? checkout.folder : await stampOf(unit);
-    if (now !== undefined && now === stamp && !(outdated && unit.owner.release !== undefined)) return;
+    const hasStamp = now !== undefined;
+    const releaseChanged = outdated && unit.owner.release !== undefined;
+    if (hasStamp && now === stamp && !releaseChanged) return;
     stamp = undefined;
     const input = await render(checkout);
     const [problem] = input.problems;
     if (!problem && input.manifests.length === 0) throw new KubedeltaError("it holds no objects");
-    const isBetter = !problem || !edition || edition.input.problems.length > 0;
-    if (isBetter && !(now === undefined && edition && isSame(edition.input, input))) {
-      if (checkout !== edition?.checkout) {
-        retired?.remove();
-        retired = edition?.checkout;
-      }
-      edition = { input, checkout, unit: checkout ? inCheckout(checkout, unit) : unit };
-    }
-    if (problem)
-      throw new KubedeltaError(`${problem.file}${problem.line ? `:${problem.line}` : ""}: ${problem.message}`);
+    if (isWorthKeeping(input, hasStamp)) keep(input, checkout);
+    if (problem) throw new KubedeltaError(describeProblem(problem));
     stamp = now;
   }
 
@@ -107,10 +117,8 @@ export function createSourceReader(
         await refresh(checkout);
         return { edition, fault: undefined };
       } catch (error) {
-        return {
-          edition,
-          fault: `${checkout ? `at commit ${checkout.commit.slice(0, 12)}, ` : ""}${messageOf(error)}`,
-        };
+        const where = checkout ? `at commit ${checkout.commit.slice(0, 12)}, ` : "";
+        return { edition, fault: where + messageOf(error) };
       }
     },
     close() {

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { KubedeltaError } from "../object/errors.js";
 import { temporaryFolder } from "./clean-up.js";
-import { type Run, runRequired, withoutLogins } from "./programs.js";
+import { git, treeOf } from "./git.js";
 
 /** A temporary copy of the working directory's repository, as it was at one revision. */
 export interface Tree {
@@ -19,21 +19,18 @@ export interface Tree {
 }
 
 /** Each of these would leave out files, or write to the repository. */
-const PLAIN_INDEX = ["core.sparseCheckout", "index.sparse", "core.splitIndex", "core.fsmonitor"].flatMap((name) => [
-  "-c",
-  `${name}=false`,
-]);
+const PLAIN_INDEX = [
+  "core.sparseCheckout=false",
+  "index.sparse=false",
+  "core.splitIndex=false",
+  "core.fsmonitor=false",
+];
 
 /** Exports a revision through an index of its own, since `git archive` would omit and rewrite files. */
 export async function openTree(ref: string): Promise<Tree> {
   const task = `read the revision ${ref}`;
-  if (ref === "" || ref.startsWith("-")) throw new KubedeltaError("a revision cannot be empty or start with -");
-  const git = async (args: readonly string[], run: Pick<Run, "cwd" | "env"> = {}): Promise<string> =>
-    (await runRequired("git", args, { task, describe: withoutLogins, ...run })).replace(/\n$/, "");
-  const root = resolve(await git(["rev-parse", "--show-toplevel"]));
-  const tree = await git(["rev-parse", "--verify", "--quiet", `${ref}^{tree}`]).catch(() => {
-    throw new KubedeltaError(`the repository has no revision ${ref}. A shallow clone may need to fetch it first`);
-  });
+  const root = resolve(await git(["rev-parse", "--show-toplevel"], { task }));
+  const tree = await treeOf(ref, { task });
 
   const { folder, remove } = temporaryFolder("revision");
   const copy = join(folder, "tree");
@@ -45,11 +42,12 @@ export async function openTree(ref: string): Promise<Tree> {
       .join(`git://${ref}?path=/`);
   try {
     mkdirSync(copy);
-    const apart = { cwd: root, env: { GIT_INDEX_FILE: join(folder, "index") } };
-    const plain = [...PLAIN_INDEX, "-c", `core.hooksPath=${join(folder, "no-hooks")}`];
-    await git([...plain, "read-tree", tree], apart);
-    await git([...plain, "checkout-index", "--all", `--prefix=${copy}/`], apart);
-    const entries = (await git(["ls-tree", "-r", "-d", "-z", tree], { cwd: root })).split("\0");
+    const config = [...PLAIN_INDEX, `core.hooksPath=${join(folder, "no-hooks")}`];
+    const withOwnIndex = { task, config, cwd: root, env: { GIT_INDEX_FILE: join(folder, "index") } };
+    await git(["read-tree", tree], withOwnIndex);
+    await git(["checkout-index", "--all", `--prefix=${copy}/`], withOwnIndex);
+    const listing = await git(["ls-tree", "-r", "-d", "-z", tree], { task, cwd: root });
+    const entries = listing.split("\0");
     const submodules = entries.flatMap((entry) => /^160000 \S+ \S+\t(.*)$/s.exec(entry)?.[1] ?? []);
     return {
       revision: ref,
@@ -60,7 +58,7 @@ export async function openTree(ref: string): Promise<Tree> {
         return inner === undefined ? undefined : join(copy, inner);
       },
       isIgnored: (path) =>
-        git(["check-ignore", "--quiet", "--", path]).then(
+        git(["check-ignore", "--quiet", "--", path], { task }).then(
           () => true,
           () => false,
         ),

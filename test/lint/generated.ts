@@ -11,6 +11,10 @@ const SAMPLES = loadSamples();
 const ZEROS = { array: [], object: {}, string: "", boolean: false, integer: 0 };
 const SPELLINGS = ["1000m", "1024Mi", "0.5Gi", 2, 0.5, "1e3"];
 
+function zeroOf(field, isStruct, random) {
+  return random.chance(isStruct ? 0.9 : 0.2) ? null : structuredClone(ZEROS[field.type] ?? null);
+}
+
 /** Sprinkles nulls, zeros and odd quantities over the fields that the schema offers, whether they matter or not. */
 function sprinkled(value, schema, random, depth = 0) {
   if (schema?.typeName === QUANTITY) return random.chance(0.5) ? random.pick(SPELLINGS) : value;
@@ -23,8 +27,7 @@ function sprinkled(value, schema, random, depth = 0) {
   const absent = [...(schema?.properties ?? [])].filter(([key]) => !(key in value));
   while (absent.length > 0 && random.chance(0.45)) {
     const [[key, field]] = absent.splice(random.below(absent.length), 1);
-    const isStruct = field.properties && !(depth === 0 && key === "status");
-    const zero = random.chance(isStruct ? 0.9 : 0.2) ? null : structuredClone(ZEROS[field.type] ?? null);
+    const zero = zeroOf(field, field.properties && !(depth === 0 && key === "status"), random);
     entries.splice(random.below(entries.length + 1), 0, [key, zero]);
   }
   return Object.fromEntries(entries);

@@ -9,7 +9,8 @@ function edited(text: string) {
   const editsOf = (node, at) =>
     Object.entries(typeof node === "object" ? (node ?? {}) : {}).flatMap(([key, child]) => {
       const here = [...at, Array.isArray(node) ? Number(key) : key];
-      return key === "x" ? { at: here } : key === "q" ? { at: here, value: "1" } : editsOf(child, here);
+      if (key === "x") return { at: here };
+      return key === "q" ? { at: here, value: "1" } : editsOf(child, here);
     });
   return editDocument(text, parseYaml(text), editsOf(parseYaml(text), []));
 }

@@ -5,10 +5,11 @@ import { reportOf, resource } from "./reports.js";
 
 const render = (report, options = {}) => [...renderDiffText(report, options)].join("");
 const tallyOf = (report) => render(report).trimEnd().split("\n").at(-1);
-const change = (path, before, after, rest = {}) => {
-  const op = before === undefined ? "add" : after === undefined ? "remove" : "change";
-  return { path, op, before, after, ...rest };
+const opOf = (before, after) => {
+  if (before === undefined) return "add";
+  return after === undefined ? "remove" : "change";
 };
+const change = (path, before, after, rest = {}) => ({ path, op: opOf(before, after), before, after, ...rest });
 const bodyOf = (...changes) => {
   const text = render(reportOf([resource("web", "update", { changes })]));
   return text.slice(text.indexOf("\n"), text.indexOf("\n\nCompared"));

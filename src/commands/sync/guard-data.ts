@@ -1,7 +1,7 @@
 import { groupBy } from "../../object/collections.js";
 import { CRD_KIND, describeRef, kindKey, NAMESPACE_KIND, type ObjectRef, refOf, uidOf } from "../../object/identity.js";
 import { digList, digString, type JsonObject } from "../../object/json.js";
-import type { LiveSource } from "../../object/live-source.js";
+import type { ApiResource, LiveSource } from "../../object/live-source.js";
 import { builtinResource } from "../../schema/builtin/index.js";
 import type { Commands } from "../../status/rule.js";
 import { isDestructive, isPlanned, leave, type SyncTask } from "./task.js";
@@ -46,52 +46,68 @@ export async function guardOwnedData(
   }
 }
 
-/**
- * The uid of each direct or indirect owner of data, with one object that it owns. An owner in a namespace can own
- * only what is there too, and one without a namespace anything.
- */
-async function ownersOfData(
-  namespace: string | undefined,
-  source: LiveSource,
-): Promise<{ owned: Map<string, ObjectRef>; doubt: string | undefined }> {
-  const owned = new Map<string, ObjectRef>();
-  let doubt: string | undefined;
-  let unread: (ObjectRef & { readonly uid: string; readonly data: ObjectRef })[] = [];
+/** An owner of data, whose own owners are not known yet. */
+interface Owner extends ObjectRef {
+  readonly uid: string;
+  readonly data: ObjectRef;
+}
 
-  function noteOwners(object: JsonObject, data: ObjectRef): void {
-    for (const owner of digList(object, "metadata", "ownerReferences")) {
-      const [apiVersion = "", kind = "", name = "", uid = ""] = ["apiVersion", "kind", "name", "uid"].map((key) =>
-        digString(owner, key),
-      );
-      if (owned.has(uid)) continue;
-      owned.set(uid, data);
-      unread.push({ apiVersion, kind, namespace: refOf(object).namespace, name, uid, data });
-    }
-  }
+/** A walk up the ownerReferences, from each object that holds data. */
+interface OwnerSearch {
+  /** The uid of each direct or indirect owner of data, with one object that it owns. */
+  readonly owned: Map<string, ObjectRef>;
+  /** Why an owner may be missing. */
+  doubt: string | undefined;
+  readonly unread: Owner[];
+}
 
-  for (const resource of DATA_KINDS.flatMap((kind) => builtinResource(kind) ?? [])) {
-    if (namespace !== undefined && !resource.namespaced) continue;
-    const onPage = (page: readonly JsonObject[]): void => {
-      for (const object of page) noteOwners(object, refOf(object));
-    };
+/** An owner in a namespace can own only what is there too, and one without a namespace anything. */
+async function ownersOfData(namespace: string | undefined, source: LiveSource): Promise<OwnerSearch> {
+  const search: OwnerSearch = { owned: new Map(), doubt: undefined, unread: [] };
+  const canBeOwned = (resource: ApiResource): boolean => namespace === undefined || resource.namespaced;
+  const onPage = (page: readonly JsonObject[]): void => {
+    for (const object of page) noteOwners(search, object, refOf(object));
+  };
+
+  const dataResources = DATA_KINDS.flatMap((kind) => builtinResource(kind) ?? []);
+  for (const resource of dataResources.filter(canBeOwned)) {
     const listed = await source.stream(resource, namespace, onPage, { metadataOnly: true });
-    if (listed.state === "unreadable") doubt ??= listed.reason;
+    if (listed.state === "unreadable") search.doubt ??= listed.reason;
   }
-  while (unread.length > 0) {
-    const level = groupBy(unread, ({ apiVersion, kind }) => `${apiVersion} ${kind}`);
-    unread = [];
-    for (const owners of level.values()) {
+  while (search.unread.length > 0) {
+    const byKind = groupBy(search.unread.splice(0), ({ apiVersion, kind }) => `${apiVersion} ${kind}`);
+    for (const owners of byKind.values()) {
       const resource = await source.resource(owners[0]);
-      if (resource.state === "unreadable") doubt ??= resource.reason;
-      if (resource.state !== "found" || (namespace !== undefined && !resource.value.namespaced)) continue;
-      const names = resource.value.namespaced ? owners : owners.map(({ name }) => ({ name }));
-      const answers = await source.get(resource.value, names);
-      for (const [index, { uid, data }] of owners.entries()) {
-        const answer = answers[index];
-        if (answer?.state === "unreadable") doubt ??= answer.reason;
-        if (answer?.state === "found" && uidOf(answer.value) === uid) noteOwners(answer.value, data);
-      }
+      if (resource.state === "unreadable") search.doubt ??= resource.reason;
+      if (resource.state !== "found" || !canBeOwned(resource.value)) continue;
+      await readOwners(search, owners, resource.value, source);
     }
   }
-  return { owned, doubt };
+  return search;
+}
+
+async function readOwners(
+  search: OwnerSearch,
+  owners: readonly Owner[],
+  resource: ApiResource,
+  source: LiveSource,
+): Promise<void> {
+  const names = resource.namespaced ? owners : owners.map(({ name }) => ({ name }));
+  const answers = await source.get(resource, names);
+  for (const [index, { uid, data }] of owners.entries()) {
+    const answer = answers[index];
+    if (answer?.state === "unreadable") search.doubt ??= answer.reason;
+    if (answer?.state === "found" && uidOf(answer.value) === uid) noteOwners(search, answer.value, data);
+  }
+}
+
+function noteOwners({ owned, unread }: OwnerSearch, object: JsonObject, data: ObjectRef): void {
+  const { namespace } = refOf(object);
+  for (const reference of digList(object, "metadata", "ownerReferences")) {
+    const field = (key: string): string => digString(reference, key) ?? "";
+    const uid = field("uid");
+    if (owned.has(uid)) continue;
+    owned.set(uid, data);
+    unread.push({ apiVersion: field("apiVersion"), kind: field("kind"), namespace, name: field("name"), uid, data });
+  }
 }

@@ -60,18 +60,25 @@ async function whileAsPlanned(
   write: (resourceVersion: string) => Promise<unknown>,
 ): Promise<void> {
   let live = task.live;
-  for (let attempt = 1; ; attempt++) {
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     try {
       await write(digString(live, "metadata", "resourceVersion") ?? "");
       return;
     } catch (error) {
-      if (![404, 409, 422].some((code) => failedWith(error, code))) throw error;
-      live = await readLive(task, cluster);
-      if (!isAsPlanned(task, live)) throw new ChangedSincePlan(live);
-      if (!isStaleVersion(error)) throw error;
-      if (attempt === ATTEMPTS) throw new ChangedSincePlan(live);
+      live = await readForRetry(error, task, cluster);
     }
   }
+  throw new ChangedSincePlan(live);
+}
+
+/** The object as it is now, if the write failed only over its resourceVersion. Any other failure is thrown. */
+async function readForRetry(error: unknown, task: SyncTask, cluster: ClusterSource): Promise<JsonObject | undefined> {
+  const mayHaveChanged = [404, 409, 422].some((code) => failedWith(error, code));
+  if (!mayHaveChanged) throw error;
+  const live = await readLive(task, cluster);
+  if (!isAsPlanned(task, live)) throw new ChangedSincePlan(live);
+  if (!isStaleVersion(error)) throw error;
+  return live;
 }
 
 /** A conflict over field ownership has the same code, and lists its fields as causes. */
@@ -81,7 +88,8 @@ function isStaleVersion(error: unknown): boolean {
 
 function isAsPlanned({ live, comparison }: SyncTask, now: JsonObject | undefined): boolean {
   const hasStatusSubresource = comparison?.type.hasStatusSubresource ?? true;
-  const [before, after] = [live, now].map((object) => object && plannedPart(object, hasStatusSubresource));
+  const before = live && plannedPart(live, hasStatusSubresource);
+  const after = now && plannedPart(now, hasStatusSubresource);
   return jsonEqual(before, after);
 }
 

@@ -24,6 +24,12 @@ export interface Side {
   readonly warnings?: readonly string[] | undefined;
 }
 
+interface Sources {
+  readonly old?: UpgradeSource | undefined;
+  readonly new: UpgradeSource | RenderedSource;
+  readonly recursive?: boolean | undefined;
+}
+
 const CRDS: ApiResource = { ...CRD_KIND, plural: "customresourcedefinitions", namespaced: false };
 
 /** The NAME of `kube://NAME`. */
@@ -36,29 +42,31 @@ export function clusterName(source: UpgradeSource | RenderedSource | undefined):
  * @throws KubedeltaError when a side has no CRD, has one twice, or has one that no server accepts any more.
  */
 export async function readSides(
-  {
-    old,
-    new: next,
-    recursive,
-  }: { old?: UpgradeSource | undefined; new: UpgradeSource | RenderedSource; recursive?: boolean | undefined },
+  { old, new: next, recursive }: Sources,
   open: () => Promise<LiveSource>,
   wantsCluster = false,
 ): Promise<[Side, Side]> {
-  const [oldName, newName] = [clusterName(old), clusterName(next)];
-  const oldFiles = old === undefined || oldName !== undefined ? undefined : await readSide(old, "old", recursive);
+  const oldName = clusterName(old);
+  const newName = clusterName(next);
+  const oldIsLive = old === undefined || oldName !== undefined;
+  const oldFiles = oldIsLive ? undefined : await readSide(old, "old", recursive);
   // A chart is rendered for the cluster only when the run reads one anyway.
-  const openLive = wantsCluster || !oldFiles ? open : undefined;
-  const after =
+  const openLive = wantsCluster || oldIsLive ? open : undefined;
+  const newCrds =
     newName === undefined ? await readSide(next, "new", recursive, openLive) : await liveSide(await open(), [newName]);
+
   const only = oldName ?? newName;
-  if (only === undefined) return [oldFiles ?? (await installedSide(await open(), after)), after];
-  const narrowed = (side: Side): Side => {
-    const crd = crdOf(side, only);
-    if (crd.state === "absent") throw new KubedeltaError(`there is no CRD ${only} in ${side.label}`);
-    return { ...side, crds: new Map([[only, crd]]) };
-  };
-  const wanted = narrowed(after);
-  return [oldFiles ? narrowed(oldFiles) : await installedSide(await open(), wanted), wanted];
+  const after = narrowedTo(only, newCrds);
+  if (oldFiles) return [narrowedTo(only, oldFiles), after];
+  const before = await installedSide(await open(), after);
+  return [before, after];
+}
+
+function narrowedTo(name: string | undefined, side: Side): Side {
+  if (name === undefined) return side;
+  const crd = crdOf(side, name);
+  if (crd.state === "absent") throw new KubedeltaError(`there is no CRD ${name} in ${side.label}`);
+  return { ...side, crds: new Map([[name, crd]]) };
 }
 
 async function readSide(
@@ -67,38 +75,43 @@ async function readSide(
   recursive?: boolean,
   openLive?: () => Promise<LiveSource>,
 ): Promise<Side> {
-  let label: string;
-  let input: ManifestInput;
   if (typeof source === "string") {
-    label = source === "-" ? "<stdin>" : source;
-    input = await readManifests([source], { recursive, ignores: isSomethingElse });
-  } else if (isRendered(source)) {
-    const { kustomize = [], chart, release } = source;
-    label = [...kustomize, chart ?? (release && `release ${release}`)].filter(Boolean).join(", ");
-    input = await readInput(source, openLive);
-  } else {
-    label = `<${role}>`;
-    input = manifestsOf(source, role);
+    const input = await readManifests([source], { recursive, ignores: isSomethingElse });
+    return sideOf(input, source === "-" ? "<stdin>" : source);
   }
-  const { manifests, problems, warnings } = input;
-  const crds = new Map<string, Manifest>();
+  if (!isRendered(source)) return sideOf(manifestsOf(source, role), `<${role}>`);
+  const { kustomize = [], chart, release } = source;
+  const helmLabel = chart ?? (release && `release ${release}`);
+  const label = [...kustomize, helmLabel].filter(Boolean).join(", ");
+  return sideOf(await readInput(source, openLive), label);
+}
+
+function sideOf({ manifests, problems, warnings }: ManifestInput, label: string): Side {
   const placeOf = ({ location }: Manifest): string => (location ? describeLocation(location) : label);
-  for (const manifest of manifests.filter(({ object }) => !isSomethingElse(object, ""))) {
-    const { apiVersion, kind, name } = refOf(manifest.object);
+  const crds = new Map<string, Lookup<Manifest>>();
+  for (const manifest of manifests) {
+    if (isSomethingElse(manifest.object, "")) continue;
+    requireCurrentCrd(manifest.object, placeOf(manifest));
+    const { name } = refOf(manifest.object);
     const earlier = crds.get(name);
-    if (apiVersion !== CRD_KIND.apiVersion || kind !== CRD_KIND.kind) {
-      const advice = apiVersion.endsWith("/v1beta1") ? ", which Kubernetes has not served since 1.22" : "";
-      throw new KubedeltaError(
-        `${placeOf(manifest)}: ${name} is a ${kind} of ${apiVersion}${advice}. Only a ${CRD_KIND.kind} of ${CRD_KIND.apiVersion} can be compared`,
-      );
+    if (earlier?.state === "found") {
+      throw new KubedeltaError(`${placeOf(manifest)}: ${name} is given twice, first at ${placeOf(earlier.value)}`);
     }
-    if (earlier) throw new KubedeltaError(`${placeOf(manifest)}: ${name} is given twice, first at ${placeOf(earlier)}`);
-    crds.set(name, manifest);
+    crds.set(name, found(manifest));
   }
   if (crds.size === 0) {
     throw new KubedeltaError(problems.map(describeProblem).join("\n") || `there is no ${CRD_KIND.kind} in ${label}`);
   }
-  return { label, crds: new Map([...crds].map(([name, crd]) => [name, found(crd)])), problems, warnings };
+  return { label, crds, problems, warnings };
+}
+
+function requireCurrentCrd(object: JsonObject, place: string): void {
+  const { apiVersion, kind, name } = refOf(object);
+  if (apiVersion === CRD_KIND.apiVersion && kind === CRD_KIND.kind) return;
+  const advice = apiVersion.endsWith("/v1beta1") ? ", which Kubernetes has not served since 1.22" : "";
+  throw new KubedeltaError(
+    `${place}: ${name} is a ${kind} of ${apiVersion}${advice}. Only a ${CRD_KIND.kind} of ${CRD_KIND.apiVersion} can be compared`,
+  );
 }
 
 export function isRendered(source: UpgradeSource | RenderedSource): source is RenderedSource {
@@ -108,8 +121,8 @@ export function isRendered(source: UpgradeSource | RenderedSource): source is Re
 /** A document of no known kind may be a damaged CRD, so it is not passed over. */
 function isSomethingElse(object: JsonObject, file: string): boolean {
   const kind = digString(object, "kind");
-  if (kind === CRD_KIND.kind || groupOf(digString(object, "apiVersion") ?? "") === groupOf(CRD_KIND.apiVersion))
-    return false;
+  const group = groupOf(digString(object, "apiVersion") ?? "");
+  if (kind === CRD_KIND.kind || group === groupOf(CRD_KIND.apiVersion)) return false;
   return Boolean(kind) || /^kustomiz(?:ation|econfig)\./.test(basename(file));
 }
 

@@ -68,40 +68,47 @@ function counterpartsOf(stated: readonly Json[], stored: readonly Json[], list: 
 }
 
 function explain(gap: Gap, comparison: Comparison): Remark[] {
-  const { path, stated, stored } = gap;
-  const { type, prediction, applier } = comparison;
-  const remark = (kind: Remark["kind"], reason: string): Remark[] => [{ kind, path, reason }];
-  if (path[0] === "status" && type.hasStatusSubresource) {
-    return remark(
-      holdsOnlyZeroValues(stated) ? "normalized" : "ineffective",
-      "is in the manifest, but an apply cannot write it: it is a subresource",
-    );
+  const { path, stated } = gap;
+  if (path[0] === "status" && comparison.type.hasStatusSubresource) {
+    const kind = holdsOnlyZeroValues(stated) ? "normalized" : "ineffective";
+    return [{ kind, path, reason: "is in the manifest, but an apply cannot write it: it is a subresource" }];
   }
   if (path[0] === "metadata" && (BOOKKEEPING_FIELDS.has(String(path[1])) || path[2] === LAST_APPLIED)) {
-    return remark("normalized", "is bookkeeping, which the manifest does not decide");
+    return [{ kind: "normalized", path, reason: "is bookkeeping, which the manifest does not decide" }];
   }
-  const effects = entriesOverlapping(prediction.effects, path);
-  const telling = effects.filter((effect) => effect.kind !== "filled" && effect.path.length > 0);
-  const closest = telling.filter((effect) => effect.kind !== "unknown" || effect.path.length === path.length);
-  if (closest.length > 0)
-    return closest.flatMap(({ kind, path, reason }) => (kind === "filled" ? [] : { kind, path, reason }));
+  const recorded = recordedReasons(path, comparison);
+  if (recorded.length > 0) return recorded;
+  const harmless = whyHarmless(gap, comparison);
+  if (harmless) return [{ kind: "normalized", path, reason: harmless }];
+  return [{ kind: "ineffective", path, reason: whyIneffective(gap, comparison) }];
+}
+
+/** What the model noted at, above or below a path while it predicted the write. */
+function recordedReasons(gapPath: readonly Step[], { prediction }: Comparison): Remark[] {
+  return entriesOverlapping(prediction.effects, gapPath).flatMap(({ kind, path, reason }) => {
+    if (kind === "filled" || path.length === 0) return [];
+    if (kind === "unknown" && path.length !== gapPath.length) return [];
+    return { kind, path, reason };
+  });
+}
+
+/** Undefined unless the manifest states nothing but null or an empty value. */
+function whyHarmless({ stated, stored }: Gap, comparison: Comparison): string | undefined {
+  if (!holdsOnlyZeroValues(stated)) return undefined;
+  const written = stated === null ? "null" : "empty";
+  if (stored === undefined) return `is ${written}, which reads as absent`;
+  const othersFilledIt = typeof stored === "object" && !holdsOnlyZeroValues(stored);
+  if (stated === null && othersFilledIt) return "is null, which leaves what others set there";
   const value = quote(stored, comparison);
-  if (stated === null && stored !== undefined && !holdsOnlyZeroValues(stored) && typeof stored === "object") {
-    return remark("normalized", "is null, which leaves what others set there");
-  }
-  if (holdsOnlyZeroValues(stated)) {
-    const outcome = stored === undefined ? "reads as absent" : `the server fills in${value ? ` with ${value}` : ""}`;
-    return remark("normalized", `is ${stated === null ? "null" : "empty"}, which ${outcome}`);
-  }
-  if (stored === undefined)
-    return remark("ineffective", `is in the manifest, but ${applier.mode} apply will not add it`);
+  return `is ${written}, which the server fills in${value ? ` with ${value}` : ""}`;
+}
+
+function whyIneffective({ stated, stored }: Gap, comparison: Comparison): string {
+  if (stored === undefined) return `is in the manifest, but ${comparison.applier.mode} apply will not add it`;
   const asked = quote(stated, comparison);
-  return remark(
-    "ineffective",
-    asked && value
-      ? `is ${asked} in the manifest, but will be ${value}`
-      : "will not be stored as the manifest states it",
-  );
+  const value = quote(stored, comparison);
+  if (asked && value) return `is ${asked} in the manifest, but will be ${value}`;
+  return "will not be stored as the manifest states it";
 }
 
 function holdsOnlyZeroValues(value: Json): boolean {

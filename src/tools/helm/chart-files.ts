@@ -11,6 +11,7 @@ export interface TemplateCode {
 }
 
 const LARGEST_ARCHIVE = 128 << 20;
+const COMMENT = /^-?\s*\/\*/;
 
 /** Helm names a template from the chart's name on. One that is not on disk keeps that name. */
 export function templateFinder(chart: string): FindTemplate {
@@ -28,31 +29,38 @@ export function templateFinder(chart: string): FindTemplate {
 export function codeOfChart(chart: string): TemplateCode[] | undefined {
   try {
     const files = statSync(chart).isDirectory() ? templatesIn(chart) : [chart];
-    return files.map((file) => {
-      const bytes = readFileSync(file);
-      const text = (file.endsWith(".tgz") ? gunzipSync(bytes, { maxOutputLength: LARGEST_ARCHIVE }) : bytes).toString();
-      const actions = text
-        .split("{{")
-        .slice(1)
-        .map((rest) => rest.slice(0, Math.max(rest.indexOf("}}"), 0)));
-      return { file, code: actions.filter((action) => !/^-?\s*\/\*/.test(action)).join("\n") };
-    });
+    return files.map((file) => ({ file, code: actionsIn(textOf(file)) }));
   } catch {
     return undefined;
   }
 }
 
+/** A tar archive holds its files as they are, so it can be searched as one text. */
+function textOf(file: string): string {
+  const bytes = readFileSync(file);
+  if (!file.endsWith(".tgz")) return bytes.toString();
+  return gunzipSync(bytes, { maxOutputLength: LARGEST_ARCHIVE }).toString();
+}
+
+function actionsIn(template: string): string {
+  const afterOpenings = template.split("{{").slice(1);
+  const actions = afterOpenings.map((rest) => rest.slice(0, Math.max(rest.indexOf("}}"), 0)));
+  return actions.filter((action) => !COMMENT.test(action)).join("\n");
+}
+
 function templatesIn(chart: string): string[] {
-  const entries = (folder: string, recursive: boolean): string[] =>
-    existsSync(folder)
-      ? readdirSync(folder, { recursive, encoding: "utf8" })
-          .sort()
-          .map((name) => join(folder, name))
-      : [];
-  return [
-    ...entries(join(chart, "templates"), true).filter((file) => statSync(file).isFile()),
-    ...entries(join(chart, "charts"), false).flatMap((path) =>
-      statSync(path).isDirectory() ? templatesIn(path) : path.endsWith(".tgz") ? [path] : [],
-    ),
-  ];
+  const own = entriesOf(join(chart, "templates"), { recursive: true }).filter((path) => statSync(path).isFile());
+  const ofSubcharts = entriesOf(join(chart, "charts"), { recursive: false }).flatMap(templatesOfSubchart);
+  return [...own, ...ofSubcharts];
+}
+
+function templatesOfSubchart(path: string): string[] {
+  if (statSync(path).isDirectory()) return templatesIn(path);
+  return path.endsWith(".tgz") ? [path] : [];
+}
+
+function entriesOf(folder: string, { recursive }: { recursive: boolean }): string[] {
+  if (!existsSync(folder)) return [];
+  const names = readdirSync(folder, { recursive, encoding: "utf8" });
+  return names.sort().map((name) => join(folder, name));
 }

@@ -40,12 +40,17 @@ function parsePart(
   return {
     manifests: manifests.map((manifest): Manifest => {
       const { object } = manifest;
-      const helmRole = inCrds ? "crd" : isHook(object) ? "hook" : undefined;
+      const helmRole = roleOf(object, inCrds);
       return { ...(copied ? manifest : { object, location: { file } }), rendered: true, helmRole };
     }),
     problems: copied ? problems : problems.map(({ message }) => ({ file, message: `once rendered: ${message}` })),
     warnings: copied ? warnings : warnings?.map((warning) => `Once rendered, ${warning}`),
   };
+}
+
+function roleOf(object: JsonObject, inCrds: boolean): Manifest["helmRole"] {
+  if (inCrds) return "crd";
+  return isHook(object) ? "hook" : undefined;
 }
 
 /** A hook may leave its name to `generateName`, which is no fault, since it is never compared. */
