@@ -65,7 +65,7 @@ function withoutPassword(complaint: string, url: string): string {
 }
 
 /** Never prompts, gives up in time, and keeps the URL's password out of its messages. */
-async function gitForRemote(url: string, args: readonly string[], run: Omit<GitRun, "task">): Promise<string> {
+export async function gitForRemote(url: string, args: readonly string[], run: Omit<GitRun, "task">): Promise<string> {
   const { signal } = run;
   const ending = new AbortController();
   const end = (): void => ending.abort();

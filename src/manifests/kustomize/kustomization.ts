@@ -3,7 +3,6 @@ import { dirname, resolve, sep } from "node:path";
 import { digList, digString, entriesOf, isList, isObject, type Json, type JsonObject } from "../../object/json.js";
 import { readBytes } from "../../system/read-bytes.js";
 import { decodeText } from "../../system/text-encoding.js";
-import { documentsOf } from "../../yaml/documents.js";
 import { kustomizationIn } from "./build.js";
 import {
   filledInBy,
@@ -12,6 +11,7 @@ import {
   neededByOperation,
   neededByReference,
 } from "./needed-fields.js";
+import { PLUGIN_FIELDS, RESOURCE_FIELDS, valuesIn } from "./references.js";
 
 /** What one kustomization does with the files around it. Every path is real and absolute. */
 export interface Kustomization {
@@ -36,8 +36,6 @@ interface Context {
   readonly seen: Set<string>;
 }
 
-const RESOURCE_FIELDS = new Set(["resources", "bases", "components"]);
-const PLUGIN_FIELDS = new Set(["transformers", "generators", "validators"]);
 const FIELD_SPEC_FIELDS = new Set(["transformers", "configurations", "labels"]);
 /** The keys whose text is YAML that Kustomize acts on, or the name of a file of it. */
 const CONFIGURATION_KEYS = new Set([
@@ -120,7 +118,7 @@ function visitText(text: string, key: string, context: Context): void {
   const fileName = text.slice(text.indexOf("=") + 1);
   const path = realPathOf(folder, text, context.root) ?? realPathOf(folder, fileName, context.root);
   if (path !== undefined) visitPath(path, key, context);
-  else if (CONFIGURATION_KEYS.has(key)) visitDocuments(parseDocuments(text), key, context);
+  else if (CONFIGURATION_KEYS.has(key)) visitDocuments(valuesIn(text), key, context);
 }
 
 function visitPath(path: string, key: string, context: Context): void {
@@ -162,12 +160,8 @@ function readDocuments(file: string, root: string): Json[] | undefined {
   const path = realPathOf(root, file, root);
   try {
     if (path === undefined || !statSync(path).isFile()) return undefined;
-    return parseDocuments(decodeText(readBytes(path, LARGEST_FILE)));
+    return valuesIn(decodeText(readBytes(path, LARGEST_FILE)));
   } catch {
     return undefined;
   }
-}
-
-function parseDocuments(text: string): Json[] {
-  return [...documentsOf(text)].flatMap((document) => ("value" in document ? [document.value] : []));
 }
