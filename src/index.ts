@@ -17,6 +17,7 @@ export {
   type DiffReport,
   type DiffSummary,
   diffExitCode,
+  type HookDiff,
   type IgnoredChange,
   type Note,
   type Reason,
@@ -33,6 +34,14 @@ export {
   lintExitCode,
   type UncheckedObject,
 } from "./report/lint-report.js";
+export {
+  type PlanCluster,
+  type PlanHook,
+  type PlanOwner,
+  type PlanReport,
+  type PlanResource,
+  planExitCode,
+} from "./report/plan-report.js";
 export {
   type ChainLink,
   type Diagnosis,

@@ -69,11 +69,21 @@ export interface Judged {
   readonly erasedPaths: readonly string[];
 }
 
+export interface RecordedHooks {
+  readonly manifests: readonly Manifest[];
+  /** For those that state none. */
+  readonly namespace: string;
+  /** The input is a rendered chart. Any other may have been made without its hooks. */
+  readonly inputHasAll: boolean;
+}
+
 /** How one tool would deploy the input. */
 export interface Rollout {
   plan(candidate: Candidate): Plan;
   /** Why the tool does not deploy this as part of the desired state. It is asked even where no plan can be made. */
   whyHook?(manifest: JsonObject): string | undefined;
+  /** The hooks of the installed release, where its record holds them. */
+  readonly recordedHooks?: RecordedHooks | undefined;
   /** Only when the flags name the owner: part of an input must not read as the deletion of the rest. */
   readonly inventory?: Inventory | undefined;
   readonly ignoreRules?: readonly IgnoreRule[] | undefined;

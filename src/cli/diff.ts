@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
-import { type DiffReport, diffExitCode } from "../report/diff-report.js";
+import { diffExitCode } from "../report/diff-report.js";
 import { addDeploymentFlags, type DeploymentFlags, deploymentOptions } from "./deployment-flags.js";
 import { addConnectionFlags, addOutputFlags, type ConnectionFlags, connectionOptions } from "./flags.js";
-import { isReviewFormat, REVIEW_FORMATS, type ReviewFormat, renderAs } from "./formats.js";
+import { type OutputFormat, REVIEW_FORMATS, renderReport } from "./formats.js";
 import { maxAgeOption } from "./max-age.js";
-import { type ColorChoice, readsKeyboard, renderOptions, withProgress, writeWithProblems } from "./terminal.js";
+import { type ColorChoice, readsKeyboard, withProgress, writeWithProblems } from "./terminal.js";
 
 interface DiffFlags extends DeploymentFlags, ConnectionFlags {
   readonly live?: string;
@@ -12,7 +12,7 @@ interface DiffFlags extends DeploymentFlags, ConnectionFlags {
   readonly base?: string;
   readonly cluster?: boolean;
   readonly dryRun?: "server" | "none";
-  readonly output: "text" | "unified" | ReviewFormat;
+  readonly output: OutputFormat;
   readonly color: ColorChoice;
   readonly explain?: boolean;
   readonly includeObjects?: boolean;
@@ -85,12 +85,5 @@ async function runDiff(paths: readonly string[], flags: DiffFlags): Promise<void
   );
   const code = diffExitCode(report);
   process.exitCode = code === 1 && flags.exitZero ? 0 : code;
-  await writeWithProblems(await render(report, flags), report.errors);
-}
-
-async function render(report: DiffReport, { output, color, explain }: DiffFlags): Promise<Iterable<string>> {
-  if (isReviewFormat(output)) return renderAs(report, output);
-  if (output === "unified")
-    return (await import("../render/diff/unified.js")).renderDiffUnified(report, renderOptions(color));
-  return (await import("../render/diff/text.js")).renderDiffText(report, { ...renderOptions(color), explain });
+  await writeWithProblems(await renderReport(report, flags), report.errors);
 }

@@ -1,14 +1,18 @@
 import type { Command } from "commander";
-import { KubedeltaError } from "../object/errors.js";
+import { KubedeltaError, refuseIf } from "../object/errors.js";
+import { diffExitCode } from "../report/diff-report.js";
+import { planExitCode } from "../report/plan-report.js";
 import type { Report } from "../report/report.js";
 import { addOutputFlags } from "./flags.js";
-import { isReviewFormat, REVIEW_FORMATS, type ReviewFormat, renderAs } from "./formats.js";
-import { type ColorChoice, printProblems, renderOptions, writeOutput } from "./terminal.js";
+import { type OutputFormat, REVIEW_FORMATS, renderReport } from "./formats.js";
+import { type ColorChoice, printProblems, writeOutput } from "./terminal.js";
 
 interface RenderFlags {
-  readonly output: "text" | "unified" | ReviewFormat;
+  readonly output: OutputFormat;
   readonly color: ColorChoice;
   readonly all?: boolean;
+  readonly verbose?: boolean;
+  readonly exitCode?: boolean;
 }
 
 const MORE_HELP = `
@@ -16,42 +20,47 @@ Examples:
   kubedelta diff -R manifests/ --include-objects -o json > report.json
   kubedelta render report.json -o markdown > comment.md
   kubedelta render report.json -o html > review.html
+  kubedelta render shard-*.json --exit-code
 
-It exits with 0 whatever the report says, and with 2 when it cannot be read.`;
+Without --exit-code, it exits with 0 whatever the report says. It exits with 2
+when a report cannot be read, or a shard is missing or repeated.`;
 
 export function addRenderCommand(program: Command): void {
   const command = program
     .command("render")
     .summary("show a saved JSON report in another format")
-    .description("Shows a report that diff, upgrade, status or lint saved with -o json. It needs no cluster.")
-    .argument("<REPORT>", "the file, or - for standard input")
+    .description(
+      "Shows a report that plan, diff, upgrade, status or lint saved with -o json, or joins those of plan --shard. It needs no cluster.",
+    )
+    .argument("<REPORT...>", "the file, - for standard input, or the file of each shard")
     .addHelpText("after", MORE_HELP);
   addOutputFlags(command, ["text", "unified", ...REVIEW_FORMATS])
     .option("--all", "in the text, also show what is left out for brevity")
-    .action(async (file: string, flags: RenderFlags) => {
-      const report = await (await import("../commands/render/saved-report.js")).readSavedReport(file);
-      if (flags.output === "text" && "errors" in report) printProblems(report.errors);
-      await writeOutput(await render(report, flags));
-    });
+    .option("--verbose", "in the text of a plan, list each object that gets the same change")
+    .option("--exit-code", "exit as the plan or diff did")
+    .action(runRender);
 }
 
-async function render(report: Report, { output, color, all }: RenderFlags): Promise<Iterable<string>> {
-  if (isReviewFormat(output)) return renderAs(report, output);
-  const options = renderOptions(color);
-  if (output === "unified") {
-    if (report.command !== "diff" || report.resources.some(({ action, live }) => action === "update" && !live)) {
-      throw new KubedeltaError("-o unified needs a report that diff saved with --include-objects");
-    }
-    return (await import("../render/diff/unified.js")).renderDiffUnified(report, options);
-  }
-  switch (report.command) {
-    case "diff":
-      return (await import("../render/diff/text.js")).renderDiffText(report, { ...options, explain: all });
-    case "upgrade":
-      return (await import("../render/upgrade/text.js")).renderUpgradeText(report, { ...options, all });
-    case "status":
-      return (await import("../render/status/text.js")).renderStatusText(report, options);
-    case "lint":
-      return (await import("../render/lint/text.js")).renderLintText(report, options);
-  }
+async function runRender(files: [string, ...string[]], flags: RenderFlags): Promise<void> {
+  const { output, color, all, verbose = all } = flags;
+  const { readSavedReports } = await import("../commands/render/saved-report.js");
+  const report = await readSavedReports(files);
+  refuseIf(
+    output === "unified" && lacksObjects(report),
+    "-o unified needs a report that diff or plan saved with --include-objects",
+  );
+  if (flags.exitCode) process.exitCode = exitCodeOf(report);
+  if (output === "text" && "errors" in report) printProblems(report.errors);
+  await writeOutput(await renderReport(report, { output, color, explain: all, verbose }));
+}
+
+function lacksObjects(report: Report): boolean {
+  if (report.command !== "diff" && report.command !== "plan") return true;
+  return report.resources.some(({ action, live }) => action === "update" && !live);
+}
+
+function exitCodeOf(report: Report): number {
+  if (report.command === "plan") return planExitCode(report);
+  if (report.command === "diff") return diffExitCode(report);
+  throw new KubedeltaError(`--exit-code needs a report of plan or diff, and this one is of ${report.command}`);
 }

@@ -1,5 +1,6 @@
 import { groupBy } from "../object/collections.js";
 import { messageOf } from "../object/errors.js";
+import { hasGeneratedName } from "../object/hook.js";
 import { objectKey } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
 import { LimitError } from "../object/limits.js";
@@ -70,7 +71,7 @@ class ApplyRun {
       const hook = other !== subject && this.whyHook(other);
       if (hook) this.entries.set(other, skippedEntry(other, hook));
     }
-    const obstacle = repetition(subject, repeats) ?? this.namespaceMismatch(subject);
+    const obstacle = repetition(subject, repeats) ?? this.namelessness(subject) ?? this.namespaceMismatch(subject);
     const entry = obstacle ? obstructedEntry(subject, obstacle) : this.tryToPredict(subject);
     this.entries.set(subject, entry);
     const applied = appliedOf(subject, entry);
@@ -127,6 +128,13 @@ class ApplyRun {
   private whyHook(subject: Subject): string | undefined {
     const whyHook = this.settings.whyHook ?? this.deployers.rollouts.get(this.deployerOf(subject).tool)?.whyHook;
     return whyHook?.(subject.manifest.object);
+  }
+
+  private namelessness(subject: Subject): Obstacle | undefined {
+    if (!hasGeneratedName(subject.manifest.object) || this.whyHook(subject)) return undefined;
+    const message =
+      "the object has metadata.generateName but no metadata.name, so it cannot be applied. If a tool runs it as a hook, name that with --applier";
+    return { cause: "invalid", message };
   }
 
   private namespaceMismatch(subject: Subject): Obstacle | undefined {

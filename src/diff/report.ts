@@ -1,11 +1,12 @@
 import { bareRef, type ObjectRef } from "../object/identity.js";
-import type { InputProblem } from "../object/manifest.js";
-import type { Action, DiffReport, Origin, ResourceDiff } from "../report/diff-report.js";
+import type { InputProblem, Manifest } from "../object/manifest.js";
+import { countActions, type DiffReport, type HookDiff, type Origin, type ResourceDiff } from "../report/diff-report.js";
 import { RELEASES } from "../schema/builtin/facts.js";
 import { differsFromFacts, FACTS_VERSION } from "../schema/builtin/index.js";
 import { type Removal, removalEntry } from "./deletions.js";
 import type { Deployers } from "./deployers.js";
 import type { Entry } from "./entry.js";
+import { diffHooks, skippedManifests } from "./hooks.js";
 import type { IgnoreSpec } from "./ignore.js";
 import { warnOfUnknownPaths } from "./ignore-paths.js";
 import type { LiveState, Subject } from "./live-state.js";
@@ -20,6 +21,8 @@ export interface Findings {
   readonly deployers: Deployers;
   readonly entries: ReadonlyMap<Subject, Entry>;
   readonly removals: readonly Removal[];
+  /** The hooks of the base revision, where it could be read whole. */
+  readonly baseHooks?: readonly Manifest[] | undefined;
   readonly originOfRemoval?: (ref: ObjectRef) => Origin;
   readonly inputKeys: ReadonlySet<string>;
   readonly problems: readonly InputProblem[];
@@ -56,6 +59,7 @@ export function buildDiffReport(inputs: readonly Findings[], settings: ReportSet
       excluded: inputs.reduce((total, { selected }) => total + selected.excluded, 0),
     },
     resources,
+    hooks: inputs.flatMap((findings) => hooksOf(findings, settings)),
     skipped: entries.flatMap(({ resource, skipped }) =>
       skipped === undefined ? [] : { ...bareRef(resource), reason: skipped },
     ),
@@ -93,10 +97,18 @@ function resourcesOf(findings: Findings, settings: ReportSettings): ResourceDiff
   return judged(findings, settings).map(({ resource }) => (source === undefined ? resource : { ...resource, source }));
 }
 
-function countActions(resources: readonly ResourceDiff[]): Record<Action, number> {
-  const counts = { unchanged: 0, create: 0, update: 0, recreate: 0, delete: 0, rejected: 0, unchecked: 0 };
-  for (const { action } of resources) counts[action]++;
-  return counts;
+function hooksOf(findings: Findings, { showSecrets }: ReportSettings): HookDiff[] {
+  const { name: source, baseHooks, deployers, problems, selected } = findings;
+  const [recorded] = [...deployers.rollouts.values()].flatMap(({ recordedHooks }) => recordedHooks ?? []);
+  const hooks = diffHooks(baseHooks ?? recorded?.manifests, skippedManifests(findings.entries), {
+    whyHook: () => "its tool skips it",
+    namespace: recorded?.namespace,
+    showSecrets,
+  });
+  // A hook that the input lacks is removed only if the input would have shown it.
+  const showsAll = baseHooks !== undefined || (recorded?.inputHasAll === true && selected.excluded === 0);
+  const known = hooks.filter(({ action }) => action !== "delete" || (showsAll && problems.length === 0));
+  return source === undefined ? known : known.map((hook) => ({ ...hook, source }));
 }
 
 function warningsOf({ state: { info }, selected, deployers, removals, omissions, warnings: own }: Findings): string[] {

@@ -12,6 +12,7 @@ import type { OfflineRules } from "../tools/tool.js";
 import type { Unit } from "../tools/unit.js";
 import { type DiffSettings, findingsOf, type Predicted, predict, type UnitFindings } from "./predict.js";
 import { findRemovals } from "./removals.js";
+import { hooksAtBase } from "./since-base.js";
 
 /** One unit at two revisions. */
 export interface Revisions {
@@ -86,6 +87,7 @@ async function diffRevisionsOf(
   return {
     ...findings,
     removals: isWhole ? await removalsBetween(before, after, stored, source, rules) : [],
+    baseHooks: hooksAtBase(before),
     problems: [...findings.problems, ...base.problems],
     warnings: [...findings.warnings, ...warnOfStandIns(standIns), ...warnOfChanges(findings, rules)],
   };

@@ -1,3 +1,4 @@
+import { withHookNamed } from "../object/hook.js";
 import { digString, isList, isObject, type Json, type JsonObject } from "../object/json.js";
 import { stringifyJson } from "../object/json-text.js";
 import type { InputProblem, Location, Manifest, ManifestInput } from "../object/manifest.js";
@@ -73,7 +74,7 @@ function collect(value: Json, at: Path, into: Collector): void {
   // Documents that lack --- between them read as one object, in which a Secret's data may pass for a ConfigMap's.
   if (losesToRepeat(at, isIgnored, into) || isIgnored) return;
   if (hasItems) collectItems(value, at, into);
-  else collectObject(value, at, into);
+  else collectObject(withHookNamed(value), at, into);
 }
 
 function collectObject(object: JsonObject, at: Path, into: Collector): void {

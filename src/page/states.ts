@@ -4,6 +4,7 @@ export const TONE_SIGNS: Readonly<Record<Tone, string>> = { bad: "✗", warn: "!
 
 /** Each has a sign and a word, so that none is told by its colour alone. The worst come first. */
 export const STATES = {
+  failed: ["✗", "bad"],
   breaking: ["✗", "bad"],
   error: ["✗", "bad"],
   rejected: ["✗", "bad"],
@@ -16,6 +17,10 @@ export const STATES = {
   warning: ["!", "warn"],
   update: ["~", "warn"],
   create: ["+", "good"],
+  hook: ["~", "warn"],
+  removed: ["−", "bad"],
+  added: ["+", "good"],
+  changed: ["~", "warn"],
   drift: ["↯", "warn"],
   missed: ["!", "warn"],
   phantom: ["!", "unknown"],
@@ -36,5 +41,5 @@ export type State = keyof typeof STATES;
 export function countedAs(state: State, count: number): string {
   if (["create", "update", "recreate", "delete"].includes(state)) return `to ${state}`;
   if (state === "drift") return "with drift";
-  return count !== 1 && ["error", "warning", "caution"].includes(state) ? `${state}s` : state;
+  return count !== 1 && ["error", "warning", "caution", "hook"].includes(state) ? `${state}s` : state;
 }

@@ -2,6 +2,7 @@ import { memoized } from "../object/memoized.js";
 import type { Report } from "../report/report.js";
 import { diffView } from "./diff/view.js";
 import { lintView } from "./lint/view.js";
+import { planView } from "./plan/view.js";
 import { statusView } from "./status/view.js";
 import { upgradeView } from "./upgrade/view.js";
 import type { View } from "./view.js";
@@ -29,6 +30,8 @@ export function tabsOf(reports: readonly Report[]): Tab[] {
 
 function viewOf(report: Report, showErased: boolean): View {
   switch (report.command) {
+    case "plan":
+      return planView(report, showErased);
     case "diff":
       return diffView(report, showErased);
     case "upgrade":

@@ -60,16 +60,39 @@ const GENERAL: Readonly<Record<string, readonly [summary: string, advice: string
     "Sync a change that it misses. For a phantom, lint gives the fix or an ignore rule.",
   ],
   affected: ["An existing object fares differently under the new CRD.", "Correct or migrate it before the upgrade."],
+  hook: [
+    "A hook of Helm or Argo CD is new, changed or removed.",
+    "Read it as you would a script: it runs during a deployment, and no apply is predicted for it.",
+  ],
+  moved: [
+    "The object passes from one owner to another.",
+    "Check that the old owner does not prune it before the new one has taken it over.",
+  ],
+  owner: [
+    "An owner is added or removed, or something holds its change back.",
+    "Its objects are listed apart. One that is suspended changes nothing until it is resumed.",
+  ],
+  "owner-failed": [
+    "The change may touch an owner that could not be rendered.",
+    "Nothing is known of its objects. The message gives the cause and the remedy.",
+  ],
   "unreadable-input": [
     "Part of the input could not be read.",
     "Nothing is known of the objects in it. Correct it at the line that is named.",
   ],
 };
 
+const COMMAND_OF: Readonly<Record<string, string>> = {
+  affected: "upgrade",
+  moved: "plan",
+  owner: "plan",
+  "owner-failed": "plan",
+};
+
 /** Every rule id that any output uses. */
 export const MANUAL: ReadonlyMap<string, ManualEntry> = new Map<string, ManualEntry>([
   ...Object.entries(GENERAL).map(
-    ([id, [summary, advice]]) => [id, { command: id === "affected" ? "upgrade" : "diff", summary, advice }] as const,
+    ([id, [summary, advice]]) => [id, { command: COMMAND_OF[id] ?? "diff", summary, advice }] as const,
   ),
   ...Object.entries(RULES).map(
     ([id, { verdict, summary, advice }]) => [id, { command: "upgrade", weight: verdict, summary, advice }] as const,

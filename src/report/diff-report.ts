@@ -120,6 +120,26 @@ export interface ResourceDiff {
   readonly predicted?: JsonObject;
 }
 
+/** An object that Helm or Argo CD creates at some point of a deployment. It is no part of the desired state. */
+export interface HookDiff {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly namespace?: string;
+  readonly name: string;
+  /** `name` is the hook's `generateName`, which the server completes. */
+  readonly generateName?: true;
+  /** What happens to its manifest. `unchecked`: there is neither a base revision nor a release's record to compare with. */
+  readonly action: "unchanged" | "create" | "update" | "delete" | "unchecked";
+  /** When it runs, such as `PreSync` or `pre-upgrade`. */
+  readonly phases: readonly string[];
+  readonly file?: string;
+  readonly line?: number;
+  /** For a new or removed hook, its whole content. */
+  readonly changes: readonly Change[];
+  /** The name of the configuration's source that has it. */
+  readonly source?: string;
+}
+
 /** What a GitOps tool says of its objects, held against the prediction. */
 export interface SecondOpinion {
   /** Such as `Application argocd/shop`. */
@@ -168,6 +188,8 @@ export interface DiffReport {
   readonly summary: DiffSummary;
   /** In the order of the input, and then the objects that have left it. */
   readonly resources: readonly ResourceDiff[];
+  /** Absent only in a report that an earlier release saved. */
+  readonly hooks?: readonly HookDiff[];
   /** Manifests that the tool does not keep in step with the cluster, such as hooks. */
   readonly skipped: readonly (Pick<ResourceDiff, "apiVersion" | "kind" | "namespace" | "name"> & {
     readonly reason: string;
@@ -177,6 +199,16 @@ export interface DiffReport {
   readonly errors: readonly InputProblem[];
   /** Limits of the whole run, such as a cluster that is newer than the built-in facts. */
   readonly warnings: readonly string[];
+}
+
+export function isChangedHook({ action }: HookDiff): boolean {
+  return action !== "unchanged" && action !== "unchecked";
+}
+
+export function countActions(resources: readonly ResourceDiff[]): Record<Action, number> {
+  const counts = { unchanged: 0, create: 0, update: 0, recreate: 0, delete: 0, rejected: 0, unchecked: 0 };
+  for (const { action } of resources) counts[action]++;
+  return counts;
 }
 
 /** Unchecked only because the user left Secret values out of the snapshot. */

@@ -1,4 +1,4 @@
-import { type DiffReport, diffExitCode, type ResourceDiff } from "./diff-report.js";
+import { type DiffReport, diffExitCode, type HookDiff, isChangedHook, type ResourceDiff } from "./diff-report.js";
 
 /** An Application, Kustomization or the like, a source of `kubedelta.yaml`, or a root that the plan started from. */
 export interface PlanOwner {
@@ -29,6 +29,14 @@ export interface PlanResource extends ResourceDiff {
   readonly movedFrom?: string;
 }
 
+export interface PlanHook extends HookDiff {
+  readonly cluster: string;
+  readonly owner: string;
+}
+
+/** What a plan adds to an entry, for code that also serves a diff. */
+export type Placement = Partial<Pick<PlanResource, "cluster" | "owner" | "movedFrom">>;
+
 export interface PlanCluster {
   readonly name: string;
   /** What its objects were compared with. */
@@ -36,19 +44,24 @@ export interface PlanCluster {
 }
 
 /** What a change to a repository does to every cluster. Objects that it leaves alone are only counted. */
-export interface PlanReport extends Omit<DiffReport, "command" | "base" | "resources"> {
+export interface PlanReport extends Omit<DiffReport, "command" | "base" | "resources" | "hooks"> {
   readonly command: "plan";
   /** The revision that the change is compared with. */
   readonly base: string;
+  /** The commit that `base` named, and the one that was checked out. Shards are joined only where these agree. */
+  readonly baseCommit?: string;
+  readonly headCommit?: string;
   /** The part of the work that this report holds, counted from 1. */
   readonly shard?: { readonly index: number; readonly count: number };
   readonly clusters: readonly PlanCluster[];
   readonly owners: readonly PlanOwner[];
   readonly resources: readonly PlanResource[];
+  readonly hooks?: readonly PlanHook[];
 }
 
-/** As for a diff, and 2 when an owner has failed. */
+/** As for a diff, but 2 when an owner has failed, and at least 1 when a hook changes. */
 export function planExitCode(report: PlanReport): 0 | 1 | 2 {
   if (report.owners.some(({ state }) => state === "failed")) return 2;
-  return diffExitCode({ ...report, command: "diff" });
+  const code = diffExitCode({ ...report, command: "diff" });
+  return code === 0 && report.hooks?.some(isChangedHook) ? 1 : code;
 }

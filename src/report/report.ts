@@ -1,10 +1,11 @@
 import { type ObjectRef, objectKey } from "../object/identity.js";
 import type { DiffReport } from "./diff-report.js";
 import type { LintReport } from "./lint-report.js";
+import type { PlanReport } from "./plan-report.js";
 import type { StatusReport } from "./status-report.js";
 import type { UpgradeReport } from "./upgrade-report.js";
 
-export type Report = DiffReport | UpgradeReport | StatusReport | LintReport;
+export type Report = PlanReport | DiffReport | UpgradeReport | StatusReport | LintReport;
 
 /** What the review page shows. */
 export interface Review {

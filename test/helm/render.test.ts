@@ -53,6 +53,7 @@ for (const tool of ["helm3", "helm4"] as const) {
         ["crd", "chart/charts/sub/crds/both.yaml", 22],
         [undefined, "chart/templates/web.yaml", undefined],
         ["hook", "chart/templates/crds/hook.yaml", undefined],
+        ["hook", "chart/templates/job.yaml", 1],
       ]);
     });
 

@@ -4,6 +4,7 @@ import { KubedeltaError } from "../../object/errors.js";
 import { dig, digString, type Json } from "../../object/json.js";
 import { parseJson } from "../../object/json-text.js";
 import { isTooDeep, MAX_DEPTH, tooDeep } from "../../object/limits.js";
+import { joinShards, type SavedReport } from "../../report/join-shards.js";
 import type { Report } from "../../report/report.js";
 import { whyUnreadable } from "../../system/file-errors.js";
 import { readBytes, readStandardInput } from "../../system/read-bytes.js";
@@ -13,15 +14,27 @@ const SCHEMA_VERSION = 1;
 /** The levels of a report around the objects in it. */
 const OWN_DEPTH = 20;
 const DEFINITIONS = new Map([
+  ["plan", "PlanReport"],
   ["diff", "DiffReport"],
   ["upgrade", "UpgradeReport"],
   ["status", "StatusReport"],
   ["lint", "LintReport"],
 ]);
 
+/** One saved report, or the plan whose shards the files hold. */
+export async function readSavedReports([first, ...others]: readonly [string, ...string[]]): Promise<Report> {
+  const saved: [SavedReport, ...SavedReport[]] = [{ name: nameOf(first), report: await readSavedReport(first) }];
+  for (const file of others) saved.push({ name: nameOf(file), report: await readSavedReport(file) });
+  return joinShards(saved);
+}
+
+function nameOf(file: string): string {
+  return file === "-" ? "<stdin>" : file;
+}
+
 /** A report that `-o json` wrote. @throws KubedeltaError when it is none, since a damaged one could read as "no finding". */
 export async function readSavedReport(file: string): Promise<Report> {
-  const name = file === "-" ? "<stdin>" : file;
+  const name = nameOf(file);
   let text: string;
   try {
     text = decodeText(file === "-" ? await readStandardInput() : readBytes(file));
@@ -38,7 +51,7 @@ export async function readSavedReport(file: string): Promise<Report> {
   }
   const definition = DEFINITIONS.get(digString(value, "command") ?? "");
   if (!definition)
-    throw new KubedeltaError(`${name} is not a report that diff, upgrade, status or lint wrote with -o json`);
+    throw new KubedeltaError(`${name} is not a report that plan, diff, upgrade, status or lint wrote with -o json`);
   const schema = { definitions: REPORT_SCHEMA.definitions, $ref: `#/definitions/${definition}` };
   const validator = new Validator(structuredClone(schema) as Schema, "7");
   const innermost = validator.validate(value).errors.at(-1);

@@ -11,12 +11,14 @@ import {
   hasUnlistedErasures,
   isUncertain,
 } from "../../render/text/summary-text.js";
-import type { DiffReport, ResourceDiff, SecondOpinion } from "../../report/diff-report.js";
+import { type DiffReport, isChangedHook, type ResourceDiff, type SecondOpinion } from "../../report/diff-report.js";
+import type { Placement } from "../../report/plan-report.js";
 import { findingKey } from "../../report/report.js";
 import { Capped } from "../parts/folding.js";
 import { ObjectTitle, Row } from "../parts/labels.js";
 import type { State } from "../states.js";
 import { type Item, inputNotices, searchableValue, type View } from "../view.js";
+import { hookItem } from "./hook.js";
 import { ResourceBody } from "./resource.js";
 
 export function diffView(report: DiffReport, showErased: boolean): View {
@@ -27,9 +29,10 @@ export function diffView(report: DiffReport, showErased: boolean): View {
     (bySection.get(section) ?? []).map((resource) => resourceItem(resource, report, usualApplier, showErased));
   const uncertain = resources.filter(isUncertain).length;
   const erased = resources.reduce((count, resource) => count + erasedCount(resource), 0);
+  const hooks = report.hooks?.filter(isChangedHook) ?? [];
   const unlisted = hasUnlistedErasures(report);
   return {
-    ...verdictOf(report, uncertain),
+    ...verdictOf(report, uncertain, hooks.length),
     basis: [
       ...basisLines(report),
       ...secondOpinions.map(claimOf),
@@ -40,6 +43,7 @@ export function diffView(report: DiffReport, showErased: boolean): View {
       ...(["rejected", "unchecked", "delete", "recreate", "update", "create"] as const).map(
         (action) => [action, summary[action]] as const,
       ),
+      ["hook", hooks.length],
       ["breaking", resources.filter(breaksCrd).length],
       ["drift", resources.filter(hasDrift).length],
       ["uncertain", uncertain],
@@ -54,6 +58,7 @@ export function diffView(report: DiffReport, showErased: boolean): View {
       { title: "Not checked", hint: "These may or may not change.", items: of("unchecked") },
       { title: "Destructive", hint: "Deletions, replacements and breaking CRD upgrades.", items: of("destructive") },
       { title: "Changes", items: of("update").concat(of("create")) },
+      { title: "Hooks", hint: "These run during a deployment.", items: hooks.map((hook) => hookItem(hook, report)) },
       { title: "Drift", hint: `Not from this change: ${report.base} would undo it too.`, items: of("drift") },
       {
         title: "Second opinions",
@@ -67,7 +72,11 @@ export function diffView(report: DiffReport, showErased: boolean): View {
   };
 }
 
-function verdictOf({ summary, errors, resources }: DiffReport, uncertain: number): Pick<View, "tone" | "verdict"> {
+function verdictOf(
+  { summary, errors, resources }: DiffReport,
+  uncertain: number,
+  hooks: number,
+): Pick<View, "tone" | "verdict"> {
   const changing = summary.create + summary.update + summary.recreate + summary.delete;
   const changes = changing > 0 && `${countOf(changing, "object")} would change`;
   const rejected = summary.rejected > 0 && `${countOf(summary.rejected, "object")} would be rejected`;
@@ -75,7 +84,7 @@ function verdictOf({ summary, errors, resources }: DiffReport, uncertain: number
     summary.unchecked > 0 && `${countOf(summary.unchecked, "object")} not checked`,
     errors.length > 0 && `${countOf(errors.length, "part")} of the input not read`,
   ].filter(Boolean);
-  const known = [rejected, changes].filter(Boolean);
+  const known = [rejected, changes, hooks > 0 && `${countOf(hooks, "hook")} changed`].filter(Boolean);
   if (gaps.length > 0)
     return { tone: rejected ? "bad" : "unknown", verdict: `Incomplete: ${[...gaps, ...known].join(", ")}` };
   if (known.length > 0)
@@ -106,12 +115,12 @@ function sectionOf(resource: ResourceDiff, showErased: boolean) {
 }
 
 function resourceItem(
-  resource: ResourceDiff,
+  resource: ResourceDiff & Placement,
   report: DiffReport,
   usual: string | undefined,
   showErased: boolean,
 ): Item {
-  const { action, changes, ignored = [], upgrade, source } = resource;
+  const { action, changes, ignored = [], upgrade, source, cluster, owner } = resource;
   const states: [State, ...State[]] = [isUncertain(resource) ? "uncertain" : action];
   if (hasDrift(resource)) states.push("drift");
   if (breaksCrd(resource)) states.push("breaking");
@@ -120,13 +129,18 @@ function resourceItem(
   const hasDetails = hasRemarks || upgrade || changes.length > 0 || (showErased && ignored.length > 0);
   const hasBody = hasDetails || action === "create";
   return {
-    id: objectKey(resource),
+    id: cluster === undefined ? objectKey(resource) : `${cluster}/${objectKey(resource)}`,
     states,
     kinds: [resource.kind],
     namespaces: [resource.namespace],
     text: () => searchText(resource),
     title: () => <ObjectTitle kind={resource.kind} namespace={resource.namespace} name={resource.name} />,
-    tags: [hasDrift(resource) && "drift", source && `source ${source}`, applier !== usual && applier],
+    tags: [
+      cluster,
+      owner ?? (source && `source ${source}`),
+      hasDrift(resource) && "drift",
+      applier !== usual && applier,
+    ],
     location: describeLocation(resource),
     body: hasBody ? () => <ResourceBody {...{ resource, report, showErased }} /> : undefined,
     folded: !hasDetails,
@@ -134,7 +148,7 @@ function resourceItem(
   };
 }
 
-function searchText(resource: ResourceDiff): string {
+function searchText(resource: ResourceDiff & Placement): string {
   const { changes, ignored = [] } = resource;
   const remarks = remarksOf(resource).map(({ label, message }) => `${label} ${message}`);
   const edits = [...changes, ...ignored].flatMap(({ path, before, after, drift, cause }) => [
@@ -144,7 +158,7 @@ function searchText(resource: ResourceDiff): string {
     searchableValue(before),
     searchableValue(after),
   ]);
-  return [describeRef(resource), ...remarks, ...edits].join(" ");
+  return [describeRef(resource), resource.cluster, resource.owner, ...remarks, ...edits].join(" ");
 }
 
 function opinionItems(opinion: SecondOpinion): Item[] {

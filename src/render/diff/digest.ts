@@ -4,11 +4,14 @@ import {
   type Action,
   type Change,
   type DiffReport,
+  type HookDiff,
+  isChangedHook,
   isWithheld,
   type Note,
   type ResourceDiff,
   type SecondOpinion,
 } from "../../report/diff-report.js";
+import type { Placement } from "../../report/plan-report.js";
 import {
   type Digest,
   type Item,
@@ -24,7 +27,8 @@ import { basisLines, tally } from "../text/summary-text.js";
 import { inlineYaml, yamlLines } from "../text/yaml-text.js";
 import { upgradeLines } from "../upgrade/summary.js";
 import { describeWriter } from "./change-text.js";
-import { remarksOf } from "./outline.js";
+import { hookClause, hookName } from "./hook-text.js";
+import { describeMove, remarksOf } from "./outline.js";
 import { lineDiff, stringDiff } from "./string-diff.js";
 
 const LEVEL_OF: Readonly<Record<Action | Note["kind"], Level>> = {
@@ -51,12 +55,25 @@ export function digestOfDiff(report: DiffReport): Digest {
     topics: [
       ...report.errors.map(problemTopic),
       ...report.resources.map((resource) => topicOf(resource, report.generatedAt)),
+      ...(report.hooks ?? []).flatMap((hook) => hookTopics(hook, "passed", report.generatedAt)),
       ...report.secondOpinions.flatMap(opinionTopics),
     ],
   };
 }
 
-function topicOf(resource: ResourceDiff, now: string): Topic {
+/** None for a hook that is not known to change. `outcome` follows the exit code, which a hook raises only in a plan. */
+export function hookTopics(hook: HookDiff, outcome: Topic["outcome"], now: string): Topic[] {
+  if (!isChangedHook(hook)) return [];
+  const { action, changes, file, line } = hook;
+  const edits = action === "update" ? changes.map(changeSentence) : [];
+  const message = inert([`${hookName(hook)}: ${hookClause(hook)}`, ...edits].join("; "));
+  const key = `hook ${objectKey(hook)} ${hook.phases.join()}`;
+  const item = { rule: "hook", level: "note", message, file, line, key } as const;
+  const body = () => [`! ${inert(hookClause(hook))}`, ...changes.flatMap((change) => changeBlock(change, now))];
+  return [{ ...simpleTopic(`${action} hook`, inert(hookName(hook)), outcome, item), body }];
+}
+
+export function topicOf(resource: ResourceDiff, now: string): Topic {
   const { action, changes, origin, upgrade } = resource;
   const items = itemsOf(resource);
   const label = action === "unchanged" && items.length > 0 ? "note" : action;
@@ -87,7 +104,7 @@ function outcomeOf(resource: ResourceDiff): Topic["outcome"] {
   return isWithheld(resource) ? "skipped" : "unchecked";
 }
 
-function itemsOf(resource: ResourceDiff): Item[] {
+function itemsOf(resource: ResourceDiff & Placement): Item[] {
   const { action, changes, reasons, notes, deletion, upgrade } = resource;
   const item = (rule: string, level: Level, text: string, path: string, line = resource.line): Item => ({
     rule,
@@ -102,6 +119,7 @@ function itemsOf(resource: ResourceDiff): Item[] {
     ...(action === "create" || action === "delete"
       ? [item(action, LEVEL_OF[action], `it would be ${action}d${losses}`, "")]
       : []),
+    ...(resource.movedFrom === undefined ? [] : [item("moved", "note", describeMove(resource), "")]),
     ...reasons.map(({ message, path, line, cause, withheld }) =>
       item(action, withheld ? "warning" : LEVEL_OF[action], message, `${cause} ${path}`, line),
     ),
@@ -132,7 +150,7 @@ function shortValue(value: Json): string {
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
 }
 
-function changeBlock(change: Change, now: string): string[] {
+export function changeBlock(change: Change, now: string): string[] {
   const { path, drift, cause, origin } = change;
   const remarks = [
     drift && `drift: ${describeWriter(drift, now)}`,
@@ -157,7 +175,7 @@ function valueLines(value: Json | undefined): string[] {
   return value.replace(/\n$/, "").split("\n").map(inertLine);
 }
 
-function opinionTopics({ owner, disagreements }: SecondOpinion): Topic[] {
+export function opinionTopics({ owner, disagreements }: SecondOpinion): Topic[] {
   return disagreements.map((one) => {
     const fields = one.paths.length > 0 ? ` (${one.paths.join(", ")})` : "";
     const message = inert(`${owner}, on ${describeRef(one)}: ${one.message}${fields}`);

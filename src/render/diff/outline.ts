@@ -1,14 +1,21 @@
 import type { Action, DiffReport, Note, ResourceDiff } from "../../report/diff-report.js";
+import type { Placement } from "../../report/plan-report.js";
 
 /** One line about an object that is not a change. */
 export interface Remark {
-  readonly label: Action | Note["kind"] | "ignored" | "goes with it" | "dry run";
+  readonly label: Action | Note["kind"] | "ignored" | "goes with it" | "dry run" | "moved" | "hook";
   readonly message: string;
   readonly line?: number;
 }
 
-export function remarksOf({ action, reasons, notes, deletion, dryRun }: ResourceDiff): Remark[] {
+export function describeMove({ movedFrom, owner }: Placement): string {
+  return `it passes from ${movedFrom} to ${owner}`;
+}
+
+export function remarksOf(resource: ResourceDiff & Placement): Remark[] {
+  const { action, reasons, notes, deletion, dryRun, movedFrom } = resource;
   return [
+    ...(movedFrom === undefined ? [] : [{ label: "moved" as const, message: describeMove(resource) }]),
     ...(deletion ? [{ label: action, message: `${deletion.owner} holds it, and the source no longer does` }] : []),
     ...(deletion?.takesAlong ?? []).map((message) => ({ label: "goes with it" as const, message })),
     ...reasons.map((reason) => ({ ...reason, label: action })),
@@ -21,21 +28,23 @@ export function ignoredRemarks({ ignored = [] }: ResourceDiff): Remark[] {
   return ignored.map(({ path, reason }) => ({ label: "ignored", message: `${path}: ${reason}` }));
 }
 
-export interface Section {
+export interface Section<R = ResourceDiff> {
   readonly title?: string;
-  readonly resources: readonly ResourceDiff[];
+  readonly resources: readonly R[];
 }
 
 /** With a base revision, what this change does comes apart from drift. An object with both is in both, with its share. */
-export function sectionsOf({ resources, base }: DiffReport): Section[] {
+export function sectionsOf<R extends ResourceDiff>(report: Section<R> & Pick<DiffReport, "base">): Section<R>[] {
+  const { resources, base } = report;
   const isDrift = ({ origin }: { readonly origin?: string }): boolean => origin === "drift";
   if (!resources.some((resource) => isDrift(resource) || resource.changes.some(isDrift))) return [{ resources }];
   const ours = resources.filter((resource) => !isDrift(resource));
-  const drifted = resources.flatMap((resource): ResourceDiff | [] => {
+  const drifted = resources.flatMap((resource): R | [] => {
     if (isDrift(resource)) return resource;
-    const { upgrade: _, ...rest } = resource;
     const changes = resource.changes.filter(isDrift);
-    return changes.length > 0 ? { ...rest, action: "update", changes, notes: [], reasons: [] } : [];
+    return changes.length > 0
+      ? { ...resource, action: "update", changes, notes: [], reasons: [], upgrade: undefined }
+      : [];
   });
   return [
     {

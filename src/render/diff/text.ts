@@ -1,11 +1,12 @@
 import { describeRef } from "../../object/identity.js";
-import type { DiffReport, ResourceDiff } from "../../report/diff-report.js";
+import { type DiffReport, type HookDiff, isChangedHook, type ResourceDiff } from "../../report/diff-report.js";
 import { inert } from "../text/inert.js";
 import { countOf, groupDigits, type RenderOptions, type Style, styleOf } from "../text/style.js";
 import { appliersOf, basisLines, describeApplier, describeLocation, tally } from "../text/summary-text.js";
 import { wrapWords } from "../text/wrap.js";
 import { upgradeLines } from "../upgrade/summary.js";
 import { changeLines, placeOf } from "./change-text.js";
+import { hookClause, hookName } from "./hook-text.js";
 import { ignoredRemarks, type Remark, remarksOf, type Section, sectionsOf } from "./outline.js";
 import { secondOpinionLines } from "./second-opinion.js";
 
@@ -27,6 +28,8 @@ const LOOKS: Readonly<Record<Remark["label"], readonly [sign: string, color: Col
   ignored: ["=", "dim"],
   "goes with it": ["-", "red"],
   "dry run": ["!", "magenta"],
+  moved: ["→", "cyan"],
+  hook: ["!", "cyan"],
 };
 const INDENT = "    ";
 const LOCATION_COLUMN = 56;
@@ -41,7 +44,7 @@ interface CommonRemark {
   readonly resources: Set<ResourceDiff>;
 }
 
-interface Layout extends Style {
+export interface Layout extends Style {
   readonly explain: boolean;
   readonly now: string;
   /** By `keyOf`. These are printed once, below the objects. */
@@ -50,39 +53,45 @@ interface Layout extends Style {
   readonly usualApplier: string | undefined;
 }
 
+type TextOptions = RenderOptions & { readonly explain?: boolean | undefined };
+
 /** The report for a person to read, in pieces that each end a line. */
-export function* renderDiffText(
-  report: DiffReport,
-  options: RenderOptions & { readonly explain?: boolean | undefined } = {},
-): Generator<string> {
-  const layout: Layout = {
+export function renderDiffText(report: DiffReport, options: TextOptions = {}): Generator<string> {
+  return joinBlocks(blocksOf(report, layoutOf(report, options)));
+}
+
+export function layoutOf(report: DiffReport, options: TextOptions): Layout {
+  return {
     ...styleOf(options),
     explain: options.explain ?? false,
     now: report.generatedAt,
     common: commonRemarks(report.resources),
     usualApplier: appliersOf(report)[0]?.[0],
   };
+}
+
+export function* joinBlocks(blocks: Iterable<Block>): Generator<string> {
   let isFirst = true;
-  for (const { lines, startsParagraph } of blocksOf(report, layout)) {
+  for (const { lines, startsParagraph } of blocks) {
     const gap = startsParagraph && !isFirst ? "\n" : "";
     yield `${gap}${lines.join("\n")}\n`;
     isFirst = false;
   }
 }
 
-interface Block {
+export interface Block {
   readonly lines: readonly string[];
   readonly startsParagraph?: boolean;
 }
 
 function* blocksOf(report: DiffReport, layout: Layout): Generator<Block> {
   for (const section of sectionsOf(report)) yield* sectionBlocks(section, layout);
+  const hooks = (report.hooks ?? []).flatMap((hook) => hookLines(hook, layout));
+  if (hooks.length > 0) yield { lines: hooks, startsParagraph: true };
   if (layout.explain) {
     for (const skipped of report.skipped) yield { lines: [skippedLine(skipped, layout)] };
   }
-  for (const { remark, resources } of layout.common.values()) {
-    yield { lines: commonRemarkLines(remark, resources, layout) };
-  }
+  yield* commonRemarkBlocks(layout);
   for (const opinion of report.secondOpinions) {
     yield { lines: secondOpinionLines(opinion, layout), startsParagraph: true };
   }
@@ -102,7 +111,7 @@ function* sectionBlocks({ title, resources }: Section, layout: Layout): Generato
 }
 
 /** Empty where the tally or a common remark says all that there is to say. */
-function resourceLines(resource: ResourceDiff, layout: Layout): string[] {
+export function resourceLines(resource: ResourceDiff, layout: Layout): string[] {
   const { action, changes, upgrade, file } = resource;
   const all = remarksOf(resource);
   const own = all.filter((remark) => !layout.common.has(keyOf(remark)));
@@ -119,16 +128,32 @@ function resourceLines(resource: ResourceDiff, layout: Layout): string[] {
   );
 }
 
+/** Empty for a hook that is not known to change. */
+export function hookLines(hook: HookDiff, layout: Layout): string[] {
+  if (!isChangedHook(hook)) return [];
+  const changes = hook.action === "delete" ? [] : hook.changes;
+  return [
+    titleLine(hook.action, hookName(hook), describeLocation(hook), layout),
+    remarkLine({ label: "hook", message: hookClause(hook) }, layout),
+    ...changeLines(changes, { ...layout, file: hook.file }),
+  ];
+}
+
 function skippedLine(skipped: DiffReport["skipped"][number], { colors }: Style): string {
   return colors.dim(inert(`= ${describeRef(skipped)} is skipped: ${skipped.reason}`));
 }
 
-function closingLines(report: DiffReport, { colors }: Style): string[] {
+function closingLines(report: DiffReport, style: Style): string[] {
+  const { colors } = style;
+  return [...basisLines(report).map(colors.dim), ...warningLines(report, style), tally(report, colors)];
+}
+
+export function warningLines(report: Pick<DiffReport, "warnings" | "resources">, { colors }: Style): string[] {
   const warnings = report.warnings.map((warning) => `${colors.yellow("Warning:")} ${inert(warning)}`);
   const breaking = report.resources.filter(({ upgrade }) => upgrade?.verdict === "breaking").length;
   if (breaking > 0)
     warnings.push(colors.red(`Breaking upgrade of ${countOf(breaking, "CRD")}: kubedelta upgrade has the details.`));
-  return [...basisLines(report).map(colors.dim), ...warnings, tally(report, colors)];
+  return warnings;
 }
 
 function keyOf({ label, message }: Remark): string {
@@ -153,22 +178,34 @@ function heading(
   resource: ResourceDiff,
   remarks: readonly Remark[],
   applier: string | undefined,
-  { colors }: Style,
+  style: Style,
 ): string {
   const notable =
     resource.action === "unchanged" && remarks.some((remark) => !["normalized", "ignored"].includes(remark.label));
-  const [sign, color] = LOOKS[notable ? "ineffective" : resource.action];
-  const name = inert(describeRef(resource));
   const details = [describeLocation(resource), applier && `(${applier})`].filter(Boolean).join("  ");
+  const look = remarks[0]?.label === "moved" ? "moved" : "ineffective";
+  return titleLine(notable ? look : resource.action, describeRef(resource), details, style);
+}
+
+/** `details` are escaped already. */
+export function titleLine(look: Remark["label"], text: string, details: string, { colors }: Style): string {
+  const [sign, color] = LOOKS[look];
+  const name = inert(text);
   const padding = " ".repeat(Math.max(LOCATION_COLUMN - 2 - name.length, 2));
   const title = colors[color](`${sign} ${colors.bold(name)}`);
   return details ? title + padding + colors.dim(details) : title;
 }
 
-function remarkLine(remark: Remark, { colors }: Style): string {
+export function remarkLine(remark: Remark, { colors }: Style): string {
   const [, color] = LOOKS[remark.label];
   const label = colors[color](`${remark.label}:`);
   return `${INDENT}${label} ${inert(remark.message)}${colors.dim(placeOf(remark))}`;
+}
+
+export function commonRemarkBlocks(layout: Layout): Block[] {
+  return [...layout.common.values()].map(({ remark, resources }) => ({
+    lines: commonRemarkLines(remark, resources, layout),
+  }));
 }
 
 function commonRemarkLines({ label, message }: Remark, resources: ReadonlySet<ResourceDiff>, style: Style): string[] {

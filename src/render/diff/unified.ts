@@ -1,7 +1,8 @@
 import { withoutBookkeeping } from "../../object/bookkeeping.js";
 import { describeRef, kindKey } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
-import type { DiffReport, ResourceDiff } from "../../report/diff-report.js";
+import { type DiffReport, type HookDiff, isChangedHook, type ResourceDiff } from "../../report/diff-report.js";
+import type { Placement } from "../../report/plan-report.js";
 import { type Hunk, hunksBetween } from "../text/hunks.js";
 import { inert } from "../text/inert.js";
 import { type Colors, type RenderOptions, styleOf } from "../text/style.js";
@@ -9,6 +10,8 @@ import { basisLines, describeLocation, describeProblem, tally } from "../text/su
 import { yamlLines } from "../text/yaml-text.js";
 import { upgradeLines } from "../upgrade/summary.js";
 import { describeWriter } from "./change-text.js";
+import { changeBlock } from "./digest.js";
+import { hookClause, hookName } from "./hook-text.js";
 import { type Remark, remarksOf } from "./outline.js";
 import { secondOpinionLines } from "./second-opinion.js";
 
@@ -25,11 +28,8 @@ export function* renderDiffUnified(report: DiffReport, options: RenderOptions = 
   const comment = (text: string): string => colors.dim(`# ${text}`);
   const opinions = report.secondOpinions.filter(({ disagreements }) => disagreements.length > 0);
   let silent = report.errors.length + report.warnings.length + opinions.length === 0;
-  for (const resource of report.resources) {
-    if (resource.action === "unchanged" && remarksOf(resource).length === 0) continue;
-    const patch = patchLines(resource, colors);
-    const comments = commentsOn(resource, patch.length > 0, report.generatedAt).map(comment);
-    yield `${comments.concat(patch).join("\n")}\n`;
+  for (const entry of unifiedEntries(report, colors)) {
+    yield entry;
     silent = false;
   }
   if (silent) return;
@@ -43,7 +43,31 @@ export function* renderDiffUnified(report: DiffReport, options: RenderOptions = 
   yield `${closing.map(comment).join("\n")}\n`;
 }
 
-function commentsOn(resource: ResourceDiff, hasPatch: boolean, now: string): string[] {
+/** The text of each object and hook that there is something to say of. */
+export function* unifiedEntries({ resources, hooks = [], generatedAt }: DiffReport, colors: Colors): Generator<string> {
+  const comment = (text: string): string => colors.dim(`# ${text}`);
+  for (const resource of resources) {
+    if (resource.action === "unchanged" && remarksOf(resource).length === 0) continue;
+    const patch = patchLines(resource, colors);
+    const comments = commentsOn(resource, patch.length > 0, generatedAt).map(comment);
+    yield `${comments.concat(patch).join("\n")}\n`;
+  }
+  for (const hook of hooks.filter(isChangedHook)) {
+    yield `${commentsOnHook(hook, generatedAt).map(comment).join("\n")}\n`;
+  }
+}
+
+function inCluster(text: string, { cluster }: Placement): string {
+  return cluster === undefined ? text : `${cluster}: ${text}`;
+}
+
+function commentsOnHook(hook: HookDiff & Placement, now: string): string[] {
+  const title = inert(inCluster(`${hookName(hook)}: ${hookClause(hook)}`, hook));
+  const edits = hook.changes.flatMap((change) => changeBlock(change, now));
+  return [title, ...edits.map((line) => `  ${line}`)];
+}
+
+function commentsOn(resource: ResourceDiff & Placement, hasPatch: boolean, now: string): string[] {
   const { action, changes, ignored = [], origin, upgrade } = resource;
   const location = describeLocation(resource);
   const remarks = remarksOf(resource);
@@ -61,15 +85,16 @@ function commentsOn(resource: ResourceDiff, hasPatch: boolean, now: string): str
   const name = location ? `${describeRef(resource)} (${location})` : describeRef(resource);
   const title = origin === "drift" ? `${name}: ${action} (${NOT_THIS_CHANGE})` : `${name}: ${action}`;
   const verdict = upgrade ? upgradeLines(upgrade, PLAIN).map((line) => line.slice(2)) : [];
-  return [inert(title), ...verdict, ...details.map((detail) => inert(`  ${detail}`))];
+  return [inert(inCluster(title, resource)), ...verdict, ...details.map((detail) => inert(`  ${detail}`))];
 }
 
-function patchLines(resource: ResourceDiff, colors: Colors): string[] {
+function patchLines(resource: ResourceDiff & Placement, colors: Colors): string[] {
   if (!hasObjectsToCompare(resource)) return [];
   const { live, predicted } = resource;
   const hunks = hunksBetween(linesOf(live), linesOf(predicted), CONTEXT_LINES);
   if (hunks.length === 0) return [];
-  const parts = [kindKey(resource), resource.namespace, `${resource.name}.yaml`].filter((part) => part !== undefined);
+  const folders = [resource.cluster, kindKey(resource), resource.namespace].filter((part) => part !== undefined);
+  const parts = [...folders, `${resource.name}.yaml`];
   const name = inert(parts.join("/")).replaceAll(" ", "%20");
   const from = live ? `live/${name}` : "/dev/null";
   const to = predicted ? `predicted/${name}` : "/dev/null";

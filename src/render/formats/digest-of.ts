@@ -1,12 +1,15 @@
 import type { Report } from "../../report/report.js";
 import { digestOfDiff } from "../diff/digest.js";
 import { digestOfLint } from "../lint/digest.js";
+import { digestOfPlan } from "../plan/digest.js";
 import { digestOfStatus } from "../status/digest.js";
 import type { Digest } from "../text/digest.js";
 import { digestOfUpgrade } from "../upgrade/digest.js";
 
 export function digestOf(report: Report): Digest {
   switch (report.command) {
+    case "plan":
+      return digestOfPlan(report);
     case "diff":
       return digestOfDiff(report);
     case "upgrade":

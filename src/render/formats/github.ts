@@ -9,13 +9,13 @@ const COMMANDS: Readonly<Record<Level, string>> = { error: "error", warning: "wa
 
 /** Workflow commands that annotate the files, the worst first. */
 export function renderGithub(report: Report): string {
-  const { command, headline, context, topics } = digestOf(report);
+  const { command, headline, verdicts = [], context, topics } = digestOf(report);
   const items = topics
     .toSorted(byImportance)
     .flatMap((topic) => topic.items)
     .sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
   const annotations = items.slice(0, MAX_ANNOTATIONS).map(annotationOf);
-  const closing = [...context, headline];
+  const closing = [...context, ...verdicts, headline];
   const omitted = items.length - annotations.length;
   if (omitted > 0) closing.push(`Left out: ${countOf(omitted, "lesser annotation")}.`);
   const lines = [...annotations, ...closing.map((line) => `kubedelta ${command}: ${line}`)];

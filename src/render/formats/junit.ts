@@ -8,7 +8,7 @@ const ELEMENTS = { passed: "system-out", failed: "failure", unchecked: "error", 
 
 /** A test case for each object or finding. What was not checked is an error or skipped, and never a pass. */
 export function* renderJunit(report: Report): Generator<string> {
-  const { command, headline, context, topics } = digestOf(report);
+  const { command, headline, verdicts = [], context, topics } = digestOf(report);
   const name = `kubedelta ${command}`;
   const count = (outcome: Topic["outcome"]): number => topics.filter((topic) => topic.outcome === outcome).length;
   const totals = attributes({
@@ -28,7 +28,7 @@ export function* renderJunit(report: Report): Generator<string> {
     seen.set(title, repeat);
     yield testCase(topic, name, repeat > 1 ? `${title} (${repeat})` : title);
   }
-  const output = escapeMarkup([...context, headline].join("\n"));
+  const output = escapeMarkup([...context, ...verdicts, headline].join("\n"));
   yield `    <system-out>${output}</system-out>\n  </testsuite>\n</testsuites>\n`;
 }
 

@@ -7,17 +7,19 @@ import { escapeMarkup } from "./markup.js";
 
 /** GitHub refuses a comment of more than 65,536 characters. The rest is room for the closing line, and for the poster's own. */
 const BUDGET = 64_000;
-const LONGEST = { line: 1000, title: 300, body: 8000, context: 4000 };
+const LONGEST = { line: 1000, title: 300, body: 8000, context: 4000, unchecked: 16_000 };
 const OPEN_AT_MOST = 3;
 const SIGNS: Readonly<Record<Level, string>> = { error: "❌", warning: "⚠️", note: "▫️" };
 
 /** A pull-request comment. Users' text stands only in code, where nothing is markup, a link or a mention. */
 export function renderMarkdown(report: Report): string {
-  const { command, headline, context, topics } = digestOf(report);
+  const { command, headline, verdicts = [], context, topics } = digestOf(report);
   const notable = topics.filter(({ items }) => items.length > 0).sort(byImportance);
-  const opening = `<!-- kubedelta ${command} -->\n### kubedelta ${command}\n\n**${headline}**\n\n`;
+  const clusters = verdicts.length > 0 ? `${fenced(verdicts, "text", LONGEST.context)}\n` : "";
+  const opening = `<!-- kubedelta ${command} -->\n### kubedelta ${command}\n\n**${headline}**\n\n${clusters}`;
   const closing = `\n${fenced(context, "text", LONGEST.context)}`;
   let room = BUDGET - opening.length - closing.length;
+  if (notable.some(isUnchecked)) room -= LONGEST.unchecked;
   const blocks: string[] = [];
   for (const topic of notable) {
     const isEarlyError = topic.level === "error" && blocks.length < OPEN_AT_MOST;
@@ -27,6 +29,10 @@ export function renderMarkdown(report: Report): string {
     blocks.push(block);
   }
   return opening + blocks.join("") + omissions(notable.slice(blocks.length)) + closing;
+}
+
+function isUnchecked({ outcome }: Topic): boolean {
+  return outcome === "unchecked";
 }
 
 function blockOf(topic: Topic, open: boolean): string {
@@ -64,5 +70,8 @@ function omissions(topics: readonly Topic[]): string {
   const counts = [...groupBy(topics, ({ label }) => label)].map(
     ([label, same]) => `${groupDigits(same.length)} ${label}`,
   );
-  return `\n**Left out to fit a comment:** ${counts.join(", ")}. \`-o html\` shows everything.\n`;
+  const notice = `\n**Left out to fit a comment:** ${counts.join(", ")}. \`-o html\` shows everything.\n`;
+  // What failed or was not checked is still named. The margin is for the fence, which grows with backticks in a name.
+  const names = topics.filter(isUnchecked).map(({ label, title }) => `${label}: ${cut(title, LONGEST.title)}`);
+  return names.length > 0 ? `${notice}\n${fenced(names, "text", LONGEST.unchecked - 3 * LONGEST.title)}` : notice;
 }

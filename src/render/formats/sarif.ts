@@ -11,7 +11,7 @@ export function renderSarif(
   report: Report,
   tool: { readonly version: string; hash(text: string): string },
 ): Iterable<string> {
-  const { command, headline, context, topics } = digestOf(report);
+  const { command, headline, verdicts = [], context, topics } = digestOf(report);
   const found = topics.flatMap(({ title, items }) => items.map((item) => ({ title, item })));
   const rules = uniqueBy(found, ({ item }) => item.rule).map(({ item: { rule: id } }) => {
     const { summary = id, advice = summary } = MANUAL.get(id) ?? {};
@@ -30,7 +30,7 @@ export function renderSarif(
   }));
   const invocation = {
     executionSuccessful: topics.every(({ outcome }) => outcome !== "unchecked"),
-    toolExecutionNotifications: [headline, ...context].map((text) => ({
+    toolExecutionNotifications: [headline, ...verdicts, ...context].map((text) => ({
       level: "note",
       message: { text: plainText(text) },
     })),

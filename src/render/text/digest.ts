@@ -44,6 +44,8 @@ export interface Digest {
   readonly command: string;
   /** Holds no text from the user, so it needs no escaping. */
   readonly headline: string;
+  /** An escaped line for each cluster of a plan. */
+  readonly verdicts?: readonly string[];
   /** Escaped sentences on what was compared, and on the limits of the run. */
   readonly context: readonly string[];
   readonly topics: readonly Topic[];

@@ -1,6 +1,12 @@
 import { groupBy } from "../../object/collections.js";
 import type { InputProblem } from "../../object/manifest.js";
-import { type ApplierReport, type DiffReport, isWithheld, type ResourceDiff } from "../../report/diff-report.js";
+import {
+  type ApplierReport,
+  type DiffReport,
+  isChangedHook,
+  isWithheld,
+  type ResourceDiff,
+} from "../../report/diff-report.js";
 import { inert } from "./inert.js";
 import { ageOf, type Colors, countOf, groupDigits } from "./style.js";
 
@@ -86,8 +92,10 @@ export function isUncertain({ action, notes }: ResourceDiff): boolean {
 export function tally(report: DiffReport, colors: Colors): string {
   const { summary, resources } = report;
   const drifted = resources.filter(({ origin }) => origin === "drift").length;
+  const hooks = report.hooks?.filter(isChangedHook).length ?? 0;
   const sentences = [
     countsSentence(report, colors),
+    hooks > 0 && colors.yellow(`${countOf(hooks, "hook")} changed.`),
     drifted > 0 && `For ${countOf(drifted, "object")} that is drift, and not this change.`,
     summary.ignored > 0 && `Rules ignore ${countOf(summary.ignored, "change")}.`,
     hasUnlistedErasures(report) && erasuresSentence(report),

@@ -6,7 +6,7 @@ import { dig, digList, digString, isObject, type JsonObject, withValue } from ".
 import { type LiveSource, unreadable } from "../../object/live-source.js";
 import { sha256 } from "../../system/sha256.js";
 import { releaseNamed } from "../helm/input.js";
-import { type ReleaseName, releaseOf, whyHook, whyKept } from "../helm/model/release.js";
+import { type ReleaseName, recordedHooksOf, releaseOf, whyHook, whyKept } from "../helm/model/release.js";
 import { inventoryOf } from "../helm/read.js";
 import { readRelease } from "../helm/release-record.js";
 import type { OpenedTool, ToolContext } from "../tool.js";
@@ -35,6 +35,7 @@ export function openHelmRelease(owner: JsonObject, { source, unit }: ToolContext
       return {
         plan: (candidate) => planHelmRelease(candidate, helmRelease),
         whyHook,
+        recordedHooks: recordedHooksOf(helmRelease.release, chartOf(unit) !== undefined),
         inventory: await inventoryFor(helmRelease, source),
         ignoreRules: driftIgnoreRules(owner),
         secondOpinion: (results) => helmReleaseOpinion(owner, results),

@@ -17,6 +17,7 @@ import {
   isHook,
   type Release,
   type ReleaseName,
+  recordedHooksOf,
   releaseOf,
   whyHook,
   whyKept,
@@ -71,6 +72,7 @@ async function rolloutOf(
       return planHelm(candidate, { ...upgrade, release: (own && releases.get(describeRelease(own))) ?? main });
     },
     whyHook,
+    recordedHooks: main && releases.size === 1 ? recordedHooksOf(main, chartOf(unit) !== undefined) : undefined,
     inventory: named && main && (await inventoryOf(main, source)),
     warnings: [
       ...[...releases.values()].flatMap(warningsOf),

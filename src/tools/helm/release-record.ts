@@ -1,5 +1,5 @@
 import { refOf } from "../../object/identity.js";
-import { dig, digObject, digString, isList, isObject, type JsonObject } from "../../object/json.js";
+import { dig, digList, digObject, digString, isList, isObject, type JsonObject } from "../../object/json.js";
 import {
   ABSENT,
   type ApiResource,
@@ -135,8 +135,17 @@ function storedRevision(record: JsonObject, name: string): Lookup<Revision> {
     objects: manifests.map(({ object }) => object),
     appliedServerSide: body.apply_method === "ssa",
     manifests,
+    hooks: storedHooks(body),
     values: digObject(body, "config") ?? {},
   });
+}
+
+function storedHooks(body: JsonObject): Manifest[] | undefined {
+  const inputs = digList(body, "hooks").map((hook) =>
+    parseRendered(digString(hook, "manifest") ?? "", digString(hook, "path") ?? ""),
+  );
+  if (inputs.some(({ problems }) => problems.length > 0)) return undefined;
+  return inputs.flatMap(({ manifests }) => manifests);
 }
 
 function digestedRevision(digests: ObjectDigests, name: string): Lookup<Revision> {

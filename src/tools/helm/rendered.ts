@@ -1,5 +1,5 @@
 import { joinInputs, parseDocument } from "../../manifests/parse.js";
-import { dig, type JsonObject } from "../../object/json.js";
+import type { JsonObject } from "../../object/json.js";
 import type { Manifest, ManifestInput } from "../../object/manifest.js";
 import { documentsOf } from "../../yaml/documents.js";
 import { isHook } from "./model/release.js";
@@ -34,9 +34,7 @@ function parsePart(
   // Lines of the output are lines of the file only where Helm copied it.
   const copied = text?.trimEnd() === body.trimEnd();
   const documents = [...documentsOf(body)].map((one) => (isInstalled ? { ...one, repeats: undefined } : one));
-  const { manifests, problems, warnings } = joinInputs(
-    documents.map((one) => parseDocument(one, file, isNamelessHook)),
-  );
+  const { manifests, problems, warnings } = joinInputs(documents.map((one) => parseDocument(one, file)));
   return {
     manifests: manifests.map((manifest): Manifest => {
       const { object } = manifest;
@@ -51,9 +49,4 @@ function parsePart(
 function roleOf(object: JsonObject, inCrds: boolean): Manifest["helmRole"] {
   if (inCrds) return "crd";
   return isHook(object) ? "hook" : undefined;
-}
-
-/** A hook may leave its name to `generateName`, which is no fault, since it is never compared. */
-function isNamelessHook(object: JsonObject): boolean {
-  return isHook(object) && !dig(object, "metadata", "name") && Boolean(dig(object, "metadata", "generateName"));
 }

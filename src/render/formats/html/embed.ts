@@ -1,16 +1,16 @@
 import { withoutBookkeeping } from "../../../object/bookkeeping.js";
 import { stringifyJson } from "../../../object/json-text.js";
 import type { ResourceDiff } from "../../../report/diff-report.js";
-import { DATA_ID, diffResourcesOf, OBJECTS_ID, type PageData } from "./page-data.js";
+import { DATA_ID, diffResourcesOf, hasResources, OBJECTS_ID, type PageData } from "./page-data.js";
 
 /** The two elements that carry the reports. */
 export function* embedData({ review, refreshFrom }: PageData): Iterable<string> {
   const reports = review.reports.map((report) =>
-    report.command === "diff"
+    hasResources(report)
       ? { ...report, resources: report.resources.map(({ live: _live, predicted: _predicted, ...rest }) => rest) }
       : report,
   );
-  const data: PageData = { review: { ...review, reports }, refreshFrom };
+  const data = { review: { ...review, reports }, refreshFrom };
   yield `<script type="application/json" id="${DATA_ID}">${embedded(data)}</script>\n`;
   yield `<script type="application/jsonl" id="${OBJECTS_ID}">`;
   for (const resource of diffResourcesOf(review)) yield `${embedded(drawnObjectsOf(resource))}\n`;

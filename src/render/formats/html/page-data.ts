@@ -1,5 +1,6 @@
-import type { ResourceDiff } from "../../../report/diff-report.js";
-import type { Review } from "../../../report/report.js";
+import type { DiffReport, ResourceDiff } from "../../../report/diff-report.js";
+import type { PlanReport } from "../../../report/plan-report.js";
+import type { Report, Review } from "../../../report/report.js";
 
 /** The element that carries `PageData` to the page's script, as JSON. */
 export const DATA_ID = "kubedelta-data";
@@ -11,6 +12,10 @@ export interface PageData {
   readonly refreshFrom?: string | undefined;
 }
 
+export function hasResources(report: Report): report is DiffReport | PlanReport {
+  return report.command === "diff" || report.command === "plan";
+}
+
 export function diffResourcesOf({ reports }: Review): ResourceDiff[] {
-  return reports.flatMap((report) => (report.command === "diff" ? report.resources : []));
+  return reports.flatMap((report): readonly ResourceDiff[] => (hasResources(report) ? report.resources : []));
 }

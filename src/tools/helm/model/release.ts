@@ -1,7 +1,9 @@
 // A Helm release and the metadata that ties an object to it. Adoption matches Helm's `checkOwnership`.
+import type { RecordedHooks } from "../../../apply/rollout.js";
 import { type ObjectRef, refOf, sameKind } from "../../../object/identity.js";
 import { dig, digObject, digString, type JsonObject, withValue } from "../../../object/json.js";
 import type { Lookup, Withholding } from "../../../object/live-source.js";
+import type { Manifest } from "../../../object/manifest.js";
 import { mapValues } from "../../../object/transform.js";
 
 export interface ReleaseName {
@@ -15,6 +17,8 @@ export interface Installed {
   readonly revision: number;
   /** Its manifest, without hooks and `crds/`. Secrets have their values. */
   readonly objects: readonly JsonObject[];
+  /** Absent where a snapshot stands in for the record, or one of them cannot be read. */
+  readonly hooks?: readonly Manifest[] | undefined;
   /** Present when `objects` hold a snapshot's digests. It puts back the values that also occur in `sources`. */
   readonly restore?: (object: JsonObject, sources: readonly JsonObject[]) => JsonObject;
   readonly appliedServerSide: boolean;
@@ -90,6 +94,13 @@ export function previousManifest({ installed, namespace }: Release, ref: ObjectR
 export function restored({ installed }: Release, previous: JsonObject, sources: readonly JsonObject[]): JsonObject {
   const restore = installed.state === "found" ? installed.value.restore : undefined;
   return restore ? restore(previous, sources) : previous;
+}
+
+/** Before the first install there are none. */
+export function recordedHooksOf({ installed, namespace }: Release, inputHasAll: boolean): RecordedHooks | undefined {
+  if (installed.state === "unreadable") return undefined;
+  const manifests = installed.state === "found" ? installed.value.hooks : [];
+  return manifests && { manifests, namespace, inputHasAll };
 }
 
 export function isHook(manifest: JsonObject): boolean {

@@ -1,0 +1,115 @@
+import { FREE_FORM, mergeTypeOf } from "../apiserver/merge/merge-type.js";
+import { groupBy } from "../object/collections.js";
+import { hasGeneratedName, phasesOf } from "../object/hook.js";
+import { bareRef, inNamespace, type ObjectRef, objectKey, refOf } from "../object/identity.js";
+import { type JsonObject, jsonEqual } from "../object/json.js";
+import type { Manifest } from "../object/manifest.js";
+import { formatPath } from "../object/path.js";
+import type { Change, HookDiff } from "../report/diff-report.js";
+import { maskDigests } from "../report/mask-digests.js";
+import { isSensitive, maskSecrets, touchesMasked } from "../report/mask-secrets.js";
+import { builtinResource, builtinType } from "../schema/builtin/index.js";
+import { differences } from "./changes.js";
+import type { Entry } from "./entry.js";
+import type { Subject } from "./live-state.js";
+
+export interface HookSettings {
+  /** Tells the hooks among the manifests. Without it there are none. */
+  readonly whyHook: ((manifest: JsonObject) => string | undefined) | undefined;
+  /** For hooks that state none. */
+  readonly namespace?: string | undefined;
+  readonly showSecrets?: boolean | undefined;
+}
+
+interface Hook extends Manifest {
+  readonly ref: ObjectRef;
+}
+
+/**
+ * Every hook of either side, unchanged ones too. A hook is created afresh for each run, so its text is compared, and no
+ * apply is predicted. Without `base`, each is `unchecked`.
+ */
+export function diffHooks(
+  base: readonly Manifest[] | undefined,
+  head: readonly Manifest[],
+  settings: HookSettings,
+): HookDiff[] {
+  const hooks = hooksAmong(head, settings);
+  if (!base) return hooks.map((hook) => entryOf(hook, "unchecked", []));
+  const earlier = hooksAmong(base, settings);
+  const counterparts = pairUp(earlier, hooks);
+  const kept = new Set(counterparts.values());
+  const present = hooks.map((hook) => {
+    const before = counterparts.get(hook);
+    const changes = changesBetween(before?.object ?? identityOf(hook), hook.object, hook, settings);
+    if (!before) return entryOf(hook, "create", changes);
+    return entryOf(hook, changes.length > 0 ? "update" : "unchanged", changes);
+  });
+  const removed = earlier
+    .filter((hook) => !kept.has(hook))
+    .map((hook) => entryOf(hook, "delete", changesBetween(hook.object, identityOf(hook), hook, settings)));
+  return [...present, ...removed];
+}
+
+/** What the tool leaves out of the desired state, each with its final namespace. The hooks are among these. */
+export function skippedManifests(entries: ReadonlyMap<Subject, Entry>): Manifest[] {
+  const subjects = [...entries].filter(([, { skipped }]) => skipped !== undefined).map(([subject]) => subject);
+  return subjects.map(({ manifest, ref }) => ({ ...manifest, object: inNamespace(manifest.object, ref.namespace) }));
+}
+
+function hooksAmong(manifests: readonly Manifest[], { whyHook, namespace }: HookSettings): Hook[] {
+  const hooks = manifests.filter(({ object }) => whyHook?.(object) && phasesOf(object).length > 0);
+  return hooks.map((manifest) => {
+    const stated = refOf(manifest.object);
+    const isNamespaced = builtinResource(stated)?.namespaced ?? true;
+    const ref = { ...stated, namespace: isNamespaced ? (stated.namespace ?? namespace) : undefined };
+    return { ...manifest, ref, object: inNamespace(manifest.object, ref.namespace) };
+  });
+}
+
+/** Hooks run at different times, so several may share a name. The closest matches are paired first. */
+function pairUp(base: readonly Hook[], head: readonly Hook[]): Map<Hook, Hook> {
+  const unpaired = groupBy(base, ({ ref }) => objectKey(ref));
+  const pairs = new Map<Hook, Hook>();
+  const samePhases = (a: JsonObject, b: JsonObject): boolean => jsonEqual(phasesOf(a), phasesOf(b));
+  for (const matches of [jsonEqual, samePhases, () => true]) {
+    for (const hook of head.filter((one) => !pairs.has(one))) {
+      const candidates: Hook[] = unpaired.get(objectKey(hook.ref)) ?? [];
+      const counterpart = candidates.find(({ object }) => matches(object, hook.object));
+      if (!counterpart) continue;
+      candidates.splice(candidates.indexOf(counterpart), 1);
+      pairs.set(hook, counterpart);
+    }
+  }
+  return pairs;
+}
+
+/** What a new or removed hook is compared with, so that its content shows. */
+function identityOf({ ref: { apiVersion, kind, namespace, name } }: Hook): JsonObject {
+  return inNamespace({ apiVersion, kind, metadata: { name } }, namespace);
+}
+
+function changesBetween(before: JsonObject, after: JsonObject, hook: Hook, { showSecrets }: HookSettings): Change[] {
+  const pair = { live: before, predicted: after };
+  const secret = !showSecrets && isSensitive(hook.object) ? maskSecrets(pair) : undefined;
+  const { live, predicted } = showSecrets ? pair : maskDigests(secret ?? pair);
+  const type = builtinType(hook.ref);
+  const { location, lineOf } = hook;
+  return differences(live, predicted, type ? mergeTypeOf(type) : FREE_FORM).map(({ path, ...values }) => ({
+    path: formatPath(path),
+    ...values,
+    ...(secret && touchesMasked(path, secret.paths) && { sensitive: true }),
+    ...(location && { file: location.file, line: lineOf?.(path) ?? location.line }),
+  }));
+}
+
+function entryOf({ ref, object, location }: Hook, action: HookDiff["action"], changes: Change[]): HookDiff {
+  return {
+    ...bareRef(ref),
+    ...(hasGeneratedName(object) && { generateName: true }),
+    action,
+    phases: phasesOf(object),
+    ...(location && { file: location.file, line: location.line }),
+    changes,
+  };
+}
