@@ -9,6 +9,8 @@ const REVISION = /\.Release\.Revision\b/;
 const CLOCK = /(?<![\w.$"-])(?:now|ago)(?![\w"-])/;
 const RANDOM =
   /\b(?:rand[A-Z]\w+|uuidv4|shuffle|gen(?:CA|PrivateKey|(?:Self)?SignedCert)\w*|htpasswd|bcrypt|encryptAES)\b/;
+const API_QUESTION = /APIVersions\.Has\s+"([^"/]+\/[^"]+)"/g;
+const LOOKUP_CAVEAT = "The chart calls lookup, which finds nothing here but reads the cluster in an upgrade";
 const MOST_NAMED = 3;
 
 /** Where `helm template` may not render what an upgrade would. `code` is undefined for a chart that was not searched. */
@@ -21,10 +23,8 @@ export function caveatsOf(
     return [`${chart} was not searched for lookup, which finds nothing here but reads the cluster in an upgrade.`];
   const usersOf = (pattern: RegExp): string[] =>
     code.filter((template) => pattern.test(template.code)).map(({ file }) => file);
-  const caveat = (files: readonly string[], what: string): string[] =>
-    files.length > 0 ? [`${what}: ${listed(files)}.`] : [];
   return [
-    ...caveat(usersOf(LOOKUP), "The chart calls lookup, which finds nothing here but reads the cluster in an upgrade"),
+    ...caveat(usersOf(LOOKUP), LOOKUP_CAVEAT),
     ...caveat(
       isUpgrade ? usersOf(REVISION) : [],
       "The chart reads .Release.Revision, which is 1 here but higher in an upgrade",
@@ -44,6 +44,23 @@ function unservedBuiltins(code: readonly TemplateCode[], apis: ReadonlySet<strin
   return [...new Set(asked.map(([, api = ""]) => api))].filter((api) => groups.has(groupOf(api)) && !apis.has(api));
 }
 
+/** Where a render without a cluster may differ from one with it. `apis` are those that the chart was told of. */
+export function offlineCaveatsOf(code: readonly TemplateCode[], apis: readonly string[]): string[] {
+  const lookups = code.filter((template) => LOOKUP.test(template.code)).map(({ file }) => file);
+  const asked = code.flatMap((template) => [...template.code.matchAll(API_QUESTION)].map(([, api = ""]) => api));
+  const builtin = new Set(["extensions", ...builtinKinds().map(({ apiVersion }) => groupOf(apiVersion))]);
+  const isCustom = (api: string): boolean => !builtin.has(api.replace(/\/.*/, "")) && !api.startsWith("v1/");
+  const absent = [...new Set(asked)].filter((api) => isCustom(api) && !apis.includes(api));
+  return [
+    ...caveat(lookups, LOOKUP_CAVEAT),
+    ...caveat(absent, "The chart asks for APIs that are taken to be absent, though the cluster may serve them"),
+  ];
+}
+
+export function readsClock(code: readonly TemplateCode[]): boolean {
+  return code.some((template) => CLOCK.test(template.code));
+}
+
 export function mayBeRandom(code: readonly TemplateCode[] | undefined): boolean {
   return code?.some((template) => RANDOM.test(template.code)) ?? true;
 }
@@ -57,6 +74,10 @@ export function randomCaveats(first: readonly Manifest[], second: readonly Manif
   return unsteady.length > 0
     ? [`The chart makes random values, which differ with every render: ${listed(unsteady)}.`]
     : [];
+}
+
+function caveat(names: readonly string[], what: string): string[] {
+  return names.length > 0 ? [`${what}: ${listed(names)}.`] : [];
 }
 
 function listed(names: readonly string[]): string {

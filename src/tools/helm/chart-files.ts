@@ -42,7 +42,7 @@ function textOf(file: string): string {
   return gunzipSync(bytes, { maxOutputLength: LARGEST_ARCHIVE }).toString();
 }
 
-function actionsIn(template: string): string {
+export function actionsIn(template: string): string {
   const afterOpenings = template.split("{{").slice(1);
   const actions = afterOpenings.map((rest) => rest.slice(0, Math.max(rest.indexOf("}}"), 0)));
   return actions.filter((action) => !COMMENT.test(action)).join("\n");

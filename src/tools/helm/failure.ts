@@ -7,12 +7,20 @@ import {
   yamlLineIn,
 } from "../../system/failure-summary.js";
 import { withoutCredentials } from "../../system/url-logins.js";
-import { codeOfChart, templateFinder } from "./chart-files.js";
+import { codeOfChart, type TemplateCode, templateFinder } from "./chart-files.js";
+import type { FindTemplate } from "./rendered.js";
 
 export interface FailedRender {
   readonly chart: string;
   readonly release: string;
   readonly valueFiles: readonly string[];
+  /** Without them, they are read from the folder or archive that `chart` names. */
+  readonly templates?: Templates | undefined;
+}
+
+interface Templates {
+  readonly find: FindTemplate;
+  readonly code: readonly TemplateCode[];
 }
 
 type Finding = { readonly place?: string | undefined; readonly kind: string | undefined };
@@ -74,32 +82,34 @@ const SCHEMA_WORDS = /^(?:missing propert(?:y|ies) [\w', .-]+|got [a-z]+, want [
 const MOST_VIOLATIONS = 5;
 
 /** Retells a failure of `helm template` with nothing but places, our own words, and words of the chart's templates. */
-export function describeHelmFailure(complaint: string, { chart, release, valueFiles }: FailedRender): string {
+export function describeHelmFailure(complaint: string, failed: FailedRender): string {
+  const { chart, release, valueFiles } = failed;
+  const templates = failed.templates ?? { find: templateFinder(chart), code: codeOfChart(chart) ?? [] };
   const { place, kind } =
-    outputFailure(complaint, chart) ??
-    templateFailure(complaint, chart) ??
+    outputFailure(complaint, templates) ??
+    templateFailure(complaint, templates) ??
     schemaFailure(complaint) ??
     loadFailure(complaint, valueFiles);
   const command = `\`helm template ${release} ${withoutCredentials(chart)}\` with the same values`;
   return describeFailure({ place, kind, command });
 }
 
-function outputFailure(complaint: string, chart: string): Finding | undefined {
+function outputFailure(complaint: string, templates: Templates): Finding | undefined {
   const source = IN_OUTPUT.exec(complaint)?.[1];
   if (source === undefined) return undefined;
   const line = yamlLineIn(complaint);
-  const { file } = templateFinder(chart)(source);
+  const { file } = templates.find(source);
   return {
     place: line === undefined ? `the output of ${file}` : `line ${line} of the output of ${file}`,
     kind: kindOfFailure(complaint, YAML_FAILURES),
   };
 }
 
-function templateFailure(complaint: string, chart: string): Finding | undefined {
+function templateFailure(complaint: string, templates: Templates): Finding | undefined {
   const [, source, position] = IN_TEMPLATE.exec(complaint) ?? [];
   if (source === undefined) return undefined;
-  const place = `${templateFinder(chart)(source).file}${position}`;
-  const code = (codeOfChart(chart) ?? []).map((template) => template.code).join("\n");
+  const place = `${templates.find(source).file}${position}`;
+  const code = templates.code.map((template) => template.code).join("\n");
   const raised = RAISED.exec(complaint)?.[1];
   if (raised !== undefined) {
     const literal = literalBehind(raised, code);

@@ -1,0 +1,186 @@
+import { posix } from "node:path";
+import { refuseIf } from "../../object/errors.js";
+import type { JsonObject } from "../../object/json.js";
+import type { ManifestInput } from "../../object/manifest.js";
+import { cached, weaklyMemoized } from "../../object/memoized.js";
+import { builtinKinds, FACTS_VERSION } from "../../schema/builtin/index.js";
+import type { Cache } from "../../system/cache.js";
+import { verbatim } from "../../system/programs.js";
+import { sha256 } from "../../system/sha256.js";
+import type { ChartRequest, Renderers } from "../renderers.js";
+import { offlineCaveatsOf, readsClock } from "./caveats.js";
+import { actionsIn, type TemplateCode } from "./chart-files.js";
+import { chartLoader } from "./chart-loader.js";
+import { rendersNeeded, withLaterClock, withoutLaterClock, withoutNoise } from "./chart-noise.js";
+import { ChartPuller } from "./chart-puller.js";
+import {
+  inlineValues,
+  type Setting,
+  settingArguments,
+  settingsOf,
+  type ValuesFile,
+  valuesFilesOf,
+} from "./chart-values.js";
+import { describeHelmFailure } from "./failure.js";
+import {
+  codeIn,
+  digestOfChart,
+  isTemplate,
+  type LoadedChart,
+  loadFiles,
+  templatesOf,
+  writeChart,
+} from "./loaded-chart.js";
+import { parseRendered } from "./rendered.js";
+import { type Limit, SandboxedHelm } from "./sandboxed-helm.js";
+import { unreadSchemaOf } from "./values-schema.js";
+
+export interface ChartRendererSettings {
+  readonly offline: boolean;
+  /** Passes on Helm's own message when it fails. */
+  readonly showSecrets: boolean;
+  readonly cache: Cache;
+  readonly limit: Limit;
+}
+
+export interface ChartRenderer extends Pick<Renderers, "chart" | "template"> {
+  /** Removes the scratch files, which otherwise last until the process ends. */
+  close(): void;
+}
+
+/** All on which the output of `helm template` depends, but for Helm itself. */
+interface Render {
+  readonly chart: LoadedChart;
+  readonly release: string;
+  readonly flags: readonly string[];
+  readonly values: readonly ValuesFile[];
+  readonly settings: readonly Setting[];
+}
+
+const SECTION = "helm-renders";
+const PLAIN_CHART = "apiVersion: v2\nname: template\nversion: 0.0.0\n";
+
+const templateCodeOf = weaklyMemoized((chart: LoadedChart) => codeIn(chart, isTemplate));
+const defaultsCodeOf = weaklyMemoized((chart: LoadedChart) => codeIn(chart, (path) => path === "values.yaml"));
+const withoutDefaults = weaklyMemoized((chart: LoadedChart): LoadedChart => {
+  const files = [...chart.files].filter(([path]) => path !== "values.yaml");
+  return { ...chart, files: new Map(files) };
+});
+
+export function createChartRenderer({ offline, showSecrets, cache, limit }: ChartRendererSettings): ChartRenderer {
+  const helm = new SandboxedHelm(cache, limit);
+  const load = chartLoader(new ChartPuller(helm, cache, offline));
+  const copies = new Map<string, string>();
+  const running = new Map<string, Promise<string[]>>();
+
+  async function chart(request: ChartRequest): Promise<ManifestInput> {
+    const loaded = await load(request.chart);
+    const unreadSchema = request.skipSchemaValidation ? undefined : unreadSchemaOf(loaded.chart, offline);
+    const apis = request.apiVersions ?? builtinApis();
+    const render: Render = {
+      chart: request.withoutDefaultValues ? withoutDefaults(loaded.chart) : loaded.chart,
+      release: request.release,
+      flags: flagsOf(unreadSchema ? { ...request, skipSchemaValidation: true } : request, apis),
+      values: valuesFilesOf(request, loaded.chart),
+      settings: settingsOf(request),
+    };
+    const outputs = await outputsOf(render, () => rendersNeeded(codeOf(render)));
+    const parse = (output: string): ManifestInput =>
+      parseRendered(output, nameOf(render.chart), templatesOf(render.chart));
+    const [first = "", ...others] = outputs;
+    const input = withoutNoise(parse(first), others.filter((output) => output !== first).map(parse));
+    const caveats = offlineCaveatsOf(templateCodeOf(loaded.chart), apis);
+    const warnings = [...(input.warnings ?? []), ...loaded.warnings, ...caveats];
+    return { ...input, warnings: unreadSchema ? [...warnings, unreadSchema] : warnings };
+  }
+
+  async function template(texts: Readonly<Record<string, string>>, values: JsonObject): Promise<string> {
+    const files = new Map([["Chart.yaml", Buffer.from(PLAIN_CHART)]]);
+    for (const [name, text] of Object.entries(texts)) {
+      const path = posix.join(".", name);
+      refuseIf(path.startsWith("..") || path.includes("\\"), `${name} leads out of the chart`);
+      files.set(path, Buffer.from(text));
+    }
+    const given = await loadFiles(files, "template", undefined, 0);
+    const render = { chart: given, release: "template", flags: [], values: [inlineValues(values)], settings: [] };
+    const [output = ""] = await outputsOf(render, () => 1);
+    return output;
+  }
+
+  /** What Helm prints in each of `count()` renders. */
+  async function outputsOf(render: Render, count: () => number): Promise<string[]> {
+    const { release, flags, values, settings } = render;
+    const texts = values.map(({ text }) => text);
+    const inputs = [await helm.version(), digestOfChart(render.chart), release, flags, texts, settings];
+    const key = sha256(JSON.stringify(inputs));
+    const make = async (): Promise<string> => JSON.stringify(await renderTimes(render, count()));
+    const remembered = async (): Promise<string[]> => JSON.parse(String(await cache.remember(SECTION, key, make)));
+    return cached(running, key, () => remembered().finally(() => running.delete(key)));
+  }
+
+  async function renderTimes(render: Render, count: number): Promise<string[]> {
+    const first = await runHelm(render, false);
+    if (count === 1) return [first];
+    const isLater = readsClock(codeOf(render));
+    const others = await Promise.all(Array.from({ length: count - 1 }, () => runHelm(render, isLater)));
+    return [first, ...others.map(withoutLaterClock).filter((output) => output !== first)];
+  }
+
+  function runHelm(render: Render, isLater: boolean): Promise<string> {
+    const edit = isLater ? withLaterClock : undefined;
+    const copy = cached(copies, `${digestOfChart(render.chart)} ${isLater}`, () => {
+      const folder = helm.newFolder();
+      writeChart(render.chart, helm.pathOf(folder), edit);
+      return folder;
+    });
+    const files = new Map(render.values.map(({ name, text }) => [helm.newFile(edit?.(text) ?? text), name]));
+    const args = [
+      "template",
+      ...render.flags,
+      ...[...files.keys()].map((file) => `--values=${file}`),
+      ...settingArguments(render.settings, (text) => helm.newFile(edit?.(text) ?? text)),
+      "--",
+      render.release,
+      `./${copy}`,
+    ];
+    const describe = (complaint: string): string => {
+      const named = complaint.replace(/(?<=^failed to parse )file-\d+/, (file) => files.get(file) ?? file);
+      return showSecrets ? verbatim(named) : maskedFailure(named, render);
+    };
+    return helm.run(args, { task: `render ${nameOf(render.chart)}`, describe });
+  }
+
+  return { chart, template, close: () => helm.close() };
+}
+
+function flagsOf(request: ChartRequest, apis: readonly string[]): string[] {
+  const flags = [`--namespace=${request.namespace}`, `--kube-version=${request.kubeVersion ?? `${FACTS_VERSION}.0`}`];
+  if (apis.length > 0) flags.push(`--api-versions=${apis.join(",")}`);
+  if (!request.skipCrds) flags.push("--include-crds");
+  if (request.skipTests) flags.push("--skip-tests");
+  if (request.skipSchemaValidation) flags.push("--skip-schema-validation");
+  return flags;
+}
+
+function builtinApis(): string[] {
+  const names = builtinKinds().flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`]);
+  return [...new Set(names)];
+}
+
+/** With `tpl`, a chart runs its values as templates too. */
+function codeOf({ chart, values, settings }: Render): TemplateCode[] {
+  const templates = templateCodeOf(chart);
+  if (!templates.some(({ code }) => /\btpl\b/.test(code))) return templates;
+  const given = [...values, ...settings].map(({ text }) => ({ file: "values", code: actionsIn(text) }));
+  return [...templates, ...defaultsCodeOf(chart), ...given];
+}
+
+function maskedFailure(complaint: string, { chart, release, values }: Render): string {
+  const templates = { find: templatesOf(chart), code: templateCodeOf(chart) };
+  const valueFiles = values.map(({ name }) => name);
+  return describeHelmFailure(complaint, { chart: nameOf(chart), release, valueFiles, templates });
+}
+
+function nameOf({ folder, metadata }: LoadedChart): string {
+  return folder ?? metadata.name;
+}
