@@ -26,8 +26,8 @@ const RENDERS_FOR_FEW_OUTCOMES = 6;
 const ACTION = /\{\{.*?\}\}/gs;
 const STRING_OR_NOW = /"(?:[^"\\]|\\.)*"|`[^`]*`|(?<![\w.$-])now(?![\w-])/g;
 /** Some 401 days on, so that the year, month, day, weekday, hour, minute and second all differ. */
-const LATER = "(dateModify `9637h30m20s` now)";
-const LATER_IN_OUTPUT = /\(dateModify\s+`9637h30m20s`\s+now\)/g;
+const LATER = "(now.Add 34695020000000000)";
+const LATER_IN_OUTPUT = /\(now\.Add\s+34695020000000000\)/g;
 
 export function rendersNeeded(code: readonly TemplateCode[]): number {
   if (code.some((template) => FEW_OUTCOMES.test(template.code))) return RENDERS_FOR_FEW_OUTCOMES;
@@ -52,7 +52,7 @@ export function withoutNoise(first: ManifestInput, others: readonly ManifestInpu
   const warnings = [...(first.warnings ?? [])];
   const taken = new Set<string>();
   const manifests = [...byPlace(first.manifests)].map(([place, manifest]) => {
-    const twins = places.flatMap((other) => other.get(place)?.object ?? []);
+    const twins = places.flatMap((other) => other.get(place) ?? []).map(({ object }) => object);
     if (twins.length < others.length)
       warnings.push(`The chart renders ${describeRef(refOf(manifest.object))} only at times.`);
     return withOwnName(steadyManifest(manifest, twins), taken);
