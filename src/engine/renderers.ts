@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { Cache } from "../system/cache.js";
+import { createChartRenderer } from "../tools/helm/chart-renderer.js";
 import type { GitRef, Renderers } from "../tools/renderers.js";
 import { downloader } from "./sandbox/download.js";
 import { createKustomizer } from "./sandbox/kustomize.js";
@@ -25,7 +26,7 @@ export function createRenderers(settings: RendererSettings = {}): OpenRenderers 
   const { offline = false, showSecrets = false } = settings;
   const cache = new Cache();
   const shared = { ...settings, offline, showSecrets, cache, limit: pLimit(availableParallelism()) };
-  const charts = { chart: noCharts, template: noCharts, close: () => {} };
+  const charts = createChartRenderer(shared);
   const repositories = new Repositories(shared);
   const { chart, template } = charts;
   const git = (url: string, ref: GitRef) => repositories.tree(url, ref);
@@ -38,8 +39,4 @@ export function createRenderers(settings: RendererSettings = {}): OpenRenderers 
   }
 
   return { chart, template, kustomize, transform, git, close };
-}
-
-function noCharts(): Promise<never> {
-  return Promise.reject(new Error("charts cannot be rendered yet"));
 }

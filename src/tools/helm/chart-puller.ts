@@ -36,8 +36,11 @@ interface IndexedRepository {
 }
 
 const SECTION = "charts";
+const UNNAMED = "repository";
 const REPOSITORY_ALIAS = /^(?:@|alias:)(.+)/;
 const DIGEST = /^sha256:[0-9a-f]{64}$/;
+/** Neither a version nor a range. */
+const NAMED_TAG = /^(?!v?\d|[xX](?:\.|$))\w[\w.-]*$/;
 const LOOPBACK = /^oci:\/\/(?:localhost|127(?:\.\d{1,3}){3}|\[::1\])(?::\d+)?(?:\/|$)/;
 const CHART_NAME = /^\w[\w.+/-]*$/;
 
@@ -119,14 +122,19 @@ export class ChartPuller {
   private async fetchIndex(url: string): Promise<IndexedRepository> {
     const known = await this.knownRepositories();
     const own = known.find((repository) => repository.url === url);
-    const name = own?.name ?? "repository";
-    const flags = [`--repository-cache=${this.helm.newFolder()}`];
-    if (!own) flags.push(`--repository-config=${this.helm.newFile(JSON.stringify({ repositories: [{ name, url }] }))}`);
-    // Unlike `repo update`, a search for a chart fails with the cause, so the index is fetched by the first and judged here.
+    const folder = this.helm.newFolder();
     const task = `fetch the index of ${withoutCredentials(url)}`;
-    const said = await this.helm.run(["repo", "update", ...flags, "--", name], { task, describe: describePullFailure });
+    if (!own) {
+      const flags = [`--repository-cache=${folder}`, `--repository-config=${folder}/repositories.yaml`];
+      await this.helm.run(["repo", "add", ...flags, "--", UNNAMED, url], { task, describe: describePullFailure });
+      return { name: UNNAMED, flags };
+    }
+    const flags = [`--repository-cache=${folder}`];
+    const describe = (): string => `cannot read the repository. To see why, run helm repo update ${own.name}`;
+    const said = await this.helm.run(["repo", "update", ...flags, "--", own.name], { task, describe });
+    // Helm 3 ends with exit code 0 all the same.
     refuseIf(said.includes("Unable to get an update"), `cannot ${task}: helm ${describePullFailure(said)}`);
-    return { name, flags };
+    return { name: own.name, flags };
   }
 
   private async addressOf(url: string): Promise<string> {
@@ -156,6 +164,7 @@ export class ChartPuller {
 function registryArguments({ url, name, version }: RemoteChart): string[] {
   const flags = LOOPBACK.test(url) ? ["--plain-http"] : [];
   if (DIGEST.test(version)) return [...flags, "--", `${url}/${name}@${version}`];
+  if (NAMED_TAG.test(version)) return [...flags, "--", `${url}/${name}:${version}`];
   return [...flags, `--version=${version}`, "--", `${url}/${name}`];
 }
 
