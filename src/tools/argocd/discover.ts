@@ -1,12 +1,13 @@
-import { KubedeltaError } from "../../object/errors.js";
 import type { Discovery } from "../discovery.js";
+import { prepareApplication } from "./application/prepare.js";
 import { prepareApplicationSet } from "./application-set/prepare.js";
 
 export const argocdDiscovery: Discovery = {
   ownerKinds: ["Application.argoproj.io", "ApplicationSet.argoproj.io"],
-  mark: /argoproj\.io\/v1alpha1/,
+  // The group alone would match Rollouts and Workflows too. A template may compute the kind.
+  mark: /\bkind["']?\s*:\s*["']?Application(?:Set)?\b|argoproj\.io\/v1alpha1["']?\s+kind:\s*["']?\{\{/,
   async prepare(owner, context) {
     if (owner.object.kind === "ApplicationSet") return prepareApplicationSet(owner, context);
-    throw new KubedeltaError(`a ${owner.object.kind} cannot be rendered`);
+    return prepareApplication(owner, context);
   },
 };

@@ -1,39 +1,65 @@
 import { KubedeltaError, messageOf } from "../../object/errors.js";
-import { CRD_KIND, describeRef, NAMESPACE_KIND, refOf, sameKind } from "../../object/identity.js";
-import { dig, digObject, entriesOf, isObject, type Json, type JsonObject } from "../../object/json.js";
+import { CRD_KIND, describeRef, inNamespace, NAMESPACE_KIND, refOf, sameKind } from "../../object/identity.js";
+import { dig, digObject, entriesOf, isObject, type Json, type JsonObject, jsonEqual } from "../../object/json.js";
 import { parseYaml } from "../../yaml/parse.js";
 import { findOwner, getCore, livesOf, parseOwnerName } from "../common/find-owner.js";
 import type { OpenedTool, ToolContext } from "../tool.js";
 import { runJq } from "./jq.js";
-import { type Application, controllerNamespaceOf, destinationNamespaceOf } from "./model/application.js";
+import {
+  type Application,
+  ARGOCD_NAMESPACES,
+  controllerNamespaceOf,
+  destinationNamespaceOf,
+} from "./model/application.js";
 import { argocdRollout, detectedArgocdRollout, namespaceToSync } from "./model/rollout.js";
 
 export const APPLICATION = { group: "argoproj.io", kind: "Application", versions: ["v1alpha1"] };
-export const ARGOCD_NAMESPACES = ["argocd", "openshift-gitops"];
 const COMPARE_OPTIONS = "resource.compareoptions";
 const IGNORE_KEY = /^resource\.customizations(?:\.ignoreDifferences\.(.+))?$/;
 
 export async function openArgocd(context: ToolContext): Promise<OpenedTool> {
   const { unit, manifests } = context;
-  const { name, apply } = unit.owner;
-  if (name === undefined) return { rollout: async () => detectedArgocdRollout(apply) };
-  const application = await readApplication(name, context);
+  const { manifest, apply } = unit.owner;
+  const object = manifest ? await withControllerNamespace(manifest, context) : await findApplication(context);
+  if (!object) return { rollout: async () => detectedArgocdRollout(apply) };
+  const application = await withSettings(object, context);
   const added = await namespaceToAdd(application, context);
+  // What is rendered from the repository's Application has the namespace with its metadata already.
+  const managed = manifest && namespaceToSync(application, true);
+  const untracked = added ?? manifests.find(({ object }) => jsonEqual(object, managed))?.object;
   return {
     manifests: added && [{ object: added }, ...manifests],
     namespace: destinationNamespaceOf(application),
     async rollout(subjects) {
       const lives = livesOf(subjects);
       const refs = subjects.map(({ ref }) => ref);
-      return argocdRollout(application, { refs, lives, addedNamespace: added && refOf(added).name, jq: runJq }, apply);
+      const addedNamespace = untracked && refOf(untracked).name;
+      const isFromRepository = manifest !== undefined;
+      return argocdRollout(application, { refs, lives, addedNamespace, jq: runJq, isFromRepository }, apply);
     },
   };
 }
 
-async function readApplication(flag: string, { source, unit }: ToolContext): Promise<Application> {
+async function findApplication({ source, unit }: ToolContext): Promise<JsonObject | undefined> {
+  const flag = unit.owner.name;
+  if (flag === undefined) return undefined;
   const name = parseOwnerName(flag);
   if (!name) throw new KubedeltaError(`--argocd-app takes NAME or NAMESPACE/NAME, not ${JSON.stringify(flag)}`);
-  const object = await findOwner(source, APPLICATION, name, [...ARGOCD_NAMESPACES, unit.namespace]);
+  return findOwner(source, APPLICATION, name, [...ARGOCD_NAMESPACES, unit.namespace]);
+}
+
+/** Only the status of a live Application says where its Argo CD runs. In its place, argocd-cm is looked for. */
+async function withControllerNamespace(application: JsonObject, { source }: ToolContext): Promise<JsonObject> {
+  const own = refOf(application).namespace;
+  for (const namespace of new Set(own ? [own, ...ARGOCD_NAMESPACES] : ARGOCD_NAMESPACES)) {
+    const { state } = await getCore(source, "ConfigMap", { namespace, name: "argocd-cm" });
+    if (state !== "found") continue;
+    return { ...inNamespace(application, own ?? namespace), status: { controllerNamespace: namespace } };
+  }
+  return inNamespace(application, own ?? ARGOCD_NAMESPACES[0]);
+}
+
+async function withSettings(object: JsonObject, { source }: ToolContext): Promise<Application> {
   const config = await getCore(source, "ConfigMap", { namespace: controllerNamespaceOf(object), name: "argocd-cm" });
   const settings = (config.state === "found" && digObject(config.value, "data")) || {};
   const warnings: string[] = [];

@@ -5,6 +5,7 @@ import type { SyncStep } from "../../report/sync-report.js";
 import { findOwner, parseOwnerName } from "../common/find-owner.js";
 import { annotationOf } from "../common/model/marks.js";
 import { type Consultation, type Controller, plannedOf, refusal, type SyncRun, type WhyLeft } from "../controller.js";
+import { ARGOCD_NAMESPACES } from "./model/application.js";
 import {
   comparedRevision,
   describeRevision,
@@ -13,7 +14,7 @@ import {
   sameRevision,
   syncedRevision,
 } from "./model/revisions.js";
-import { APPLICATION, ARGOCD_NAMESPACES } from "./read.js";
+import { APPLICATION } from "./read.js";
 import { whyOutsideWindows } from "./read-windows.js";
 import { refreshCommand, type SyncMode, SyncScope, syncCommand } from "./sync-scope.js";
 

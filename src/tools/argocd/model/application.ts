@@ -5,9 +5,15 @@ import { annotationOf } from "../../common/model/marks.js";
 
 const OWN_CLUSTER = /^(?:in-cluster|https:\/\/kubernetes\.default\.svc\b.*)$/;
 
-/** An Application, with the settings of the Argo CD that runs it. */
-export interface Application {
+export const ARGOCD_NAMESPACES = ["argocd", "openshift-gitops"];
+
+/** An Application by itself, as a repository or a cluster has it. */
+export interface ApplicationObject {
   readonly object: JsonObject;
+}
+
+/** An Application, with the settings of the Argo CD that runs it. */
+export interface Application extends ApplicationObject {
   /** `Application argocd/shop`. */
   readonly title: string;
   /** The data of argocd-cm. Empty when it cannot be read. */
@@ -29,23 +35,28 @@ export function instanceNameOf({ object }: Application): string {
   return namespace === controllerNamespaceOf(object) ? `${name}` : `${namespace}_${name}`;
 }
 
-export function destinationNamespaceOf({ object }: Application): string | undefined {
+export function destinationNamespaceOf({ object }: ApplicationObject): string | undefined {
   return digString(object, "spec", "destination", "namespace") || undefined;
+}
+
+/** Whether a name or a URL is that of the cluster in which Argo CD runs. */
+export function isOwnCluster(cluster: string): boolean {
+  return OWN_CLUSTER.test(cluster);
 }
 
 /** The other cluster that it deploys to, if it names one. */
 export function remoteClusterOf({ object }: Application): string | undefined {
   const destination = dig(object, "spec", "destination");
   const cluster = digString(destination, "server") || digString(destination, "name");
-  return cluster && !OWN_CLUSTER.test(cluster) ? cluster : undefined;
+  return cluster && !isOwnCluster(cluster) ? cluster : undefined;
 }
 
-export function automatedPolicyOf({ object }: Application): JsonObject | undefined {
+export function automatedPolicyOf({ object }: ApplicationObject): JsonObject | undefined {
   const policy = digObject(object, "spec", "syncPolicy", "automated");
   return policy?.enabled === false ? undefined : policy;
 }
 
-export function syncOptionsOf(application: Application | undefined): readonly Json[] {
+export function syncOptionsOf(application: ApplicationObject | undefined): readonly Json[] {
   return digList(application?.object, "spec", "syncPolicy", "syncOptions");
 }
 
@@ -76,7 +87,7 @@ export interface ListedResource {
 }
 
 /** `status.resources` without the hooks. */
-export function listedResources({ object }: Pick<Application, "object">): ListedResource[] {
+export function listedResources({ object }: ApplicationObject): ListedResource[] {
   return digList(object, "status", "resources")
     .filter((entry) => dig(entry, "hook") !== true)
     .map((entry) => ({

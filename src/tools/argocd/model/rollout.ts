@@ -8,10 +8,10 @@ import { type Marks, withMarks } from "../../common/model/marks.js";
 import { keepingLive } from "../../common/model/writes.js";
 import {
   type Application,
+  type ApplicationObject,
   automatedPolicyOf,
   destinationNamespaceOf,
   listedResources,
-  objectOptionsOf,
   remoteClusterOf,
   syncOptionsOf,
   whyNotSynced,
@@ -19,6 +19,7 @@ import {
 import { ignoredDifferences } from "./ignore-differences.js";
 import type { Jq } from "./jq-path.js";
 import { argocdOpinion } from "./opinion.js";
+import { whyNotPruned } from "./pruning.js";
 import { syncOf } from "./sync.js";
 import { carriedMarks, isTracked, type Tracking, trackingMarks, trackingOf } from "./tracking.js";
 
@@ -37,12 +38,14 @@ export interface ArgocdInput {
   /** The namespace that CreateNamespace adds to the input. Argo CD does not track it. */
   readonly addedNamespace: string | undefined;
   readonly jq: Jq;
+  /** The Application is the repository's, and has no status. Its settings are rendered, and its cluster is chosen. */
+  readonly isFromRepository?: boolean | undefined;
 }
 
 export function argocdRollout(application: Application, input: ArgocdInput, flags: ApplyFlags): Rollout {
   const tracking = trackingOf(application, input.lives);
   const remote = remoteClusterOf(application);
-  if (remote && !input.lives.some((live) => isTracked(live, tracking))) {
+  if (remote && !input.isFromRepository && !input.lives.some((live) => isTracked(live, tracking))) {
     const reason = `${application.title} deploys to the cluster ${remote}: diff against that one, with --applier argocd`;
     return { plan: () => ({ does: "unchecked", reason }) };
   }
@@ -57,17 +60,20 @@ export function argocdRollout(application: Application, input: ArgocdInput, flag
       return { ...plan, apply: keepingLive(plan.apply, kept(ref)) };
     },
     whyHook: whyNotSynced,
-    inventory: inventoryOf(application, tracking),
     ignoreRules: rules,
-    secondOpinion: (results) => argocdOpinion(application, results),
+    ...(!input.isFromRepository && {
+      inventory: inventoryOf(application, tracking),
+      secondOpinion: (results) => argocdOpinion(application, results),
+    }),
     get warnings() {
-      return [...application.warnings, ...warnings(), ...limitsOf(application, input.refs)];
+      const limits = input.isFromRepository ? [] : limitsOf(application, input.refs);
+      return [...application.warnings, ...warnings(), ...limits];
     },
   };
 }
 
 /** The Namespace that a sync with CreateNamespace applies first, if any. */
-export function namespaceToSync(application: Application, exists: boolean): JsonObject | undefined {
+export function namespaceToSync(application: ApplicationObject, exists: boolean): JsonObject | undefined {
   const name = destinationNamespaceOf(application);
   if (!name || !syncOptionsOf(application).includes("CreateNamespace=true")) return undefined;
   const namespace = { apiVersion: "v1", kind: "Namespace", metadata: { name } };
@@ -92,7 +98,6 @@ function planOf(candidate: Candidate, marks: Marks[], application: Application |
 
 function inventoryOf(application: Application, tracking: Tracking): Inventory {
   const { object, title } = application;
-  const automated = automatedPolicyOf(application);
   const failed = dig(object, "status", "sync", "status") === "Unknown" && !dig(object, "status", "resources");
   return {
     owner: title,
@@ -100,12 +105,8 @@ function inventoryOf(application: Application, tracking: Tracking): Inventory {
       ? unreadable(`${title} lists no objects, and its sync status is Unknown`)
       : found(listedResources(application).map(({ ref }) => ref)),
     spares(live) {
-      const options = [...objectOptionsOf(live), ...syncOptionsOf(application).map(String)];
-      const prune = options.find((option) => option.startsWith("Prune="));
       if (!isTracked(live, tracking)) return `it lacks the tracking mark of ${title}, so Argo CD does not prune it`;
-      if (prune === "Prune=false") return "the sync option Prune=false keeps Argo CD from pruning it";
-      if (automated && automated.prune !== true) return `the automated sync of ${title} does not prune`;
-      return whyNotSynced(live);
+      return whyNotPruned(application, live);
     },
   };
 }
