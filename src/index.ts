@@ -1,5 +1,7 @@
 export { type DiffOptions, diff } from "./commands/diff/diff.js";
 export { type LintOptions, lint, lintFilter } from "./commands/lint/lint.js";
+export type { PlanOptions } from "./commands/plan/options.js";
+export { plan } from "./commands/plan/plan.js";
 export { type SnapshotOptions, type SnapshotSummary, snapshot } from "./commands/snapshot/snapshot.js";
 export type { RepairOptions, StatusOptions } from "./commands/status/options.js";
 export { status } from "./commands/status/status.js";

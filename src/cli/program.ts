@@ -7,6 +7,7 @@ import { addDiffCommand } from "./diff.js";
 import { addExplainCommand } from "./explain.js";
 import { optionTerm } from "./flags.js";
 import { addLintCommand } from "./lint.js";
+import { addPlanCommand } from "./plan.js";
 import { addRenderCommand } from "./render.js";
 import { addServeCommand } from "./serve.js";
 import { addSnapshotCommand } from "./snapshot.js";
@@ -18,7 +19,7 @@ import { VERSION } from "./version.js";
 export function createProgram(): Command {
   const program = new Command(basename(process.argv[1] ?? "") === "kubectl-delta" ? "kubectl delta" : "kubedelta")
     .description(
-      "Says what a Kubernetes apply would change, whether a CRD upgrade hurts, and whether a status is true.",
+      "Says what a commit or an apply would change in Kubernetes, whether a CRD upgrade hurts, and whether a status is true.",
     )
     .version(VERSION, "--version", "print the version")
     .helpOption("-h, --help", "print this help")
@@ -27,6 +28,7 @@ export function createProgram(): Command {
     .configureOutput({ outputError: (message, write) => write(inertLines(message)) })
     .showHelpAfterError("Run with --help for usage.")
     .exitOverride();
+  addPlanCommand(program);
   addDiffCommand(program);
   addUpgradeCommand(program);
   addStatusCommand(program);

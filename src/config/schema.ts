@@ -11,6 +11,8 @@ export function configSchema() {
   return mapping({
     version: z.literal(CONFIG_VERSION),
     sources: sourcesSchema(),
+    clusters: clustersSchema(),
+    repositories: repositoriesSchema(),
     ignore: ignoreSchema(),
     upgrade: upgradeSchema(),
   });
@@ -19,10 +21,18 @@ export function configSchema() {
 /** The top level alone. Each section is checked by the command that uses it. */
 export function outlineSchema() {
   const section = z.optional(z.unknown());
-  return mapping({ version: z.literal(CONFIG_VERSION), sources: section, ignore: section, upgrade: section });
+  return mapping({
+    version: z.literal(CONFIG_VERSION),
+    sources: section,
+    clusters: section,
+    repositories: section,
+    ignore: section,
+    upgrade: section,
+  });
 }
 
 export type SourceEntry = z.output<ReturnType<typeof sourceSchema>>;
+export type ClusterEntry = z.output<ReturnType<typeof clusterSchema>>;
 export type IgnoreEntry = z.output<ReturnType<typeof ignoreRuleSchema>>;
 
 export function sourcesSchema() {
@@ -52,6 +62,7 @@ function sourceSchema() {
     set: optional(texts()),
     setString: optional(texts()),
     namespace: optionalOrEmpty(),
+    cluster: described(optional(text()), "For plan: the cluster that it deploys to."),
     selector: described(optionalOrEmpty(), "Only manifests with these labels."),
     exclude: described(optional(texts()), "Kinds to leave out."),
     applier: optional(z.enum(TOOL_NAMES)),
@@ -67,6 +78,33 @@ function sourceSchema() {
   // For editors. The reader checks the same in its own words.
   const anyOf = ["files", "kustomize", "chart", "release"].map((key) => ({ required: [key] }));
   return source.register(z.globalRegistry, { anyOf });
+}
+
+export function clustersSchema() {
+  return described(
+    optional(z.array(clusterSchema())),
+    "For plan: each cluster's live state, and what Argo CD knows of it.",
+  );
+}
+
+function clusterSchema() {
+  const strings = optional(z.record(z.string(), z.string()));
+  return mapping({
+    name: described(text(), "As plan prints it."),
+    context: described(z.optional(text()), "The kubeconfig context to predict against."),
+    snapshot: described(z.optional(text()), "The snapshot to predict against, relative to this file."),
+    server: described(z.optional(text()), "The URL by which Applications name it."),
+    labels: described(strings, "Those of its cluster Secret, for ApplicationSets."),
+    annotations: optional(z.record(z.string(), z.string())),
+  });
+}
+
+export function repositoriesSchema() {
+  const repository = mapping({
+    url: described(text(), "As the manifests name it, in any spelling."),
+    path: described(text(), "A clone of it, relative to this file."),
+  });
+  return described(optional(z.array(repository)), "For plan: local clones to read instead of fetching.");
 }
 
 export function ignoreSchema() {

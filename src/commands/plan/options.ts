@@ -1,0 +1,66 @@
+import type { ClusterEntry } from "../../config/schema.js";
+import type { Shard } from "../../engine/plan/pairs.js";
+import { type ClusterRef, type ConnectionOptions, clusterRefOf } from "../../live/open.js";
+import { refuseIf } from "../../object/errors.js";
+
+/** The flags of `kubedelta plan`. Paths start at the working directory, which must be in a git repository. */
+export interface PlanOptions extends Omit<ConnectionOptions, "context"> {
+  /** Files, folders, kustomizations or charts that are applied by hand. Without any, they are looked for. */
+  readonly roots?: readonly string[] | undefined;
+  /** Values files for a root that is a chart. */
+  readonly values?: readonly string[] | undefined;
+  /** A git revision. Without it, the default branch of the remote `origin`. */
+  readonly base?: string | undefined;
+  /** Also renders the owners that the change leaves alone. */
+  readonly all?: boolean | undefined;
+  /** Uses only the cache and the repository. */
+  readonly offline?: boolean | undefined;
+  /** The part of the work to do, counted from 1. `render` joins the reports of all parts. */
+  readonly shard?: Shard | undefined;
+  /** URLs under which the manifests name this repository, besides those of its remotes. */
+  readonly repoUrls?: readonly string[] | undefined;
+  /** The kubeconfig context of each cluster, by its name. The name `""` stands for the repository's only cluster. */
+  readonly contexts?: Readonly<Record<string, string>> | undefined;
+  /** Likewise, a snapshot or `kubectl get` output that stands in for each cluster. */
+  readonly snapshots?: Readonly<Record<string, string>> | undefined;
+  /** False uses no live state, even where the configuration names some. */
+  readonly cluster?: boolean | undefined;
+  readonly maxAgeMs?: number | undefined;
+  /** The key of a snapshot's digests. Without it, `KUBEDELTA_SNAPSHOT_KEY`. */
+  readonly snapshotKey?: string | undefined;
+  /** Without it, `kubedelta.yaml` in the working directory, if there is one. */
+  readonly config?: string | undefined;
+  readonly explain?: boolean | undefined;
+  readonly includeObjects?: boolean | undefined;
+  readonly showSecrets?: boolean | undefined;
+}
+
+export function checkOptions({ shard, contexts = {}, snapshots = {}, cluster, maxAgeMs }: PlanOptions): void {
+  const isPart = ({ index, count }: Shard): boolean =>
+    Number.isInteger(index) && Number.isInteger(count) && index >= 1 && index <= count;
+  refuseIf(shard && !isPart(shard), "--shard takes K/N, with K from 1 to N");
+  const names = [...Object.keys(contexts), ...Object.keys(snapshots)];
+  refuseIf(new Set(names).size < names.length, "a cluster has a context or a snapshot, not both");
+  refuseIf(cluster === false && names.length > 0, "--no-cluster does not go with --context or --live");
+  refuseIf(maxAgeMs !== undefined && !(maxAgeMs > 0), "--max-age must be more than zero");
+}
+
+/** The live state of each cluster that has some. Flags overrule the configuration. */
+export function liveClustersOf(options: PlanOptions, configured: readonly ClusterEntry[]): Map<string, ClusterRef> {
+  const { contexts = {}, snapshots = {}, maxAgeMs } = options;
+  const refs = new Map<string, ClusterRef>();
+  if (options.cluster === false) return refs;
+  const byContext = (context: string): ClusterRef =>
+    clusterRefOf({ ...options, context, maxAgeMs: undefined }, "required");
+  const bySnapshot = (live: string): ClusterRef => clusterRefOf({ live, maxAgeMs }, "required");
+  const namesOnlyCluster = "" in contexts || "" in snapshots;
+  for (const { name, context, snapshot } of namesOnlyCluster ? [] : configured) {
+    if (context) refs.set(name, byContext(context));
+    if (snapshot) refs.set(name, bySnapshot(snapshot));
+  }
+  for (const [name, context] of Object.entries(contexts)) refs.set(name, byContext(context));
+  for (const [name, snapshot] of Object.entries(snapshots)) refs.set(name, bySnapshot(snapshot));
+  const hasSnapshot = [...refs.values()].some(({ live }) => live !== undefined);
+  refuseIf(maxAgeMs !== undefined && !hasSnapshot, "--max-age limits the age of a snapshot, so it needs --live");
+  return refs;
+}

@@ -1,0 +1,69 @@
+import { configuredClusters, configuredRepositories } from "../../config/clusters.js";
+import { configuredIgnoreRules } from "../../config/ignore-rules.js";
+import { loadCatalog } from "../../engine/plan/catalog.js";
+import { openChange } from "../../engine/plan/change.js";
+import { FileSearch } from "../../engine/plan/file-search.js";
+import { identify } from "../../engine/plan/identity.js";
+import { type PlanRequest, planChange, type Review } from "../../engine/plan/plan.js";
+import { createRenderers } from "../../engine/renderers.js";
+import { openWorkspace, type Workspace } from "../../engine/workspace.js";
+import type { PlanReport } from "../../report/plan-report.js";
+import { withoutBlanks } from "../options/blanks.js";
+import { checkOptions, liveClustersOf, type PlanOptions } from "./options.js";
+import { pathIn, startOf } from "./start.js";
+
+/**
+ * Says what the working directory's repository, as it is now, would do to every cluster that it deploys to.
+ * It changes nothing, and an owner that cannot be rendered costs one entry.
+ * @throws KubedeltaError when the options make no sense, or the repository or a cluster cannot be read.
+ */
+export function plan(options: PlanOptions = {}): Promise<PlanReport> {
+  return withReview(options, planChange);
+}
+
+/** Opens the repository at both revisions, and closes it again. */
+export async function withReview<T>(
+  given: PlanOptions,
+  use: (review: Review, request: PlanRequest) => Promise<T>,
+): Promise<T> {
+  const options = withoutBlanks(given);
+  checkOptions(options);
+  const { config, explain, includeObjects, showSecrets, onProgress, snapshotKey } = options;
+  const clusters = configuredClusters(config);
+  const settings = { ignoreRules: configuredIgnoreRules(config), explain, includeObjects, showSecrets, onProgress };
+  const liveClusters = liveClustersOf(options, clusters);
+  const workspace = openWorkspace({ snapshotKey, onProgress });
+  let review: (Review & { close(): unknown }) | undefined;
+  try {
+    review = await openReview(options, workspace);
+    return await use(review, {
+      start: await startOf(options, review.change, review.searches),
+      knownClusters: clusters.map(({ name, server, labels, annotations }) => ({ name, server, labels, annotations })),
+      liveClusters,
+      namedClusters: Object.keys({ ...options.contexts, ...options.snapshots }),
+      all: options.all === true,
+      shard: options.shard,
+      settings,
+    });
+  } finally {
+    await review?.close();
+    await workspace.close();
+  }
+}
+
+async function openReview(options: PlanOptions, workspace: Workspace): Promise<Review & { close(): unknown }> {
+  const { offline = false, showSecrets, onProgress, repoUrls = [] } = options;
+  const mapped = configuredRepositories(options.config);
+  const [change, catalog] = await Promise.all([openChange(options.base, workspace), loadCatalog()]);
+  const searches = { base: new FileSearch(change.base, catalog), head: new FileSearch(change.head, catalog) };
+  const own = mapped.filter(({ path }) => pathIn(change.head, path) === ".");
+  const identity = identify(change, [...repoUrls, ...own.map(({ url }) => url)], searches.head);
+  const renderers = createRenderers({
+    offline,
+    showSecrets,
+    onProgress,
+    repositories: mapped.filter((one) => !own.includes(one)),
+    thisRepository: { root: change.head.root, urls: identity.urls },
+  });
+  return { change, catalog, searches, identity, renderers, workspace, close: renderers.close };
+}

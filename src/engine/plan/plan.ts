@@ -1,0 +1,143 @@
+import type { ConfiguredIgnoreRule } from "../../diff/ignore.js";
+import type { ClusterRef } from "../../live/open.js";
+import { groupBy } from "../../object/collections.js";
+import { KubedeltaError } from "../../object/errors.js";
+import { describeLiveSource } from "../../object/live-source.js";
+import { hint } from "../../object/suggest.js";
+import type { PlanCluster, PlanReport } from "../../report/plan-report.js";
+import type { KnownCluster } from "../../tools/discovery.js";
+import type { Renderers } from "../../tools/renderers.js";
+import type { DiffSettings, UnitFindings } from "../predict.js";
+import type { Workspace } from "../workspace.js";
+import type { OwnerCatalog } from "./catalog.js";
+import type { Change, Side } from "./change.js";
+import { compareLive, compareOffline } from "./compare.js";
+import { discover, type Start } from "./discover.js";
+import type { FileSearch } from "./file-search.js";
+import type { RepositoryIdentity } from "./identity.js";
+import { targetOf } from "./node.js";
+import { isWhole, ObjectMatcher, type OwnerChange } from "./objects.js";
+import { type Graphs, isInShard, type OwnerPair, renderPairs, type Shard } from "./pairs.js";
+import { buildPlanReport } from "./report.js";
+import { unreadChanges, warnOfUnread } from "./unread.js";
+
+/** The repository under review, with the means to read it. */
+export interface Review {
+  readonly change: Change;
+  readonly identity: RepositoryIdentity;
+  readonly catalog: OwnerCatalog;
+  readonly searches: Readonly<Record<Side, FileSearch>>;
+  readonly renderers: Renderers;
+  readonly workspace: Workspace;
+}
+
+export interface PlanRequest {
+  readonly start: Start;
+  readonly knownClusters: readonly KnownCluster[];
+  /** The live state of a cluster, by the name that discovery gives it. The key `""` stands for the only one. */
+  readonly liveClusters: ReadonlyMap<string, ClusterRef>;
+  /** The names that flags give, each of which must be a cluster's. */
+  readonly namedClusters: readonly string[];
+  /** Renders what the change leaves alone too. */
+  readonly all: boolean;
+  readonly shard: Shard | undefined;
+  readonly settings: DiffSettings & { readonly ignoreRules: readonly ConfiguredIgnoreRule[] };
+}
+
+/** What a change does to every cluster. */
+export async function planChange(review: Review, request: PlanRequest): Promise<PlanReport> {
+  const { change, identity } = review;
+  const graphs = await discoverOwners(review, request);
+  const { pairs, matcher } = await renderTouched(graphs, request);
+  const own = pairs.filter(({ node }) => isInShard(node, request.shard));
+  const changes = own.filter((pair) => pair.isTouched && isWhole(pair)).flatMap((pair) => matcher.changesOf(pair));
+  const unread = unreadChanges(change, pairs);
+  const warnings = [
+    ...change.warnings,
+    ...identity.warnings,
+    ...graphs.head.warnings,
+    ...warnOfUnread(unread, identity),
+  ];
+
+  const names = [
+    ...new Set(pairs.flatMap(({ base, head }) => [head, base].flatMap((node) => (node ? targetOf(node) : [])))),
+  ];
+  const { clusters, compared } = await compareClusters(names.sort(), changes, graphs, review, request);
+  const { all: rendersAll, shard, settings } = request;
+  const facts = { changedFiles: change.changedFiles, hasUnreadChanges: unread.length > 0, rendersAll, matcher };
+  return buildPlanReport({ change, shard, clusters, pairs: own, compared, facts, warnings }, settings);
+}
+
+function discoverOwners(review: Review, { start, knownClusters, settings }: PlanRequest): Promise<Graphs> {
+  const { change, identity, catalog, searches, renderers } = review;
+  const { isThisRepository, isThisBranch, mentionsThisRepository } = identity;
+  let rendered = 0;
+  settings.onProgress?.("Finding owners");
+  return discover(change, start, searches, {
+    catalog,
+    renderers,
+    renders: new Map(),
+    clusters: knownClusters,
+    isThisRepository,
+    isThisBranch,
+    mentionsThisRepository,
+    onRendered: () => settings.onProgress?.(`Rendering: ${++rendered} done`),
+  });
+}
+
+async function renderTouched(
+  graphs: Graphs,
+  { all, shard }: PlanRequest,
+): Promise<{ pairs: OwnerPair[]; matcher: ObjectMatcher }> {
+  const isOwn = ({ node }: OwnerPair): boolean => isInShard(node, shard);
+  const pairs = await renderPairs(graphs, (pair) => isOwn(pair) && (all || pair.isTouched));
+  const matcher = new ObjectMatcher(pairs);
+  if (!shard) return { pairs, matcher };
+  // An object that comes or goes may have moved from or to an owner of another shard.
+  const changes = pairs
+    .filter((pair) => isOwn(pair) && pair.isTouched && isWhole(pair))
+    .flatMap((pair) => matcher.changesOf(pair));
+  const unsure = changes.filter(({ objects }) => objects.some(({ base, head }) => !base || !head));
+  const clusters = new Set(unsure.map(({ cluster }) => cluster));
+  const more = await renderPairs(graphs, ({ isTouched, node }) => isTouched && clusters.has(targetOf(node)));
+  return { pairs: more, matcher: new ObjectMatcher(more) };
+}
+
+async function compareClusters(
+  names: readonly string[],
+  changes: readonly OwnerChange[],
+  graphs: Graphs,
+  { workspace, change }: Review,
+  request: PlanRequest,
+): Promise<{ clusters: PlanCluster[]; compared: Map<OwnerChange, UnitFindings> }> {
+  requireClusters(names, request);
+  const byCluster = groupBy(changes, ({ cluster }) => cluster);
+  const clusters: PlanCluster[] = [];
+  const compared = new Map<OwnerChange, UnitFindings>();
+  for (const cluster of names) {
+    const own = { cluster, changes: byCluster.get(cluster) ?? [], graphs };
+    const ref = request.liveClusters.get(cluster) ?? request.liveClusters.get("");
+    // A cluster that the change leaves alone need not be reachable.
+    const source = ref && own.changes.length > 0 ? await workspace.live(ref) : undefined;
+    const results = source
+      ? await compareLive(own, source, request.settings)
+      : await compareOffline(own, change.baseName, request.settings);
+    for (const [one, found] of results) compared.set(one, found);
+    const against = source ? describeLiveSource(source.info) : ({ type: "revision", name: change.baseName } as const);
+    clusters.push({ name: cluster, against });
+  }
+  return { clusters, compared };
+}
+
+/** Which context is which cluster is never guessed. */
+function requireClusters(names: readonly string[], { namedClusters }: PlanRequest): void {
+  const listed = names.join(", ");
+  for (const name of namedClusters) {
+    if (name === "" && names.length > 1)
+      throw new KubedeltaError(
+        `the repository has several clusters (${listed}): say which is meant, as CLUSTER=CONTEXT or CLUSTER=FILE`,
+      );
+    if (name !== "" && !names.includes(name))
+      throw new KubedeltaError(`the repository has no cluster ${name}, only ${listed}${hint(name, names)}`);
+  }
+}

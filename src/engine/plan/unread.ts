@@ -1,0 +1,33 @@
+import { KubedeltaError } from "../../object/errors.js";
+import type { Change } from "./change.js";
+import type { RepositoryIdentity } from "./identity.js";
+import type { OwnerPair } from "./pairs.js";
+
+const MAY_BE_DEPLOYED = /\.(?:ya?ml|json|jsonnet|libsonnet|tpl|env|properties|cue)$/;
+const HIDDEN = /(?:^|\/)\./;
+const NAMED = 3;
+
+/** The changed files that look like manifests or values, and that no owner reads. */
+export function unreadChanges({ changedFiles }: Change, pairs: readonly OwnerPair[]): string[] {
+  const unread = new Set([...changedFiles].filter((file) => MAY_BE_DEPLOYED.test(file) && !HIDDEN.test(file)));
+  unread.delete("kubedelta.yaml");
+  for (const node of pairs.flatMap(({ base, head }) => [base, head])) {
+    for (const file of node?.recipe?.files ?? []) unread.delete(file);
+  }
+  return [...unread].sort();
+}
+
+/**
+ * Says which changes the plan does not cover.
+ * @throws KubedeltaError when that is because no owner seems to name this repository, as "nothing" would then be false.
+ */
+export function warnOfUnread(unread: readonly string[], identity: RepositoryIdentity): string[] {
+  if (unread.length === 0) return [];
+  const more = unread.length > NAMED ? ` and ${unread.length - NAMED} more` : "";
+  const files = unread.slice(0, NAMED).join(", ") + more;
+  const [stranger] = identity.strangers();
+  if (stranger === undefined) return [`No owner reads ${files}, so that part of the change deploys nothing.`];
+  throw new KubedeltaError(
+    `no owner reads ${files}, and none names a remote of this repository. If it is ${stranger} or another that they name, say so with --repo-url`,
+  );
+}
