@@ -46,6 +46,7 @@ const TOOLS = {
   helm4: { program: "helm", from: "kubernetes-helm", version: "4.2.0" },
   kustomize: { program: "kustomize", from: "kustomize", version: "5.8.1" },
   argocd: { program: "argocd", from: "argocd-cli", version: "3.4.3" },
+  flux: { program: "flux", from: "flux", version: "2.8.8" },
   redis: { program: "redis-server", from: "redis-server", version: "8.8.0" },
   bubblewrap: { program: "bwrap", from: "bubblewrap", version: "0.11.1" },
 };

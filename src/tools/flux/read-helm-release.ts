@@ -91,7 +91,7 @@ export function helmReleaseWarnings({ object, release: { installed } }: HelmRele
   return [...suspensionWarnings(object), ...blind];
 }
 
-function releaseNameOf(owner: JsonObject): ReleaseName {
+export function releaseNameOf(owner: JsonObject): ReleaseName {
   const { namespace = "", name } = refOf(owner);
   const target = digString(owner, "spec", "targetNamespace");
   const full = digString(owner, "spec", "releaseName") || (target ? `${target}-${name}` : name);

@@ -6,12 +6,14 @@ import { whyRemote } from "./model/owner.js";
 import { detectedFluxRollout } from "./read-detected.js";
 import { HELM_RELEASE, openHelmRelease } from "./read-helm-release.js";
 import { KUSTOMIZATION, openKustomization } from "./read-kustomization.js";
+import { openRendered } from "./read-rendered.js";
 
 export const FLUX_NAMESPACE = "flux-system";
 const FLAG = /^(?:(ks|kustomizations?)|hr|helmreleases?)\/(.*)$/i;
 
 export async function openFlux(context: ToolContext): Promise<OpenedTool> {
   const { source, unit } = context;
+  if (unit.owner.manifest) return openRendered(unit.owner.manifest, context);
   if (unit.owner.name === undefined) return { rollout: (subjects) => detectedFluxRollout(subjects, context) };
   const { kind, name } = parseFluxOwner(unit.owner.name);
   const owner = await findOwner(source, kind, name, [FLUX_NAMESPACE, unit.namespace]);

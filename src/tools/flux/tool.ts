@@ -22,6 +22,10 @@ export const flux: Tool = {
     const isHelmRelease = /^(?:hr|helmreleases?)\//i.test(name);
     return isHelmRelease ? { whyHook, spares: whyKept } : {};
   },
+  async discovery() {
+    const { fluxDiscovery } = await import("./discover.js");
+    return fluxDiscovery;
+  },
   sync: {
     whyOwnerIsNeeded: "Flux keeps it: name its owner with --flux",
     async controller() {

@@ -57,13 +57,13 @@ export function planHelmRelease(
 }
 
 /** `action` is `spec.install` or `spec.upgrade`. Undefined leaves the choice to Helm. */
-function serverSideOf(action: Json | undefined): boolean | undefined {
+export function serverSideOf(action: Json | undefined): boolean | undefined {
   const mode = dig(action, "serverSideApply");
   if (mode === undefined || mode === "auto") return undefined;
   return mode === true || mode === "enabled";
 }
 
-function crdPolicyOf(action: Json | undefined): string {
+export function crdPolicyOf(action: Json | undefined): string {
   const implied = dig(action, "skipCRDs") === true ? "Skip" : "Create";
   return digString(action, "crds") ?? implied;
 }

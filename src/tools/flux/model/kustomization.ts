@@ -41,6 +41,15 @@ export function kustomizationRollout(
   };
 }
 
+/** A Kustomization whose manifests are built already. */
+export function renderedKustomizationRollout(owner: JsonObject): Rollout {
+  return {
+    plan: (candidate) => planOf(candidate, owner, undefined),
+    ignoreRules: rulesOf(owner),
+    warnings: suspensionWarnings(owner),
+  };
+}
+
 /** Objects that Flux deploys. `owners` has the Kustomizations that their labels name, where those can be read. */
 export function detectedKustomizationRollout(
   owners: ReadonlyMap<string, Kustomization | undefined>,
@@ -103,6 +112,17 @@ function planOf(
   return { does: "apply", manifest, applier: KUSTOMIZE_APPLIER, apply };
 }
 
+/** Why Flux leaves an object that exists, whatever its manifest says. */
+export function whyNotApplied(manifest: JsonObject): string | undefined {
+  const policy = policyAgainstApply(manifest, manifest);
+  return policy && `Flux does not apply it (${policy})`;
+}
+
+export function whyNotPruned(object: JsonObject): string | undefined {
+  const policy = policyOf(object, { prune: "disabled", ...EXCLUDED });
+  return policy && `Flux does not prune it (${policy})`;
+}
+
 function policyAgainstApply(manifest: JsonObject, live: JsonObject | undefined): string | undefined {
   const excluding = policyOf(manifest, EXCLUDED) ?? policyOf(live, EXCLUDED);
   if (excluding) return excluding;
@@ -132,8 +152,7 @@ function inventoryOf(owner: JsonObject, builds: readonly Built[]): Inventory {
     spares(live) {
       if (dig(owner, "spec", "prune") !== true) return `${title} does not prune`;
       if (!isOwnedBy(live, owner)) return `its labels do not name ${title}, so Flux does not prune it`;
-      const policy = policyOf(live, { prune: "disabled", ...EXCLUDED });
-      return policy && `Flux does not prune it (${policy})`;
+      return whyNotPruned(live);
     },
   };
 }

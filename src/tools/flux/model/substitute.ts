@@ -8,7 +8,7 @@ export type Variables = (name: string) => string | { readonly unknown: string } 
 const EXPRESSION = /\$\$|\$\{([^}]*)\}?/g;
 const SIMPLE = /^\$\{([A-Za-z_]\w*)(?:(?::[-=]|=)([^$\\}]*))?\}$/;
 /** YAML writes any other string without quotes. */
-const NEEDS_QUOTES = /^[\s!"#%&'*,>@[\]`{|}]|^[-?:](?:\s|$)|:\s|\s#|[:\s]$|[\n\t]/;
+export const NEEDS_QUOTES = /^[\s!"#%&'*,>@[\]`{|}]|^[-?:](?:\s|$)|:\s|\s#|[:\s]$|[\n\t]/;
 const QUOTED = /^(?:"[^"\\]*"|'[^']*')$/;
 const CHANGES_STRUCTURE = "the value of a variable changes the structure of its YAML";
 
