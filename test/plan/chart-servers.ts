@@ -9,6 +9,8 @@ import { RepoTree } from "../../src/system/repo-tree.js";
 
 export const USER = "reader";
 export const PASSWORD = "open-sesame";
+/** With bcrypt's lowest cost, since the registry checks it for each request. */
+const PASSWORD_HASH = "$2b$04$abcdefghijklmnopqrstuuXcjcm5avyCiJoD2uS24xa2lb6fjMB3G";
 export const hasRegistry = spawnSync("docker-registry", ["--version"]).status === 0;
 
 export async function helm(...args: string[]) {
@@ -46,15 +48,15 @@ export async function startChartRepository(folder: string, isPrivate = false) {
   return { url: `http://127.0.0.1:${port}`, requests, stop: () => server.close() };
 }
 
-/** With `htpasswd`, the text of such a file, it serves only the users in it. */
-export async function startRegistry(folder: string, htpasswd?: string) {
+/** It serves only USER. */
+export async function startRegistry(folder: string) {
   const config = {
     version: "0.1",
     storage: { filesystem: { rootdirectory: join(folder, "data") } },
     http: { addr: "127.0.0.1:0" },
-    auth: htpasswd && { htpasswd: { realm: "charts", path: join(folder, "htpasswd") } },
+    auth: { htpasswd: { realm: "charts", path: join(folder, "htpasswd") } },
   };
-  writeFiles(folder, { "config.yaml": JSON.stringify(config), htpasswd: htpasswd ?? "" });
+  writeFiles(folder, { "config.yaml": JSON.stringify(config), htpasswd: `${USER}:${PASSWORD_HASH}` });
   const child = spawn("docker-registry", ["serve", join(folder, "config.yaml")], {
     stdio: ["ignore", "ignore", "pipe"],
   });

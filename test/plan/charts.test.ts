@@ -233,6 +233,21 @@ data:
     ]);
   });
 
+  test("renders again only for a helper that is both random and used", async () => {
+    const helpers = {
+      "app/templates/_helpers.tpl": `{{ define "plain" }}a{{ end }}
+{{ define "outer" }}{{ include "inner" . }}{{ end }}
+{{ define "inner" }}{{ randAlpha 20 }}{{ end }}`,
+    };
+    const run = startRun();
+    const using = (name) => run.renderTree(appWith(configMap("a", `  a: {{ include ${name} . }}`), helpers));
+    expect(dataOf(await using('"outer"'))).toEqual({ a: "randomly" });
+    expect(dataOf(await using('(print "in" "ner")'))).toEqual({ a: "randomly" });
+    run.programs = 0;
+    expect(dataOf(await using('"plain"'))).toEqual({ a: "a" });
+    expect(run.programs).toBe(1);
+  });
+
   test("names the place of a failure, and quotes no value unless asked to", async () => {
     const tree = appWith('{{ fail (printf "bad password %s" .Values.password) }}', { "env.yaml": "a: [hunter2" });
     const values = [{ type: "object", values: { password: "hunter2" } }];
@@ -303,8 +318,7 @@ data:
   });
 
   it.skipIf(!findTool(tool) || !hasRegistry)("pulls from a registry with Helm's login", async ({ onTestFinished }) => {
-    const printed = await startRun().template({ "templates/a.yaml": `a: {{ htpasswd "${USER}" "${PASSWORD}" }}` }, {});
-    const { host, stop } = await startRegistry(scratch(), /a: (.*)/.exec(printed)[1]);
+    const { host, stop } = await startRegistry(scratch());
     onTestFinished(() => void stop());
     const url = `oci://${host}/charts`;
     await expect(startRun().render(web("1.0.0", url))).rejects.toThrow("wants credentials");
@@ -319,12 +333,6 @@ data:
     await expect(versionAt({ tag: "3.0.0" })).rejects.toThrow("no such chart or version");
     const parent = dependingOn([{ name: "web", version: "1.1.0", repository: url }]);
     expect(dataOf(await run.renderTree(parent)).version).toBe("1.1.0");
-
-    const headers = { authorization: `Basic ${btoa(`${USER}:${PASSWORD}`)}` };
-    const type = "application/vnd.oci.image.manifest.v1+json";
-    const manifests = `http://${host}/v2/charts/web/manifests`;
-    const body = await (await fetch(`${manifests}/1.0.0`, { headers: { ...headers, accept: type } })).text();
-    await fetch(`${manifests}/latest`, { method: "PUT", body, headers: { ...headers, "content-type": type } });
-    expect(await versionAt({ tag: "latest" })).toBe("1.0.0");
+    await expect(versionAt({ tag: "latest" })).rejects.toThrow("only a version, a range or a digest");
   });
 });

@@ -52,7 +52,7 @@ export function offlineCaveatsOf(code: readonly TemplateCode[], apis: readonly s
   const isCustom = (api: string): boolean => !builtin.has(api.replace(/\/.*/, "")) && !api.startsWith("v1/");
   const absent = [...new Set(asked)].filter((api) => isCustom(api) && !apis.includes(api));
   return [
-    ...caveat(lookups, LOOKUP_CAVEAT),
+    ...caveat([...new Set(lookups)], LOOKUP_CAVEAT),
     ...caveat(absent, "The chart asks for APIs that are taken to be absent, though the cluster may serve them"),
   ];
 }

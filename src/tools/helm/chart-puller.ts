@@ -39,8 +39,6 @@ const SECTION = "charts";
 const UNNAMED = "repository";
 const REPOSITORY_ALIAS = /^(?:@|alias:)(.+)/;
 const DIGEST = /^sha256:[0-9a-f]{64}$/;
-/** Neither a version nor a range. */
-const NAMED_TAG = /^(?!v?\d|[xX](?:\.|$))\w[\w.-]*$/;
 const LOOPBACK = /^oci:\/\/(?:localhost|127(?:\.\d{1,3}){3}|\[::1\])(?::\d+)?(?:\/|$)/;
 const CHART_NAME = /^\w[\w.+/-]*$/;
 
@@ -49,7 +47,7 @@ const PULL_FAILURES: FailureKinds = [
     /\b40[13]:? (?:unauthorized|forbidden|denied)|credential not found|authorization failed/i,
     "the server wants credentials, or refuses them. Give them to helm repo add or helm registry login",
   ],
-  [/improper constraint/, "the version is neither a version nor a range. Correct it"],
+  [/improper constraint/, "it takes only a version, a range or a digest. Name the chart by one of those"],
   [
     /no chart (?:version|name) found|not found in \S+ index|: not found$|(?:locate|find) (?:a version|any tags)|name unknown/,
     "the repository has no such chart or version. Correct the name or the version, or publish the chart",
@@ -164,7 +162,6 @@ export class ChartPuller {
 function registryArguments({ url, name, version }: RemoteChart): string[] {
   const flags = LOOPBACK.test(url) ? ["--plain-http"] : [];
   if (DIGEST.test(version)) return [...flags, "--", `${url}/${name}@${version}`];
-  if (NAMED_TAG.test(version)) return [...flags, "--", `${url}/${name}:${version}`];
   return [...flags, `--version=${version}`, "--", `${url}/${name}`];
 }
 

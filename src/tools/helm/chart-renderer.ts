@@ -31,6 +31,7 @@ import {
   templatesOf,
   writeChart,
 } from "./loaded-chart.js";
+import { reachableCode } from "./reachable-code.js";
 import { parseRendered } from "./rendered.js";
 import { type Limit, SandboxedHelm } from "./sandboxed-helm.js";
 import { unreadSchemaOf } from "./values-schema.js";
@@ -61,7 +62,11 @@ const SECTION = "helm-renders";
 const PLAIN_CHART = "apiVersion: v2\nname: template\nversion: 0.0.0\n";
 
 const templateCodeOf = weaklyMemoized((chart: LoadedChart) => codeIn(chart, isTemplate));
-const defaultsCodeOf = weaklyMemoized((chart: LoadedChart) => codeIn(chart, (path) => path === "values.yaml"));
+const dataCodeOf = weaklyMemoized((chart: LoadedChart) => codeIn(chart, isData));
+const ownCodeOf = weaklyMemoized((chart: LoadedChart) => {
+  const reached = reachableCode(templateCodeOf(chart));
+  return usesTpl(reached) ? reachableCode([...templateCodeOf(chart), ...dataCodeOf(chart)]) : reached;
+});
 const withoutDefaults = weaklyMemoized((chart: LoadedChart): LoadedChart => {
   const files = [...chart.files].filter(([path]) => path !== "values.yaml");
   return { ...chart, files: new Map(files) };
@@ -89,7 +94,7 @@ export function createChartRenderer({ offline, showSecrets, cache, limit }: Char
       parseRendered(output, nameOf(render.chart), templatesOf(render.chart));
     const [first = "", ...others] = outputs;
     const input = withoutNoise(parse(first), others.map(parse));
-    const caveats = offlineCaveatsOf(templateCodeOf(loaded.chart), apis);
+    const caveats = offlineCaveatsOf(ownCodeOf(loaded.chart), apis);
     const warnings = [...(input.warnings ?? []), ...loaded.warnings, ...caveats];
     return { ...input, warnings: unreadSchema ? [...warnings, unreadSchema] : warnings };
   }
@@ -167,12 +172,21 @@ function builtinApis(): string[] {
   return [...new Set(names)];
 }
 
-/** With `tpl`, a chart runs its values as templates too. */
-function codeOf({ chart, values, settings }: Render): TemplateCode[] {
-  const templates = templateCodeOf(chart);
-  if (!templates.some(({ code }) => /\btpl\b/.test(code))) return templates;
+/** The code that a render may run. With `tpl`, a chart runs its values and its other files as templates too. */
+function codeOf({ chart, values, settings }: Render): readonly TemplateCode[] {
+  const own = ownCodeOf(chart);
+  if (!usesTpl(own)) return own;
   const given = [...values, ...settings].map(({ text }) => ({ file: "values", code: actionsIn(text) }));
-  return [...templates, ...defaultsCodeOf(chart), ...given];
+  const written = given.filter(({ code }) => code !== "");
+  return written.length === 0 ? own : reachableCode([...templateCodeOf(chart), ...dataCodeOf(chart), ...written]);
+}
+
+function usesTpl(templates: readonly TemplateCode[]): boolean {
+  return templates.some(({ code }) => /\btpl\b/.test(code));
+}
+
+function isData(path: string): boolean {
+  return !isTemplate(path) && !path.startsWith("crds/") && !path.endsWith(".md");
 }
 
 function maskedFailure(complaint: string, { chart, release, values }: Render): string {

@@ -93,17 +93,23 @@ export const digestOfChart: (chart: LoadedChart) => string = weaklyMemoized((cha
   return hash.digest("hex");
 });
 
-/** `edit` gets the text of each template and of each values.yaml. */
+/** `edit` gets the text of each file. */
 export function writeChart(chart: LoadedChart, folder: string, edit?: (text: string) => string): void {
   for (const [path, bytes] of chart.files) {
     const file = join(folder, path);
-    const isEdited = edit !== undefined && (isTemplate(path) || path === "values.yaml");
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, isEdited ? edit(decodeText(bytes)) : bytes);
+    writeFileSync(file, edit ? edited(bytes, edit) : bytes);
   }
   for (const [index, subchart] of chart.subcharts.entries()) {
     writeChart(subchart, join(folder, "charts", String(index).padStart(4, "0")), edit);
   }
+}
+
+/** A file that is no text must keep its bytes. */
+function edited(bytes: Uint8Array, edit: (text: string) => string): string | Uint8Array {
+  const before = decodeText(bytes);
+  const after = edit(before);
+  return after === before ? bytes : after;
 }
 
 export function isTemplate(path: string): boolean {
