@@ -21,12 +21,16 @@ const MERGE_PATCH = "application/merge-patch+json";
 const REDIS = "--redis=127.0.0.1:6379";
 const CLIENT_FLAGS = ["--namespace=argocd", "--repo-server-plaintext"];
 const REPO_SERVER = "127.0.0.1:8081";
+// Its probes would take the repo server's port.
+const APPLICATION_SET_FLAGS = [`--argocd-repo-server=${REPO_SERVER}`, "--probe-addr=127.0.0.1:8091"];
 
 export type Argocd = Awaited<ReturnType<typeof startArgocd>>;
 
 export interface ArgocdOptions {
   /** The data of argocd-cm. */
   settings?: Record<string, string>;
+  /** Runs the ApplicationSet controller in place of the application controller, so that nothing is deployed. */
+  applicationSets?: boolean;
 }
 
 /** A suite with a control plane and an Argo CD of its own. Both are usable inside tests and hooks. */
@@ -48,11 +52,11 @@ export function describeArgocd(
 }
 
 /** Starts Argo CD's real application controller and repo server, for the namespace argocd. It reads `file://` repositories. */
-export async function startArgocd(plane: ControlPlane, { settings = {} }: ArgocdOptions = {}) {
+export async function startArgocd(plane: ControlPlane, { settings = {}, applicationSets }: ArgocdOptions = {}) {
   await install(plane, settings);
   // Argo CD deletes hooks and prunes in the foreground, which only the garbage collector finishes.
   plane.startControllers(["garbagecollector"]);
-  const sandbox = await startSandbox(plane);
+  const sandbox = await startSandbox(plane, applicationSets);
 
   async function send(method: string, path: string, body?: object, contentType?: string) {
     const reply = await plane.request(method, `${API}/${path}`, body, contentType);
@@ -119,6 +123,28 @@ export async function startArgocd(plane: ControlPlane, { settings = {} }: Argocd
     return state;
   }
 
+  /** The Applications that the controller makes of an ApplicationSet, or else the error that it reports. */
+  async function generate(applicationSet) {
+    const { name } = applicationSet.metadata;
+    await send("POST", "applicationsets", applicationSet);
+    let condition: { status: string; message: string } | undefined;
+    const isReconciled = async () => {
+      if (!sandbox.isRunning()) throw new Error("Argo CD has ended");
+      const { status } = await send("GET", `applicationsets/${name}`);
+      condition = status?.conditions?.find(({ type }) => type === "ErrorOccurred");
+      if (!condition?.message.includes("connection refused")) return condition !== undefined;
+      const annotations = { "argocd.argoproj.io/application-set-refresh": "true" };
+      await send("PATCH", `applicationsets/${name}`, { metadata: { annotations } }, MERGE_PATCH);
+      return false;
+    };
+    await waitFor(`${name} to be reconciled`, isReconciled, 60).catch((error) => {
+      throw new Error([error.message, sandbox.log().slice(-3000)].join("\n"));
+    });
+    const { items } = await send("GET", "applications");
+    const applications = items.filter(({ metadata }) => metadata.ownerReferences?.[0].name === name);
+    return { applications, error: condition?.status === "True" ? condition.message : undefined };
+  }
+
   await addProject("default");
   return {
     get,
@@ -127,6 +153,7 @@ export async function startArgocd(plane: ControlPlane, { settings = {} }: Argocd
     until,
     addProject,
     addApplication,
+    generate,
     refresh,
     finished,
     sync,
@@ -152,7 +179,10 @@ function argoObject(kind: string, metadata: object, spec: object) {
 
 async function install(plane: ControlPlane, settings: Record<string, string>) {
   const metadata = (name: string) => ({ name, namespace: "argocd", labels: { "app.kubernetes.io/part-of": "argocd" } });
+  const applicationSetCrd = freeFormCrd("argoproj.io", "v1alpha1", "ApplicationSet");
+  Object.assign(applicationSetCrd.spec.versions[0], { subresources: { status: {} } });
   const objects = [
+    applicationSetCrd,
     ...["Application", "AppProject"].map((kind) => freeFormCrd("argoproj.io", "v1alpha1", kind)),
     { apiVersion: "v1", kind: "Namespace", metadata: { name: "argocd" } },
     { apiVersion: "v1", kind: "ConfigMap", metadata: metadata("argocd-cm"), data: settings },
@@ -165,7 +195,7 @@ async function install(plane: ControlPlane, settings: Record<string, string>) {
   ];
   const { code, stderr } = await plane.kubectl(["apply", "-f-"], objects.map((one) => JSON.stringify(one)).join("\n"));
   if (code !== 0) throw new Error(stderr);
-  for (const plural of ["applications", "appprojects"])
+  for (const plural of ["applications", "applicationsets", "appprojects"])
     await waitFor(plural, async () => (await plane.request("GET", `${API}/${plural}`)).status === 200);
 }
 
@@ -173,7 +203,7 @@ async function install(plane: ControlPlane, settings: Record<string, string>) {
  * The controller serves metrics on every address, and no flag changes that. So all of Argo CD runs in a network
  * namespace that has only loopback, and reaches the API server through a Unix socket.
  */
-async function startSandbox(plane: ControlPlane) {
+async function startSandbox(plane: ControlPlane, applicationSets?: boolean) {
   const folder = mkdtempSync(join(tmpdir(), "kubedelta-argocd-"));
   const file = (name: string) => join(folder, name);
   mkdirSync(file("plugins"));
@@ -183,13 +213,15 @@ async function startSandbox(plane: ControlPlane) {
 
   const component = (name: string, ...args: string[]) => ({
     path: join(findTool("argocd"), "argocd"),
-    args: [REDIS, ...args],
+    args,
     env: { ARGOCD_BINARY_NAME: name },
   });
   const programs = [
     { path: join(findTool("redis"), "redis-server"), args: ["--bind", "127.0.0.1", "--save", ""] },
-    component("argocd-repo-server", "--disable-tls"),
-    component("argocd-application-controller", ...CLIENT_FLAGS, `--repo-server=${REPO_SERVER}`),
+    component("argocd-repo-server", REDIS, "--disable-tls"),
+    applicationSets
+      ? component("argocd-applicationset-controller", ...CLIENT_FLAGS, ...APPLICATION_SET_FLAGS)
+      : component("argocd-application-controller", REDIS, ...CLIENT_FLAGS, `--repo-server=${REPO_SERVER}`),
   ];
   const env = {
     PATH: [findTool("helm3"), findTool("kustomize"), process.env.PATH].filter(Boolean).join(":"),
