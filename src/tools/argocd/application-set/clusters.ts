@@ -29,7 +29,8 @@ export function clustersOf(namespace: string | undefined, context: DiscoveryCont
   const secrets = beside.length > 0 ? beside : all;
   const configured = context.clusters.map(fromConfiguration);
   const clusters = [...secrets.filter(isReadable).map(fromSecret), ...configured];
-  const unreadable = configured.length > 0 ? [] : secrets.filter((secret) => !isReadable(secret));
+  const isConfigured = ({ object }: Manifest) => configured.some(({ name }) => name === refOf(object).name);
+  const unreadable = secrets.filter((secret) => !isReadable(secret) && !isConfigured(secret));
   return {
     known: uniqueBy(clusters, ({ name }) => name),
     unreadable: unreadable.map(({ object }) => describeRef(refOf(object))),
@@ -40,7 +41,10 @@ export async function generateFromClusters(generator: JsonObject, generation: Ge
   const { clusters, templating, warnings } = generation;
   const selector = selectorFromSpec(digObject(generator, "selector") ?? {});
   const [unreadable] = clusters.unreadable;
-  if (unreadable) throw new KubedeltaError(`the name or server in the cluster ${unreadable} cannot be read: ${REMEDY}`);
+  if (unreadable)
+    throw new KubedeltaError(
+      `the name or server in the cluster ${unreadable} cannot be read: ${REMEDY}, this one by the Secret's name`,
+    );
   if (clusters.known.length === 0) {
     if (selector.length > 0)
       throw new KubedeltaError(`it selects clusters, and the repository has no cluster Secret: ${REMEDY}`);

@@ -6,8 +6,6 @@ import { isStringMap } from "./parameters.js";
 /** Go's option `missingkey`. Helm always has `zero`. */
 export type MissingKey = "invalid" | "zero" | "error";
 
-export const MISSING_KEY = "map has no entry for key";
-
 const STRING = String.raw`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\x60[^\x60]*\x60`;
 const COMMENT = String.raw`/\*.*?\*/`;
 const ACTION = new RegExp(String.raw`\{\{(-\s)?(${COMMENT}|(?:${STRING}|[^"'\x60])*?)(\s-)?\}\}`, "gs");
@@ -96,7 +94,7 @@ function strictFields(variable: string, keys: readonly string[]): string {
   const checks = keys.map((key, index) => {
     const receiver = [variable, ...keys.slice(0, index)].join(".") || ".";
     const isNoMap = `(not (typeIs "map[string]interface {}" ${receiver}))`;
-    return `(or ${isNoMap} (hasKey ${receiver} "${key}") (fail "${MISSING_KEY} ${key}"))`;
+    return `(or ${isNoMap} (hasKey ${receiver} "${key}") (fail "map has no entry for key ${key}"))`;
   });
   return `(and ${checks.join(" ")} ${variable}.${keys.join(".")})`;
 }

@@ -4,8 +4,10 @@ import { stringifyJson } from "../../../object/json-text.js";
 import type { Renderers } from "../../renderers.js";
 import { ARGOCD_FUNCTIONS } from "./go-dialect.js";
 
-/** A template in Helm's dialect, and the parameters that are its dot. */
 export interface Evaluation {
+  /** The template as the ApplicationSet has it. */
+  readonly text: string;
+  /** The same in Helm's dialect. */
   readonly template: string;
   readonly parameters: JsonObject;
 }
@@ -36,7 +38,11 @@ export async function evaluateAll(evaluations: readonly Evaluation[], renderers:
     ...Object.fromEntries([...templates].map(([text, number]) => [`templates/_${number}.tpl`, text])),
   };
   const parameters = [...parameterSets.keys()].map((set) => stringifyJson(set));
-  const output = await renderers.template(files, { evaluations: numbered, parameters });
+  const output = await renderers.template(files, { evaluations: numbered, parameters }).catch((error) => {
+    if (!(error instanceof KubedeltaError)) throw error;
+    const texts = new Map(evaluations.map(({ template, text }) => [templates.get(template), text]));
+    throw new KubedeltaError(retold(error.message, texts));
+  });
   const results = [...output.matchAll(/^- "=(.*)"$/gm)].map(([, base64 = ""]) => Buffer.from(base64, "base64"));
   if (results.length !== evaluations.length) throw new KubedeltaError("Helm did not evaluate every Go template");
   return results.map(String);
@@ -67,4 +73,19 @@ function numberOf<T>(item: T, numbers: Map<T, string>): string {
   const number = numbers.get(item) ?? String(numbers.size);
   numbers.set(item, number);
   return number;
+}
+
+/** The chart is ours, so its files mean nothing to the reader. Only actions are quoted: the rest may be a value. */
+function retold(message: string, texts: ReadonlyMap<string | undefined, string>): string {
+  const [, number, line] = /templates\/_(\d+)\.tpl:(\d+)/.exec(message) ?? [];
+  const actions = texts
+    .get(number)
+    ?.split("\n")
+    [Number(line) - 1]?.match(/\{\{.*?\}\}/g);
+  const subject = actions ? `the Go template ${actions.join(" ")}` : "a Go template";
+  const cause = message
+    .replace(/^.*? fails at \S+: /, "")
+    .replace(/^the chart calls fail or required with "(.*?)"/, "$1")
+    .replace(/`helm template .*?, or /, "");
+  return `${subject} cannot be evaluated: ${cause}`;
 }

@@ -1,7 +1,7 @@
-import { KubedeltaError, messageOf } from "../../../object/errors.js";
+import { KubedeltaError } from "../../../object/errors.js";
 import { dig, digList, entriesOf, getKey, isList, isObject, type Json, type JsonObject } from "../../../object/json.js";
 import type { Renderers } from "../../renderers.js";
-import { firstFieldOf, inHelmDialect, MISSING_KEY, type MissingKey } from "./go-dialect.js";
+import { firstFieldOf, inHelmDialect, type MissingKey } from "./go-dialect.js";
 import { batchingEvaluator, evaluateAll } from "./helm-evaluator.js";
 import { asStringMap, scalarText } from "./parameters.js";
 
@@ -92,27 +92,22 @@ function goTemplating(missingKey: MissingKey, renderers: Renderers): Templating 
   async function fill(text: string, parameters: JsonObject): Promise<string> {
     const plain = fillPlainFields(text, parameters);
     if (plain !== undefined) return plain;
-    return evaluate({ template: inHelmDialect(text, parameters, missingKey), parameters }).catch(failTemplate);
+    return evaluate({ text, template: inHelmDialect(text, parameters, missingKey), parameters });
   }
 
   async function fillIfKnown(text: string, parameters: JsonObject): Promise<string> {
     if (dig(parameters, ...firstFieldOf(text)) === undefined) return text;
     const plain = fillPlainFields(text, parameters);
     if (plain !== undefined) return plain;
-    const evaluation = { template: inHelmDialect(text, parameters, "error"), parameters };
-    // One missing key fails the whole batch, so each is then tried alone.
+    const evaluation = { text, template: inHelmDialect(text, parameters, "error"), parameters };
+    // One missing key fails the whole batch, so each is then tried alone. Any other fault shows in the later `fill`.
     const alone = async () => (await evaluateAll([evaluation], renderers)).join("");
     return attempt(evaluation)
       .catch(alone)
-      .catch((error) => (messageOf(error).includes(MISSING_KEY) ? text : failTemplate(error)));
+      .catch(() => text);
   }
 
   return { isGo: true, fill, fillIfKnown };
-}
-
-function failTemplate(error: unknown): never {
-  if (!(error instanceof KubedeltaError)) throw error;
-  throw new KubedeltaError(`a Go template cannot be evaluated: ${error.message}`);
 }
 
 /** Most templates only name scalars, which needs no Helm. Undefined for any other. */
