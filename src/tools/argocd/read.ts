@@ -11,6 +11,7 @@ import {
   controllerNamespaceOf,
   destinationNamespaceOf,
 } from "./model/application.js";
+import { generatedRollout } from "./model/generated-rollout.js";
 import { argocdRollout, detectedArgocdRollout, namespaceToSync } from "./model/rollout.js";
 
 export const APPLICATION = { group: "argoproj.io", kind: "Application", versions: ["v1alpha1"] };
@@ -20,6 +21,7 @@ const IGNORE_KEY = /^resource\.customizations(?:\.ignoreDifferences\.(.+))?$/;
 export async function openArgocd(context: ToolContext): Promise<OpenedTool> {
   const { unit, manifests } = context;
   const { manifest, apply } = unit.owner;
+  if (manifest?.kind === "ApplicationSet") return { rollout: async () => generatedRollout(manifest) };
   const object = manifest ? await withControllerNamespace(manifest, context) : await findApplication(context);
   if (!object) return { rollout: async () => detectedArgocdRollout(apply) };
   const application = await withSettings(object, context);

@@ -94,10 +94,13 @@ export function withOverrides(spec: JsonObject, tree: RepoTree, files: readonly 
   return merged;
 }
 
-function mergePatch(target: JsonObject, patch: JsonObject): JsonObject {
+/** Argo CD decodes the result over the settings that it had, so a null removes only what is inside `valuesObject`. */
+function mergePatch(target: JsonObject, patch: JsonObject, removes = false): JsonObject {
   let merged = target;
   for (const [key, value] of entriesOf(patch)) {
-    const next = isObject(value) ? mergePatch(digObject(merged, key) ?? {}, value) : value;
+    if (value === null && !removes) continue;
+    const isValues = removes || key === "valuesObject";
+    const next = isObject(value) ? mergePatch(digObject(merged, key) ?? {}, value, isValues) : value;
     merged = withValue(merged, [key], next ?? undefined);
   }
   return merged;
