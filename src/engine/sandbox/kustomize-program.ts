@@ -1,13 +1,13 @@
 import { join, sep } from "node:path";
 import type { LimitFunction } from "p-limit";
 import { kustomizationIn } from "../../manifests/kustomize/build.js";
-import { describeKustomizeFailure } from "../../manifests/kustomize/failure.js";
+import { describeKustomizeFailure, describeOverlayFailure } from "../../manifests/kustomize/failure.js";
 import { KubedeltaError } from "../../object/errors.js";
 import { cached } from "../../object/memoized.js";
 import type { Cache } from "../../system/cache.js";
 import { temporaryFolder } from "../../system/clean-up.js";
 import { runProgram, runRequired, verbatim } from "../../system/programs.js";
-import type { Stage } from "./stage.js";
+import type { HelmSettings, Stage } from "./stage.js";
 
 export interface ProgramSettings {
   readonly showSecrets: boolean;
@@ -20,6 +20,7 @@ export interface Build {
   /** The folder of the scratch copy. */
   readonly folder: string;
   readonly task: string;
+  readonly isInMemory: boolean;
 }
 
 interface Program {
@@ -30,34 +31,53 @@ interface Program {
 
 const TIMEOUT_MS = 300_000;
 
-/** Gives a function that builds a scratch copy, once for each content, and gives what Kustomize prints. */
-export function kustomizeProgram({ showSecrets, cache, limit }: ProgramSettings): (build: Build) => Promise<string> {
-  const outputs = new Map<string, Promise<Buffer>>();
-  let installed: Promise<Program | undefined> | undefined;
-  return async (build) => {
-    installed ??= findProgram();
-    const program = await installed;
-    if (!program) throw new KubedeltaError(`cannot ${build.task}: neither kustomize nor kubectl is on PATH`);
+/** `kustomize`, or else the one inside `kubectl`. */
+export class KustomizeProgram {
+  private readonly settings: ProgramSettings;
+  private readonly outputs = new Map<string, Promise<Buffer>>();
+  private installed: Promise<Program> | undefined;
+
+  constructor(settings: ProgramSettings) {
+    this.settings = settings;
+  }
+
+  /** What Kustomize prints for a scratch copy. It runs once for each content. */
+  async build(build: Build): Promise<string> {
+    const { cache, limit, showSecrets } = this.settings;
+    const program = await this.program();
     const key = JSON.stringify([program, build.folder, build.stage.scratch.digest()]);
     const make = (): Promise<string> => limit(() => run(program, build, showSecrets));
-    const output = await cached(outputs, key, () => cache.remember("kustomize", key, make));
+    const output = await cached(this.outputs, key, () => cache.remember("kustomize", key, make));
     return output.toString();
-  };
+  }
+
+  async helmSettings(): Promise<HelmSettings> {
+    const { version } = await this.program();
+    return { passesNamespace: !/\bv(?:[34]|5\.[0-7])\./.test(version) };
+  }
+
+  private program(): Promise<Program> {
+    this.installed ??= findProgram();
+    return this.installed;
+  }
 }
 
-async function findProgram(): Promise<Program | undefined> {
+async function findProgram(): Promise<Program> {
   const asking = { task: "find the version of Kustomize", describe: verbatim };
   const own = await runProgram("kustomize", ["version"], asking);
   if (own !== undefined) return { name: "kustomize", verb: "build", version: own };
   const version = await runProgram("kubectl", ["version", "--client"], asking);
-  return version === undefined ? undefined : { name: "kubectl", verb: "kustomize", version };
+  if (version !== undefined) return { name: "kubectl", verb: "kustomize", version };
+  throw new KubedeltaError("cannot build a kustomization: neither kustomize nor kubectl is on PATH");
 }
 
-async function run({ name, verb }: Program, { stage, folder, task }: Build, showSecrets: boolean): Promise<string> {
+async function run({ name, verb }: Program, request: Build, showSecrets: boolean): Promise<string> {
+  const { stage, folder, task, isInMemory } = request;
   const { folder: home, remove } = temporaryFolder("kustomize");
   const build = { folder: join(home, folder), command: `${name} ${verb}`, kustomizationIn };
+  const masked = isInMemory ? describeOverlayFailure : describeKustomizeFailure;
   const describe = (complaint: string): string => {
-    const description = showSecrets ? verbatim(complaint) : describeKustomizeFailure(complaint, build);
+    const description = showSecrets ? verbatim(complaint) : masked(complaint, build);
     return withOriginalPaths(description, home, stage);
   };
   try {

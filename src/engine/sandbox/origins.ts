@@ -18,6 +18,8 @@ export interface Traces {
   readonly keepsAnnotation: boolean;
 }
 
+/** By this, Kustomize knows the objects that keep the namespace that their chart gave them. */
+export const HELM_GENERATED = "internal.config.kubernetes.io/helm-generated";
 const ORIGIN = "config.kubernetes.io/origin";
 
 const sourcesOf = weaklyMemoized((tree: RepoTree) =>
@@ -26,14 +28,15 @@ const sourcesOf = weaklyMemoized((tree: RepoTree) =>
 
 /** A built object, with the place that Kustomize's annotation says that it came from. */
 export function traced(built: JsonObject, traces: Traces): Manifest {
-  const object = traces.keepsAnnotation ? built : withoutAnnotation(built, ORIGIN);
+  const unmarked = withoutAnnotation(built, HELM_GENERATED);
+  const object = traces.keepsAnnotation ? unmarked : withoutAnnotation(unmarked, ORIGIN);
   const origin = annotatedOrigin(built, traces) ?? likelyOrigin(built, traces);
   if (origin.type === "named") return { object, location: { file: origin.file }, rendered: true };
   if (origin.type === "manifest") return { ...origin.manifest, object, rendered: true };
   return fromFile(object, origin.tree, origin.path);
 }
 
-export function withoutAnnotation(object: JsonObject, name: string): JsonObject {
+function withoutAnnotation(object: JsonObject, name: string): JsonObject {
   const annotations = digObject(object, "metadata", "annotations");
   if (annotations?.[name] === undefined) return object;
   const others = entriesOf(annotations).filter(([key]) => key !== name);

@@ -18,7 +18,6 @@ const KNOWN_FIELDS = new Set(
 /** @throws KubedeltaError unless the folder has exactly one. */
 export function onlyKustomizationIn(tree: RepoTree, folder: string): string {
   const [file, second] = kustomizationsIn(tree, folder);
-  if (!tree.isFolder(folder)) throw new KubedeltaError(`the repository has no folder ${folder}`);
   if (file === undefined) throw new KubedeltaError(`the folder ${folder} has no kustomization.yaml`);
   if (second !== undefined) throw new KubedeltaError(`the folder ${folder} has several kustomization files`);
   return file;

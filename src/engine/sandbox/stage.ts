@@ -4,6 +4,7 @@ import { kustomizationsIn, locateFrom, realFolder, usualKustomizationIn } from "
 import { helmChartsOf, isHelmPlugin } from "../../manifests/kustomize/helm-charts.js";
 import { pluginConfigsIn } from "../../manifests/kustomize/inputs.js";
 import {
+  describeReference,
   foldedKey,
   isInline,
   type Reference,
@@ -15,13 +16,23 @@ import {
 import { isHttp, isRemote, namesRepository, remoteBaseOf } from "../../manifests/kustomize/remote.js";
 import { parseManifests } from "../../manifests/parse.js";
 import { KubedeltaError } from "../../object/errors.js";
-import { digList, digString, entriesOf, isList, isObject, type Json, type JsonObject } from "../../object/json.js";
+import {
+  digList,
+  digString,
+  entriesOf,
+  isList,
+  isObject,
+  type Json,
+  type JsonObject,
+  withValue,
+} from "../../object/json.js";
 import type { Manifest, ManifestInput } from "../../object/manifest.js";
 import { cached } from "../../object/memoized.js";
 import { isBelow, type RepoTree } from "../../system/repo-tree.js";
 import { decodeText } from "../../system/text-encoding.js";
 import { withoutCredentials } from "../../system/url-logins.js";
 import type { Renderers, ValuesLayer } from "../../tools/renderers.js";
+import { HELM_GENERATED } from "./origins.js";
 import { checkedValuesIn, kustomizationAt, onlyKustomizationIn, refuseUnknownFields } from "./read-kustomization.js";
 import { asYaml, type Origin, Scratch } from "./scratch.js";
 import { chartRequestOf } from "./stage-chart.js";
@@ -43,10 +54,13 @@ interface Visit extends Place {
   readonly parent: Visit | undefined;
 }
 
-export const REPOSITORY_FOLDER = "repository";
+export interface HelmSettings {
+  /** From version 5.8, Kustomize gives a chart its kustomization's namespace, and no longer moves its objects there. */
+  readonly passesNamespace: boolean;
+}
+
+const REPOSITORY_FOLDER = "repository";
 const PLUGIN_FOLDER_FIELDS = new Set(["apiversion", "kind", "metadata", "resources", "bases"]);
-/** A literal that is listed under `files` by mistake is a missing file too, so only a likely name is shown. */
-const LIKELY_FILE = /^[\w./@ -]+\.[a-z]{2,10}$/;
 
 /**
  * Copies what a build needs into a scratch folder. Each kustomization and each plugin's configuration is written anew
@@ -62,12 +76,13 @@ export class Stage {
   private readonly staged = new Map<string, string>();
   private readonly tree: RepoTree;
   private readonly fetchers: Fetchers;
-  private readonly enableHelm: boolean;
+  /** Undefined where `helmCharts` is not allowed. */
+  private readonly helm: HelmSettings | undefined;
 
-  constructor(tree: RepoTree, fetchers: Fetchers, enableHelm: boolean) {
+  constructor(tree: RepoTree, fetchers: Fetchers, helm: HelmSettings | undefined) {
     this.tree = tree;
     this.fetchers = fetchers;
-    this.enableHelm = enableHelm;
+    this.helm = helm;
     this.homes.set(tree, { folder: REPOSITORY_FOLDER, name: "" });
   }
 
@@ -91,7 +106,7 @@ export class Stage {
     const visit = { tree, path: folder, file, namespace, parent };
     const usual = this.copyOf(visit);
     // A chart is rendered for the namespace that it inherits, so its base needs a copy for each.
-    const key = JSON.stringify([usual, this.enableHelm && namespace]);
+    const key = JSON.stringify([usual, this.helm?.passesNamespace && namespace]);
     const known = this.staged.get(key);
     if (known !== undefined) return known;
     const isTaken = this.scratch.origins.has(usualKustomizationIn(usual));
@@ -116,6 +131,8 @@ export class Stage {
   }
 
   private async rewrite(object: JsonObject, references: Reference[], visit: Visit, copy: string): Promise<JsonObject> {
+    // Kustomize writes a configuration out and reads it again, and would then merge in fields that we have not seen.
+    if (asYaml(object).includes('"<<":')) throw new KubedeltaError(`${this.nameOf(visit)} uses << in quotes as a key`);
     let result: Json = object;
     for (const reference of references) {
       const target = await this.follow(reference, visit, copy);
@@ -129,17 +146,18 @@ export class Stage {
     const { role, text } = reference;
     if (role === "plugin") return this.plugins(reference, visit, copy);
     if (isInline(reference)) return this.scratch.add(text, this.askedBy(visit));
-    const { name } = splitKey(reference);
-    const found = await this.find(name, role === "resource", visit);
+    const found = await this.find(reference, visit);
     if (Buffer.isBuffer(found)) {
-      const fileName = role === "keyed-file" ? posix.basename(new URL(name).pathname) : "";
+      const fileName = role === "keyed-file" ? posix.basename(new URL(splitKey(reference).name).pathname) : "";
       return this.scratch.add(found, this.askedBy(visit), fileName || undefined);
     }
     if (role === "resource" && found.tree.isFolder(found.path)) return this.base(found, visit);
     if (found.tree.isFile(found.path)) return this.file(found, visit);
-    const isShown = role !== "keyed-file" || LIKELY_FILE.test(text);
-    const what = isShown ? withoutCredentials(name) : `a file under ${reference.at.join(".")}`;
-    throw new KubedeltaError(`${this.nameOf(visit)} names ${what}: no such file or directory`);
+    throw this.missing(reference, visit);
+  }
+
+  private missing(reference: Reference, visit: Visit): KubedeltaError {
+    return new KubedeltaError(`${this.nameOf(visit)} names ${describeReference(reference)}: no such file or directory`);
   }
 
   private file({ tree, path }: Place, visit: Visit): string {
@@ -151,9 +169,10 @@ export class Stage {
   }
 
   /** Gives the bytes of a file that is named by its URL. */
-  private async find(name: string, mayBeFolder: boolean, from: Place): Promise<Place | Buffer> {
-    if (!isRemote(name)) return { tree: from.tree, path: locateFrom(from.tree, from.path, name) };
-    if (!mayBeFolder) return this.fetchers.download(name);
+  private async find(reference: Reference, { tree, path }: Place): Promise<Place | Buffer> {
+    const { name } = splitKey(reference);
+    if (!isRemote(name)) return { tree, path: locateFrom(tree, path, name, describeReference(reference)) };
+    if (reference.role !== "resource" && reference.role !== "plugin") return this.fetchers.download(name);
     if (namesRepository(name)) return this.remoteBase(name);
     if (/\.(?:ya?ml|json)(?:\?|$)/.test(name)) return this.fetchers.download(name);
     // Kustomize too asks for a file first, and gets a web page where the address is a repository's.
@@ -173,7 +192,7 @@ export class Stage {
   private async plugins(reference: Reference, visit: Visit, copy: string): Promise<string> {
     const documents = isInline(reference)
       ? checkedValuesIn(reference.text, `${this.nameOf(visit)}, ${reference.at.join(".")}`)
-      : await this.pluginDocuments(reference.text, visit);
+      : await this.pluginDocuments(reference, visit);
     const texts: string[] = [];
     for (const config of pluginConfigsIn(documents)) {
       refuseForeignPlugin(config, this.nameOf(visit));
@@ -183,11 +202,12 @@ export class Stage {
     return this.scratch.add(texts.join("\n---\n"), this.askedBy(visit));
   }
 
-  private async pluginDocuments(name: string, from: Visit): Promise<Json[]> {
-    const found = await this.find(name, true, from);
-    if (Buffer.isBuffer(found)) return checkedValuesIn(decodeText(found), withoutCredentials(name));
+  private async pluginDocuments(reference: Reference, from: Visit): Promise<Json[]> {
+    const found = await this.find(reference, from);
+    if (Buffer.isBuffer(found)) return checkedValuesIn(decodeText(found), withoutCredentials(reference.text));
     const { tree } = found;
-    if (!tree.isFolder(found.path)) return checkedValuesIn(tree.text(found.path), found.path);
+    if (tree.isFile(found.path)) return checkedValuesIn(tree.text(found.path), found.path);
+    if (!tree.isFolder(found.path)) throw this.missing(reference, from);
     const path = realFolder(tree, found.path);
     refuseCycle({ tree, path }, from);
     const visit = { ...from, tree, path, file: onlyKustomizationIn(tree, path), parent: from };
@@ -197,23 +217,27 @@ export class Stage {
       throw new KubedeltaError(`${this.nameOf(visit)} lists plugins, and may then have only resources, ${why}`);
     }
     const documents: Json[] = [];
-    for (const { text } of referencesOfKustomization(kustomization)) {
-      documents.push(...(await this.pluginDocuments(text, visit)));
+    for (const inner of referencesOfKustomization(kustomization)) {
+      documents.push(...(await this.pluginDocuments(inner, visit)));
     }
     return documents;
   }
 
   /** Gives the files that hold the chart's objects. */
   private async chart(chart: JsonObject, visit: Visit): Promise<string[]> {
-    if (!this.enableHelm) {
+    if (!this.helm) {
       throw new KubedeltaError(`${this.nameOf(visit)} has helmCharts, and its tool builds without --enable-helm`);
     }
-    const { tree, path: folder, namespace } = visit;
+    const { tree, path: folder } = visit;
+    const namespace = this.helm.passesNamespace ? visit.namespace : undefined;
     const valuesOf = (name: string): Promise<ValuesLayer> => this.values(name, visit);
     const rendered = await this.fetchers.chart(await chartRequestOf(chart, { tree, folder, namespace, valuesOf }));
     this.charts.push({ ...rendered, manifests: [] });
     const kept = rendered.manifests.filter(({ helmRole }) => helmRole !== "hook" || chart.skiphooks !== true);
-    return kept.map(({ helmRole, ...manifest }) => this.scratch.addManifest(manifest));
+    return kept.map(({ helmRole, ...manifest }) => {
+      const object = withValue(manifest.object, ["metadata", "annotations", HELM_GENERATED], "true");
+      return this.scratch.addManifest({ ...manifest, object });
+    });
   }
 
   private async values(name: string, visit: Visit): Promise<ValuesLayer> {

@@ -59,6 +59,12 @@ export function describeKustomizeFailure(complaint: string, build: FailedBuild):
   return describeFailure({ place: placeOf(complaint, build), kind: kindOfFailure(complaint, FAILURES), command });
 }
 
+/** The same for a build of objects in memory, which has no files and cannot be run by hand. */
+export function describeOverlayFailure(complaint: string): string {
+  const kind = kindOfFailure(complaint, FAILURES) ?? "the cause is not a known one";
+  return `fails: ${kind}. Its own message may quote a Secret. To see it, add --show-secrets`;
+}
+
 function placeOf(complaint: string, { folder, kustomizationIn }: FailedBuild): string | undefined {
   if (!existsSync(folder)) return undefined;
   const last = lastResource(complaint, folder);

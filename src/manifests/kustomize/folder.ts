@@ -5,8 +5,9 @@ import type { RepoTree } from "../../system/repo-tree.js";
 import { KUSTOMIZATION_FILES } from "./build.js";
 
 /** The path of what a kustomization in `folder` names. @throws KubedeltaError when it leads out of the repository. */
-export function locateFrom(tree: RepoTree, folder: string, name: string): string {
-  if (win32.isAbsolute(name)) throw new KubedeltaError(`${name} leads out of the repository`);
+export function locateFrom(tree: RepoTree, folder: string, name: string, shown = name): string {
+  const leadsOut = win32.isAbsolute(name) || name.includes("\\") || posix.join(folder, name).split("/")[0] === "..";
+  if (leadsOut) throw new KubedeltaError(`${shown}, which is named in ${folder}/, leads out of the repository`);
   return tree.locate(folder, name);
 }
 

@@ -5,6 +5,7 @@ import type { RepoTree } from "../../system/repo-tree.js";
 import { kustomizationsIn, locateFrom, realFolder, usualKustomizationIn } from "./folder.js";
 import { additionalValuesFilesOf, chartFolderOf, helmChartsOf, isHelmPlugin } from "./helm-charts.js";
 import {
+  describeReference,
   isInline,
   type Reference,
   referencesOfKustomization,
@@ -76,7 +77,7 @@ class Inputs {
     }
     const { name } = splitKey(reference);
     if (isRemote(name)) return;
-    const path = locateFrom(this.tree, this.folder, name);
+    const path = locateFrom(this.tree, this.folder, name, describeReference(reference));
     if (reference.role === "plugin") this.addPluginsAt(path);
     else if (reference.role === "resource" && this.tree.isFolder(path)) this.bases.add(realFolder(this.tree, path));
     else this.files.add(path);
@@ -116,7 +117,8 @@ class Inputs {
     if (this.seenCharts.has(folder)) return;
     this.seenCharts.add(folder);
     const definition = this.tree.locate(folder, "Chart.yaml");
-    for (const file of [definition, ...this.tree.filesIn(folder)]) this.files.add(this.tree.locate(file));
+    for (const link of this.tree.badLinksIn(folder)) this.tree.locate(link);
+    for (const file of [definition, ...this.tree.filesIn(folder)]) this.files.add(file);
     for (const dependency of digList(this.documentsOf(definition)[0], "dependencies")) {
       const [, path] = digString(dependency, "repository")?.split(/^file:\/\//) ?? [];
       if (path !== undefined) this.addChartFolder(locateFrom(this.tree, folder, path));

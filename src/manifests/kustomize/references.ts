@@ -1,4 +1,5 @@
 import { entriesOf, isList, isObject, type Json, type JsonObject } from "../../object/json.js";
+import { withoutCredentials } from "../../system/url-logins.js";
 import { documentsOf } from "../../yaml/documents.js";
 
 /**
@@ -66,6 +67,12 @@ export function isInline({ role, text }: Reference): boolean {
 export function splitKey({ role, text }: Reference): { readonly prefix: string; readonly name: string } {
   const start = role === "keyed-file" ? text.indexOf("=") + 1 : 0;
   return { prefix: text.slice(0, start), name: text.slice(start) };
+}
+
+/** A literal or a patch may be taken for a file's name by mistake, so only a likely name is shown. */
+export function describeReference({ at, role, text }: Reference): string {
+  const isName = role === "resource" || role === "file" || /^[\w./@ -]+\.[a-z]{2,10}$/.test(text);
+  return isName ? withoutCredentials(text) : `the file at ${at.join(".")}`;
 }
 
 function referencesIn(value: Json, fields: Role | Fields, at: Reference["at"]): Reference[] {
