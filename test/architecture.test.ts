@@ -26,6 +26,7 @@ const TOOL_MODEL = /^tools\/[^/]+\/model\//;
 /** Everything else reaches a tool through tools/registry.ts. */
 const DIRECT_USES_OF_A_TOOL = {
   "engine/read.ts imports tools/helm/input.ts": "a chart or a release is a source of manifests, whoever deploys them",
+  "engine/renderers.ts imports tools/helm/chart-renderer.ts": "every tool, and Kustomize, renders charts",
   "engine/places.ts imports tools/helm/past-chart.ts": "a chart at another revision needs its dependencies",
   "commands/snapshot/snapshot.ts imports tools/helm/release-digests.ts": "a release's record holds Secrets to digest",
 };

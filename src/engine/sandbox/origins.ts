@@ -45,7 +45,9 @@ function withoutAnnotation(object: JsonObject, name: string): JsonObject {
 
 function annotatedOrigin(built: JsonObject, { origins, folder }: Traces): Origin | undefined {
   const [annotation] = valuesIn(digString(built, "metadata", "annotations", ORIGIN) ?? "");
-  const path = digString(annotation, "path") ?? digString(annotation, "configuredIn");
+  // A transformer names itself where it finds no origin.
+  const isGenerated = digString(annotation, "configuredBy", "kind")?.endsWith("Generator");
+  const path = digString(annotation, isGenerated ? "configuredIn" : "path");
   return path === undefined ? undefined : origins.get(posix.join(folder, path));
 }
 
