@@ -6,12 +6,14 @@ import { parseDuration } from "../src/cli/flags.js";
 import { benchDiff } from "./diff.js";
 import { benchGrowth } from "./growth.js";
 import { benchImpact } from "./impact.js";
+import { benchPlan } from "./plan.js";
 import { benchServe } from "./serve.js";
 import { benchStatus } from "./status.js";
 import { benchUpgrade } from "./upgrade.js";
 
 /** Each prints its figures, and returns whether they meet its targets. */
 const BENCHMARKS = new Map<string, (files: readonly string[]) => Promise<boolean>>([
+  ["plan", benchPlan],
   ["diff", benchDiff],
   ["upgrade", benchUpgrade],
   ["impact", benchImpact],
