@@ -22,7 +22,12 @@ const PLUGIN = application("two", "two", {}, { plugin: { name: "cue" } });
 it("lists what changes with its owner and line, and only counts the rest", async () => {
   const report = await planOf({ base: TWO, head: EDIT });
   expect(report.resources).toMatchObject([
-    { action: "update", owner: "Application argocd/one", namespace: "shop", changes: [{ file: "one/a.yaml", line: 9 }] },
+    {
+      action: "update",
+      owner: "Application argocd/one",
+      namespace: "shop",
+      changes: [{ file: "one/a.yaml", line: 9 }],
+    },
   ]);
   expect(report.summary).toMatchObject({ update: 1, unchanged: 1 });
   const changed = report.owners.filter(({ state }) => state === "changed");
@@ -53,9 +58,13 @@ describe("an object that leaves its owner", () => {
   });
 
   it("is deleted in the old namespace when the owner's namespace changes", async () => {
-    const head = { "apps/two.yaml": application("two", "two", { destination: { name: "in-cluster", namespace: "new" } }) };
+    const head = {
+      "apps/two.yaml": application("two", "two", { destination: { name: "in-cluster", namespace: "new" } }),
+    };
     const { resources } = await planOf({ base: TWO, head });
-    const entries = resources.filter(({ name }) => name === "b").map(({ action, namespace }) => `${action} ${namespace}`);
+    const entries = resources
+      .filter(({ name }) => name === "b")
+      .map(({ action, namespace }) => `${action} ${namespace}`);
     expect(entries).toEqual(["create new", "delete shop"]);
   });
 });
@@ -79,7 +88,9 @@ describe("an owner that cannot be rendered", () => {
 it("counts a change to a hook", async () => {
   const hook = (value) => configMap("migrate", { value }, { annotations: { "argocd.argoproj.io/hook": "PreSync" } });
   const report = await planOf({ base: { ...TWO, "one/hook.yaml": hook("1") }, head: { "one/hook.yaml": hook("2") } });
-  expect(report.hooks).toMatchObject([{ phases: ["PreSync"], owner: "Application argocd/one", changes: [{ after: "2" }] }]);
+  expect(report.hooks).toMatchObject([
+    { phases: ["PreSync"], owner: "Application argocd/one", changes: [{ after: "2" }] },
+  ]);
   expect([report.resources, planExitCode(report)]).toEqual([[], 1]);
 });
 
@@ -111,7 +122,9 @@ it("gives the same answer in shards, a move across them included", async () => {
 
 it("never guesses which cluster a snapshot is for", async () => {
   enter({ base: { ...TWO, "apps/two.yaml": application("two", "two", { destination: { name: "far" } }) }, head: EDIT });
-  await expect(plan({ base: "main", snapshots: { "": "a.snapshot" } })).rejects.toThrow("several clusters (far, in-cluster)");
+  await expect(plan({ base: "main", snapshots: { "": "a.snapshot" } })).rejects.toThrow(
+    "several clusters (far, in-cluster)",
+  );
   await expect(plan({ base: "main", snapshots: { fra: "a.snapshot" } })).rejects.toThrow("no cluster fra");
 });
 

@@ -26,7 +26,13 @@ export const kustomization = (name, path, spec = {}) => ({
   apiVersion: "kustomize.toolkit.fluxcd.io/v1",
   kind: "Kustomization",
   metadata: { name, namespace: "flux-system" },
-  spec: { path, prune: true, targetNamespace: "shop", sourceRef: { kind: "GitRepository", name: "flux-system" }, ...spec },
+  spec: {
+    path,
+    prune: true,
+    targetNamespace: "shop",
+    sourceRef: { kind: "GitRepository", name: "flux-system" },
+    ...spec,
+  },
 });
 
 /** Makes the clone, and enters it for the rest of the test. */

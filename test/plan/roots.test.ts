@@ -40,7 +40,10 @@ describe("the change", () => {
 });
 
 describe("this repository", () => {
-  const at = (repoURL) => ({ base: { ...WEB, "apps/web.yaml": application("web", "web", {}, { repoURL }) }, head: EDIT });
+  const at = (repoURL) => ({
+    base: { ...WEB, "apps/web.yaml": application("web", "web", {}, { repoURL }) },
+    head: EDIT,
+  });
 
   it("is known by its name in a fork", async () => {
     const report = await planOf(at("git@git.example.com:upstream/platform.git"));
@@ -55,7 +58,10 @@ describe("this repository", () => {
 
   it("says which changed manifests no owner reads", async () => {
     const report = await planOf({ base: WEB, head: { "stray/b.yaml": configMap("b"), "README.md": "text" } });
-    expect([planExitCode(report), report.warnings]).toEqual([0, [expect.stringContaining("No owner reads stray/b.yaml,")]]);
+    expect([planExitCode(report), report.warnings]).toEqual([
+      0,
+      [expect.stringContaining("No owner reads stray/b.yaml,")],
+    ]);
   });
 
   it("is refused when it has no owner", async () => {
@@ -84,7 +90,10 @@ describe("roots", () => {
     const set = {
       ...application("set", ""),
       kind: "ApplicationSet",
-      spec: { generators: [{ list: { elements: [{ path: "apps" }] } }], template: { metadata: { name: "parent" }, spec } },
+      spec: {
+        generators: [{ list: { elements: [{ path: "apps" }] } }],
+        template: { metadata: { name: "parent" }, spec },
+      },
     };
     const report = await planOf({ base: { ...WEB, "sets/set.yaml": set }, head: EDIT });
     expect(actions(report)).toEqual(UPDATED);
@@ -102,10 +111,14 @@ describe("roots", () => {
   });
 
   it("report a cycle, but not an owner that deploys itself", async () => {
-    const base = { "a/self.yaml": application("self", "a"), "a/b.yaml": application("b", "b"), "b/c.yaml": configMap("c") };
+    const base = {
+      "a/self.yaml": application("self", "a"),
+      "a/b.yaml": application("b", "b"),
+      "b/c.yaml": configMap("c"),
+    };
     expect((await planOf({ base })).warnings).toEqual([]);
     const report = await planOf({ base: { ...base, "b/self.yaml": application("self", "a") } });
-    expect(report.warnings).toEqual([expect.stringMatching(/cycle: .*self → .*\/b → .*self/)]);
+    expect(report.warnings).toEqual([expect.stringMatching(/cycle: (Application argocd\/\w+) → Application argocd\/\w+ → \1\.$/)]);
   });
 
   it("read no file that a link out of the repository leads to", async () => {
@@ -121,7 +134,12 @@ describe.skipIf(!hasTools)("roots that need a program", () => {
   it("are the overlays of a base that holds owners", async () => {
     const overlay = (path) => ({
       resources: ["../base"],
-      patches: [{ target: { kind: "Application" }, patch: JSON.stringify([{ op: "replace", path: "/spec/source/path", value: path }]) }],
+      patches: [
+        {
+          target: { kind: "Application" },
+          patch: JSON.stringify([{ op: "replace", path: "/spec/source/path", value: path }]),
+        },
+      ],
     });
     const base = {
       "base/web.yaml": application("web", "none"),
@@ -141,7 +159,9 @@ describe.skipIf(!hasTools)("roots that need a program", () => {
       "parent/prod.yaml": { path: "web" },
       "web/a.yaml": configMap("a"),
     };
-    expect(actions(await planOf({ base, head: EDIT }, { roots: ["parent"], values: ["parent/prod.yaml"] }))).toEqual(UPDATED);
+    expect(actions(await planOf({ base, head: EDIT }, { roots: ["parent"], values: ["parent/prod.yaml"] }))).toEqual(
+      UPDATED,
+    );
   });
 
   it("do not include an owner that its kustomization no longer lists", async () => {

@@ -71,7 +71,7 @@ async function crdsFor(manifests: readonly Manifest[], cluster: string, graphs: 
   const crdsAt = (side: Side): Manifest[] => graphs[side].objects.list(cluster, kindKey(CRD_KIND));
   const defined = new Set(crdsAt("head").map(({ object }) => kindDefinedBy(object)));
   const missing = kinds.filter((kind) => !defined.has(kindKey(kind)));
-  const wanted = missing.map(({ apiVersion }) => ({ kind: CRD_KIND.kind, hint: `group: ${groupOf(apiVersion)}` }));
+  const wanted = missing.map(({ apiVersion }) => ({ kind: CRD_KIND.kind, hint: groupOf(apiVersion) }));
   for (const side of SIDES) await graphs[side].render(graphs[side].providersOf(cluster, wanted));
   const used = new Set(kinds.map(kindKey));
   const usedAt = (side: Side): Manifest[] => crdsAt(side).filter(({ object }) => used.has(kindDefinedBy(object)));
