@@ -118,7 +118,9 @@ describe("roots", () => {
     };
     expect((await planOf({ base })).warnings).toEqual([]);
     const report = await planOf({ base: { ...base, "b/self.yaml": application("self", "a") } });
-    expect(report.warnings).toEqual([expect.stringMatching(/cycle: (Application argocd\/\w+) → Application argocd\/\w+ → \1\.$/)]);
+    expect(report.warnings).toEqual([
+      expect.stringMatching(/cycle: (Application argocd\/\w+) → Application argocd\/\w+ → \1\.$/),
+    ]);
   });
 
   it("read no file that a link out of the repository leads to", async () => {
