@@ -1,4 +1,5 @@
 import { describe, expect, it, vi } from "vitest";
+import { parseManifests } from "../../src/manifests/parse.js";
 import { prepareApplicationSet } from "../../src/tools/argocd/application-set/prepare.js";
 import { applicationSet, CLUSTERS, clusterSecret, FILES, list, matrix } from "./application-set-examples.js";
 import { commit, contextOf, hasTools, link, scratchFolder, THIS_URL } from "./support.js";
@@ -60,7 +61,16 @@ describe("what an ApplicationSet depends on", () => {
     expect(await isReachedBy(spec, { "teams/shop/web.yaml": "a: 1" })).toBe(true);
     expect(await isReachedBy(spec, { "envs/shop.yaml": "a: 1" })).toBe(true);
     expect(await isReachedBy(spec, { "README.md": "Hello" })).toBe(false);
+    expect((await prepare(spec, contextOf({ files: FILES }))).files).toEqual([]);
   });
+});
+
+it("points from a field of an Application to its line in the template", async () => {
+  const text = "spec:\n  generators: [list: {elements: [a: b]}]\n  template:\n    metadata:\n      name: '{{a}}'\n";
+  const head = "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: set}\n";
+  const [owner] = parseManifests(head + text, "set.yaml").manifests;
+  const { manifests } = await (await prepareApplicationSet(owner, contextOf())).render();
+  expect(manifests[0].lineOf(["metadata", "name"])).toBe(8);
 });
 
 describe("a git generator", () => {
@@ -111,7 +121,7 @@ describe("a clusters generator", () => {
   });
 
   it("fails where it selects and no cluster is known", async () => {
-    await expect(render(selecting)).rejects.toThrow(/no cluster Secret.*kubedelta\.yaml/);
+    await expect(render(selecting)).rejects.toThrow(/nothing deploys a cluster Secret.*kubedelta\.yaml/);
   });
 
   it("warns where it can give only the local cluster", async () => {
@@ -180,10 +190,16 @@ describe("the policy applicationsSync", () => {
 });
 
 describe.skipIf(!hasTools)("Go templates", () => {
-  const generators = [matrix(list({ a: "x" }, { a: "y" }), list({ b: "1" }, { b: "2" })), list({ a: "z", b: "3" })];
+  const holding = (b) => ({ b, map: { b }, items: ["", b] });
+  const generators = [
+    matrix(list({ a: "x" }, { a: "y" }), list(holding("1"), holding("2"))),
+    list({ a: "z", ...holding("3") }),
+  ];
 
   it.each([
     ["{{.a}}{{ .b }}", 0],
+    ['{{.a}}{{index .map "b"}}', 0],
+    ["{{.a}}{{index .items 1}}", 0],
     ["{{.a | lower}}{{.b}}", 1],
   ])("such as %s run Helm %i times", async (id, runs) => {
     const context = contextOf();

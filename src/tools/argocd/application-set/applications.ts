@@ -40,12 +40,16 @@ export async function generateApplications(owner: Manifest, generation: Generati
     return (results[index] ?? []).map(async ({ parameters, file }): Promise<Manifest> => {
       const application = await applicationOf(template, parameters, spec, generation.templating);
       const object = inNamespace(application, refOf(owner.object).namespace);
-      return { object, location: file === undefined ? owner.location : { file }, rendered: true };
+      return { object, rendered: true, ...(file === undefined ? placeOfTemplate(owner) : { location: { file } }) };
     });
   });
   const applications = await Promise.all(pending);
   checkNames(applications);
   return applications;
+}
+
+function placeOfTemplate({ location, lineOf }: Manifest): Pick<Manifest, "location" | "lineOf"> {
+  return { location, lineOf: lineOf && ((path) => lineOf(["spec", "template", ...path])) };
 }
 
 /** What the generator's own template leaves empty comes from that of the ApplicationSet. */

@@ -47,7 +47,9 @@ export async function generateFromClusters(generator: JsonObject, generation: Ge
     );
   if (clusters.known.length === 0) {
     if (selector.length > 0)
-      throw new KubedeltaError(`it selects clusters, and the repository has no cluster Secret: ${REMEDY}`);
+      throw new KubedeltaError(
+        `it selects clusters, and nothing deploys a cluster Secret: name their file as a root, or ${REMEDY}`,
+      );
     warnings.add(
       `No cluster Secret is known, so a clusters generator gives only the local cluster. For others, ${REMEDY}.`,
     );

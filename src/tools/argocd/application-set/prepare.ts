@@ -26,6 +26,8 @@ export async function prepareApplicationSet(owner: Manifest, context: DiscoveryC
   const { files, folders } = gitInputsOf(generators, context);
   const lacksClusters = readsClusters && (clusters.known.length === 0 || clusters.unreadable.length > 0);
   const isOpaque = lacksClusters || generators.some(({ type }) => SERVICES.has(type));
+  // Among `files`, they would count as deployed by it, and the owners in them would be no roots.
+  const mayDeploy = isOpaque ? context.tree.digest(templateInputsOf(spec, generators, context)) : null;
   const byPolicy = `its ApplicationSet has the policy ${controller.policy}`;
 
   async function render(): Promise<ManifestInput> {
@@ -43,8 +45,8 @@ export async function prepareApplicationSet(owner: Manifest, context: DiscoveryC
   }
 
   return {
-    files: isOpaque ? [...files, ...templateInputsOf(spec, generators, context)] : files,
-    settings: { spec, controller, clusters, folders },
+    files,
+    settings: { spec, controller, clusters, folders, mayDeploy },
     namespace,
     serverSide: false,
     makesOwners: true,

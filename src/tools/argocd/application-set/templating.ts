@@ -14,7 +14,9 @@ export interface Templating {
   fillIfKnown(text: string, parameters: JsonObject): Promise<string>;
 }
 
-const PLAIN_FIELD = /\{\{\s*((?:\.[A-Za-z_]\w*)+)\s*\}\}/g;
+const FIELDS = String.raw`((?:\.[A-Za-z_]\w*)+)`;
+/** Such as `{{.path.basename}}`, `{{index .path.segments 1}}` and `{{index .metadata.labels "env"}}`. */
+const PLAIN_FIELD = new RegExp(String.raw`\{\{\s*(?:${FIELDS}|index ${FIELDS} (0|[1-9]\d*|"[\w./-]*"))\s*\}\}`, "g");
 const MISSING_KEY_OPTIONS = new Map<Json, MissingKey>([
   ["missingkey=default", "invalid"],
   ["missingkey=invalid", "invalid"],
@@ -115,11 +117,18 @@ function fillPlainFields(text: string, parameters: JsonObject): string | undefin
   if (!text.includes("{{")) return text;
   if (text.includes("{{{") || text.replace(PLAIN_FIELD, " ").includes("{{")) return undefined;
   let isPlain = true;
-  const filled = text.replace(PLAIN_FIELD, (_action, fields: string) => {
-    const value = dig(parameters, ...fields.split(".").slice(1));
+  const filled = text.replace(PLAIN_FIELD, (_action, field?: string, collection = "", key?: string) => {
+    const found = dig(parameters, ...(field ?? collection).split(".").slice(1));
+    const value = key === undefined ? found : itemOf(found, key);
     if (value !== undefined && typeof value !== "object") return scalarText(value);
     isPlain = false;
     return "";
   });
   return isPlain ? filled : undefined;
+}
+
+/** `key` is a number or a quoted string. */
+function itemOf(collection: Json | undefined, key: string): Json | undefined {
+  if (key.startsWith('"')) return dig(collection, key.slice(1, -1));
+  return isList(collection) ? collection[Number(key)] : undefined;
 }
