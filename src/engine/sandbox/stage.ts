@@ -163,8 +163,9 @@ export class Stage {
   private file({ tree, path }: Place, visit: Visit): string {
     const origin: Origin = tree === this.tree ? { type: "file", tree, path } : this.askedBy(visit);
     const name = posix.basename(path);
-    // That name is taken by the kustomization as it is rewritten.
-    if (KUSTOMIZATION_FILES.includes(name)) return this.scratch.add(tree.bytes(path), origin, name);
+    // That name is taken by the kustomization as it is rewritten, and on some disks in any case.
+    const isTaken = KUSTOMIZATION_FILES.some((taken) => foldedKey(taken) === foldedKey(name));
+    if (isTaken) return this.scratch.add(tree.bytes(path), origin, name);
     return this.scratch.put(this.copyOf({ tree, path }), tree.bytes(path), origin);
   }
 
