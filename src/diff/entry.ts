@@ -5,7 +5,7 @@ import type { Manifest } from "../object/manifest.js";
 import { followPath, formatPath, type Path } from "../object/path.js";
 import type { Action, Note, Reason, ResourceDiff } from "../report/diff-report.js";
 import { maskDigests, withoutDigestsIn } from "../report/mask-digests.js";
-import { maskSecrets, type ObjectPair } from "../report/mask-secrets.js";
+import { maskSecrets, type ObjectPair, withoutInvalidKey } from "../report/mask-secrets.js";
 import { differences } from "./changes.js";
 import { type Comparison, digestsToHide, quote, type Remark, sentence } from "./comparison.js";
 import { describeChange, sourcePath } from "./describe-change.js";
@@ -108,12 +108,14 @@ function predictedEntry(
     changes,
     notes: shown
       .filter(({ kind, path }) => kind !== "conflict" || !ruleThatIgnores(path, subject, comparison, ignoreRules))
-      .map((remark) => noteOf(remark, subject.manifest)),
+      .map((remark) => noteOf(remark, subject.manifest, comparison)),
     reasons: reasonsOf(comparison, subject.manifest),
   });
   if (ignored.length > 0) Object.assign(resource, { ignored });
   if (includeObjects) Object.assign(resource, objectsOf({ live, predicted }, subject, comparison));
-  const erasedPaths = remarks.flatMap(({ kind, path }) => (kind === "normalized" ? formatPath(path) : []));
+  const erasedPaths = remarks
+    .filter(({ kind }) => kind === "normalized")
+    .map(({ path }) => formatPath(shownPath(path, comparison)));
   return { resource, erasedPaths, comparison };
 }
 
@@ -124,7 +126,8 @@ function ruleThatIgnores(
   configured: readonly IgnoreRule[],
 ): IgnoreRule | undefined {
   const rules = [...configured, ...comparison.ignoreRules];
-  const [live, predicted] = [comparison.baseline?.before, comparison.prediction.object];
+  const live = comparison.baseline?.before;
+  const predicted = comparison.prediction.object;
   if (rules.length === 0 || !live || !predicted) return undefined;
   // No rule can keep a value that goes with the deleted object.
   if (comparison.recreation && !isStated(path, comparison)) return undefined;
@@ -156,17 +159,24 @@ function actionOf({ baseline, prediction: { refusals } }: Comparison, changed: b
   return changed ? "update" : "unchanged";
 }
 
-function noteOf({ kind, path, reason }: Remark, manifest: Manifest): Note {
+function shownPath(path: Path, { sensitive }: Comparison): Path {
+  return sensitive ? withoutInvalidKey(path) : path;
+}
+
+function noteOf({ kind, path, reason }: Remark, manifest: Manifest, comparison: Comparison): Note {
   const isInManifest = kind !== "foreign" && kind !== "unknown";
-  return { kind, path: formatPath(path), message: sentence(path, reason), ...(isInManifest && lineAt(path, manifest)) };
+  const shown = shownPath(path, comparison);
+  const message = sentence(shown, reason);
+  return { kind, path: formatPath(shown), message, ...(isInManifest && lineAt(path, manifest)) };
 }
 
 function reasonsOf(comparison: Comparison, manifest: Manifest): Reason[] {
   return comparison.prediction.refusals.map(({ cause, path, reason, value }) => {
     const offending = quote(value ?? undefined, comparison);
     const clause = withoutDigestsIn(reason, digestsToHide(comparison));
-    const message = sentence(path, offending ? `${clause} (it is ${offending})` : clause);
-    return { cause, path: formatPath(path), message, ...lineAt(path, manifest) };
+    const shown = shownPath(path, comparison);
+    const message = sentence(shown, offending ? `${clause} (it is ${offending})` : clause);
+    return { cause, path: formatPath(shown), message, ...lineAt(path, manifest) };
   });
 }
 

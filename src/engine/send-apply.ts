@@ -5,6 +5,7 @@ import type { RequestFailure } from "../live/cluster/request-failure.js";
 import { withoutServerFields } from "../object/bookkeeping.js";
 import type { ObjectName } from "../object/identity.js";
 import { digList, digString, type JsonObject, withValue } from "../object/json.js";
+import { withoutInvalidKey } from "../report/mask-secrets.js";
 
 const RESOURCE_VERSION = ["metadata", "resourceVersion"];
 const UID = ["metadata", "uid"];
@@ -63,6 +64,12 @@ function pinned(manifest: JsonObject, live: JsonObject | undefined, version = NO
 /** The server's complaint may quote a Secret's value, so for a Secret only the fields are named. */
 export function refusalText(error: RequestFailure, sensitive: boolean): string {
   if (!sensitive) return (digString(error.status, "message") ?? error.message).replace(QUOTED_OBJECT, "");
-  const fields = digList(error.status, "details", "causes").flatMap((cause) => digString(cause, "field") ?? []);
+  const causes = digList(error.status, "details", "causes");
+  const fields = causes.flatMap((cause) => digString(cause, "field") ?? []).map(withoutInvalidKeyIn);
   return `HTTP ${error.code}${fields.length > 0 ? ` for ${fields.join(", ")}` : ""}, in words that may quote a value`;
+}
+
+/** The server writes the field of a key as `data[KEY]`. */
+function withoutInvalidKeyIn(field: string): string {
+  return field.replace(/^data\[(.*)\]$/s, (_, key: string) => `data[${withoutInvalidKey(["data", key])[1]}]`);
 }

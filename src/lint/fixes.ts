@@ -3,6 +3,7 @@ import { type Edit, passingEdits } from "../object/edit.js";
 import { dig, entriesOf, isList, isObject, type Json, type JsonObject } from "../object/json.js";
 import { formatPath } from "../object/path.js";
 import { LINT_RULES } from "../report/lint-report.js";
+import { isSensitive, withoutInvalidKey } from "../report/mask-secrets.js";
 import type { ResourceType } from "../schema/schema.js";
 import type { Flaw } from "./flaw.js";
 import { sameWhenStored } from "./stored.js";
@@ -36,7 +37,9 @@ function whyObjectIsNotEditable(manifest: JsonObject, { refusals }: Outcome): st
   if (hasPatchDirective(manifest)) return "the object holds a directive such as $patch, so it is a patch";
   // It may be a patch, in which a null or a zero overrides the base.
   const refusal = refusals.find(({ cause }) => cause !== "unknown-field");
-  return refusal && `the server would refuse the object: ${formatPath(refusal.path) || "it"} ${refusal.reason}`;
+  if (!refusal) return undefined;
+  const path = isSensitive(manifest) ? withoutInvalidKey(refusal.path) : refusal.path;
+  return `the server would refuse the object: ${formatPath(path) || "it"} ${refusal.reason}`;
 }
 
 function hasPatchDirective(value: Json): boolean {

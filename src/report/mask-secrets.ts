@@ -9,6 +9,8 @@ const METADATA_FIELDS = [
   ["metadata", "annotations"],
 ];
 
+const VALID_KEY = /^[\w.-]{1,253}$/;
+
 export interface ObjectPair {
   readonly live: JsonObject | undefined;
   readonly predicted: JsonObject | undefined;
@@ -48,6 +50,13 @@ export function touchesMasked(path: Path, masked: MaskedKeys): boolean {
   });
 }
 
+/** A key that no Secret may have is often a part of a value, such as a stray line of an env file. */
+export function withoutInvalidKey(path: Path): Path {
+  const [field, key] = path;
+  const isKey = typeof key === "string" && VALUE_FIELDS.some(([name]) => name === field);
+  return isKey && !VALID_KEY.test(key) ? path.with(1, maskFor(undefined)) : path;
+}
+
 function keysToMask(sides: readonly JsonObject[]): MaskedKeys {
   const keysUnder = (object: JsonObject, field: readonly string[]): string[] =>
     Object.keys(digObject(object, ...field) ?? {});
@@ -73,7 +82,8 @@ function masked(object: JsonObject, other: JsonObject | undefined, paths: Masked
       if (!keys.has(key)) return [key, value];
       const counterpart = dig(other, ...field, key);
       const differs = counterpart !== undefined && !jsonEqual(value, counterpart);
-      return [key, maskFor(differs ? side : undefined)];
+      const shownKey = withoutInvalidKey([...field, key]).at(-1);
+      return [shownKey, maskFor(differs ? side : undefined)];
     });
     result = withValue(result, field, Object.fromEntries(entries));
   }

@@ -9,6 +9,11 @@ export const WITHHELD = "withheld-by-kubedelta";
 const REVEALING_KEY = /hash|checksum|digest|fingerprint|md5|sha-?\d|crc|original|applied/i;
 /** A digest in hex, something in base64, or a serialised Secret. */
 const REVEALING_VALUE = /[0-9a-f]{32}|(?=[a-z+/]{0,40}\d)[a-z0-9+/]{40}|[a-z0-9+/]{22}=|\b(?:data|stringData)\\*"?:/i;
+/** A checksum that was cut short, as by `sha256sum | trunc 8`: the whole text, or a word of it that has a digit. */
+const SHORT_CHECKSUM = /^[0-9a-f]{6,}$|(?<![a-z0-9])(?=[a-f]{0,31}\d)[0-9a-f]{6,31}(?![a-z0-9])/i;
+const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi;
+/** Helm finds and orders the records of a release by these labels, which hold its name and two times. */
+const HELM_RECORD_LABELS: ReadonlySet<string> = new Set(["name", "createdAt", "modifiedAt"]);
 /** These hold names and fixed words, by which deploy tools decide what to delete. */
 const OWNERSHIP_KEYS: ReadonlySet<string> = new Set([
   "app.kubernetes.io/instance",
@@ -19,6 +24,7 @@ const OWNERSHIP_KEYS: ReadonlySet<string> = new Set([
   "applyset.kubernetes.io/part-of",
   "applyset.kubernetes.io/tooling",
   "argocd.argoproj.io/compare-options",
+  "argocd.argoproj.io/instance",
   "argocd.argoproj.io/sync-options",
   "argocd.argoproj.io/tracking-id",
   "helm.sh/resource-policy",
@@ -63,7 +69,13 @@ function holdsSecrets(object: JsonObject): boolean {
 function withhold(object: JsonObject, outerValues: readonly string[]): JsonObject {
   const applied = lastApplied(object);
   const values = [...outerValues, ...spellingsOfValues(object), ...spellingsOfValues(applied ?? {})];
-  const screen = (key: string, text: Json): Json => (givesAway(key, String(text), values) ? WITHHELD : text);
+  const isHelmRecord = digString(object, "metadata", "labels", "owner") === "helm";
+  function screen(key: string, text: Json): Json {
+    if (OWNERSHIP_KEYS.has(key)) return text;
+    if (givesAway(key, String(text), values)) return WITHHELD;
+    if (isHelmRecord && HELM_RECORD_LABELS.has(key)) return text;
+    return SHORT_CHECKSUM.test(String(text).replace(UUID, "")) ? WITHHELD : text;
+  }
   let result = object;
   for (const field of ["data", "stringData", "binaryData"]) result = mapValues(result, [field], () => "");
   result = mapValues(result, ["metadata", "labels"], screen);
@@ -114,7 +126,6 @@ function percentEncoded(text: string): string {
 }
 
 function givesAway(key: string, text: string, values: readonly string[]): boolean {
-  if (OWNERSHIP_KEYS.has(key)) return false;
   if (REVEALING_KEY.test(key.slice(key.indexOf("/") + 1)) || /^(?:checksum|hash)\b/i.test(key)) return true;
   const embeds = (value: string): boolean =>
     value.length >= SHORTEST_EMBEDDED ? text.includes(value) : text === value;

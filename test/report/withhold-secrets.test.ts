@@ -48,6 +48,10 @@ it.each([
   ["state", gzipSync(JSON.stringify(secret())).toString("base64")],
   ["reconcile.external-secrets.io/data-hash", "12345"],
   ["checksum/config", "12345"],
+  ["rev", createHash("sha256").update(VALUE).digest("hex").slice(0, 8)],
+  ["rev", "db-3fa85f"],
+  ["rev", "20481096"],
+  ["rev", "fadebeef"],
 ])("withholds the annotation or label %s: %s", (key, text) => {
   const { metadata } = withholdSecretValues(secret({ annotations: { [key]: text }, labels: { [key]: text } }));
   expect([metadata.annotations, metadata.labels]).toEqual([{ [key]: WITHHELD }, { [key]: WITHHELD }]);
@@ -55,7 +59,7 @@ it.each([
 
 it("keeps ordinary labels and annotations", () => {
   const metadata = {
-    labels: { "helm.sh/chart": "shop-1.2.3" },
+    labels: { "helm.sh/chart": "shop-1.2.3", tier: "the-facade" },
     annotations: {
       "vault.hashicorp.com/role": "shop",
       "kubernetes.io/service-account.uid": "0f8fad5b-d9cb-469f-a165-70867728950e",
@@ -84,4 +88,9 @@ it("covers a Helm release in a ConfigMap, and no other object", () => {
   ]) {
     expect(withholdSecretValues(other)).toBe(other);
   }
+});
+
+it("keeps the labels by which Helm finds a release's records", () => {
+  const labels = { owner: "helm", name: "preview-3fa85f64", modifiedAt: "1700000000", version: "3" };
+  expect(withholdSecretValues(secret({ labels })).metadata.labels).toEqual(labels);
 });
