@@ -99,5 +99,7 @@ async function readFiles({ paths, recursive }: Source & { type: "files" }, place
 async function readKustomization(folder: string | undefined, showSecrets: boolean | undefined): Promise<ManifestInput> {
   if (folder === undefined) return joinInputs([]);
   const { buildKustomization } = await import("../manifests/kustomize/build.js");
-  return buildKustomization(folder, showSecrets);
+  const { omissionsOfKustomization } = await import("../manifests/kustomize/omissions.js");
+  const input = await buildKustomization(folder, showSecrets);
+  return { ...input, omissions: omissionsOfKustomization(folder) };
 }

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Manifest } from "../object/manifest.js";
 import { MANIFEST_FILE } from "./files.js";
@@ -16,17 +16,21 @@ export async function omissionsOf(
     const files = path === "-" ? [{ name: STDIN }] : await filesOf(path, recursive);
     const empty = files.filter(({ name }) => !used.has(name));
     omissions.push(...empty.map(({ name }) => `${name} holds no object`));
-    const unread = recursive ? [] : subdirectoriesWithManifests(path.replace(/^file:\/\//, ""));
-    omissions.push(...unread.map((folder) => `${folder} holds manifests, which only -R reads`));
+    omissions.push(...unreadSubdirectories(path.replace(/^file:\/\//, ""), recursive));
   }
   return omissions;
 }
 
-function subdirectoriesWithManifests(path: string): string[] {
-  return entriesOf(path)
-    .filter((entry) => entry.isDirectory() && !entry.name.startsWith("."))
-    .map(({ name }) => join(path, name))
-    .filter(holdsManifest);
+function unreadSubdirectories(folder: string, recursive: boolean): string[] {
+  const visible = entriesOf(folder).filter(({ name }) => !name.startsWith("."));
+  return visible.flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isSymbolicLink())
+      return holdsManifest(path) ? `${path} holds manifests, but is a link, which not even -R follows` : [];
+    if (!entry.isDirectory()) return [];
+    if (recursive) return unreadSubdirectories(path, recursive);
+    return holdsManifest(path) ? `${path} holds manifests, which only -R reads` : [];
+  });
 }
 
 function holdsManifest(folder: string): boolean {
@@ -36,7 +40,7 @@ function holdsManifest(folder: string): boolean {
 }
 
 /** None for what is no readable directory. */
-function entriesOf(path: string): { readonly name: string; isDirectory(): boolean }[] {
+function entriesOf(path: string): Dirent[] {
   try {
     return readdirSync(path, { withFileTypes: true });
   } catch {

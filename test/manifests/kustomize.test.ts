@@ -37,6 +37,23 @@ describe.skipIf(!findTool("kustomize") || !findBinaries())("-k", () => {
     await expect(readInput({ kustomize: ["bad"] })).rejects.toThrow("neither kustomize nor kubectl is on PATH");
   });
 
+  it.each([
+    ["base/web.yaml", `${configMap("web")}\ndata: {}\n`, "at a file that -prod/kustomization.yaml includes: "],
+    ["base/web.yaml", "kind: ConfigMap\ndata: a: b\n", "at base/web.yaml:2: "],
+    ["base/kustomization.yaml", "namespace: a\nresources: a: b\n", "at base/kustomization.yaml:2: "],
+    ["-prod/kustomization.yaml", "namespace: a\nresources: a: b\n", "at -prod/kustomization.yaml:2: "],
+  ])("gives a line only with the file that it is in: %s %j", async (file, text, place) => {
+    enterFolder(findTool("kustomize"), { ...FILES, [file]: text });
+    await expect(readInput({ kustomize: ["-prod"] })).rejects.toThrow(place);
+  });
+
+  it("notes a resource file that has been emptied, in a base too", async () => {
+    enterFolder(findTool("kustomize"), FILES);
+    expect((await readInput({ kustomize: ["-prod"] })).omissions).toEqual([]);
+    writeFiles({ "base/web.yaml": "# emptied by a failed render\n---\n" });
+    expect((await readInput({ kustomize: ["-prod"] })).omissions).toEqual(["base/web.yaml holds no object"]);
+  });
+
   it("reads a revision, and leaves the repository and the temporary folder as they were", async () => {
     const home = enterFolder(findTool("kustomize"), {
       ...FILES,

@@ -49,6 +49,7 @@ const CHAIN = /(?:resources from|accumulation of path|accumulating component) '(
 const QUOTING = /literal sources|\bpatch[ :]|(?<![\w.])yaml: |missing \S+ in object/;
 /** Lines then count from the start of the patch. */
 const IN_PATCH = /\bpatch[ :]/;
+const IN_KUSTOMIZATION = /invalid Kustomization: /;
 /** A generator's file or a patch's. */
 const MISSING_FILE = /lstat (\/[\w./@ -]+): no such file/;
 const MANIFEST_NAME = /\.(?:ya?ml|json|env|properties)$/;
@@ -71,7 +72,12 @@ function placeOf(complaint: string, { folder, kustomizationIn }: FailedBuild): s
   if (!isFolder(last)) return withLine(last, complaint);
   const kustomization = kustomizationIn(last);
   if (kustomization === undefined) return last;
-  return missingFile(complaint, last, kustomization) ?? withLine(kustomization, complaint);
+  const missing = missingFile(complaint, last, kustomization);
+  if (missing !== undefined) return missing;
+  if (IN_KUSTOMIZATION.test(complaint)) return withLine(kustomization, complaint);
+  // Some faults of a resource are found only after its file's name is forgotten.
+  const isInUnnamedFile = yamlLineIn(complaint) !== undefined && !IN_PATCH.test(complaint);
+  return isInUnnamedFile ? `a file that ${kustomization} includes` : kustomization;
 }
 
 function isFolder(path: string): boolean {
