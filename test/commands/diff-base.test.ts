@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { stringifyJson } from "../../src/object/json-text.js";
 import { workspace } from "../cli/run.js";
 import { scenario } from "../support/offline.js";
+import { widget, widgetCrd } from "../support/widgets.js";
 
 const COMMIT = "git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm base";
 const configMap = (name) => `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: ${name}}\ndata: {a: b}\n`;
@@ -98,4 +99,34 @@ it("names a revision that does not exist", async () => {
     `${COMMIT} && "$CLI" diff app --base nowhere`,
   );
   expect([code, stderr]).toEqual([2, expect.stringContaining("nowhere")]);
+});
+
+it.each(["", "--live none.json"])("lets a source see the CRD and the namespace before it: --base %s", async (flags) => {
+  const sources = ["crd", "namespace", "widget"].map((name) => ({ name, files: `${name}.json` }));
+  const { shell } = workspace({
+    "kubedelta.yaml": JSON.stringify({ version: 1, sources }),
+    "crd.json": JSON.stringify(widgetCrd({ size: { type: "integer", maximum: 5 } })),
+    "namespace.json": JSON.stringify({ apiVersion: "v1", kind: "Namespace", metadata: { name: "shop" } }),
+    "widget.json": JSON.stringify({ ...widget("w", { size: 1 }), metadata: { name: "w", namespace: "shop" } }),
+    "none.json": JSON.stringify({ apiVersion: "v1", kind: "List", items: [] }),
+  });
+  await shell(COMMIT);
+  async function widgetWithSize(size) {
+    const edit = `sed -i 's/"size":[0-9]/"size":${size}/' widget.json`;
+    const { stdout } = await shell(`${edit} && "$CLI" diff --base HEAD ${flags} -o json`);
+    return JSON.parse(stdout).resources.find(({ kind }) => kind === "Widget");
+  }
+  expect((await widgetWithSize(2)).action).toBe(flags ? "create" : "update");
+  expect(await widgetWithSize(9)).toMatchObject({ action: "rejected", reasons: [{ path: "spec.size" }] });
+});
+
+it("exports the base revision once for many sources", async () => {
+  const names = ["a", "b", "c", "d"];
+  const { shell } = workspace({
+    "kubedelta.yaml": JSON.stringify({ version: 1, sources: names.map((name) => ({ name, files: `${name}.yaml` })) }),
+    ...Object.fromEntries(names.map((name) => [`${name}.yaml`, configMap(name)])),
+  });
+  const { code } = await shell(`${COMMIT} && GIT_TRACE="$PWD/trace" "$CLI" diff --base HEAD`);
+  expect(code).toBe(0);
+  expect((await shell("grep -c 'built-in: git.* checkout-index' trace")).stdout).toBe("1\n");
 });
