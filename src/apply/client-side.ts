@@ -1,3 +1,4 @@
+// Matches ApplyOptions.applyOneObject and Patcher.patchSimple in k8s.io/kubectl/pkg/cmd/apply.
 import type { Refusal } from "../apiserver/outcome.js";
 import { applyMergePatch, threeWayMergePatch } from "../apiserver/patch/json-merge.js";
 import { applyStrategicPatch } from "../apiserver/patch/strategic-apply.js";

@@ -1,3 +1,4 @@
+// Matches GetOriginalConfiguration and GetModifiedConfiguration in k8s.io/kubectl/pkg/util.
 import { LAST_APPLIED, LAST_APPLIED_PATH } from "../object/identity.js";
 import { digObject, digString, isObject, type JsonObject, withValue } from "../object/json.js";
 import { canonicalJson, parseJson } from "../object/json-text.js";

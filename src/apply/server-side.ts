@@ -1,3 +1,5 @@
+// Matches ApplyOptions.applyOneObject and migrateToSSAIfNecessary in k8s.io/kubectl/pkg/cmd/apply, and the server's
+// lastAppliedManager.allowedConflictsFromLastApplied.
 import { type ApplyRequest, type Conflict, checkApply, type Merged, mergeApply } from "../apiserver/merge/apply.js";
 import { below, difference, isEmpty, membersOf, NO_FIELDS, singleton, union } from "../apiserver/merge/field-set.js";
 import { fieldsOf, fieldsRemoved, fieldsWritten } from "../apiserver/merge/fields-of.js";

@@ -113,7 +113,8 @@ export function withKubectlSpelling(args: readonly string[], program: Command): 
   for (const [index, arg] of args.entries()) {
     if (arg === "--" && !isValue) return [...rewritten, ...args.slice(index)];
     rewritten.push(...(isValue ? [arg] : respell(arg, options)));
-    isValue = !isValue && options.some(({ required, short, long }) => required && (arg === short || arg === long));
+    const takesValue = options.some(({ required, short, long }) => required && [short, long].includes(arg));
+    isValue = takesValue && !isValue;
   }
   return rewritten;
 }

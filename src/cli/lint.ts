@@ -49,11 +49,13 @@ export function addLintCommand(program: Command): void {
 async function runLint(paths: string[], flags: LintFlags, command: Command): Promise<void> {
   const input = inputOptions(flags, paths);
   const { files = [], kustomize = [] } = input;
-  const sources = files.length + kustomize.length + ((input.chart ?? input.release) === undefined ? 0 : 1);
+  const usesHelm = input.chart !== undefined || input.release !== undefined;
+  const sources = files.length + kustomize.length + (usesHelm ? 1 : 0);
   if (sources === 0) command.error("error: no manifests given. Name a file, a directory, or - for standard input");
   if (flags.fix && files.includes("-")) return runFilter(input, flags, sources === 1);
 
-  const report = await (await import("../commands/lint/lint.js")).lint({ ...input, fix: flags.fix });
+  const { lint } = await import("../commands/lint/lint.js");
+  const report = await lint({ ...input, fix: flags.fix });
   process.exitCode = lintExitCode(report, flags);
   if (flags.output !== "json") printProblems(report.errors);
   await writeOutput(await render(report, flags, renderOptions(flags.color)));
@@ -64,14 +66,16 @@ async function runLint(paths: string[], flags: LintFlags, command: Command): Pro
 async function runFilter(input: InputOptions, flags: LintFlags, alone: boolean): Promise<void> {
   let bytes: Uint8Array = await readStandardInput();
   try {
-    const { output, report } = await (await import("../commands/lint/lint.js")).lintFilter(bytes, input);
+    const { lintFilter } = await import("../commands/lint/lint.js");
+    const { output, report } = await lintFilter(bytes, input);
     bytes = output;
     if (!alone) process.exitCode = lintExitCode(report, flags);
     if (flags.output !== "json") printProblems(report.errors);
     // A build log has no use for what went well.
     const isQuiet = flags.output === "text" && report.findings.length + report.unchecked.length === 0;
     const shown = flags.output === "text" ? { ...report, fixed: [] } : report;
-    if (!isQuiet) for (const piece of await render(shown, flags, {})) process.stderr.write(piece);
+    const pieces = isQuiet ? [] : await render(shown, flags, {});
+    for (const piece of pieces) process.stderr.write(piece);
   } catch (error) {
     process.stderr.write(`error: ${inert(messageOf(error))}\n`);
     if (!alone) process.exitCode = 2;
@@ -81,7 +85,10 @@ async function runFilter(input: InputOptions, flags: LintFlags, alone: boolean):
 
 async function render(report: LintReport, { output }: LintFlags, style: RenderOptions): Promise<Iterable<string>> {
   if (isReviewFormat(output)) return renderAs(report, output);
-  if (output === "text") return (await import("../render/lint/text.js")).renderLintText(report, style);
+  if (output === "text") {
+    const { renderLintText } = await import("../render/lint/text.js");
+    return renderLintText(report, style);
+  }
   const { renderArgoCdRules, renderFluxRules } = await import("../render/lint/ignore-rules.js");
   return [output === "argocd" ? renderArgoCdRules(report) : renderFluxRules(report)];
 }

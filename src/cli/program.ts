@@ -17,7 +17,8 @@ import { addUpgradeCommand } from "./upgrade.js";
 import { VERSION } from "./version.js";
 
 export function createProgram(): Command {
-  const program = new Command(basename(process.argv[1] ?? "") === "kubectl-delta" ? "kubectl delta" : "kubedelta")
+  const isKubectlPlugin = basename(process.argv[1] ?? "") === "kubectl-delta";
+  const program = new Command(isKubectlPlugin ? "kubectl delta" : "kubedelta")
     .description(
       "Says what a commit or an apply would change in Kubernetes, whether a CRD upgrade hurts, and whether a status is true.",
     )

@@ -107,7 +107,7 @@ async function runSync(paths: readonly string[], flags: SyncFlags, command: Comm
   );
   if (!shown && isText) await show(report);
   process.exitCode = syncExitCode(report);
-  await writeOutput(
-    isText ? [text.renderSyncTally(report)] : (await import("../render/formats/json.js")).renderJson(report),
-  );
+  if (isText) return writeOutput([text.renderSyncTally(report)]);
+  const { renderJson } = await import("../render/formats/json.js");
+  await writeOutput(renderJson(report));
 }

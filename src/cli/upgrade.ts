@@ -119,5 +119,6 @@ async function runUpgrade(sources: readonly string[], flags: UpgradeFlags, comma
 
 async function render(report: UpgradeReport, { output, color, all }: UpgradeFlags): Promise<Iterable<string>> {
   if (isReviewFormat(output)) return renderAs(report, output);
-  return (await import("../render/upgrade/text.js")).renderUpgradeText(report, { ...renderOptions(color), all });
+  const { renderUpgradeText } = await import("../render/upgrade/text.js");
+  return renderUpgradeText(report, { ...renderOptions(color), all });
 }

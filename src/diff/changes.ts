@@ -47,23 +47,21 @@ function objectDifferences(before: JsonObject, after: JsonObject, type: MergeTyp
 
 function listDifferences(before: readonly Json[], after: readonly Json[], type: MergeType, path: Path): Difference[] {
   const itemType = type.list?.item() ?? FREE_FORM;
-  const [stepsBefore, stepsAfter] = [itemSteps(before, type.list), itemSteps(after, type.list)];
+  const stepsBefore = itemSteps(before, type.list);
+  const stepsAfter = itemSteps(after, type.list);
   if ([...stepsBefore, ...stepsAfter].every((step) => typeof step === "object")) {
     return keyedDifferences(byName(before, stepsBefore), byName(after, stepsAfter), itemType, path);
   }
-  const [textsBefore, textsAfter] = [before.map(canonicalJson), after.map(canonicalJson)];
+  const textsBefore = before.map(canonicalJson);
+  const textsAfter = after.map(canonicalJson);
   if (jsonEqual(textsBefore.toSorted(), textsAfter.toSorted())) return [{ path, op: "reorder", before, after }];
   return align(textsBefore, textsAfter).flatMap(([from, to]) => {
-    const [was, now] = [stepsBefore[from], stepsAfter[to]];
+    const was = stepsBefore[from];
+    const now = stepsAfter[to];
     const at = (step: Step | undefined): Path => [...path, step ?? 0];
     // Two items with different keys are two items, even where a duplicate forces a match by position.
-    if (
-      was !== undefined &&
-      now !== undefined &&
-      typeof was === "object" &&
-      typeof now === "object" &&
-      !jsonEqual(was, now)
-    ) {
+    const areKeyed = typeof was === "object" && typeof now === "object";
+    if (areKeyed && !jsonEqual(was, now)) {
       return [
         ...differences(before[from], undefined, itemType, at(was)),
         ...differences(undefined, after[to], itemType, at(now)),

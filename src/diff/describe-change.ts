@@ -66,7 +66,8 @@ function causeOf(
   const effect = entriesAtOrAbove(prediction.effects, path).find((candidate) => candidate.path.length > 0);
   const explains = stated === undefined ? effect?.kind === "filled" : op === "remove" && effect?.kind !== "unknown";
   if (effect && explains) return sentence(effect.path, effect.reason);
-  const [before, start] = [baseline?.before, baseline?.start].map((object) => followPath(object ?? {}, path).value);
+  const before = followPath(baseline?.before ?? {}, path).value;
+  const start = followPath(baseline?.start ?? {}, path).value;
   if (!jsonEqual(before, start) && (stated === undefined || op === "remove")) {
     return `the CRD in the input ${op === "remove" ? "no longer declares it" : "gives it a default"}`;
   }

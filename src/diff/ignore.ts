@@ -52,7 +52,8 @@ function coversStep(
   { path, live, predicted }: Parameters<IgnoreRule["ignores"]>[0],
   depth: number,
 ): boolean {
-  const [wanted, actual] = [pattern[depth], path[depth]];
+  const wanted = pattern[depth];
+  const actual = path[depth];
   if (jsonEqual(wanted, actual) || typeof wanted === "string") return jsonEqual(wanted, actual);
   return [live, predicted].some((object) => {
     const { walked, value } = followPath(object, path.slice(0, depth + 1));

@@ -23,7 +23,8 @@ export function standInCrds(manifests: readonly Manifest[], defined: readonly Ma
     );
   return [...groupBy(unknown, kindKey).values()].map((refs) => {
     const [{ apiVersion, kind }] = refs;
-    const [group, plural] = [groupOf(apiVersion), `${kind.toLowerCase()}-stand-ins`];
+    const group = groupOf(apiVersion);
+    const plural = `${kind.toLowerCase()}-stand-ins`;
     const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
     const versions = [...new Set(refs.map((ref) => versionOf(ref.apiVersion)))].map((name, index) => ({
       name,

@@ -6,7 +6,8 @@ import type { Entry } from "./entry.js";
 /** Marks what the base revision would do to the live object too as drift. The rest is this change's doing. */
 export function withOrigins({ resource, comparison }: Entry, base: Entry | undefined): ResourceDiff {
   if (resource.action === "unchanged") return resource;
-  const [ours, theirs] = [comparison?.prediction.object, base?.comparison?.prediction.object];
+  const ours = comparison?.prediction.object;
+  const theirs = base?.comparison?.prediction.object;
   const baseChanges = new Set(base?.resource.changes.map(changeKey));
   const changes = resource.changes.map((change) => {
     const path = parsePath(change.path);

@@ -99,7 +99,8 @@ async function describeKind(
 }
 
 async function gatherNamespaces(subjects: readonly Subject[], source: LiveSource): Promise<LiveState["namespaces"]> {
-  const names = [...new Set(subjects.flatMap(({ ref, live }) => (live.state === "absent" && ref.namespace) || []))];
+  const created = subjects.filter(({ live }) => live.state === "absent");
+  const names = [...new Set(created.flatMap(({ ref }) => ref.namespace || []))];
   const namespaces = await getBuiltin(NAMESPACE_KIND, names, source);
   return new Map(names.map((name, index) => [name, namespaces[index] ?? ABSENT]));
 }

@@ -72,8 +72,8 @@ export function trackSource(unit: Unit, settings: DiffSettings, tracking: Tracki
     if (next.fault !== undefined && next.fault !== result?.fault)
       log("error", "a source is out of date", { source, reason: next.fault });
     const commit = next.edition?.checkout?.commit;
-    if (next.fault === undefined && (next.edition !== result?.edition || result?.fault !== undefined))
-      log("info", "read a source", { source, ...(commit && { commit }) });
+    const isNews = next.edition !== result?.edition || result?.fault !== undefined;
+    if (next.fault === undefined && isNews) log("info", "read a source", { source, ...(commit && { commit }) });
     result = next;
     tracking.onResult();
   }

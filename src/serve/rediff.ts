@@ -122,17 +122,16 @@ export class Rediff {
   /** Whether the object still exists, has the same deployer and marks, and needs no list that was not read. */
   private isPlainEdit(before: Subject, after: Subject): boolean {
     if (before.live.state !== "found" || after.live.state !== "found") return false;
-    const [old, now] = [before.live.value, after.live.value];
+    const old = before.live.value;
+    const now = after.live.value;
     const deployer = (subject: Subject): string =>
       JSON.stringify(detectDeployers([subject], this.unit.owner).get(subject));
-    return (
-      digString(old, "metadata", "uid") === digString(now, "metadata", "uid") &&
-      deployer(before) === deployer(after) &&
-      (this.findings.deployers.rollouts.size === 0 || jsonEqual(marksOf(old), marksOf(now))) &&
-      admissionNeeds(inNamespace(after.manifest.object, after.ref.namespace), now).every((need) =>
-        this.findings.state.lists.has(needKey(need)),
-      )
-    );
+    if (digString(old, "metadata", "uid") !== digString(now, "metadata", "uid")) return false;
+    if (deployer(before) !== deployer(after)) return false;
+    const { deployers, state } = this.findings;
+    if (deployers.rollouts.size > 0 && !jsonEqual(marksOf(old), marksOf(now))) return false;
+    const needs = admissionNeeds(inNamespace(after.manifest.object, after.ref.namespace), now);
+    return needs.every((need) => state.lists.has(needKey(need)));
   }
 }
 

@@ -79,7 +79,10 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   }
 
   try {
-    if (options.webhook) closers.push((await startWebhook(options.webhook, registry, log)).close);
+    if (options.webhook) {
+      const webhook = await startWebhook(options.webhook, registry, log);
+      closers.push(webhook.close);
+    }
     const server = await listen(address, { guards, registry, board: () => board, webhookOnly }, log);
     closers.push(server.close);
     if (webhookOnly) {

@@ -35,8 +35,9 @@ export function withinShare(share: Share, source: LiveSource, input: ManifestInp
         ({ namespace = "", name }) =>
           share.namespaces.includes(namespace) || !stated.has(`${kindKey(resource)}/${name}`),
       );
-      const answers = new Map((await source.get(resource, ours)).map((answer, index) => [ours[index], answer]));
-      return names.map((name) => answers.get(name) ?? NOT_OURS);
+      const answers = await source.get(resource, ours);
+      const byName = new Map(answers.map((answer, index) => [ours[index], answer]));
+      return names.map((name) => byName.get(name) ?? NOT_OURS);
     },
   };
 }

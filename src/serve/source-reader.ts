@@ -133,7 +133,10 @@ async function stampOf({ sources }: Unit): Promise<string | undefined> {
   for (const source of sources) {
     if (source.type === "release") continue;
     if (source.type !== "files" || source.paths.some((path) => path.startsWith("git://"))) return undefined;
-    for (const path of source.paths) stamps.push(...(await filesOf(path, source.recursive)).map(stampOfFile));
+    for (const path of source.paths) {
+      const files = await filesOf(path, source.recursive);
+      stamps.push(...files.map(stampOfFile));
+    }
   }
   return stamps.join("\n");
 }

@@ -119,7 +119,9 @@ function liveOf({ live }: Subject): JsonObject | undefined {
 
 /** What the object shows overrules the flags, unless they name the owner that it does not. */
 function mostTelling(own: ManagedBy | undefined, stated: ManagedBy | undefined): ManagedBy | undefined {
-  return own && (own.name !== undefined || own.tool !== stated?.tool) ? own : stated;
+  if (!own) return stated;
+  const flagsMaySayMore = own.name === undefined && own.tool === stated?.tool;
+  return flagsMaySayMore ? stated : own;
 }
 
 function stepOf(ref: ObjectRef, action: SyncStep["action"]): SyncStep {

@@ -60,7 +60,8 @@ async function checkDeletionsAgain(run: Run): Promise<void> {
     await guardOwnedData(tasks, cluster, commands);
     for (const findings of inputs) {
       const reason = await whyPrunesAreStale(findings, tasks, cluster);
-      if (reason) for (const task of plannedDeletions(tasks)) leave(task, { reason });
+      if (!reason) continue;
+      for (const task of plannedDeletions(tasks)) leave(task, { reason });
     }
   });
 }

@@ -17,5 +17,6 @@ export async function guardUnseenDeletions({ findings, tasks }: UnitPlan, source
   const unseen = removals.find(({ fate }) => fate !== "spared");
   if (!unseen) return;
   const reason = `${inventory.owner} would also delete ${describeRef(unseen.ref)}, which this plan leaves out`;
-  for (const task of tasks) if (task.managedBy?.tool === tool && isPlanned(task)) leave(task, { reason });
+  const asked = tasks.filter((task) => task.managedBy?.tool === tool && isPlanned(task));
+  for (const task of asked) leave(task, { reason });
 }

@@ -9,9 +9,10 @@ const LARGEST_RECORD = 64 << 20;
 export function decodeRecord(record: JsonObject): JsonObject | string {
   try {
     const stored = digString(record, "data", "release") ?? "";
-    const bytes = Buffer.from(record.kind === "Secret" ? Buffer.from(stored, "base64").toString() : stored, "base64");
-    const json =
-      bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes, { maxOutputLength: LARGEST_RECORD }) : bytes;
+    const encoded = record.kind === "Secret" ? Buffer.from(stored, "base64").toString() : stored;
+    const bytes = Buffer.from(encoded, "base64");
+    const isGzip = bytes[0] === 0x1f && bytes[1] === 0x8b;
+    const json = isGzip ? gunzipSync(bytes, { maxOutputLength: LARGEST_RECORD }) : bytes;
     const body = parseJson(json.toString());
     return isObject(body) && typeof body.name === "string" ? body : "is damaged";
   } catch (error) {

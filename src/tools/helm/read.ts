@@ -69,7 +69,8 @@ async function rolloutOf(
   return {
     plan(candidate) {
       const own = releaseOf(candidate.live);
-      return planHelm(candidate, { ...upgrade, release: (own && releases.get(describeRelease(own))) ?? main });
+      const ownRelease = own && releases.get(describeRelease(own));
+      return planHelm(candidate, { ...upgrade, release: ownRelease ?? main });
     },
     whyHook,
     recordedHooks: main && releases.size === 1 ? recordedHooksOf(main, chartOf(unit) !== undefined) : undefined,

@@ -36,7 +36,8 @@ export async function renderChart(request: ChartRequest, source: LiveSource | un
   // Helm would take it for a chart of a repository, and complain of that.
   if (!chart.includes("/") && !existsSync(chart))
     throw new KubedeltaError(`cannot render ${chart}: no such file or directory`);
-  const installed = source ? (await readRelease(source, release)).installed : ABSENT;
+  const records = source && (await readRelease(source, release));
+  const installed = records?.installed ?? ABSENT;
   const isUpgrade = installed.state !== "absent";
   const warnings: string[] = [];
   let { values } = request;
@@ -60,7 +61,10 @@ export async function renderChart(request: ChartRequest, source: LiveSource | un
     : input.manifests.filter(({ helmRole }) => helmRole === "crd").map(({ object }) => object);
   const capabilities = withCrds(served, crds);
   if (capabilities.apis.size > served.apis.size) input = await render(capabilities);
-  if (mayBeRandom(code)) warnings.push(...randomCaveats(input.manifests, (await render(capabilities)).manifests));
+  if (mayBeRandom(code)) {
+    const again = await render(capabilities);
+    warnings.push(...randomCaveats(input.manifests, again.manifests));
+  }
   const caveats = caveatsOf(withoutCredentials(chart), code, { isUpgrade, apis: served.apis });
   return { ...input, warnings: [...(input.warnings ?? []), ...warnings, ...caveats] };
 }

@@ -70,7 +70,8 @@ function isPipe(file: string): boolean {
 /** The documents of a values file. Undefined where they cannot be read, which Helm will report. */
 function valuesIn(file: string, input: Uint8Array | undefined): Json[] | undefined {
   try {
-    const documents = [...documentsOf(decodeText(file === "-" && input ? input : readFileSync(file)))];
+    const bytes = file === "-" && input ? input : readFileSync(file);
+    const documents = [...documentsOf(decodeText(bytes))];
     const values = documents.flatMap((document) => ("value" in document ? [document.value] : []));
     return values.length === documents.length ? values : undefined;
   } catch {

@@ -89,10 +89,11 @@ async function applySet(
   const [parent = ABSENT] = await source.get(resource, [{ namespace: home, name }]);
   const identity = [name, home ?? "", resource.kind, groupOf(resource.apiVersion)].join(".");
   const id = `applyset-${createHash("sha256").update(identity).digest("base64url")}-v1`;
-  const listed = (key: string): string[] =>
-    parent.state === "found"
-      ? (digString(parent.value, "metadata", "annotations", `${APPLYSET}/${key}`) ?? "").split(",").filter(Boolean)
-      : [];
+  const annotations = parent.state === "found" ? digObject(parent.value, "metadata", "annotations") : undefined;
+  function listed(key: string): string[] {
+    const text = digString(annotations, `${APPLYSET}/${key}`) ?? "";
+    return text.split(",").filter(Boolean);
+  }
 
   const owner = `ApplySet ${applyset}`;
   const parentRef = { ...resource, namespace: home, name };
@@ -103,6 +104,11 @@ async function applySet(
     kinds.includes([one.kind, groupOf(one.apiVersion)].filter(Boolean).join(".")),
   );
   const isMember = (live: JsonObject): boolean => digString(live, "metadata", "labels", `${APPLYSET}/part-of`) === id;
+  const namespaces = [...(home ? [home] : []), ...listed("additional-namespaces")];
+  const inventory =
+    parent.state === "unreadable"
+      ? { owner, objects: parent, spares: () => undefined }
+      : await inventoryOf(owner, resources, namespaces, isMember, source);
   return {
     plan: ({ manifest, detected }) => ({
       does: "apply",
@@ -110,16 +116,7 @@ async function applySet(
       applier: detected,
     }),
     warnings: parent.state === "absent" ? [`${owner} does not exist yet, so it has nothing to prune.`] : [],
-    inventory:
-      parent.state === "unreadable"
-        ? { owner, objects: parent, spares: () => undefined }
-        : await inventoryOf(
-            owner,
-            resources,
-            [...(home ? [home] : []), ...listed("additional-namespaces")],
-            isMember,
-            source,
-          ),
+    inventory,
   };
 }
 
@@ -153,16 +150,15 @@ async function inventoryOf(
   source: LiveSource,
 ): Promise<Inventory> {
   const members: ObjectRef[] = [];
-  const outcomes: Lookup<number>[] = await Promise.all(
-    resources.flatMap((resource) =>
-      (resource.namespaced ? [...new Set(namespaces)] : [undefined]).map((namespace) =>
-        source.stream(resource, namespace, (page) => members.push(...page.filter(isMember).map(refOf)), {
-          metadataOnly: true,
-          part: { name: `members of ${owner}`, holds: isMember },
-        }),
-      ),
-    ),
-  );
+  const onPage = (page: readonly JsonObject[]): void => {
+    members.push(...page.filter(isMember).map(refOf));
+  };
+  const options = { metadataOnly: true, part: { name: `members of ${owner}`, holds: isMember } };
+  const listings = resources.flatMap((resource) => {
+    const places = resource.namespaced ? [...new Set(namespaces)] : [undefined];
+    return places.map((namespace) => source.stream(resource, namespace, onPage, options));
+  });
+  const outcomes = await Promise.all(listings);
   const failure = outcomes.find((outcome) => outcome.state === "unreadable");
   members.sort((a, b) => `${a.kind} ${a.namespace} ${a.name}`.localeCompare(`${b.kind} ${b.namespace} ${b.name}`));
   return { owner, objects: failure ?? found(members), spares: () => undefined };
