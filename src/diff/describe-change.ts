@@ -71,9 +71,12 @@ function causeOf(
   if (!jsonEqual(before, start) && (stated === undefined || op === "remove")) {
     return `the CRD in the input ${op === "remove" ? "no longer declares it" : "gives it a default"}`;
   }
-  if (stated === null)
-    return `it is null in the manifest${applier.mode === "client-side" ? ", which client-side apply reads as a deletion" : ""}`;
-  return stated === undefined && op !== "remove"
-    ? "the manifest does not state it, so the server fills it in"
-    : undefined;
+  if (stated === null) return causeOfNull(applier);
+  const isFilledIn = stated === undefined && op !== "remove";
+  return isFilledIn ? "the manifest does not state it, so the server fills it in" : undefined;
+}
+
+function causeOfNull({ mode }: Comparison["applier"]): string {
+  const reading = mode === "client-side" ? ", which client-side apply reads as a deletion" : "";
+  return `it is null in the manifest${reading}`;
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { devNull } from "node:os";
 import { KubedeltaError } from "../../object/errors.js";
 import { isEmptyObject, type JsonObject } from "../../object/json.js";
-import { ABSENT, type LiveSource } from "../../object/live-source.js";
+import { ABSENT, type LiveSource, type Lookup } from "../../object/live-source.js";
 import type { ManifestInput } from "../../object/manifest.js";
 import { asOperand, runRequired, verbatim } from "../../system/programs.js";
 import { withoutCredentials } from "../../system/url-logins.js";
@@ -39,19 +39,7 @@ export async function renderChart(request: ChartRequest, source: LiveSource | un
   const records = source && (await readRelease(source, release));
   const installed = records?.installed ?? ABSENT;
   const isUpgrade = installed.state !== "absent";
-  const warnings: string[] = [];
-  let { values } = request;
-  const stored = values.empty && installed.state === "found" ? valuesOf(installed.value, release) : {};
-  if (installed.state === "found" && !isEmptyObject(stored)) {
-    values = reusedValues(stored);
-    warnings.push(
-      `No values are given, so those of revision ${installed.value.revision} are reused, as by helm upgrade.`,
-    );
-  }
-  if (installed.state === "unreadable") {
-    const reuse = values.empty ? ", and without the values that Helm would reuse" : "";
-    warnings.push(`${describeRelease(release)} is rendered as an upgrade${reuse}: ${installed.reason}.`);
-  }
+  const { values, warnings } = valuesToRender(request, installed);
   const render = (given: Capabilities): Promise<ManifestInput> => template({ ...request, values }, given, isUpgrade);
   const served = source ? await capabilitiesOf(source) : { kubeVersion: undefined, apis: new Set<string>() };
   let input = await render(served);
@@ -67,6 +55,23 @@ export async function renderChart(request: ChartRequest, source: LiveSource | un
   }
   const caveats = caveatsOf(withoutCredentials(chart), code, { isUpgrade, apis: served.apis });
   return { ...input, warnings: [...(input.warnings ?? []), ...warnings, ...caveats] };
+}
+
+/** An upgrade that is given no values reuses those of the installed release. */
+function valuesToRender(
+  { values, release }: ChartRequest,
+  installed: Lookup<StoredRelease>,
+): { values: ValueArguments; warnings: string[] } {
+  if (installed.state === "unreadable") {
+    const reuse = values.empty ? ", and without the values that Helm would reuse" : "";
+    const warning = `${describeRelease(release)} is rendered as an upgrade${reuse}: ${installed.reason}.`;
+    return { values, warnings: [warning] };
+  }
+  if (installed.state === "absent" || !values.empty) return { values, warnings: [] };
+  const stored = valuesOf(installed.value, release);
+  if (isEmptyObject(stored)) return { values, warnings: [] };
+  const warning = `No values are given, so those of revision ${installed.value.revision} are reused, as by helm upgrade.`;
+  return { values: reusedValues(stored), warnings: [warning] };
 }
 
 function valuesOf({ values, revision }: StoredRelease, release: ReleaseName): JsonObject {
