@@ -144,7 +144,7 @@ it.each(["scmProvider", "pullRequest", "plugin", "clusterDecisionResource"])(
   "fails on a %s generator",
   async (type) => {
     const recipe = await prepare({ generators: [matrix(...ONE, { [type]: {} })] });
-    await expect(recipe.render()).rejects.toThrow(new RegExp(`its ${type} generator asks .*argocd appset generate`));
+    await expect(recipe.render()).rejects.toThrow(new RegExp(`its ${type} generator asks .*kubectl get applications`));
   },
 );
 

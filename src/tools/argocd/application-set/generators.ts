@@ -69,7 +69,7 @@ export async function generate(
   const run = GENERATORS.get(type);
   if (!run) {
     const remedy =
-      "To plan its Applications, save the output of `argocd appset generate -o yaml` and give that file as a root";
+      "To plan its Applications, save them with `kubectl get applications -o yaml` and give that file as a root";
     throw new KubedeltaError(`its ${type} generator asks ${SERVICES.get(type)}, which a plan does not do. ${remedy}`);
   }
   const sets = await run(settings, generation);
