@@ -28,6 +28,7 @@ const DIRECT_USES_OF_A_TOOL = {
   "engine/read.ts imports tools/helm/input.ts": "a chart or a release is a source of manifests, whoever deploys them",
   "engine/renderers.ts imports tools/helm/chart-renderer.ts": "every tool, and Kustomize, renders charts",
   "engine/places.ts imports tools/helm/past-chart.ts": "a chart at another revision needs its dependencies",
+  "engine/plan/source-recipe.ts imports tools/helm/chart-inputs.ts": "a chart, as a source, says which files it reads",
   "commands/snapshot/snapshot.ts imports tools/helm/release-digests.ts": "a release's record holds Secrets to digest",
 };
 
