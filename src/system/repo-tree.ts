@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, posix, relative, sep } from "node:path";
 import { KubedeltaError } from "../object/errors.js";
+import { cached } from "../object/memoized.js";
 import { decodeText } from "./text-encoding.js";
 
 /**
@@ -13,19 +14,26 @@ export class RepoTree {
   readonly root: string;
   /** Each file, sorted. A link to a folder inside the repository counts as that folder's files. */
   readonly files: readonly string[];
+  /** Whether any path is a link, or goes through one. */
+  readonly hasLinks: boolean = false;
+  private readonly lenders = new Map<string, RepoTree>();
   private readonly fileSet: ReadonlySet<string>;
   /** Links that lead out of the repository, or nowhere. */
   private readonly badLinks = new Set<string>();
   private readonly digests = new Map<string, string>();
   private readonly texts = new Map<string, string>();
 
-  /** `listed` are the paths that git knows or would add. What git ignores is no part of the revision. */
-  constructor(root: string, listed: readonly string[]) {
+  /**
+   * `listed` are the paths in `root` that git knows or would add. What git ignores is no part of the revision. `shared`
+   * are further files, which are the same in another tree and are read from there.
+   */
+  constructor(root: string, listed: readonly string[], shared?: { tree: RepoTree; files: readonly string[] }) {
     this.root = realpathSync(root);
     const plain: string[] = [];
     const linkedFolders = new Map<string, string>();
     for (const path of listed) {
       const target = this.targetOf(path);
+      this.hasLinks ||= target !== path;
       if (target === undefined) this.badLinks.add(path);
       else if (statSync(join(this.root, target)).isFile()) plain.push(path);
       else if (target !== path) linkedFolders.set(path, target);
@@ -33,7 +41,8 @@ export class RepoTree {
     const linked = [...linkedFolders].flatMap(([link, folder]) =>
       plain.filter((path) => isBelow(path, folder)).map((path) => posix.join(link, posix.relative(folder, path))),
     );
-    this.files = [...plain, ...linked].sort();
+    for (const path of shared?.files ?? []) this.lenders.set(path, shared?.tree as RepoTree);
+    this.files = [...plain, ...linked, ...this.lenders.keys()].sort();
     this.fileSet = new Set(this.files);
   }
 
@@ -73,13 +82,16 @@ export class RepoTree {
   /** @throws KubedeltaError for a path that is no file of the repository. */
   bytes(path: string): Buffer {
     if (!this.isFile(this.locate(path))) throw new KubedeltaError(`the repository has no file ${path}`);
-    return readFileSync(join(this.root, path));
+    return readFileSync(join(this.holderOf(path).root, path));
+  }
+
+  /** The tree in whose `root` a file is. */
+  holderOf(path: string): RepoTree {
+    return this.lenders.get(path) ?? this;
   }
 
   text(path: string): string {
-    const text = this.texts.get(path) ?? decodeText(this.bytes(path));
-    this.texts.set(path, text);
-    return text;
+    return this.lenders.get(path)?.text(path) ?? cached(this.texts, path, () => decodeText(this.bytes(path)));
   }
 
   /** Changes with the names and contents of these files. A path that is no file counts as such. */
@@ -91,9 +103,8 @@ export class RepoTree {
 
   private digestOfFile(path: string): string {
     if (!this.isFile(path)) return "";
-    const digest = this.digests.get(path) ?? createHash("sha256").update(this.bytes(path)).digest("hex");
-    this.digests.set(path, digest);
-    return digest;
+    const hash = (): string => createHash("sha256").update(this.bytes(path)).digest("hex");
+    return this.lenders.get(path)?.digestOfFile(path) ?? cached(this.digests, path, hash);
   }
 
   private targetOf(path: string): string | undefined {

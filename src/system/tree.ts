@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { KubedeltaError } from "../object/errors.js";
 import { temporaryFolder } from "./clean-up.js";
-import { git, treeOf } from "./git.js";
+import { type GitRun, git, treeOf } from "./git.js";
 
 /** A temporary copy of the working directory's repository, as it was at one revision. */
 export interface Tree {
@@ -26,7 +26,6 @@ const PLAIN_INDEX = [
   "core.fsmonitor=false",
 ];
 
-/** Exports a revision through an index of its own, since `git archive` would omit and rewrite files. */
 export async function openTree(ref: string): Promise<Tree> {
   const task = `read the revision ${ref}`;
   const root = resolve(await git(["rev-parse", "--show-toplevel"], { task }));
@@ -41,11 +40,7 @@ export async function openTree(ref: string): Promise<Tree> {
       .split(copy)
       .join(`git://${ref}?path=/`);
   try {
-    mkdirSync(copy);
-    const config = [...PLAIN_INDEX, `core.hooksPath=${join(folder, "no-hooks")}`];
-    const withOwnIndex = { task, config, cwd: root, env: { GIT_INDEX_FILE: join(folder, "index") } };
-    await git(["read-tree", tree], withOwnIndex);
-    await git(["checkout-index", "--all", `--prefix=${copy}/`], withOwnIndex);
+    await exportFiles(tree, folder, { task, cwd: root });
     const listing = await git(["ls-tree", "-r", "-d", "-z", tree], { task, cwd: root });
     const entries = listing.split("\0");
     const submodules = entries.flatMap((entry) => /^160000 \S+ \S+\t(.*)$/s.exec(entry)?.[1] ?? []);
@@ -69,6 +64,27 @@ export async function openTree(ref: string): Promise<Tree> {
     remove();
     throw error instanceof KubedeltaError ? new KubedeltaError(describe(error.message)) : error;
   }
+}
+
+/**
+ * Writes a revision's files, or `only` some, to `tree` in an empty folder, and gives that path. It goes through an index
+ * of its own, since `git archive` would omit and rewrite files.
+ */
+export async function exportFiles(
+  revision: string,
+  folder: string,
+  run: Pick<GitRun, "task" | "cwd">,
+  only?: readonly string[],
+): Promise<string> {
+  const copy = join(folder, "tree");
+  mkdirSync(copy);
+  if (only?.length === 0) return copy;
+  const config = [...PLAIN_INDEX, `core.hooksPath=${join(folder, "no-hooks")}`];
+  const withOwnIndex = { ...run, config, env: { GIT_INDEX_FILE: join(folder, "index") } };
+  await git(["read-tree", revision], withOwnIndex);
+  const which = only ? ["-z", "--stdin"] : ["--all"];
+  await git(["checkout-index", `--prefix=${copy}/`, ...which], { ...withOwnIndex, input: only?.join("\0") });
+  return copy;
 }
 
 function within(folder: string, path: string): string | undefined {

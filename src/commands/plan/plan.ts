@@ -54,7 +54,7 @@ export async function withReview<T>(
 async function openReview(options: PlanOptions, workspace: Workspace): Promise<Review & { close(): unknown }> {
   const { offline = false, showSecrets, onProgress, repoUrls = [] } = options;
   const mapped = configuredRepositories(options.config);
-  const [change, catalog] = await Promise.all([openChange(options.base, workspace), loadCatalog()]);
+  const [change, catalog] = await Promise.all([openChange(options.base), loadCatalog()]);
   const searches = { base: new FileSearch(change.base, catalog), head: new FileSearch(change.head, catalog) };
   const own = mapped.filter(({ path }) => pathIn(change.head, path) === ".");
   const identity = identify(change, [...repoUrls, ...own.map(({ url }) => url)], searches.head);
@@ -65,5 +65,6 @@ async function openReview(options: PlanOptions, workspace: Workspace): Promise<R
     repositories: mapped.filter((one) => !own.includes(one)),
     thisRepository: { root: change.head.root, urls: identity.urls },
   });
-  return { change, catalog, searches, identity, renderers, workspace, close: renderers.close };
+  const close = (): Promise<void> => renderers.close().finally(change.close);
+  return { change, catalog, searches, identity, renderers, workspace, close };
 }

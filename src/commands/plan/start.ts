@@ -90,7 +90,7 @@ async function outsideSource(path: string): Promise<Source> {
 function sourcesAt(config: string, change: Change, side: Side): Root[] {
   const inner = pathIn(change.head, config);
   const isTracked = inner !== undefined && (change.head.isFile(inner) || change.base.isFile(inner));
-  const tree = isTracked ? change[side] : change.head;
+  const tree = isTracked ? change[side].holderOf(inner) : change.head;
   const file = isTracked ? join(tree.root, inner) : resolve(config);
   if (!existsSync(file)) return [];
   return configuredSources(file).map((entry) => {

@@ -1,9 +1,10 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { KubedeltaError } from "../../object/errors.js";
+import { KubedeltaError, refuseIf } from "../../object/errors.js";
+import { temporaryFolder } from "../../system/clean-up.js";
 import { git } from "../../system/git.js";
 import { RepoTree } from "../../system/repo-tree.js";
-import type { Workspace } from "../workspace.js";
+import { exportFiles } from "../../system/tree.js";
 
 export type Side = "base" | "head";
 export const SIDES: readonly Side[] = ["base", "head"];
@@ -18,51 +19,84 @@ export interface Change extends Readonly<Record<Side, RepoTree>> {
   /** The branches that the change is on, or is bound for. */
   readonly branches: ReadonlySet<string>;
   readonly warnings: readonly string[];
+  /** Removes the copy of the base. */
+  close(): void;
 }
 
 const TASK = "read the repository";
+const LINK_MODE = "120000";
+const SUBMODULE_MODE = "160000";
 const USUAL_BRANCHES = ["main", "master"];
 
 /**
  * The head is the working tree, with its uncommitted edits. The base is where it left `base`, so that what others have
  * merged since does not read as undone.
  */
-export async function openChange(base: string | undefined, workspace: Workspace): Promise<Change> {
+export async function openChange(base: string | undefined): Promise<Change> {
   const root = resolve(await git(["rev-parse", "--show-toplevel"], { task: "find the repository" }));
-  const ask = (...args: string[]): Promise<string> =>
-    git(args, { task: TASK, cwd: root, config: ["core.fsmonitor=false"] });
-  const askIfKnown = (...args: string[]): Promise<string> => ask(...args).catch(() => "");
+  const ask: Ask = (...args) => git(args, { task: TASK, cwd: root, config: ["core.fsmonitor=false"] });
+  const askIfKnown: Ask = (...args) => ask(...args).catch(() => "");
   const baseName = base ?? (await defaultBranch(askIfKnown));
-  if (baseName.startsWith("-")) throw new KubedeltaError("a revision cannot start with -");
-  const [tip, headCommit, forkPoint, listed, remotes, branches] = await Promise.all([
-    askIfKnown("rev-parse", "--verify", "--quiet", `${baseName}^{commit}`),
-    askIfKnown("rev-parse", "--verify", "--quiet", "HEAD"),
-    askIfKnown("merge-base", baseName, "HEAD"),
+  refuseIf(baseName.startsWith("-"), "a revision cannot start with -");
+  const [commits, listed, remotes, branches] = await Promise.all([
+    commitsOf(baseName, askIfKnown),
     ask("ls-files", "-z", "--cached", "--others", "--exclude-standard"),
     askIfKnown("config", "--get-regexp", String.raw`^remote\..*\.url$`),
     branchesOf(baseName, askIfKnown),
   ]);
-  const revision = forkPoint && forkPoint !== tip ? forkPoint : baseName;
-  const exported = await workspace.tree(revision);
-  const [before, differing] = await Promise.all([
-    ask("ls-tree", "-r", "-z", "--name-only", "--full-tree", revision),
-    ask("diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", revision, "--"),
+  const { baseCommit, headCommit, tip } = commits;
+  const asking = Promise.all([
+    ask("ls-tree", "-r", "-z", "--full-tree", baseCommit),
+    ask("diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", baseCommit, "--"),
   ]);
-  const baseTree = new RepoTree(exported.pathOf(root) as string, namesIn(before));
   const present = [...new Set(namesIn(listed))].filter((path) => isOnDisk(join(root, path)));
   const head = new RepoTree(root, present);
+  const [entries, differing] = await asking;
+  const changed = new Set(namesIn(differing));
+  const { folder, remove } = temporaryFolder("base");
+  const baseTree = await exportBase(baseCommit, namesIn(entries), changed, head, folder);
   const added = head.files.filter((path) => !baseTree.isFile(path));
-  const moved = `${baseName} has commits that this change lacks. It is compared with their merge base, ${revision.slice(0, 12)}.`;
+  const moved = `${baseName} has commits that this change lacks. It is compared with their merge base, ${baseCommit.slice(0, 12)}.`;
   return {
     base: baseTree,
     head,
     baseName,
-    commits: { ...(tip && { baseCommit: forkPoint || tip }), ...(headCommit && { headCommit }) },
-    changedFiles: new Set([...namesIn(differing), ...added]),
+    commits: { baseCommit, ...(headCommit && { headCommit }) },
+    changedFiles: new Set([...changed, ...added]),
     remoteUrls: remotes.split("\n").flatMap((line) => /^\S+ (.+)$/.exec(line)?.[1] ?? []),
     branches,
-    warnings: revision === baseName ? [] : [moved],
+    warnings: baseCommit === tip ? [] : [moved],
+    close: remove,
   };
+}
+
+/** A shallow clone may have no merge base, and is then compared with the base's tip. */
+async function commitsOf(baseName: string, ask: Ask): Promise<Record<"tip" | "baseCommit" | "headCommit", string>> {
+  const [tip, headCommit, forkPoint] = await Promise.all([
+    ask("rev-parse", "--verify", "--quiet", `${baseName}^{commit}`),
+    ask("rev-parse", "--verify", "--quiet", "HEAD"),
+    ask("merge-base", baseName, "HEAD"),
+  ]);
+  refuseIf(!tip, `the repository has no revision ${baseName}. A shallow clone may need to fetch it first`);
+  return { tip, headCommit, baseCommit: forkPoint || tip };
+}
+
+/** Only the files that differ are written out, unless links make the content of one path that of another. */
+async function exportBase(
+  commit: string,
+  entries: readonly string[],
+  changed: ReadonlySet<string>,
+  head: RepoTree,
+  folder: string,
+): Promise<RepoTree> {
+  const run = { task: TASK, cwd: head.root };
+  const blobs = entries.filter((entry) => !entry.startsWith(SUBMODULE_MODE));
+  const files = blobs.map((entry) => entry.slice(entry.indexOf("\t") + 1));
+  if (head.hasLinks || blobs.some((entry) => entry.startsWith(LINK_MODE)))
+    return new RepoTree(await exportFiles(commit, folder, run), files);
+  const own = files.filter((path) => changed.has(path));
+  const shared = files.filter((path) => !changed.has(path) && head.isFile(path));
+  return new RepoTree(await exportFiles(commit, folder, run, own), own, { tree: head, files: shared });
 }
 
 type Ask = (...args: string[]) => Promise<string>;

@@ -57,7 +57,7 @@ export async function planChange(review: Review, request: PlanRequest): Promise<
     ...change.warnings,
     ...identity.warnings,
     ...graphs.head.warnings,
-    ...warnOfUnread(unread, identity),
+    ...warnOfUnread(unread, pairs, identity),
   ];
 
   const names = [

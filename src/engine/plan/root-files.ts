@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { KUSTOMIZATION_FILES } from "../../manifests/kustomize/build.js";
 import { kustomizationFiles } from "../../manifests/kustomize/inputs.js";
-import { isBelow, type RepoTree } from "../../system/repo-tree.js";
+import type { RepoTree } from "../../system/repo-tree.js";
 import type { Scan } from "./scan.js";
 
 type Reads = Map<string, Set<string>>;
@@ -36,7 +36,7 @@ export function findRootFiles(
     addKustomizations(tree, unread, (file) => isInScope(file) && !readByOwners.has(file), reads);
 
   const tops = topsOf(reads).filter((file) => !deployed.has(file));
-  const roots = tops.filter((file) => !isSwitchedOff(file, tops, reads));
+  const roots = withoutSwitchedOff(tops, reads);
   return {
     roots: roots.sort(),
     read: new Set([...deployed, ...[...reads.values()].flatMap((files) => [...files])]),
@@ -91,12 +91,19 @@ function reachedFrom(starts: readonly string[], reads: Reads): Set<string> {
 }
 
 /** A file below a kustomization that another root deploys, and that this does not list, is switched off. */
-function isSwitchedOff(file: string, tops: readonly string[], reads: Reads): boolean {
-  const own = reachedFrom([file], reads);
-  const others = reachedFrom(
-    tops.filter((top) => top !== file),
-    reads,
-  );
-  const governs = (other: string): boolean => isKustomization(other) && isBelow(file, posix.dirname(other));
-  return [...others].some((other) => governs(other) && !own.has(other) && !tops.includes(other));
+function withoutSwitchedOff(tops: readonly string[], reads: Reads): string[] {
+  const isTop = new Set(tops);
+  const deployed = [...reachedFrom(tops, reads)].filter((file) => isKustomization(file) && !isTop.has(file));
+  const byFolder = new Map(deployed.map((file) => [posix.dirname(file), file]));
+  return tops.filter((file) => {
+    const above = foldersAbove(file).flatMap((folder) => byFolder.get(folder) ?? []);
+    if (above.length === 0) return true;
+    const own = reachedFrom([file], reads);
+    return above.every((kustomization) => own.has(kustomization));
+  });
+}
+
+function foldersAbove(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === "." ? [folder] : [folder, ...foldersAbove(folder)];
 }

@@ -1,4 +1,5 @@
 import { KubedeltaError } from "../../object/errors.js";
+import { isList, isObject, type Json } from "../../object/json.js";
 import type { Change } from "./change.js";
 import type { RepositoryIdentity } from "./identity.js";
 import type { OwnerPair } from "./pairs.js";
@@ -21,13 +22,26 @@ export function unreadChanges({ changedFiles }: Change, pairs: readonly OwnerPai
  * Says which changes the plan does not cover.
  * @throws KubedeltaError when that is because no owner seems to name this repository, as "nothing" would then be false.
  */
-export function warnOfUnread(unread: readonly string[], identity: RepositoryIdentity): string[] {
+export function warnOfUnread(
+  unread: readonly string[],
+  pairs: readonly OwnerPair[],
+  identity: RepositoryIdentity,
+): string[] {
   if (unread.length === 0) return [];
   const more = unread.length > NAMED ? ` and ${unread.length - NAMED} more` : "";
   const files = unread.slice(0, NAMED).join(", ") + more;
   const [stranger] = identity.strangers();
-  if (stranger === undefined) return [`No owner reads ${files}, so that part of the change deploys nothing.`];
+  if (stranger === undefined || !pairs.some(({ node }) => namesAny(node.manifest?.object.spec, unread)))
+    return [`No owner reads ${files}, so that part of the change deploys nothing.`];
   throw new KubedeltaError(
     `no owner reads ${files}, and none names a remote of this repository. If it is ${stranger} or another that they name, say so with --repo-url`,
   );
+}
+
+/** Whether an owner's settings give one of these files, or a folder above it, as a path. */
+function namesAny(value: Json | undefined, files: readonly string[]): boolean {
+  if (isObject(value) || isList(value)) return Object.values(value).some((inner) => namesAny(inner, files));
+  if (typeof value !== "string") return false;
+  const path = value.replace(/^(?:\$[\w-]+|\.)?\//, "").replace(/\/?(?:\*.*)?$/, "");
+  return files.some((file) => file === path || file.startsWith(`${path}/`));
 }

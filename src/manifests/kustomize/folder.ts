@@ -13,7 +13,7 @@ export function locateFrom(tree: RepoTree, folder: string, name: string, shown =
 
 /** Kustomize follows a link to a folder, so that `..` starts from the folder itself. */
 export function realFolder(tree: RepoTree, folder: string): string {
-  if (!tree.isFolder(folder)) return folder;
+  if (!tree.hasLinks || !tree.isFolder(folder)) return folder;
   const real = relative(tree.root, realpathSync(join(tree.root, folder)));
   return tree.locate(...real.split(sep));
 }
