@@ -22,10 +22,8 @@ export function repositoryOf(files) {
 
   function prepare(object, { objects = [], repositories = [], ...more } = {}) {
     const isThisRepository = (other) => other === url;
-    return argocdDiscovery.prepare(
-      { object },
-      { ...contextOf({ objects, repositories }), tree, isThisRepository, ...more },
-    );
+    const context = { ...contextOf({ objects, repositories }), tree, isThisRepository, ...more };
+    return argocdDiscovery.prepare({ object, location: { file: "apps/shop.yaml", line: 1 } }, context);
   }
 
   return { url, folder, application, prepare };

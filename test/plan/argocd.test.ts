@@ -1,8 +1,15 @@
 import { describe, expect, it } from "vitest";
 import { chart, configMap, FILES } from "./argocd-examples.js";
 import { repositoryOf } from "./argocd-support.js";
+import { hasTools } from "./support.js";
 
+const hook = (phase) => ({
+  apiVersion: "batch/v1",
+  kind: "Job",
+  metadata: { generateName: "notify-", annotations: { "argocd.argoproj.io/hook": phase } },
+});
 const repository = repositoryOf({
+  "hooks/notify.yaml": [hook("PreSync"), hook("PostSync")],
   ...FILES,
   "jsonnet/main.jsonnet": "import '../lib/web.libsonnet'",
   "lib/web.libsonnet": "{}",
@@ -45,6 +52,24 @@ describe("the files of an Application", () => {
   });
 });
 
+describe("the values files of others, inside a shared chart", () => {
+  const remote =
+    "{apiVersion: v2, name: web, version: 1.0.0, dependencies: [{name: a, repository: 'oci://a.invalid'}]}";
+
+  it.each([
+    ["are not read", {}, false],
+    ["may be read by a template", { "web/templates/a.yaml": '{{ .Files.Glob "*" }}' }, true],
+    ["may be read by a value", { "web/values-a.yaml": `a: '{{ .Files.Get "values-b.yaml" }}'` }, true],
+    ["may be read by a library", { "web/Chart.yaml": remote }, true],
+  ])("%s", async (_, more, isRead) => {
+    const shared = repositoryOf({ ...chart("web"), "web/values-a.yaml": "{}", "web/values-b.yaml": "{}", ...more });
+    const source = { path: "web", helm: { valueFiles: ["values-a.yaml"] } };
+    const { files } = await shared.prepare(shared.application([source]));
+    expect(files).toEqual(expect.arrayContaining([...Object.keys(chart("web")), "web/values-a.yaml"]));
+    expect(files.includes("web/values-b.yaml")).toBe(isRead);
+  });
+});
+
 describe("what cannot be rendered", () => {
   it.each([
     [{ path: "jsonnet" }, "main.jsonnet is Jsonnet", "lib/web.libsonnet"],
@@ -69,7 +94,7 @@ describe("what cannot be rendered", () => {
   });
 });
 
-describe("sources", () => {
+describe.skipIf(!hasTools)("sources", () => {
   it("takes a chart from another repository, and its values from this one", async () => {
     const other = repositoryOf(chart("web"));
     const helm = { valueFiles: ["$values/values/named.yaml"] };
@@ -78,6 +103,7 @@ describe("sources", () => {
     const recipe = await prepare(sources, {}, {}, { repositories: [{ url: repoURL, path: other.folder }] });
     expect(recipe.files).toEqual(["values/named.yaml"]);
     expect(await valuesOf(recipe)).toEqual({ kept: "default", last: "named", named: true });
+    expect((await recipe.render()).manifests[0].location.file).toBe("apps/shop.yaml");
   });
 
   it.each([
@@ -115,6 +141,10 @@ describe("sources", () => {
     expect(warnings).toEqual([expect.stringContaining("ConfigMap a more than once")]);
   });
 
+  it("keeps each of two hooks with one generateName", async () => {
+    expect(await objectsOf(await prepare([{ path: "hooks" }]))).toHaveLength(2);
+  });
+
   it("takes the commit for unknown, and for another at each change", async () => {
     const source = { path: "chart", helm: { parameters: [{ name: "tag", value: "$ARGOCD_APP_REVISION_SHORT" }] } };
     const recipe = await prepare([source]);
@@ -125,7 +155,7 @@ describe("sources", () => {
   });
 });
 
-describe("argocd-cm", () => {
+describe.skipIf(!hasTools)("argocd-cm", () => {
   it.each([[[]], [[argocdCm({ "kustomize.buildOptions": "--enable-helm" })]]])(
     "allows helmCharts: %j",
     async (objects) => {

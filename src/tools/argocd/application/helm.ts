@@ -1,22 +1,22 @@
 // Matches `helmTemplate` of Argo CD's repo server.
 import { KubedeltaError } from "../../../object/errors.js";
 import { dig, digList, digObject, digString, type JsonObject } from "../../../object/json.js";
+import { stringifyJson } from "../../../object/json-text.js";
 import { chartFiles } from "../../helm/chart-inputs.js";
 import type { ChartLocation, ChartRequest, ValuesLayer } from "../../renderers.js";
+import { filesReadOfChart } from "./chart-reads.js";
 import { substitute } from "./environment.js";
 import { isRange } from "./repositories.js";
 import { applicationNameOf, parseMapping, type Source, type SourceRenderer, textOf } from "./source.js";
-import { placeOf, valueFilesOf, valuesLayersOf } from "./value-files.js";
+import { type Place, placeOf, valueFilesOf, valuesLayersOf } from "./value-files.js";
 
 export const helm: SourceRenderer<Source> = {
   inputs(source) {
-    const { tree, folder, spec } = source;
-    const parameterFiles = digList(spec, "helm", "fileParameters").map((one) => placeOf(textOf(one, "path"), source));
-    const named = [...valueFilesOf(source), ...parameterFiles].flatMap((place) =>
-      place.type === "file" && place.tree.isFile(place.path) ? [place.path] : [],
-    );
+    const fileParameters = digList(source.spec, "helm", "fileParameters");
+    const places = [...valueFilesOf(source), ...fileParameters.map((one) => placeOf(textOf(one, "path"), source))];
+    const named = places.flatMap((place) => (place.type === "file" && place.tree.isFile(place.path) ? place.path : []));
     return {
-      files: [...(tree ? chartFiles(tree, folder) : []), ...named],
+      files: [...chartFilesOf(source, places, named), ...named],
       settings: [named, parametersOf(source, false), parametersOf(source, true)],
     };
   },
@@ -27,6 +27,12 @@ export const helm: SourceRenderer<Source> = {
     return { ...input, manifests: input.manifests.map((manifest) => ({ ...manifest, helmRole: undefined })) };
   },
 };
+
+function chartFilesOf({ tree, folder, spec }: Source, places: readonly Place[], named: string[]): readonly string[] {
+  if (!tree) return [];
+  if (places.some(({ type }) => type === "unreadable")) return chartFiles(tree, folder);
+  return filesReadOfChart(tree, folder, [stringifyJson(spec), ...named.map((path) => tree.text(path))]);
+}
 
 function requestOf(source: Source): ChartRequest {
   const settings = digObject(source.spec, "helm") ?? {};

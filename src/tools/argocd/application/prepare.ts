@@ -1,5 +1,6 @@
-import { refOf } from "../../../object/identity.js";
+import { describeRef, refOf } from "../../../object/identity.js";
 import type { Manifest } from "../../../object/manifest.js";
+import { formatPath } from "../../../object/path.js";
 import { annotationOf } from "../../common/model/marks.js";
 import type { DiscoveryContext, Recipe } from "../../discovery.js";
 import { destinationNamespaceOf, objectOptionsOf, syncOptionsOf, whyNotSynced } from "../model/application.js";
@@ -11,11 +12,9 @@ import { inputsOfSources, renderSources } from "./render.js";
 const SKIP_RECONCILE = "argocd.argoproj.io/skip-reconcile";
 
 export function prepareApplication(owner: Manifest, context: DiscoveryContext): Recipe {
-  const { object, location } = owner;
+  const { object } = owner;
   const cluster = destinationClusterOf(object, context);
   const inputs = inputsOfSources(object, context);
-  // Only a cluster can tell whether a plain CreateNamespace creates anything. One with metadata is always applied.
-  const managedNamespace = namespaceToSync(owner, true);
   const isSkipped = annotationOf(object, SKIP_RECONCILE) === "true";
   return {
     files: [...new Set(inputs.flatMap(({ files }) => files))],
@@ -25,12 +24,9 @@ export function prepareApplication(owner: Manifest, context: DiscoveryContext): 
     serverSide: syncOptionsOf(owner).includes("ServerSideApply=true"),
     suspended: isSkipped ? `it has the annotation ${SKIP_RECONCILE}` : undefined,
     async render() {
-      const input = await renderSources(object, context);
-      if (!managedNamespace) return input;
-      const { name } = refOf(managedNamespace);
-      const isStated = input.manifests.some(({ object }) => object.kind === "Namespace" && refOf(object).name === name);
-      if (isStated) return input;
-      return { ...input, manifests: [{ object: managedNamespace, location, rendered: true }, ...input.manifests] };
+      const input = await renderSources(owner, context);
+      const manifests = withManagedNamespace(input.manifests, owner);
+      return { ...input, manifests, warnings: [...(input.warnings ?? []), ...warningsOfUnknown(owner)] };
     },
     spares(manifest, isOwnerDeleted) {
       if (isManagedNamespace(manifest, owner)) return "Argo CD does not delete a namespace that CreateNamespace made";
@@ -40,8 +36,23 @@ export function prepareApplication(owner: Manifest, context: DiscoveryContext): 
   };
 }
 
+function warningsOfUnknown({ object, unknown = [] }: Manifest): string[] {
+  return unknown.map(({ path, reason }) => `In ${describeRef(refOf(object))}, ${formatPath(path)} ${reason}.`);
+}
+
+/** Only a cluster can tell whether a plain CreateNamespace creates anything. One with metadata is always applied. */
+function withManagedNamespace(manifests: readonly Manifest[], owner: Manifest): readonly Manifest[] {
+  const namespace = namespaceToSync(owner, true);
+  if (!namespace || manifests.some((manifest) => isDestination(manifest, owner))) return manifests;
+  return [{ object: namespace, location: owner.location, rendered: true }, ...manifests];
+}
+
+function isDestination({ object }: Manifest, owner: Manifest): boolean {
+  return object.kind === "Namespace" && refOf(object).name === destinationNamespaceOf(owner);
+}
+
 /** The Application at the other revision may have rendered it, with other metadata, so it is told by its form. */
-function isManagedNamespace({ object, rendered }: Manifest, owner: Manifest): boolean {
-  const isDestination = object.kind === "Namespace" && refOf(object).name === destinationNamespaceOf(owner);
-  return isDestination && rendered === true && objectOptionsOf(object).includes("ServerSideApply=true");
+function isManagedNamespace(manifest: Manifest, owner: Manifest): boolean {
+  const isMadeUp = manifest.rendered === true && objectOptionsOf(manifest.object).includes("ServerSideApply=true");
+  return isMadeUp && isDestination(manifest, owner);
 }

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { joinInputs } from "../../../manifests/parse.js";
 import { KubedeltaError } from "../../../object/errors.js";
+import { hasGeneratedName } from "../../../object/hook.js";
 import { describeRef, objectKey, refOf } from "../../../object/identity.js";
 import type { JsonObject } from "../../../object/json.js";
 import type { Manifest, ManifestInput } from "../../../object/manifest.js";
@@ -46,9 +47,10 @@ export function inputsOfSources(application: JsonObject, context: DiscoveryConte
   });
 }
 
-export async function renderSources(application: JsonObject, context: DiscoveryContext): Promise<ManifestInput> {
+export async function renderSources(owner: Manifest, context: DiscoveryContext): Promise<ManifestInput> {
+  const application = owner.object;
   const trees = await Promise.all(sourcesOf(application).map((spec) => fetchTreeOf(spec, context)));
-  const inputs = await Promise.all(entriesOf(application, context, trees).map(render));
+  const inputs = await Promise.all(entriesOf(application, context, trees).map((entry) => render(entry, owner)));
   const omissions = inputs.flatMap((input) => input.omissions ?? []);
   return { ...withoutDuplicates(joinInputs(inputs), application), ...(omissions.length > 0 && { omissions }) };
 }
@@ -78,7 +80,7 @@ function inputsOf(entry: Entry): Inputs {
   return { files: [...overrides, ...inputs.files], settings: [type, inputs.settings ?? null] };
 }
 
-async function render(entry: Entry): Promise<ManifestInput> {
+async function render(entry: Entry, owner: Manifest): Promise<ManifestInput> {
   const { source } = open(entry);
   const { tree } = source;
   const type = sourceTypeOf(source);
@@ -86,7 +88,11 @@ async function render(entry: Entry): Promise<ManifestInput> {
   if (type === "helm" || type === "plugin") input = await ANYWHERE[type].render(source);
   else if (tree) input = await IN_FOLDER[type].render({ ...source, tree });
   else throw notAChart();
-  return { ...input, manifests: withUnknownRevision(input.manifests, source) };
+  const manifests = withUnknownRevision(input.manifests, source);
+  if (tree === source.context.tree) return { ...input, manifests };
+  // Their own paths would pass for paths of this repository.
+  const atOwner = { location: owner.location, lineOf: undefined, rendered: true } as const;
+  return { ...input, manifests: manifests.map((manifest) => ({ ...manifest, ...atOwner })) };
 }
 
 function open(entry: Entry): { source: Source; overrides: string[] } {
@@ -124,7 +130,8 @@ function withoutDuplicates(input: ManifestInput, application: JsonObject): Manif
   const repeated = new Set<string>();
   for (const manifest of input.manifests) {
     const ref = refOf(manifest.object);
-    const key = ref.name ? objectKey({ ...ref, namespace: ref.namespace ?? destination }) : manifest;
+    const namespace = ref.namespace ?? destination;
+    const key = hasGeneratedName(manifest.object) ? manifest : objectKey({ ...ref, namespace });
     if (byKey.has(key)) repeated.add(describeRef(ref));
     byKey.set(key, manifest);
   }
