@@ -24,6 +24,8 @@ export interface Source {
   readonly local?: Artifact | undefined;
   /** Where it is not local: the files of this repository that may go into it. */
   readonly files?: readonly string[] | undefined;
+  /** Nothing says where its files come from, so they may be this repository's. */
+  readonly isOpaque?: true | undefined;
   readonly warnings?: readonly string[] | undefined;
   /** @throws KubedeltaError when it cannot be had. */
   open(): Promise<Artifact>;
@@ -35,7 +37,13 @@ export function localSource(artifact: Artifact, settings: Json): Source {
 
 /** It fails only the owners that a change touches. */
 export function unavailableSource(settings: Json, message: string): Source {
-  return { settings, open: () => Promise.reject(new KubedeltaError(message)) };
+  return { settings, isOpaque: true, open: () => Promise.reject(new KubedeltaError(message)) };
+}
+
+/** The files of this repository that may go into a folder of a source that is not local. */
+export function possibleFiles(source: Source, folder: string, tree: RepoTree): readonly string[] {
+  const path = posix.join(".", folder).replace(/\/$/, "");
+  return source.isOpaque && path !== "." ? tree.filesIn(path) : (source.files ?? []);
 }
 
 const GIT_FILES = ignorePatterns([".gitignore", ".gitmodules", ".gitattributes"].join("\n"));

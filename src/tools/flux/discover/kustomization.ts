@@ -7,7 +7,7 @@ import type { Manifest, ManifestInput } from "../../../object/manifest.js";
 import type { DiscoveryContext, Recipe } from "../../discovery.js";
 import { whyNotApplied, whyNotPruned } from "../model/kustomization.js";
 import { isSuspended, titleOf } from "../model/owner.js";
-import { type Artifact, relocated } from "./artifact.js";
+import { type Artifact, possibleFiles, relocated } from "./artifact.js";
 import { BUILD_FIELDS, type Build, buildOf } from "./generator.js";
 import { fieldsOf, placementOf, withCommonMetadata } from "./owner.js";
 import { type PostBuild, postBuildOf, postBuildSettings, substitute } from "./post-build.js";
@@ -23,17 +23,15 @@ export function prepareKustomization(owner: Manifest, context: DiscoveryContext)
   const source = sourceOf(sourceRefOf(dig(object, "spec", "sourceRef"), object), context);
   const postBuild = postBuildOf(owner, context);
   const stated = fieldsOf(object.spec, ["path", ...BUILD_FIELDS, "commonMetadata"]);
-  const { local } = source;
-  const inputs = local && inputsOf(buildOf(object.spec, local), local);
-  const texts = postBuild && local && inputs && textsOf(inputs, local);
+  const reading = source.local && readingOf(object, source.local);
   return {
     ...placementOf(object),
-    files: local && inputs ? inputs.flatMap(local.originsOf) : (source.files ?? []),
+    files: reading?.files ?? possibleFiles(source, digString(object, "spec", "path") ?? ".", context.tree),
     settings: {
       ...stated,
       source: source.settings,
-      ignored: inputs?.filter((file) => local?.ignores(file)) ?? [],
-      postBuild: postBuild ? postBuildSettings(postBuild, texts && [...texts, stringifyJson(stated)]) : null,
+      ignored: reading?.ignored ?? [],
+      postBuild: postBuild ? postBuildSettings(postBuild, reading?.texts()?.concat(stringifyJson(stated))) : null,
     },
     serverSide: true,
     async render() {
@@ -44,6 +42,16 @@ export function prepareKustomization(owner: Manifest, context: DiscoveryContext)
     },
     spares: (manifest, isOwnerDeleted) => whyNothingPruned(object, isOwnerDeleted) ?? whyNotPruned(manifest.object),
     whyNotUpdated: (manifest) => whyNotApplied(manifest.object),
+  };
+}
+
+/** What a build reads from a source that is at hand. */
+function readingOf(owner: JsonObject, artifact: Artifact) {
+  const inputs = inputsOf(buildOf(owner.spec, artifact), artifact);
+  return {
+    files: inputs.flatMap(artifact.originsOf),
+    ignored: inputs.filter(artifact.ignores),
+    texts: () => textsOf(inputs, artifact),
   };
 }
 

@@ -193,6 +193,16 @@ interface Step {
   apply(artifact: Artifact, parts: Map<string, Part>): void;
 }
 
+/** The failure comes again when the source is opened, by which time its files are known. */
+function unlessFailing(compose: () => Artifact): Artifact | undefined {
+  try {
+    return compose();
+  } catch (error) {
+    if (error instanceof KubedeltaError) return undefined;
+    throw error;
+  }
+}
+
 function composedSource(steps: readonly Step[], rules: Json, context: DiscoveryContext): Source {
   const settings = { rules, sources: steps.map(({ source }) => source.settings) };
   function compose(opened: readonly (readonly [Step, Artifact])[]): Artifact {
@@ -204,7 +214,8 @@ function composedSource(steps: readonly Step[], rules: Json, context: DiscoveryC
   }
   const warnings = steps.flatMap(({ source }) => source.warnings ?? []);
   const local = steps.flatMap((step) => (step.source.local ? [[step, step.source.local] as const] : []));
-  if (local.length === steps.length) return { ...localSource(compose(local), settings), warnings };
+  const composed = local.length === steps.length ? unlessFailing(() => compose(local)) : undefined;
+  if (composed) return { ...localSource(composed, settings), warnings };
   return {
     settings,
     warnings,
