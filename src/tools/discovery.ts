@@ -10,6 +10,8 @@ export interface Discovery {
   readonly ownerKinds: readonly string[];
   /** Matches the text of a file that may hold an owner, or something that owners refer to by kind. */
   readonly mark: RegExp;
+  /** Whether an object decides what owners render, and is often applied by hand, apart from them. */
+  isSetting?(object: JsonObject): boolean;
   /**
    * Says what an owner deploys, without running a program or using the network. It may be called again for the same
    * owner, once more objects are known.

@@ -100,6 +100,24 @@ describe("roots", () => {
     expect(report.owners.find(({ name }) => name === "web").parent).toBe("Application argocd/parent");
   });
 
+  it("include the cluster Secrets that nothing deploys", async () => {
+    const { spec } = application("any", "web", { destination: { name: "{{name}}", namespace: "shop" } });
+    const generators = [{ clusters: { selector: { matchLabels: { env: "prod" } } } }];
+    const template = { metadata: { name: "web-{{name}}" }, spec };
+    const labels = { "argocd.argoproj.io/secret-type": "cluster", env: "prod" };
+    const base = {
+      "sets/web.yaml": { ...application("web", ""), kind: "ApplicationSet", spec: { generators, template } },
+      "fleet/east.yaml": {
+        apiVersion: "v1",
+        kind: "Secret",
+        metadata: { name: "east", namespace: "argocd", labels },
+        stringData: { name: "east", server: "https://east.example.com" },
+      },
+      "web/a.yaml": configMap("a"),
+    };
+    expect(actions(await planOf({ base, head: EDIT }))).toEqual(["east: update a"]);
+  });
+
   it("may be a file outside the repository, or a source of the configuration", async () => {
     const root = join(scratchFolder(), "root.json");
     writeFileSync(root, JSON.stringify(application("web", "web")));

@@ -1,4 +1,5 @@
-import { type KindRef, kindKey } from "../../object/identity.js";
+import { type KindRef, kindKey, refOf } from "../../object/identity.js";
+import type { JsonObject } from "../../object/json.js";
 import type { Discovery } from "../../tools/discovery.js";
 import { TOOLS } from "../../tools/registry.js";
 import type { Tool } from "../../tools/tool.js";
@@ -9,19 +10,22 @@ export interface OwnerCatalog {
   of(kind: KindRef): { readonly tool: Tool; readonly discovery: Discovery } | undefined;
   /** Whether a text may hold an owner, or something that owners refer to by kind. */
   isMarked(text: string): boolean;
+  /** Whether discovery may start from an object: an owner, or a setting of its tool. */
+  mayBeRoot(object: JsonObject): boolean;
 }
 
 export async function loadCatalog(): Promise<OwnerCatalog> {
   const byKind = new Map<string, { tool: Tool; discovery: Discovery }>();
-  const marks: RegExp[] = [];
+  const discoveries: Discovery[] = [];
   for (const tool of TOOLS) {
     const discovery = await tool.discovery?.();
     if (!discovery) continue;
-    marks.push(discovery.mark);
+    discoveries.push(discovery);
     for (const kind of discovery.ownerKinds) byKind.set(kind, { tool, discovery });
   }
   return {
     of: (kind) => byKind.get(kindKey(kind)),
-    isMarked: (text) => marks.some((mark) => mark.test(text)),
+    isMarked: (text) => discoveries.some(({ mark }) => mark.test(text)),
+    mayBeRoot: (object) => byKind.has(kindKey(refOf(object))) || discoveries.some((one) => one.isSetting?.(object)),
   };
 }

@@ -22,7 +22,7 @@ export async function scanOwners(tree: RepoTree, search: FileSearch, settings: G
   for (const manifest of manifests) {
     const ref = refOf(manifest.object);
     pushTo(named, `${kindKey(ref)}/${ref.name}`, manifest);
-    if (settings.catalog.of(ref)) pushTo(ownersByFile, fileOf(manifest), manifest);
+    if (settings.catalog.mayBeRoot(manifest.object)) pushTo(ownersByFile, fileOf(manifest), manifest);
   }
   const reads = new Map<string, Set<string>>();
   for (const [file, owners] of ownersByFile) {

@@ -31,8 +31,10 @@ export function warnOfUnread(
   const more = unread.length > NAMED ? ` and ${unread.length - NAMED} more` : "";
   const files = unread.slice(0, NAMED).join(", ") + more;
   const [stranger] = identity.strangers();
-  if (stranger === undefined || !pairs.some(({ node }) => namesAny(node.manifest?.object.spec, unread)))
-    return [`No owner reads ${files}, so that part of the change deploys nothing.`];
+  const isMisnamed = stranger !== undefined && pairs.some(({ node }) => namesAny(node.manifest?.object.spec, unread));
+  const hasFailure = pairs.some(({ node }) => node.failure !== undefined);
+  if (!isMisnamed && hasFailure) return [`No owner that could be rendered reads ${files}.`];
+  if (!isMisnamed) return [`No owner reads ${files}, so that part of the change deploys nothing.`];
   throw new KubedeltaError(
     `no owner reads ${files}, and none names a remote of this repository. If it is ${stranger} or another that they name, say so with --repo-url`,
   );
