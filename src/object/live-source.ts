@@ -70,7 +70,17 @@ export interface LiveSourceInfo {
   readonly secretDigests?: Lookup<SecretDigests> | undefined;
   /** No object in a plain list has managedFields, which `kubectl get` hides by default. */
   readonly managedFieldsStripped: boolean;
+  /** In a snapshot for a plan, whose Secrets no longer tell. */
+  readonly registeredClusters?: readonly RegisteredCluster[] | undefined;
 }
+
+/** What one of Argo CD's cluster Secrets says, apart from the credentials. */
+export type RegisteredCluster = {
+  readonly name: string;
+  readonly server: string;
+  readonly labels: Readonly<Record<string, string>>;
+  readonly annotations: Readonly<Record<string, string>>;
+};
 
 /** A snapshot's keyed digests of what it withholds. */
 export interface SecretDigests {

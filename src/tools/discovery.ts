@@ -57,6 +57,8 @@ export interface Recipe {
   readonly cluster?: string | undefined;
   /** For manifests that state none. */
   readonly namespace?: string | undefined;
+  /** The tool creates that namespace where it is missing, though no manifest states it. */
+  readonly createsNamespace?: boolean | undefined;
   readonly dependsOn?: readonly ObjectRef[] | undefined;
   readonly serverSide: boolean;
   /** It renders owners whatever its files say, as an ApplicationSet does. */

@@ -1,68 +1,102 @@
-import type { Applied } from "../../diff/live-state.js";
+import type { Inventory } from "../../apply/rollout.js";
+import type { Removal } from "../../diff/deletions.js";
 import { NO_CLUSTER } from "../../live/open.js";
-import { CRD_KIND, kindKey, NAMESPACE_KIND, refOf } from "../../object/identity.js";
-import { jsonEqual } from "../../object/json.js";
+import { groupBy } from "../../object/collections.js";
+import { KubedeltaError } from "../../object/errors.js";
+import { refOf } from "../../object/identity.js";
 import { found, type LiveSource } from "../../object/live-source.js";
-import type { Manifest } from "../../object/manifest.js";
 import type { Unit } from "../../tools/unit.js";
 import { AppliedSoFar, inDependencyOrder } from "../order.js";
-import { type DiffSettings, findingsOf, predict, type UnitFindings } from "../predict.js";
+import { type DiffSettings, findingsOf, type Predicted, predict, type UnitFindings } from "../predict.js";
 import { findRemovals } from "../removals.js";
 import { withDriftMarked } from "../since-base.js";
-import { SIDES } from "./change.js";
+import type { Side } from "./change.js";
 import { type ClusterChange, inputOf, unitOf } from "./compare.js";
-import { labelOf } from "./node.js";
-import { keyOf, type OwnerChange } from "./objects.js";
-import type { Graphs } from "./pairs.js";
+import { pendingFoundations } from "./foundations.js";
+import { labelOf, type OwnerNode, targetOf } from "./node.js";
+import type { ObjectPair, OwnerChange } from "./objects.js";
 
-/** With live state, every object of a touched owner is predicted, and what the base would do too is marked as drift. */
+/** One cluster, as each revision leaves it while its owners are applied. */
+interface LiveRun extends ClusterChange {
+  readonly source: LiveSource;
+  readonly settings: DiffSettings;
+  readonly soFar: Readonly<Record<Side, AppliedSoFar>>;
+}
+
+/**
+ * With live state, every object of a touched owner is predicted, and what the base would do too is marked as drift.
+ * An owner that cannot be predicted gets a failure, and no findings.
+ */
 export async function compareLive(
-  { cluster, changes, graphs }: ClusterChange,
+  clusterChange: ClusterChange,
   source: LiveSource,
   settings: DiffSettings,
 ): Promise<Map<OwnerChange, UnitFindings>> {
-  const soFar = new AppliedSoFar();
-  // The tools try again until it works, so a new namespace or CRD counts wherever it comes from.
-  soFar.add(NO_CLUSTER, newFoundations(cluster, graphs));
+  const soFar = { base: new AppliedSoFar(), head: new AppliedSoFar() };
+  const foundations = await pendingFoundations(clusterChange, source);
+  soFar.base.add(NO_CLUSTER, foundations.base);
+  soFar.head.add(NO_CLUSTER, foundations.head);
+  const run = { ...clusterChange, source, settings, soFar };
+  const units = clusterChange.changes.map((change) => ({ ...unitOf(change.pair.node), change }));
   const findings = new Map<OwnerChange, UnitFindings>();
-  for (const { change, ...unit } of inDependencyOrder(
-    changes.map((change) => ({ ...unitOf(change.pair.node), change })),
-  )) {
-    const applied = change.objects.filter(({ spared }) => !spared);
-    const base = inputOf(applied, "base");
-    const head = inputOf(applied, "head");
-    const target = { source, earlier: soFar.in(NO_CLUSTER) };
-    const before = await predict(
-      { ...unit, owner: (change.pair.base ?? change.pair.node).owner },
-      base,
-      target,
-      settings,
-    );
-    const after = await predict(unit, head, target, settings);
-    soFar.addPredicted(NO_CLUSTER, after);
-    const marked = withDriftMarked(await findingsOf(unit, head, after, source, settings), before, { base, head });
-    const gone = new Set(applied.flatMap((object) => (object.head ? [] : object.base)));
-    const refs = before.state.subjects.flatMap(({ manifest, ref }) => (isAmong(manifest, gone, unit) ? ref : []));
-    const inventory = { owner: labelOf(change.pair.node), objects: found(refs), spares: () => undefined };
-    findings.set(change, { ...marked, removals: await findRemovals(inventory, refs, after.inputKeys, source) });
+  for (const { change, ...unit } of inDependencyOrder(units)) {
+    try {
+      findings.set(change, await compareOwner(change, unit, run));
+    } catch (error) {
+      if (!(error instanceof KubedeltaError)) throw error;
+      change.pair.node.failure = error.message;
+    }
   }
   return findings;
 }
 
-function isAmong(manifest: Manifest, others: ReadonlySet<Manifest | undefined>, { namespace }: Unit): boolean {
-  if (others.has(manifest)) return true;
-  // A tool may have put its marks on a copy.
-  const key = keyOf(manifest, namespace);
-  return [...others].some((other) => other && keyOf(other, namespace) === key);
+async function compareOwner(change: OwnerChange, unit: Unit, run: LiveRun): Promise<UnitFindings> {
+  const { source, settings, soFar } = run;
+  const applied = change.objects.filter(({ spared }) => !spared);
+  const base = inputOf(applied, "base");
+  const head = inputOf(applied, "head");
+  const before = await predictBase(change, applied, run);
+  const after = await predict(unit, head, { source, earlier: soFar.head.in(NO_CLUSTER) }, settings);
+  soFar.head.addPredicted(NO_CLUSTER, after);
+  const marked = withDriftMarked(await findingsOf(unit, head, after, source, settings), before, { base, head });
+  return { ...marked, removals: await removalsOf(change, after, source), originOfRemoval: () => "change" };
 }
 
-function newFoundations(cluster: string, graphs: Graphs): Applied[] {
-  return [NAMESPACE_KIND, CRD_KIND].flatMap((kind) => {
-    const [before = [], after = []] = SIDES.map((side) => graphs[side].objects.list(cluster, kindKey(kind)));
-    const known = new Map(before.map(({ object }) => [refOf(object).name, object]));
-    // Helm installs what is in crds/, and never upgrades it.
-    const applied = after.filter(({ object, helmRole }) => helmRole !== "crd" || !known.has(refOf(object).name));
-    const changed = applied.filter(({ object }) => !jsonEqual(object, known.get(refOf(object).name)));
-    return changed.map(({ object }) => ({ object, changes: true }));
-  });
+/** Each object is applied by the owner that held it at the base, or else the marks of a move would read as drift. */
+async function predictBase({ pair }: OwnerChange, objects: readonly ObjectPair[], run: LiveRun): Promise<Predicted> {
+  const { source, settings, soFar } = run;
+  const { namespace } = unitOf(pair.node);
+  async function predictAs(holder: OwnerNode, held: readonly ObjectPair[]): Promise<Predicted> {
+    const target = { source, earlier: soFar.base.in(NO_CLUSTER) };
+    const predicted = await predict({ ...unitOf(holder), namespace }, inputOf(held, "base"), target, settings);
+    soFar.base.addPredicted(NO_CLUSTER, predicted);
+    return predicted;
+  }
+
+  const byGiver = groupBy(objects, ({ movedFrom }) => movedFrom);
+  const own = await predictAs(pair.base ?? pair.node, byGiver.get(undefined) ?? []);
+  const entries = [...own.entries];
+  for (const [label, moved] of byGiver) {
+    const giver = label === undefined ? undefined : baseOwnerLabelled(label, run);
+    if (giver) entries.push(...(await predictAs(giver, moved)).entries);
+  }
+  return { ...own, entries: new Map(entries) };
+}
+
+function baseOwnerLabelled(label: string, { graphs, cluster }: LiveRun): OwnerNode | undefined {
+  return [...graphs.base.nodes.values()].find((node) => targetOf(node) === cluster && labelOf(node) === label);
+}
+
+function removalsOf({ pair, objects }: OwnerChange, after: Predicted, source: LiveSource): Promise<Removal[]> {
+  const { recipe } = pair.node;
+  const gone = objects.flatMap(({ base, head, spared }) => (base && !head && !spared ? refOf(base.object) : []));
+  const fallback = recipe?.namespace ?? source.info.defaultNamespace;
+  const refs = gone.map((ref) => ({ ...ref, namespace: ref.namespace ?? fallback }));
+  const inventory: Inventory = {
+    owner: labelOf(pair.node),
+    objects: found(refs),
+    // The tools read such marks from the live object, where someone may have added one by hand.
+    spares: (live) => recipe?.spares({ object: live }, pair.head === undefined),
+  };
+  return findRemovals(inventory, refs, after.inputKeys, source);
 }

@@ -16,7 +16,8 @@ import { compareLive } from "./compare-live.js";
 import { discover, type Start } from "./discover.js";
 import type { FileSearch } from "./file-search.js";
 import type { RepositoryIdentity } from "./identity.js";
-import { targetOf } from "./node.js";
+import { warnOfUnknownClusters, withRegisteredClusters } from "./known-clusters.js";
+import { IN_CLUSTER, targetOf } from "./node.js";
 import { isWhole, ObjectMatcher, type OwnerChange } from "./objects.js";
 import { type Graphs, isInShard, type OwnerPair, renderPairs, type Shard } from "./pairs.js";
 import { buildPlanReport } from "./report.js";
@@ -48,7 +49,9 @@ export interface PlanRequest {
 /** What a change does to every cluster. */
 export async function planChange(review: Review, request: PlanRequest): Promise<PlanReport> {
   const { change, identity } = review;
-  const graphs = await discoverOwners(review, request);
+  const inCluster = liveStateOf(IN_CLUSTER, request);
+  const known = await withRegisteredClusters(request.knownClusters, inCluster && review.workspace.live(inCluster));
+  const graphs = await discoverOwners(review, { ...request, knownClusters: known.clusters });
   const { pairs, matcher } = await renderTouched(graphs, request);
   const own = pairs.filter(({ node }) => isInShard(node, request.shard));
   const changes = own.filter((pair) => pair.isTouched && isWhole(pair)).flatMap((pair) => matcher.changesOf(pair));
@@ -58,6 +61,7 @@ export async function planChange(review: Review, request: PlanRequest): Promise<
     ...identity.warnings,
     ...graphs.head.warnings,
     ...warnOfUnread(unread, pairs, identity),
+    ...warnOfUnknownClusters(known, graphs.head),
   ];
 
   const names = [
@@ -117,7 +121,7 @@ async function compareClusters(
   const compared = new Map<OwnerChange, UnitFindings>();
   for (const cluster of names) {
     const own = { cluster, changes: byCluster.get(cluster) ?? [], graphs };
-    const ref = request.liveClusters.get(cluster) ?? request.liveClusters.get("");
+    const ref = liveStateOf(cluster, request);
     // A cluster that the change leaves alone need not be reachable.
     const source = ref && own.changes.length > 0 ? await workspace.live(ref) : undefined;
     const results = source
@@ -128,6 +132,10 @@ async function compareClusters(
     clusters.push({ name: cluster, against });
   }
   return { clusters, compared };
+}
+
+function liveStateOf(cluster: string, { liveClusters }: PlanRequest): ClusterRef | undefined {
+  return liveClusters.get(cluster) ?? liveClusters.get("");
 }
 
 /** Which context is which cluster is never guessed. */

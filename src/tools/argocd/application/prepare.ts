@@ -21,6 +21,7 @@ export function prepareApplication(owner: Manifest, context: DiscoveryContext): 
     settings: { spec: object.spec ?? null, sources: inputs.map(({ settings }) => settings ?? null) },
     cluster,
     namespace: destinationNamespaceOf(owner),
+    createsNamespace: namespaceToSync(owner, false) !== undefined,
     serverSide: syncOptionsOf(owner).includes("ServerSideApply=true"),
     suspended: isSkipped ? `it has the annotation ${SKIP_RECONCILE}` : undefined,
     async render() {

@@ -34,6 +34,7 @@ export function prepareHelmRelease(owner: Manifest, context: DiscoveryContext): 
       omitted: values.omitted,
     },
     namespace: options.namespace,
+    createsNamespace: dig(object, "spec", "install", "createNamespace") === true,
     serverSide: serverSideOf(dig(object, "spec", "upgrade")) ?? serverSideOf(dig(object, "spec", "install")) ?? true,
     async render() {
       const { request, artifact, warnings = [] } = await chart.open();
