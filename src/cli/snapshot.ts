@@ -7,6 +7,7 @@ import { printProblems, readsKeyboard, withProgress } from "./terminal.js";
 
 interface SnapshotFlags extends DeploymentFlags, ConnectionFlags {
   readonly allNamespaces?: boolean;
+  readonly plan?: true | string;
   readonly customResources?: boolean;
   readonly outputFile?: string;
   readonly includeSecrets?: boolean;
@@ -25,6 +26,7 @@ by which a diff with the same key compares Secrets and Helm releases.
 Examples:
   kubedelta snapshot -R manifests/ --output-file cluster.snapshot
   kubedelta snapshot -n shop > shop.snapshot
+  kubedelta snapshot --plan --context prod-admin > production.snapshot
   kubedelta diff -R manifests/ --live cluster.snapshot
 
 Exit codes:
@@ -35,13 +37,17 @@ export function addSnapshotCommand(program: Command): void {
   const command = program
     .command("snapshot")
     .summary("save the state of a cluster, to diff with no credentials")
-    .description("Saves the state of a cluster for `--live`, with which diff and upgrade need no credentials.")
+    .description("Saves the state of a cluster for `--live`, with which plan, diff and upgrade need no credentials.")
     .usage("[options] [[-f] FILE|DIR|- ...]")
     .addHelpText("after", MORE_HELP)
     .action(runSnapshot);
   addDeploymentFlags(command, "the namespace to save, or that of manifests that state none")
     .optionsGroup("Scope:")
     .addOption(new Option("-A, --all-namespaces", "save every namespace").conflicts("namespace"))
+    .option(
+      "--plan [CLUSTER]",
+      "save what a plan of any commit needs; CLUSTER picks its context from the configuration",
+    )
     .option("--custom-resources", "also save every object of the input's CRDs, for upgrade");
   addConnectionFlags(command)
     .optionsGroup("Output:")
@@ -62,6 +68,7 @@ async function runSnapshot(paths: readonly string[], flags: SnapshotFlags): Prom
         ...connectionOptions(flags),
         ...deployment,
         allNamespaces: flags.allNamespaces,
+        plan: flags.plan,
         customResources: flags.customResources,
         outputFile: flags.outputFile,
         includeSecrets: flags.includeSecrets,

@@ -7,6 +7,7 @@ import { CRD_KIND, groupOf, kindKey, NAMESPACE_KIND, refOf, sameKind } from "../
 import { type ApiResource, found } from "../../object/live-source.js";
 import { builtinResource, differsFromFacts } from "../../schema/builtin/index.js";
 import { gatherInventory } from "../status/gather.js";
+import { captureUncontrolled, isMostlyControlled } from "./for-plan.js";
 
 /** They are many, short-lived, and in no manifest. */
 const SKIPPED = new Set(["Event", "Event.events.k8s.io"]);
@@ -27,6 +28,7 @@ export async function captureNamespace(
   cluster: ClusterSource,
   namespace: string | undefined,
   writer: SnapshotWriter,
+  isForPlan: boolean,
 ): Promise<string[]> {
   const served = await captureDiscovery(cluster, writer);
   const inScope = (resource: ApiResource): boolean =>
@@ -41,6 +43,7 @@ export async function captureNamespace(
   // Only the server can convert between versions, so a kind with objects is captured at each version that it serves.
   async function captureKind(versions: readonly ApiResource[]): Promise<void> {
     for (const resource of versions) {
+      if (isForPlan && isMostlyControlled(resource)) return captureUncontrolled(resource, cluster, writer);
       const outcome = await cluster.stream(resource, namespace, (objects) => {
         if (sameKind(resource, CRD_KIND)) for (const crd of objects) crdNames.add(refOf(crd).name);
         return writer.objects(objects);

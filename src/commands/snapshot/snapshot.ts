@@ -3,14 +3,16 @@ import type { ClusterSource } from "../../live/cluster/cluster-source.js";
 import { type ConnectionOptions, clusterRefOf } from "../../live/open.js";
 import { newSnapshotKey, type SnapshotKey } from "../../live/snapshot/snapshot-key.js";
 import { createSnapshotWriter, recordingSource, type SnapshotWriter } from "../../live/snapshot/snapshot-writer.js";
-import { KubedeltaError } from "../../object/errors.js";
+import { KubedeltaError, refuseIf } from "../../object/errors.js";
 import type { LiveSource } from "../../object/live-source.js";
 import type { InputProblem } from "../../object/manifest.js";
 import { type Output, openOutput } from "../../system/output-file.js";
+import { readRegisteredClusters } from "../../tools/argocd/read-clusters.js";
 import { digestRelease } from "../../tools/helm/release-digests.js";
 import { withoutBlanks } from "../options/blanks.js";
 import { hasSource } from "../options/input.js";
 import { type UnitOptions, unitsOf } from "../options/units.js";
+import { contextOfCluster } from "./for-plan.js";
 import { captureNamespace } from "./namespace.js";
 import { captureUnits, NO_CRD } from "./units.js";
 
@@ -18,6 +20,8 @@ import { captureUnits, NO_CRD } from "./units.js";
 export interface SnapshotOptions extends ConnectionOptions, UnitOptions {
   /** Captures the whole cluster. */
   readonly allNamespaces?: boolean | undefined;
+  /** Captures what a plan of any commit needs. A name picks the context of one of the configuration's `clusters`. */
+  readonly plan?: boolean | string | undefined;
   /** Also captures every object of the CRDs among `files`, in all namespaces, for `upgrade` to check. */
   readonly customResources?: boolean | undefined;
   /** Without it, standard output. */
@@ -43,8 +47,8 @@ export interface SnapshotSummary {
  * @throws KubedeltaError when the cluster cannot be used or the file cannot be written. An earlier file then stays.
  */
 export async function snapshot(given: SnapshotOptions): Promise<SnapshotSummary> {
-  const options = withoutBlanks(given);
-  const ofInput = hasSource(options) || options.config !== undefined || Boolean(options.sources?.length);
+  const options = withPlanResolved(withoutBlanks(given));
+  const ofInput = namesInput(options);
   if (ofInput && options.allNamespaces)
     throw new KubedeltaError("a snapshot is of some manifests or of all namespaces: give only one");
   if (!ofInput && options.customResources) throw new KubedeltaError(NO_CRD);
@@ -61,7 +65,7 @@ export async function snapshot(given: SnapshotOptions): Promise<SnapshotSummary>
     const errors = await captureUnits(units, workspace, options);
     const { cluster, writer, namespace } = await start();
     const scope = options.allNamespaces ? undefined : namespace;
-    const warnings = ofInput ? [] : await captureNamespace(cluster, scope, writer);
+    const warnings = ofInput ? [] : await captureNamespace(cluster, scope, writer, options.plan === true);
     const captured = await writer.finish();
     await output.commit();
     return { ...captured, errors, warnings };
@@ -71,6 +75,22 @@ export async function snapshot(given: SnapshotOptions): Promise<SnapshotSummary>
     const started = await recording?.catch(() => undefined);
     started?.cluster.close();
   }
+}
+
+function namesInput(options: SnapshotOptions): boolean {
+  return hasSource(options) || options.config !== undefined || Boolean(options.sources?.length);
+}
+
+/** A commit may add any kind in any namespace, so a snapshot for a plan is one of all namespaces. */
+function withPlanResolved(options: SnapshotOptions): SnapshotOptions {
+  const { plan, allNamespaces, namespace } = options;
+  if (!plan) return options;
+  const whole = { ...options, plan: true, allNamespaces: true, config: undefined };
+  refuseIf(
+    namesInput(whole) || allNamespaces || namespace !== undefined,
+    "--plan saves the whole cluster, so it does not go with manifests, --source, -n or -A",
+  );
+  return plan === true ? whole : { ...whole, context: contextOfCluster(plan, options) };
 }
 
 interface Recording {
@@ -89,9 +109,11 @@ async function startRecording(
   const { openCluster } = await import("../../live/cluster/cluster-source.js");
   const cluster = await openCluster(options);
   const namespace = options.namespace || cluster.info.defaultNamespace;
+  const registered = options.plan ? await readRegisteredClusters(cluster) : undefined;
+  const registeredClusters = registered?.state === "found" ? registered.value : undefined;
   const writer = createSnapshotWriter(
     write,
-    { ...cluster.info, defaultNamespace: namespace },
+    { ...cluster.info, defaultNamespace: namespace, registeredClusters },
     options.includeSecrets === true,
     key && { key, digestRelease },
   );

@@ -1,9 +1,13 @@
 import type { SNAPSHOT_FORMAT } from "../../manifests/snapshot-mark.js";
-import { dig, isObject, type Json, type JsonObject } from "../../object/json.js";
+import { dig, isList, isObject, type Json, type JsonObject } from "../../object/json.js";
 import { stringifyJson } from "../../object/json-text.js";
+import type { RegisteredCluster } from "../../object/live-source.js";
 
 /** The latest. It adds digests, and a snapshot without them is written as version 1, which every release reads. */
 export const SNAPSHOT_VERSION = 2;
+
+/** The name of a part of a list: all objects of the kind but those with a controller, each of which has a `get` line. */
+export const UNCONTROLLED = "objects without a controller";
 
 export interface KeyParameters {
   readonly salt: string;
@@ -22,6 +26,8 @@ export interface SnapshotHeader {
   readonly secretValues: "withheld" | "included" | "digested";
   /** Present when `secretValues` is `digested`. */
   readonly key?: KeyParameters;
+  /** In a snapshot for a plan. A reader that does not know of them loses nothing else. */
+  readonly registeredClusters?: readonly RegisteredCluster[] | undefined;
 }
 
 export type Missing = { readonly state: "absent" } | { readonly state: "unreadable"; readonly reason: string };
@@ -56,8 +62,16 @@ export function isHeader(value: Json): value is JsonObject & SnapshotHeader {
   if (!isObject(value)) return false;
   const { version, secretValues, key } = value;
   if (!areStrings(value.capturedAt, value.context, value.defaultNamespace, value.serverVersion ?? "")) return false;
+  const { registeredClusters = [] } = value;
+  if (!isList(registeredClusters) || !registeredClusters.every(isRegisteredCluster)) return false;
   if (version === 1) return key === undefined && (secretValues === "withheld" || secretValues === "included");
   return version === SNAPSHOT_VERSION && secretValues === "digested" && areStrings(dig(key, "salt"), dig(key, "check"));
+}
+
+function isRegisteredCluster(value: Json): boolean {
+  const maps = [dig(value, "labels"), dig(value, "annotations")];
+  const hasMaps = maps.every((map) => isObject(map) && areStrings(...Object.values(map)));
+  return hasMaps && areStrings(dig(value, "name"), dig(value, "server"));
 }
 
 export function isRecord(value: Json): value is JsonObject & SnapshotRecord {

@@ -16,7 +16,7 @@ import {
 import type { KeptLine, LineStore } from "./line-store.js";
 import { type ListOutcome, listKey, partKey, resourceKey, type Snapshot } from "./read-snapshot.js";
 import { secretDigests } from "./snapshot-digests.js";
-import type { Missing } from "./snapshot-format.js";
+import { type Missing, UNCONTROLLED } from "./snapshot-format.js";
 import { savedSnapshotKey } from "./snapshot-key.js";
 
 const PAGE_OBJECTS = 100;
@@ -63,6 +63,7 @@ export function snapshotSource(snapshot: Snapshot, file: string, store: LineStor
     const list = covering(resource, namespace);
     if (list?.state === "found") return ABSENT;
     const record = snapshot.gets.get(objectKey({ ...resource, namespace, name: name.name }));
+    if (!record && holdsUncontrolled(snapshot, resource)) return ABSENT;
     return replay(record ?? list, `this ${resource.kind}`);
   }
 
@@ -89,6 +90,7 @@ export function snapshotSource(snapshot: Snapshot, file: string, store: LineStor
       secretValuesWithheld: header.secretValues !== "included",
       secretDigests: openDigests(),
       managedFieldsStripped: false,
+      registeredClusters: header.registeredClusters,
     },
     async resource(kind) {
       const record = snapshot.resources.get(resourceKey(kind));
@@ -115,7 +117,12 @@ export function snapshotSource(snapshot: Snapshot, file: string, store: LineStor
   };
 }
 
-function capturedKinds({ resources: records, lists, undiscovered }: Snapshot, file: string): ServedKinds {
+function holdsUncontrolled({ parts }: Snapshot, resource: ApiResource): boolean {
+  return parts.get(partKey(resource, undefined, UNCONTROLLED))?.state === "found";
+}
+
+function capturedKinds(snapshot: Snapshot, file: string): ServedKinds {
+  const { resources: records, lists, undiscovered } = snapshot;
   const resources = [...records.values()].flatMap((record) => (record.state === "found" ? record.value : []));
   if (!undiscovered) {
     const reason = `${file} holds only what a diff of some manifests needs: take a snapshot with -n or -A`;
@@ -128,9 +135,9 @@ function capturedKinds({ resources: records, lists, undiscovered }: Snapshot, fi
   // Events, and kinds that cannot be listed, are never captured.
   const listed = new Set([...lists.keys()].map((key) => key.slice(0, key.indexOf("/"))));
   const isWholeCluster = lists.has(listKey(NAMESPACE_KIND, undefined));
-  const captured = resources.filter(
-    (resource) => listed.has(kindKey(resource)) || (!isWholeCluster && !resource.namespaced),
-  );
+  const isListed = (resource: ApiResource): boolean =>
+    listed.has(kindKey(resource)) || holdsUncontrolled(snapshot, resource);
+  const captured = resources.filter((resource) => isListed(resource) || (!isWholeCluster && !resource.namespaced));
   const failures = entriesOf(undiscovered).map(([apiVersion, reason]) => [apiVersion, String(reason)] as const);
   return servedKinds(captured, failures, isWholeCluster);
 }

@@ -1,5 +1,5 @@
 import { SNAPSHOT_FORMAT } from "../../manifests/snapshot-mark.js";
-import { describeRef, type KindRef, type ObjectName, objectKey, refOf } from "../../object/identity.js";
+import { describeRef, type KindRef, type ObjectName, type ObjectRef, objectKey, refOf } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
 import { isTooDeep, LimitError, tooDeep } from "../../object/limits.js";
 import type { ApiResource, LiveSource, LiveSourceInfo, Lookup } from "../../object/live-source.js";
@@ -12,6 +12,8 @@ import type { SnapshotKey } from "./snapshot-key.js";
 export interface SnapshotWriter {
   objects(objects: readonly JsonObject[]): Promise<void>;
   gets(resource: ApiResource, names: readonly ObjectName[], answers: readonly Lookup<JsonObject>[]): Promise<void>;
+  /** Objects that exist, and are left out on purpose. */
+  omitted(refs: readonly ObjectRef[], reason: string): Promise<void>;
   /** Follows the objects of the list, or of the part of it with that name. */
   list(resource: ApiResource, namespace: string | undefined, outcome: Lookup<unknown>, part?: string): Promise<void>;
   resource(kind: KindRef, answer: Lookup<ApiResource>): Promise<void>;
@@ -36,8 +38,12 @@ export function createSnapshotWriter(
   let records = 0;
   let batch = formatLine(headerOf(info, includeSecrets, digesting?.key));
 
-  async function add(record: SnapshotRecord): Promise<void> {
+  function add(record: SnapshotRecord): Promise<void> {
     if ("reason" in record) reasons.add(record.reason);
+    return append(record);
+  }
+
+  async function append(record: SnapshotRecord): Promise<void> {
     records++;
     batch += lineOf(record);
     if (batch.length < BATCH_CHARACTERS) return;
@@ -68,6 +74,9 @@ export function createSnapshotWriter(
         if (answer?.state === "found") await addObject(answer.value);
         else if (answer) await add({ type: "get", ...ref, ...answer });
       }
+    },
+    async omitted(refs, reason) {
+      for (const ref of refs) await append({ type: "get", ...ref, state: "unreadable", reason });
     },
     list({ apiVersion, kind, namespaced }, namespace, outcome, part) {
       const state = outcome.state === "found" ? { state: outcome.state } : outcome;
@@ -102,6 +111,7 @@ function headerOf(info: LiveSourceInfo, includeSecrets: boolean, key: SnapshotKe
     serverVersion: info.serverVersion,
     defaultNamespace: info.defaultNamespace,
     secretValues: includeSecrets ? "included" : "withheld",
+    registeredClusters: info.registeredClusters,
   };
   return key ? { ...header, version: SNAPSHOT_VERSION, secretValues: "digested", key: key.parameters } : header;
 }
