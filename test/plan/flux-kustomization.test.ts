@@ -149,6 +149,18 @@ describe.skipIf(!hasTools)("variables", () => {
     expect(await fingerprintOf(owner, settings, sops("Yg=="))).not.toBe(before);
   });
 
+  it("has a number stand in for a port", async () => {
+    const service = {
+      apiVersion: "v1",
+      kind: "Service",
+      metadata: { name: "s" },
+      spec: { ports: [{ port: variable("P") }] },
+    };
+    const manifest = named(await render(owner, { files: { "apps/s.yaml": service } }), "s");
+    expect(manifest.object.spec.ports[0].port).toBeLessThan(65_536);
+    expect(unknownOf(manifest)).toEqual(["spec.ports[0].port"]);
+  });
+
   it("warns of a variable that is set nowhere", async () => {
     const input = await render(owner, given(settings, secret("private", {})));
     expect(input.warnings.join()).toContain("has no value for DOMAIN");

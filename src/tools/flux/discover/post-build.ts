@@ -12,9 +12,18 @@ import { type Expression, envsubst, evaluate, hasDefault } from "../model/envsub
 import { KUSTOMIZE_GROUP } from "../model/owner.js";
 import { NEEDS_QUOTES } from "../model/substitute.js";
 import { type Entry, type Referent, referentOf, whyAbsent, whyWithheld } from "./referents.js";
-import { isStandIn, mapScalars, saltedSeed, standIn, type UnknownField, withUnknown } from "./stand-ins.js";
+import {
+  isStandIn,
+  mapScalars,
+  numericStandIn,
+  saltedSeed,
+  standIn,
+  type UnknownField,
+  withUnknown,
+} from "./stand-ins.js";
 
 const SUBSTITUTE = `${KUSTOMIZE_GROUP}/substitute`;
+const NUMERIC_KEY = /(?:^port|Port|[rR]eplicas|Seconds|^runAs(?:User|Group)|^fsGroup)$/;
 
 export interface PostBuild {
   readonly variables: ReadonlyMap<string, Entry>;
@@ -72,7 +81,7 @@ export function substitute(manifest: Manifest, postBuild: PostBuild, unset: Set<
         return entry?.text ?? evaluate(expression, "");
       });
       if (reasons.size > 0) unknown.push({ path, reason: [...reasons].join(", and ") });
-      return result;
+      return typedFor(path, result);
     } catch (error) {
       throw error instanceof KubedeltaError ? failure(manifest, path, error) : error;
     }
@@ -84,6 +93,12 @@ export function substitute(manifest: Manifest, postBuild: PostBuild, unset: Set<
     (key, parent) => String(expand(key, parent)),
   );
   return withUnknown({ ...manifest, object: result as JsonObject }, unknown);
+}
+
+/** A stand-in that is a whole value must be a number where the server takes nothing else. */
+function typedFor(path: Path, value: Json): Json {
+  const isNumeric = typeof value === "string" && isStandIn(value) && NUMERIC_KEY.test(String(path.at(-1)));
+  return isNumeric ? numericStandIn(value) : value;
 }
 
 function failure({ object, location }: Manifest, path: Path, cause: KubedeltaError): KubedeltaError {
