@@ -66,6 +66,11 @@ export interface Recipe {
   /** Why a change is not deployed for now, as a clause. */
   readonly suspended?: string | undefined;
   /**
+   * Stands for input that `render` must leave out, such as an encrypted values file. Where it differs between the
+   * revisions, the owner changes in ways that its manifests do not show.
+   */
+  readonly unseen?: string | undefined;
+  /**
    * The manifests as the tool would apply them, but for the labels and annotations by which it tracks them. Their
    * locations are paths of this repository wherever that can be known.
    * @throws KubedeltaError, with the cause and the remedy. What cannot be rendered is never empty.

@@ -114,6 +114,7 @@ describe.skipIf(!hasTools)("values", () => {
       });
     const [before, after] = await Promise.all(["YQ==", "Yg=="].map(recipeFor));
     expect(after.fingerprint).not.toBe(before.fingerprint);
+    expect(after.unseen).not.toBe(before.unseen);
     expect((await after.render()).warnings.join()).toContain("without a values file that comes from Secret");
   });
 });

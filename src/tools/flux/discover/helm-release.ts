@@ -33,6 +33,7 @@ export function prepareHelmRelease(owner: Manifest, context: DiscoveryContext): 
       values: values.values,
       omitted: values.omitted,
     },
+    unseen: values.omitted.join() || undefined,
     namespace: options.namespace,
     createsNamespace: dig(object, "spec", "install", "createNamespace") === true,
     serverSide: serverSideOf(dig(object, "spec", "upgrade")) ?? serverSideOf(dig(object, "spec", "install")) ?? true,
