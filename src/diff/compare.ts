@@ -10,6 +10,7 @@ import { isTooDeep, tooDeep } from "../object/limits.js";
 import type { LiveSourceInfo } from "../object/live-source.js";
 import { isSensitive } from "../report/mask-secrets.js";
 import type { ResourceType } from "../schema/schema.js";
+import { CLIENT_SIDE, pastWhatBaseHas } from "./as-at-base.js";
 import { baselineOf } from "./baseline.js";
 import type { GrowingView } from "./cluster-view.js";
 import type { Comparison } from "./comparison.js";
@@ -17,6 +18,7 @@ import type { DeployedBy } from "./deployers.js";
 import type { Subject } from "./live-state.js";
 import { asRecreated, needsRecreate, predictRecreation } from "./recreation.js";
 import type { Obstacle } from "./types.js";
+import { type Apply, allowingUnknowns } from "./unknown-values.js";
 
 type ApplyPlan = Plan & { readonly does: "apply" };
 
@@ -30,6 +32,8 @@ export interface CompareSettings {
   readonly crdChanges: boolean;
   readonly strict: boolean;
   readonly showSecrets: boolean;
+  /** Present where a base revision stands in for the cluster. `base` is the object's apply at that revision. */
+  readonly imagined?: { readonly isBase: boolean; readonly base: Comparison | undefined } | undefined;
 }
 
 /** With `withheld`, the comparison is of an apply that the tool will not make, and this is why. */
@@ -47,14 +51,30 @@ export function compare(subject: Subject, settings: CompareSettings): Compared {
   const plain: ApplyPlan = { does: "apply", manifest, applier: detected };
   const plan = rollout?.plan({ source: subject.manifest, manifest, live, type, detected }) ?? plain;
   if (plan.does === "unchecked") return { cause: "unchecked", message: plan.reason };
+  if (plan.does === "apply" && settings.imagined) return compareImagined(plan, subject, live, settings);
   if (plan.does === "apply") return comparePlan(plan, subject, live, settings);
   if (plan.does === "skip" || !live) return { skipped: plan.reason };
   return comparePlan(plain, subject, live, settings, plan.reason);
 }
 
+/** What cannot be applied server-side at the base revision is evidently applied client-side, at both revisions. */
+function compareImagined(
+  plan: ApplyPlan,
+  subject: Subject,
+  live: JsonObject | undefined,
+  settings: CompareSettings,
+): Compared {
+  const { base, isBase } = settings.imagined ?? {};
+  const clientSide = { ...plan, applier: CLIENT_SIDE };
+  const fellBack = base?.applier.mode === "client-side" && plan.applier.mode === "server-side";
+  const compared = comparePlan(fellBack ? clientSide : plan, subject, live, settings);
+  const isUnmerged = "comparison" in compared && !compared.comparison.prediction.object;
+  return isBase && isUnmerged ? comparePlan(clientSide, subject, live, settings) : compared;
+}
+
 function comparePlan(
   plan: ApplyPlan,
-  { ref }: Subject,
+  { ref, manifest: source }: Subject,
   live: JsonObject | undefined,
   settings: CompareSettings,
   withheld?: string,
@@ -73,7 +93,11 @@ function comparePlan(
   const type = baseline?.type ?? settings.type;
   const owners = ownersOf(live);
   const input = { type, manifest, live: baseline?.start, owners, clusterView: view, applier, strict };
-  const { prediction, recreation } = predict(plan, input, withheld === undefined);
+  const apply = pastWhatBaseHas(allowingUnknowns(applyOf(plan), source.unknown), settings.imagined?.base?.prediction);
+  const { prediction, recreation } = predict(apply, input, withheld === undefined);
+  if (!prediction.object && prediction.refusals.length === 0) {
+    return { cause: "unchecked", message: "the apply cannot be predicted without the values that are not known" };
+  }
   // Values that only stand in for a snapshot's must not be shown as the live ones.
   const hidesValues = !showSecrets || baseline?.valuesAssumed === true;
   const comparison = {
@@ -93,12 +117,11 @@ function comparePlan(
   return { comparison, withheld };
 }
 
-function predict(
-  plan: ApplyPlan,
-  input: ApplyInput,
-  mayRecreate: boolean,
-): Pick<Comparison, "prediction" | "recreation"> {
-  const apply = plan.apply ?? (input.applier.mode === "server-side" ? applyServerSide : applyClientSide);
+function applyOf({ apply, applier }: ApplyPlan): Apply {
+  return apply ?? (applier.mode === "server-side" ? applyServerSide : applyClientSide);
+}
+
+function predict(apply: Apply, input: ApplyInput, mayRecreate: boolean): Pick<Comparison, "prediction" | "recreation"> {
   const update = apply(input);
   if (!mayRecreate || !needsRecreate(update)) return { prediction: update, recreation: undefined };
   const recreation = predictRecreation(apply, input);

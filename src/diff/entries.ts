@@ -7,6 +7,7 @@ import { LimitError } from "../object/limits.js";
 import type { ResourceType } from "../schema/schema.js";
 import { type GrowingView, startView } from "./cluster-view.js";
 import { compare } from "./compare.js";
+import type { Comparison } from "./comparison.js";
 import type { DeployedBy, Deployers } from "./deployers.js";
 import { comparedEntry, type Entry, type EntryOptions, obstructedEntry, skippedEntry, withheldEntry } from "./entry.js";
 import type { Applied, KindState, LiveState, Subject } from "./live-state.js";
@@ -20,6 +21,8 @@ export interface ApplySettings {
   readonly strict: boolean;
   /** Tells the hooks where the tool itself is not predicted. */
   readonly whyHook?: ((manifest: JsonObject) => string | undefined) | undefined;
+  /** Present where a base revision stands in for the cluster. `base` has its applies by `objectKey`, once they are made. */
+  readonly imagined?: { readonly base?: ReadonlyMap<string, Comparison | undefined> } | undefined;
 }
 
 interface ResolvedKind {
@@ -95,6 +98,7 @@ class ApplyRun {
       return skippedEntry(subject, hook);
     if ("cause" in type) return obstructedEntry(subject, type);
     const deployedBy = this.deployerOf(subject);
+    const { imagined } = this.settings;
     const compared = compare(subject, {
       type,
       deployedBy,
@@ -104,6 +108,7 @@ class ApplyRun {
       crdChanges,
       strict: this.settings.strict,
       showSecrets: this.options.showSecrets === true,
+      imagined: imagined && { isBase: !imagined.base, base: imagined.base?.get(objectKey(subject.ref)) },
     });
     if ("cause" in compared) return obstructedEntry(subject, compared);
     if ("skipped" in compared) return skippedEntry(subject, compared.skipped);

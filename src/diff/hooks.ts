@@ -1,15 +1,11 @@
-import { FREE_FORM, mergeTypeOf } from "../apiserver/merge/merge-type.js";
 import { groupBy } from "../object/collections.js";
 import { hasGeneratedName, phasesOf } from "../object/hook.js";
 import { bareRef, inNamespace, type ObjectRef, objectKey, refOf } from "../object/identity.js";
 import { type JsonObject, jsonEqual } from "../object/json.js";
 import type { Manifest } from "../object/manifest.js";
-import { formatPath } from "../object/path.js";
 import type { Change, HookDiff } from "../report/diff-report.js";
-import { maskDigests } from "../report/mask-digests.js";
-import { isSensitive, maskSecrets, touchesMasked } from "../report/mask-secrets.js";
-import { builtinResource, builtinType } from "../schema/builtin/index.js";
-import { differences } from "./changes.js";
+import { builtinResource } from "../schema/builtin/index.js";
+import { changesAsWritten } from "./as-written.js";
 import type { Entry } from "./entry.js";
 import type { Subject } from "./live-state.js";
 
@@ -41,13 +37,15 @@ export function diffHooks(
   const kept = new Set(counterparts.values());
   const present = hooks.map((hook) => {
     const before = counterparts.get(hook);
-    const changes = changesBetween(before?.object ?? identityOf(hook), hook.object, hook, settings);
+    const changes = changesAsWritten(before?.object ?? identityOf(hook), hook.object, hook, settings.showSecrets);
     if (!before) return entryOf(hook, "create", changes);
     return entryOf(hook, changes.length > 0 ? "update" : "unchanged", changes);
   });
   const removed = earlier
     .filter((hook) => !kept.has(hook))
-    .map((hook) => entryOf(hook, "delete", changesBetween(hook.object, identityOf(hook), hook, settings)));
+    .map((hook) =>
+      entryOf(hook, "delete", changesAsWritten(hook.object, identityOf(hook), hook, settings.showSecrets)),
+    );
   return [...present, ...removed];
 }
 
@@ -87,20 +85,6 @@ function pairUp(base: readonly Hook[], head: readonly Hook[]): Map<Hook, Hook> {
 /** What a new or removed hook is compared with, so that its content shows. */
 function identityOf({ ref: { apiVersion, kind, namespace, name } }: Hook): JsonObject {
   return inNamespace({ apiVersion, kind, metadata: { name } }, namespace);
-}
-
-function changesBetween(before: JsonObject, after: JsonObject, hook: Hook, { showSecrets }: HookSettings): Change[] {
-  const pair = { live: before, predicted: after };
-  const secret = !showSecrets && isSensitive(hook.object) ? maskSecrets(pair) : undefined;
-  const { live, predicted } = showSecrets ? pair : maskDigests(secret ?? pair);
-  const type = builtinType(hook.ref);
-  const { location, lineOf } = hook;
-  return differences(live, predicted, type ? mergeTypeOf(type) : FREE_FORM).map(({ path, ...values }) => ({
-    path: formatPath(path),
-    ...values,
-    ...(secret && touchesMasked(path, secret.paths) && { sensitive: true }),
-    ...(location && { file: location.file, line: lineOf?.(path) ?? location.line }),
-  }));
 }
 
 function entryOf({ ref, object, location }: Hook, action: HookDiff["action"], changes: Change[]): HookDiff {

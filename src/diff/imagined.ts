@@ -6,11 +6,19 @@ import { type JsonObject, withValue } from "../object/json.js";
 import type { Manifest } from "../object/manifest.js";
 import { builtinKinds } from "../schema/builtin/index.js";
 import { crdDefines } from "../schema/from-crd.js";
+import { isLikelyClusterScoped } from "../schema/likely-scope.js";
 import type { Entry } from "./entry.js";
 import type { Subject } from "./live-state.js";
 
-/** A free-form CRD for each custom kind that the manifests do not define, so that its objects can still be compared. */
-export function standInCrds(manifests: readonly Manifest[], defined: readonly Manifest[]): JsonObject[] {
+/**
+ * A free-form CRD for each custom kind that the manifests do not define, so that its objects can still be compared.
+ * `namespace` is for manifests that state none.
+ */
+export function standInCrds(
+  manifests: readonly Manifest[],
+  defined: readonly Manifest[],
+  namespace: string | undefined,
+): JsonObject[] {
   const crds = defined.map(({ object }) => object).filter((object) => sameKind(refOf(object), CRD_KIND));
   const builtinGroups = new Set(builtinKinds().map(({ apiVersion }) => groupOf(apiVersion)));
   const unknown = manifests
@@ -32,7 +40,8 @@ export function standInCrds(manifests: readonly Manifest[], defined: readonly Ma
       storage: index === 0,
       schema,
     }));
-    const scope = refs.some(({ namespace }) => namespace) ? "Namespaced" : "Cluster";
+    const hasNamespace = namespace !== undefined || refs.some((ref) => ref.namespace);
+    const scope = hasNamespace && !isLikelyClusterScoped(refs[0]) ? "Namespaced" : "Cluster";
     return {
       ...CRD_KIND,
       metadata: { name: `${plural}.${group}` },

@@ -23,6 +23,8 @@ export interface Findings {
   readonly removals: readonly Removal[];
   /** The hooks of the base revision, where it could be read whole. */
   readonly baseHooks?: readonly Manifest[] | undefined;
+  /** The kinds whose objects were compared as they are written. */
+  readonly kindsWithoutSchema?: readonly string[];
   readonly originOfRemoval?: (ref: ObjectRef) => Origin;
   readonly inputKeys: ReadonlySet<string>;
   readonly problems: readonly InputProblem[];
@@ -69,7 +71,11 @@ export function buildDiffReport(inputs: readonly Findings[], settings: ReportSet
       ),
     ),
     errors: inputs.flatMap(({ problems }) => problems),
-    warnings: [...new Set(inputs.flatMap(warningsOf)), ...warnOfUnknownPaths(settings.ignoreRules ?? [], states)],
+    warnings: [
+      ...new Set(inputs.flatMap(warningsOf)),
+      ...warnOfMissingSchemas(inputs),
+      ...warnOfUnknownPaths(settings.ignoreRules ?? [], states),
+    ],
   };
 }
 
@@ -109,6 +115,14 @@ function hooksOf(findings: Findings, { showSecrets }: ReportSettings): HookDiff[
   const showsAll = baseHooks !== undefined || (recorded?.inputHasAll === true && selected.excluded === 0);
   const known = hooks.filter(({ action }) => action !== "delete" || (showsAll && problems.length === 0));
   return source === undefined ? known : known.map((hook) => ({ ...hook, source }));
+}
+
+function warnOfMissingSchemas(inputs: readonly Findings[]): string[] {
+  const kinds = [...new Set(inputs.flatMap(({ kindsWithoutSchema = [] }) => kindsWithoutSchema))].sort();
+  if (kinds.length === 0) return [];
+  return [
+    `The input has no CRD for ${kinds.join(", ")}, so their objects are compared as they are written, with no defaults or validation.`,
+  ];
 }
 
 function warningsOf({ state: { info }, selected, deployers, removals, omissions, warnings: own }: Findings): string[] {

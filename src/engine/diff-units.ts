@@ -54,7 +54,7 @@ async function readRevisions(
   { showSecrets }: DiffSettings,
   revision: string | undefined,
 ): Promise<Revisions> {
-  const head = await readUnit(unit, workspace, { showSecrets });
+  const head = await readUnit(unit, workspace, { showSecrets, since: revision });
   const base = revision === undefined ? head : await readUnit(unit, workspace, { showSecrets, revision });
   if (head.manifests.length + head.problems.length + base.manifests.length > 0) return { unit, base, head };
   const what = unit.name === undefined ? "the input" : `the source ${unit.name}`;

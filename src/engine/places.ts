@@ -60,6 +60,28 @@ export function placesAt({ revision, pathOf, isIgnored }: Tree): Places {
   };
 }
 
+/** The paths as they are now. One that has gone since the revision is left out, so that its objects read as deleted. */
+export function placesSince(tree: Tree): Places {
+  function wasThere(path: string, holds: (place: string) => boolean): boolean {
+    const then = URL.test(path) ? undefined : tree.pathOf(path);
+    return then !== undefined && holds(then);
+  }
+  const isKustomization = (folder: string): boolean => kustomizationIn(folder) !== undefined;
+  const isEmptied = (folder: string): boolean => !isKustomization(folder) && !holdsManifests(folder, true);
+
+  return {
+    ...AS_GIVEN,
+    file(source, recursive) {
+      const path = source.replace(/^file:\/\//, "");
+      const isGone = !holdsManifests(path, true) && wasThere(path, (then) => holdsManifests(then, recursive));
+      return isGone ? undefined : source;
+    },
+    // A folder that has lost only its kustomization or Chart.yaml is a mistake, which its program will name.
+    kustomization: (path) => (isEmptied(path) && wasThere(path, isKustomization) ? undefined : path),
+    chart: async (path) => (!holdsManifests(path, true) && wasThere(path, existsSync) ? undefined : path),
+  };
+}
+
 function holdsManifests(path: string, recursive: boolean): boolean {
   if (!existsSync(path)) return false;
   if (!statSync(path).isDirectory()) return true;

@@ -6,7 +6,7 @@ import { type ManifestInput, withFilesRenamed } from "../object/manifest.js";
 import type { Checkout } from "../system/repository.js";
 import type { Source, Unit } from "../tools/unit.js";
 import { inCheckout, namedFromRoot } from "./checkout.js";
-import { AS_GIVEN, type Places, placesAt } from "./places.js";
+import { AS_GIVEN, type Places, placesAt, placesSince } from "./places.js";
 import type { Workspace } from "./workspace.js";
 
 /** As much of a unit as decides its manifests. */
@@ -15,6 +15,8 @@ export type Readable = Pick<Unit, "sources" | "repository" | "namespace" | "clus
 export interface ReadSettings {
   /** Reads the same sources as they were at this git revision. One that did not exist then is empty. */
   readonly revision?: string | undefined;
+  /** A source that this git revision has, and that is gone now, is empty. */
+  readonly since?: string | undefined;
   /** Passes on the messages of Helm and Kustomize, which may quote a Secret. */
   readonly showSecrets?: boolean | undefined;
 }
@@ -28,13 +30,15 @@ export async function readUnit(
   workspace: Workspace,
   settings: ReadSettings = {},
 ): Promise<ManifestInput> {
-  const { revision } = settings;
+  const { revision, since } = settings;
   if (unit.repository && revision !== undefined)
     throw new KubedeltaError(
       "--base names a revision of the working directory, and this source has its own repository",
     );
   if (unit.repository) return readCheckout(unit, await workspace.checkout(unit.repository), workspace, settings);
   const isInstalled = unit.sources.every(({ type }) => type === "release");
+  if (since !== undefined && !isInstalled)
+    return readSources(unit, placesSince(await workspace.tree(since)), workspace, settings);
   if (revision === undefined || isInstalled) return readSources(unit, AS_GIVEN, workspace, settings);
   const tree = await workspace.tree(revision);
   return renamingFiles(readSources(unit, placesAt(tree), workspace, settings), tree.describe);

@@ -1,3 +1,6 @@
+import type { Inventory } from "../apply/rollout.js";
+import { isObstructed, pastObstaclesAtBase } from "../diff/as-at-base.js";
+import type { Comparison } from "../diff/comparison.js";
 import type { Removal } from "../diff/deletions.js";
 import type { ApplySettings } from "../diff/entries.js";
 import { imaginedObjects, standInCrds } from "../diff/imagined.js";
@@ -71,26 +74,34 @@ async function diffRevisionsOf(
     strict: unit.owner.strict,
     whyHook: rules.whyHook,
   };
+  const lasting = [...base.manifests, ...head.manifests].filter(({ object }) => !rules.whyHook?.(object));
   const baseCrds = crds.base.map(({ object }) => ({ object, changes: false }));
-  const empty = clusterOf(standInCrds(base.manifests, crds.base), baseName);
-  const before = await predict(plain, base, { source: empty, earlier: baseCrds }, settings, applySettings);
+  const empty = { source: clusterOf(standInCrds(lasting, crds.base, unit.namespace), baseName), earlier: baseCrds };
+  const before = await predict(plain, base, empty, settings, { ...applySettings, imagined: {} });
 
   const stored = imaginedObjects(before.entries);
-  const lasting = [...base.manifests, ...head.manifests].filter(({ object }) => !rules.whyHook?.(object));
-  const standIns = standInCrds(lasting, [...crds.base, ...crds.head]);
+  const standIns = standInCrds(lasting, [...crds.base, ...crds.head], unit.namespace);
   const source = clusterOf([...standIns, ...stored], baseName);
-  const earlier = [...baseCrds, ...changedCrds(crds)];
-  const after = await predict(plain, head, { source, earlier }, settings, applySettings);
+  const target = { source, earlier: [...baseCrds, ...changedCrds(crds)] };
+  const imagined = { base: comparisonsOf(before) };
+  const predicted = await predict(plain, head, target, settings, { ...applySettings, imagined });
+  const after = { ...predicted, entries: pastObstaclesAtBase(before, predicted, settings.showSecrets) };
   const findings = await findingsOf(unit, head, after, source, settings);
 
   const isWhole = base.problems.length + head.problems.length === 0;
   return {
     ...findings,
     removals: isWhole ? await removalsBetween(before, after, stored, source, rules) : [],
+    kindsWithoutSchema: standIns.flatMap((crd) => digString(crd, "spec", "names", "kind") ?? []),
     baseHooks: hooksAtBase(before),
     problems: [...findings.problems, ...base.problems],
-    warnings: [...findings.warnings, ...warnOfStandIns(standIns), ...warnOfChanges(findings, rules)],
+    warnings: [...findings.warnings, ...warnOfChanges(findings, rules)],
   };
+}
+
+function comparisonsOf({ entries }: Predicted): Map<string, Comparison | undefined> {
+  const compared = [...entries].filter(([, { comparison }]) => comparison);
+  return new Map(compared.map(([{ ref }, { comparison }]) => [objectKey(ref), comparison]));
 }
 
 /** No tool's state can be read, so the apply is one that takes every field: server-side, unless the flags say not. */
@@ -123,17 +134,22 @@ async function removalsBetween(
   const shown = stored.map(refOf).filter((ref) => !hidden.has(objectKey(ref)));
   const inventory = { owner: source.info.name, objects: found(shown), spares };
   const removals = await findRemovals(inventory, shown, after.inputKeys, source);
-  return removals.map((removal) =>
+  return [...removals, ...unstoredRemovals(before, after, inventory)].map((removal) =>
     removal.fate === "deleted" ? { ...removal, takesAlong: UNSEEN_LOSSES.get(removal.ref.kind) ?? [] } : removal,
   );
 }
 
-function warnOfStandIns(standIns: readonly JsonObject[]): string[] {
-  if (standIns.length === 0) return [];
-  const kinds = standIns.map((crd) => digString(crd, "spec", "names", "kind")).join(", ");
-  return [
-    `The input has no CRD for ${kinds}, so their objects are compared as they are written, with no defaults or validation.`,
-  ];
+/** An object that the model could not apply is in no imagined cluster, and is deleted all the same. */
+function unstoredRemovals(before: Predicted, after: Predicted, { owner, spares }: Inventory): Removal[] {
+  const unstored = [...before.entries].filter(([, entry]) => isObstructed(entry)).map(([subject]) => subject);
+  return unstored
+    .filter(({ ref, manifest }) => !after.inputKeys.has(objectKey(ref)) && !before.selected.hidden.has(manifest))
+    .map(({ ref, manifest: { object } }) => {
+      const reason = spares(object);
+      if (reason !== undefined) return { ref, owner, fate: "spared", reason };
+      const resource = { ...ref, plural: "", namespaced: ref.namespace !== undefined };
+      return { ref, owner, fate: "deleted", live: object, resource, takesAlong: [] };
+    });
 }
 
 function warnOfChanges({ entries }: UnitFindings, { warnOfChange }: OfflineRules): string[] {

@@ -1,0 +1,29 @@
+import { FREE_FORM, mergeTypeOf } from "../apiserver/merge/merge-type.js";
+import { refOf } from "../object/identity.js";
+import type { JsonObject } from "../object/json.js";
+import type { Manifest } from "../object/manifest.js";
+import { formatPath } from "../object/path.js";
+import type { Change } from "../report/diff-report.js";
+import { maskDigests } from "../report/mask-digests.js";
+import { isSensitive, maskSecrets, touchesMasked } from "../report/mask-secrets.js";
+import { builtinType } from "../schema/builtin/index.js";
+import { differences } from "./changes.js";
+
+/** The differences between two manifests for which no apply is predicted. `source` is the one that they point to. */
+export function changesAsWritten(
+  before: JsonObject,
+  after: JsonObject,
+  { object, location, lineOf }: Manifest,
+  showSecrets: boolean | undefined,
+): Change[] {
+  const pair = { live: before, predicted: after };
+  const secret = !showSecrets && [before, after].some(isSensitive) ? maskSecrets(pair) : undefined;
+  const { live, predicted } = showSecrets ? pair : maskDigests(secret ?? pair);
+  const type = builtinType(refOf(object));
+  return differences(live, predicted, type ? mergeTypeOf(type) : FREE_FORM).map(({ path, ...values }) => ({
+    path: formatPath(path),
+    ...values,
+    ...(secret && touchesMasked(path, secret.paths) && { sensitive: true }),
+    ...(location && { file: location.file, line: lineOf?.(path) ?? location.line }),
+  }));
+}
