@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { diffHooks } from "../../src/diff/hooks.js";
 import { manifestsOf } from "../../src/manifests/parse.js";
@@ -72,4 +73,24 @@ it("shows a changed hook in diff without changing the exit code, and refuses a n
     code: 2,
     stdout: expect.stringContaining("generateName but no metadata.name"),
   });
+});
+
+it("compares a hook with the record of its Helm release", async () => {
+  const hook = (image) => {
+    const metadata = { generateName: "migrate-", annotations: { "helm.sh/hook": "pre-upgrade" } };
+    return JSON.stringify({ ...job({}, image), metadata });
+  };
+  const record = { name: "web", manifest: "", hooks: [{ path: "web/templates/job.yaml", manifest: hook("safe") }] };
+  const secret = {
+    apiVersion: "v1",
+    kind: "Secret",
+    type: "helm.sh/release.v1",
+    metadata: { name: "sh.helm.release.v1.web.v1", namespace: "shop", labels: { owner: "helm", status: "deployed" } },
+    data: { release: btoa(gzipSync(JSON.stringify(record)).toString("base64")) },
+  };
+  const { run } = workspace({ "job.json": hook("risky"), "live.json": JSON.stringify(secret) });
+  const { stdout } = await run("diff job.json --release web -n shop --live live.json -o json");
+  expect(JSON.parse(stdout).hooks).toMatchObject([
+    { action: "update", namespace: "shop", phases: ["pre-upgrade"], changes: [{ before: "safe", after: "risky" }] },
+  ]);
 });

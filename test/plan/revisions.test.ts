@@ -59,10 +59,13 @@ it.each([
 });
 
 it("still says what the base is refused for", async () => {
-  const base = [deployment({}, { replicas: -1 })];
-  const head = [deployment({ image: "web:2" }, { replicas: -1 })];
-  expect(notesOf(await compare(base, head))).toEqual([expect.stringMatching(/^spec.replicas .*same fault/)]);
-  expect(outline(await compare(base, [deployment({}, { replicas: -2 })]))[0][0]).toBe("rejected");
+  const report = await compare([deployment({ colour: "red" })], [deployment({ colour: "red", image: "web:2" })]);
+  expect(notesOf(report)).toEqual([expect.stringMatching(/colour is not a known field.*same fault/)]);
+});
+
+it("refuses another bad value in the same field", async () => {
+  const report = await compare([deployment({}, { replicas: -1 })], [deployment({}, { replicas: -2 })]);
+  expect(report.summary.rejected).toBe(1);
 });
 
 it("compares a kind that is served at neither revision as written", async () => {
