@@ -131,6 +131,12 @@ export function parseBoolean(text: string): boolean {
   throw new InvalidArgumentError("Use true or false.");
 }
 
+/** The value of a switch that may name something. */
+export function parseNameOrTrue(text: string): string | true {
+  if (text.trim() === "") throw new InvalidArgumentError("It is blank.");
+  return text === "true" || text;
+}
+
 export function append(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
 }

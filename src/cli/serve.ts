@@ -1,10 +1,18 @@
 import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
-import { addConnectionFlags, append, type ConnectionFlags, connectionOptions, parseDuration } from "./flags.js";
+import {
+  addConnectionFlags,
+  append,
+  type ConnectionFlags,
+  connectionOptions,
+  parseDuration,
+  parseNameOrTrue,
+} from "./flags.js";
 import { type ActingFlags, addActingFlags, healOptions, webhookOptions } from "./serve-flags.js";
 import { VERSION } from "./version.js";
 
 interface ServeFlags extends ConnectionFlags, ActingFlags {
+  readonly discover?: true | string;
   readonly clusterScoped?: boolean;
   readonly grace?: number;
   readonly poll?: number;
@@ -16,6 +24,7 @@ interface ServeFlags extends ConnectionFlags, ActingFlags {
 const MORE_HELP = `
 Examples:
   kubedelta serve
+  kubedelta serve --discover=production
   kubedelta serve -n shop -n billing --source shop
   kubedelta serve --listen :8080 --token-file token --allow-host kubedelta.example.com
 
@@ -36,6 +45,11 @@ export function addServeCommand(program: Command): void {
     .optionsGroup("Scope:")
     .option("--config <FILE>", "the sources and ignore rules (default: kubedelta.yaml)")
     .option("--source <NAME>", "only this source of the configuration; repeatable", append)
+    .option(
+      "--discover [CLUSTER]",
+      "also watch the owners that plan finds; CLUSTER says which cluster this is",
+      parseNameOrTrue,
+    )
     .option("-n, --namespace <NAME>", "only this namespace; repeatable (default: the whole cluster)", append)
     .option("--cluster-scoped", "with -n, also the objects that are in no namespace")
     .option("--grace <TIME>", "how long a status may disagree (default: 5m)", parseDuration)
@@ -65,6 +79,7 @@ async function runServe(flags: ServeFlags): Promise<void> {
     ...connectionOptions(flags),
     config: flags.config,
     sources: flags.source,
+    discover: flags.discover,
     namespaces: flags.namespace,
     clusterScoped: flags.clusterScoped,
     graceMs: flags.grace,

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { inert } from "../render/text/inert.js";
 import { countOf } from "../render/text/style.js";
 import { addDeploymentFlags, type DeploymentFlags, deploymentOptions } from "./deployment-flags.js";
-import { addConnectionFlags, type ConnectionFlags, connectionOptions } from "./flags.js";
+import { addConnectionFlags, type ConnectionFlags, connectionOptions, parseNameOrTrue } from "./flags.js";
 import { printProblems, readsKeyboard, withProgress } from "./terminal.js";
 
 interface SnapshotFlags extends DeploymentFlags, ConnectionFlags {
@@ -47,6 +47,7 @@ export function addSnapshotCommand(program: Command): void {
     .option(
       "--plan [CLUSTER]",
       "save what a plan of any commit needs; CLUSTER picks its context from the configuration",
+      parseNameOrTrue,
     )
     .option("--custom-resources", "also save every object of the input's CRDs, for upgrade");
   addConnectionFlags(command)

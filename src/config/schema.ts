@@ -13,6 +13,7 @@ export function configSchema() {
     sources: sourcesSchema(),
     clusters: clustersSchema(),
     repositories: repositoriesSchema(),
+    discover: discoverSchema(),
     ignore: ignoreSchema(),
     upgrade: upgradeSchema(),
   });
@@ -26,6 +27,7 @@ export function outlineSchema() {
     sources: section,
     clusters: section,
     repositories: section,
+    discover: section,
     ignore: section,
     upgrade: section,
   });
@@ -40,17 +42,20 @@ export function sourcesSchema() {
   return described(optional(z.array(sourceSchema())), description);
 }
 
-/** A key under `z.optional` must have a value: without it, the source would follow another branch or owner. */
-function sourceSchema() {
-  const repository = mapping({
+function remoteSchema() {
+  return mapping({
     url: described(text(), "Whatever git fetch takes."),
     ref: described(z.optional(text()), "A branch, a tag or the whole id of a commit. Without it, the default branch."),
   });
+}
+
+/** A key under `z.optional` must have a value: without it, the source would follow another branch or owner. */
+function sourceSchema() {
   const source = mapping({
     name: described(text(), "Unique. --source picks it."),
     files: described(optional(texts()), "Files, folders or git://REF?path=PATH."),
     repository: described(
-      optional(repository),
+      optional(remoteSchema()),
       "A git repository to fetch. The source's paths then start at its root.",
     ),
     recursive: optional(z.boolean()),
@@ -105,6 +110,14 @@ export function repositoriesSchema() {
     path: described(text(), "A clone of it, relative to this file."),
   });
   return described(optional(z.array(repository)), "For plan: local clones to read instead of fetching.");
+}
+
+export function discoverSchema() {
+  const discover = mapping({
+    repository: described(z.optional(remoteSchema()), "The repository to fetch. Without it, the working directory's."),
+    cluster: described(z.optional(text()), "The one that is watched, as plan prints it. Without it, the only one."),
+  });
+  return described(z.optional(discover), "For serve: watches the Argo CD and Flux owners of a repository.");
 }
 
 export function ignoreSchema() {

@@ -77,7 +77,7 @@ function leavesRepository(path: string): boolean {
   return isAbsolute(path) || /:\/\/|\\/.test(path) || posix.normalize(path).split("/")[0] === "..";
 }
 
-function repositoryOf({ url, ref }: Repository, file: SettingsFile, at: Path): Repository {
+export function repositoryOf({ url, ref }: Repository, file: SettingsFile, at: Path): Repository {
   if (url.startsWith("-")) throw file.error([...at, "url"], "a URL cannot start with -");
   if (ref !== undefined && /^[-+]|[\s:*^~?[\\]/.test(ref))
     throw file.error([...at, "ref"], "this is not the name of a branch or tag, or the whole id of a commit");

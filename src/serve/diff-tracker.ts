@@ -8,7 +8,7 @@ import type { Unit } from "../tools/unit.js";
 import type { View } from "./mirror/view.js";
 import { Rediff } from "./rediff.js";
 import { shareOf, withinShare } from "./share.js";
-import { createSourceReader, type Edition, type Reading } from "./source-reader.js";
+import { createSourceReader, type Edition, type Reading, type SourceReader } from "./source-reader.js";
 import type { Tracker, Tracking } from "./tracking.js";
 import { createWorker } from "./worker.js";
 
@@ -24,13 +24,23 @@ export interface SourceResult {
 const GATHER_MS = 25;
 const LONGEST_REST_MS = 500;
 /** A renderer that hangs must not leave the source looking current. */
-const PATIENCE_MINUTES = 5;
+export const PATIENCE_MINUTES = 5;
 
-/** Keeps the diff of one source current. */
-export function trackSource(unit: Unit, settings: DiffSettings, tracking: Tracking): Tracker<SourceResult> {
+export interface SourceTracker extends Tracker<SourceResult> {
+  /** Reads the source before that is due. */
+  poll(): void;
+}
+
+/** Keeps the diff of one source current. `ownReader` is for one that is rendered elsewhere. */
+export function trackSource(
+  unit: Unit,
+  settings: DiffSettings,
+  tracking: Tracking,
+  ownReader?: SourceReader,
+): SourceTracker {
   const { mirror, share, pollMs, log } = tracking;
   const ending = new AbortController();
-  const reader = createSourceReader(unit, mirror, () => polling.wake(GATHER_MS), ending.signal);
+  const reader = ownReader ?? createSourceReader(unit, mirror, () => polling.wake(GATHER_MS), ending.signal);
   let reading: Reading = { edition: undefined, fault: undefined };
   let result: SourceResult | undefined;
   let rediff: Rediff | undefined;
@@ -117,12 +127,14 @@ export function trackSource(unit: Unit, settings: DiffSettings, tracking: Tracki
 
   return {
     result: () => result,
+    poll: () => polling.wake(),
     async stop() {
       const stopped = [polling.stop(), comparing.stop()];
       ending.abort();
       reader.close();
       // A fetch that was under way may have finished meanwhile.
       await Promise.all(stopped).then(reader.close);
+      view?.source.close();
     },
   };
 }

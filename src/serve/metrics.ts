@@ -20,7 +20,7 @@ const UNCHECKED_REASONS = ["forbidden-secrets", "forbidden", "other"] as const;
 /** At its default of 10 ms, the probe of the event loop would be all that an idle process does. */
 const LOOP_PROBE_MS = 1000;
 
-/** Every label takes its values from a fixed list or from the configuration, and never from the cluster. */
+/** Every label takes its values from a fixed list or from the names of the sources. */
 export function createMetrics(
   version: string,
   { board, collections }: Observed,

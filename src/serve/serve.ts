@@ -10,6 +10,7 @@ import { KubedeltaError } from "../object/errors.js";
 import { commandsFor } from "../status/commands.js";
 import type { Unit } from "../tools/unit.js";
 import type { Board } from "./board.js";
+import { discoveryOf } from "./discovery/options.js";
 import { type HealOptions, startHealing } from "./heal/heal.js";
 import type { Healer } from "./heal/healer.js";
 import { parseAddress } from "./http/address.js";
@@ -26,6 +27,8 @@ export interface ServeOptions extends ConnectionOptions, GuardOptions {
   readonly config?: string | undefined;
   /** Picks some of the configuration's sources by name. */
   readonly sources?: readonly string[] | undefined;
+  /** Also watches the owners of a repository. A name says which of its clusters this is. */
+  readonly discover?: boolean | string | undefined;
   /** Without any, the whole cluster. */
   readonly namespaces?: readonly string[] | undefined;
   readonly clusterScoped?: boolean | undefined;
@@ -61,8 +64,9 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     log("warn", "a long comparison can make the webhook miss its time-out: run it apart, with --webhook-only");
   const address = parseAddress(options.listen ?? DEFAULT_ADDRESS, "--listen");
   const guards = createGuards(address, options);
-  const units = unitsToWatch(options);
-  const ignoreRules = units.length > 0 ? configuredIgnoreRules(config) : [];
+  const discovery = discoveryOf(options);
+  const units = unitsToWatch(options, discovery !== undefined);
+  const ignoreRules = units.length > 0 || discovery ? configuredIgnoreRules(config) : [];
 
   let board: Board | undefined;
   let watcher: Watcher | undefined;
@@ -94,6 +98,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     closers.push(cluster.close);
     watcher = await startWatcher(cluster, {
       units,
+      discovery,
       ignoreRules,
       share: { namespaces: [...new Set(options.namespaces)], clusterScoped },
       commands: commandsFor(options),
@@ -120,7 +125,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   }
 }
 
-function unitsToWatch(options: ServeOptions): Unit[] {
+function unitsToWatch(options: ServeOptions, discovers: boolean): Unit[] {
   const { config, sources, heal, webhookOnly, log } = options;
   if (configuredSources(config, sources).length > 0) {
     const units = unitsOf({ config, sources }, clusterRefOf(options, "required"));
@@ -128,7 +133,7 @@ function unitsToWatch(options: ServeOptions): Unit[] {
     return heal ? units.map(asWritten) : units;
   }
   if (heal) throw new KubedeltaError("--heal needs sources, and the configuration has none");
-  if (!webhookOnly) log("warn", "the configuration has no sources, so only statuses are checked");
+  if (!webhookOnly && !discovers) log("warn", "the configuration has no sources, so only statuses are checked");
   return [];
 }
 

@@ -84,7 +84,7 @@ export function createSourceReader(
   function isWorthKeeping(input: ManifestInput, hasStamp: boolean): boolean {
     if (!edition) return true;
     if (input.problems.length > 0 && edition.input.problems.length === 0) return false;
-    return hasStamp || !isSame(edition.input, input);
+    return hasStamp || !isSameInput(edition.input, input);
   }
 
   function keep(input: ManifestInput, checkout: Checkout | undefined): void {
@@ -146,7 +146,7 @@ function stampOfFile(file: SourceFile): string {
   return `${file.name} ${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
 }
 
-function isSame(a: ManifestInput, b: ManifestInput): boolean {
+export function isSameInput(a: ManifestInput, b: ManifestInput): boolean {
   const rest = ({ manifests, problems, warnings }: ManifestInput): string =>
     JSON.stringify([problems, warnings, manifests.map(({ location }) => location)]);
   return rest(a) === rest(b) && a.manifests.every(({ object }, index) => jsonEqual(object, b.manifests[index]?.object));

@@ -6,6 +6,8 @@ import type { Commands } from "../status/rule.js";
 import type { Unit } from "../tools/unit.js";
 import { type Board, drawBoard, type Results } from "./board.js";
 import { trackSource } from "./diff-tracker.js";
+import type { DiscoverySettings } from "./discovery/find-owners.js";
+import { OwnerTracker } from "./discovery/owner-tracker.js";
 import type { Pace } from "./mirror/follow.js";
 import { type Mirror, openMirror } from "./mirror/mirror.js";
 import { logNews } from "./news.js";
@@ -15,6 +17,7 @@ import { createWorker } from "./worker.js";
 
 export interface WatcherOptions extends Pick<Tracking, "share" | "pollMs" | "log" | "timed"> {
   readonly units: readonly Unit[];
+  readonly discovery?: DiscoverySettings | undefined;
   readonly ignoreRules: readonly ConfiguredIgnoreRule[];
   readonly graceMs: number;
   readonly commands: Commands;
@@ -38,6 +41,7 @@ export async function startWatcher(cluster: ClusterSource, options: WatcherOptio
   const mirror = await openMirror(cluster, { ...options, ...share, onFreshness: () => onFreshness() });
   const tracking = { ...options, mirror, onResult: () => drawing.wake() };
   const sources = options.units.map((unit) => ({ unit, tracker: trackSource(unit, { ignoreRules }, tracking) }));
+  const owners = options.discovery && new OwnerTracker(options.discovery, cluster, { ignoreRules }, tracking);
   const status = trackStatus(options.graceMs, options.commands, tracking);
 
   onFreshness = () => {
@@ -57,11 +61,13 @@ export async function startWatcher(cluster: ClusterSource, options: WatcherOptio
         return result ? { ...result, unit } : [];
       });
       const statusResult = status.result();
-      if (!statusResult || results.length < sources.length) return;
+      const discovered = owners ? owners.result() : [];
+      if (!statusResult || !discovered || results.length < sources.length) return;
+      results.push(...discovered);
       const before = board;
       const against = describeLiveSource(mirror.catalog().info);
       board = drawBoard({ sources: results, status: statusResult, ignoreRules, against, outage }, before, Date.now());
-      if (!before) log("info", "ready", { sources: sources.length, watches: mirror.collections().length });
+      if (!before) log("info", "ready", { sources: results.length, watches: mirror.collections().length });
       logNews(before, board, log);
       options.onBoard(board);
     },
@@ -72,7 +78,7 @@ export async function startWatcher(cluster: ClusterSource, options: WatcherOptio
   return {
     mirror,
     async stop() {
-      const stopped = [drawing, status, ...sources.map(({ tracker }) => tracker)].map((one) => one.stop());
+      const stopped = [drawing, status, owners, ...sources.map(({ tracker }) => tracker)].map((one) => one?.stop());
       mirror.close();
       cluster.close();
       await Promise.all(stopped);

@@ -1,7 +1,7 @@
 import type { Rollout } from "../apply/rollout.js";
 import type { Subject } from "../diff/live-state.js";
 import type { JsonObject } from "../object/json.js";
-import type { LiveSource } from "../object/live-source.js";
+import type { LiveSource, Lookup, RegisteredCluster } from "../object/live-source.js";
 import type { Manifest } from "../object/manifest.js";
 import type { ToolName } from "../report/diff-report.js";
 import type { Commands } from "../status/rule.js";
@@ -26,6 +26,8 @@ export interface Tool {
   offline?(owner: Owner): OfflineRules;
   /** Absent for a tool that has no objects of its own to say what it deploys. */
   discovery?(): Promise<Discovery>;
+  /** The clusters that it deploys to from this one, for a tool that keeps a list of them. */
+  registeredClusters?(source: LiveSource): Promise<Lookup<readonly RegisteredCluster[]>>;
   /** Absent where `sync` writes the objects itself. */
   readonly sync?: SyncByCommand | SyncByController;
 }

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
+import { snapshot } from "../../src/commands/snapshot/snapshot.js";
 import { planExitCode } from "../../src/report/plan-report.js";
 import { configMap, deployment, owned, tracked } from "../gitops/objects.js";
 import { describeLive } from "../support/live.js";
@@ -173,10 +174,17 @@ describeLive("plan against a cluster", (plane) => {
     await cluster.run("scale --replicas=5", deployment("charted"));
     const base = { ...chart, ...fluxRoot("releases"), "releases/web.yaml": release({ tag: 1, claim: true }) };
 
-    const upgraded = await planAsReader(pullRequest({ base, head: { "releases/web.yaml": release({ tag: 2 }) } }));
+    const upgrade = pullRequest({ base, head: { "releases/web.yaml": release({ tag: 2 }) } });
+    const upgraded = await planAsReader(upgrade);
     expect(outcomes(upgraded)).toMatchObject({ web: "update change", orders: "delete change" });
     expect(originsOf(upgraded, "web")).toMatchObject({ "spec.replicas": "drift", [IMAGE]: "change" });
     expect(planExitCode(upgraded)).toBe(1);
+
+    const outputFile = join(installed, "plan.snapshot");
+    await snapshot({ kubeconfig: plane.kubeconfig, plan: true, outputFile });
+    const saved = await planIn(upgrade, { snapshots: { prod: outputFile } });
+    expect(outcomes(saved)).toEqual(outcomes(upgraded));
+    expect(planExitCode(saved)).toBe(1);
 
     const head = { "releases/other.yaml": release({ tag: 1 }, "other") };
     const replaced = await planAsReader(pullRequest({ base, head, deleted: ["releases/web.yaml"] }));

@@ -1,5 +1,7 @@
-import { readFileSync } from "node:fs";
+import { execFile } from "node:child_process";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { beforeAll, describe, expect, it } from "vitest";
 import { snapshot } from "../../src/commands/snapshot/snapshot.js";
 import { planExitCode } from "../../src/report/plan-report.js";
@@ -9,6 +11,7 @@ import { widget, widgetCrd } from "../support/widgets.js";
 import { app, CLUSTER_SECRET, clusterOn, FLEET, namespace, outcomes, planIn, TOKEN } from "./cluster.js";
 import { hasTools, pullRequest, scratchFolder, writeFiles } from "./support.js";
 
+const CLI = fileURLToPath(new URL("../../dist/cli.cjs", import.meta.url));
 const pod = (name, metadata = {}) => ({
   apiVersion: "v1",
   kind: "Pod",
@@ -22,6 +25,10 @@ describeLive("a snapshot for a plan", (plane) => {
   const cluster = clusterOn(plane);
   const folder = scratchFolder();
   const files = { plan: join(folder, "plan.snapshot"), all: join(folder, "all.snapshot") };
+  const takeByCommand = (...flags) => {
+    const args = [CLI, "snapshot", `--kubeconfig=${plane.kubeconfig}`, "--as=reader", ...flags];
+    return promisify(execFile)(process.execPath, args, { cwd: folder, maxBuffer: 2 ** 26 });
+  };
   beforeAll(async () => {
     await cluster.setUp();
     const owner = { apiVersion: "apps/v1", kind: "StatefulSet", name: "db", uid: "1", controller: true };
@@ -30,7 +37,7 @@ describeLive("a snapshot for a plan", (plane) => {
     await cluster.run("apply --field-manager=argocd-controller", tracked(deployment("shop", { replicas: 5 }), "shop"));
     const { contexts, ...connection } = cluster.asReader();
     writeFiles(folder, { "kubedelta.yaml": { version: 1, clusters: [{ name: "prod", context: contexts[""] }] } });
-    await snapshot({ ...connection, plan: "prod", config: join(folder, "kubedelta.yaml"), outputFile: files.plan });
+    await takeByCommand("--plan=prod", `--output-file=${files.plan}`);
     await snapshot({ ...connection, allNamespaces: true, outputFile: files.all });
   });
 
@@ -55,7 +62,8 @@ describeLive("a snapshot for a plan", (plane) => {
   });
 
   it("leaves out credentials and what controllers make, and does not call that absent", async () => {
-    const text = readFileSync(files.plan, "utf8");
+    const { stdout: text } = await takeByCommand("--plan");
+    expect(text).toContain("image-of-bare");
     expect(text).not.toMatch(new RegExp(`${TOKEN}|${btoa(TOKEN)}|image-of-db-0`));
     const repository = pullRequest({ base: BASE, head: { "shop/pod.yaml": pod("db-0") } });
     const report = await planIn(repository, { snapshots: { "": files.plan } });

@@ -42,7 +42,7 @@ export function contextOfCluster(
   cluster: string,
   { config, context }: { readonly config?: string | undefined; readonly context?: string | undefined },
 ): string {
-  refuseIf(context !== undefined, "--plan CLUSTER takes the context from the configuration: give one or the other");
+  refuseIf(context !== undefined, "--plan=CLUSTER takes the context from the configuration: give one or the other");
   const clusters = configuredClusters(config);
   const entry = clusters.find(({ name }) => name === cluster);
   if (entry?.context !== undefined) return entry.context;

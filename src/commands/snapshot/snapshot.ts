@@ -7,8 +7,8 @@ import { KubedeltaError, refuseIf } from "../../object/errors.js";
 import type { LiveSource } from "../../object/live-source.js";
 import type { InputProblem } from "../../object/manifest.js";
 import { type Output, openOutput } from "../../system/output-file.js";
-import { readRegisteredClusters } from "../../tools/argocd/read-clusters.js";
 import { digestRelease } from "../../tools/helm/release-digests.js";
+import { toolNamed } from "../../tools/registry.js";
 import { withoutBlanks } from "../options/blanks.js";
 import { hasSource } from "../options/input.js";
 import { type UnitOptions, unitsOf } from "../options/units.js";
@@ -88,7 +88,7 @@ function withPlanResolved(options: SnapshotOptions): SnapshotOptions {
   const whole = { ...options, plan: true, allNamespaces: true, config: undefined };
   refuseIf(
     namesInput(whole) || allNamespaces || namespace !== undefined,
-    "--plan saves the whole cluster, so it does not go with manifests, --source, -n or -A",
+    "--plan saves the whole cluster, so it does not go with manifests, --source, -n or -A. Name a cluster as --plan=CLUSTER",
   );
   return plan === true ? whole : { ...whole, context: contextOfCluster(plan, options) };
 }
@@ -109,7 +109,7 @@ async function startRecording(
   const { openCluster } = await import("../../live/cluster/cluster-source.js");
   const cluster = await openCluster(options);
   const namespace = options.namespace || cluster.info.defaultNamespace;
-  const registered = options.plan ? await readRegisteredClusters(cluster) : undefined;
+  const registered = options.plan ? await toolNamed("argocd").registeredClusters?.(cluster) : undefined;
   const registeredClusters = registered?.state === "found" ? registered.value : undefined;
   const writer = createSnapshotWriter(
     write,

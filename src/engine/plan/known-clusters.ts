@@ -1,8 +1,8 @@
 import { uniqueBy } from "../../object/collections.js";
 import { KubedeltaError } from "../../object/errors.js";
 import { type LiveSource, type Lookup, unreadable } from "../../object/live-source.js";
-import { readRegisteredClusters } from "../../tools/argocd/read-clusters.js";
 import type { KnownCluster } from "../../tools/discovery.js";
+import { toolNamed } from "../../tools/registry.js";
 import type { OwnerGraph } from "./graph.js";
 
 export interface KnownClusters {
@@ -37,7 +37,7 @@ async function registeredIn(
 ): Promise<Lookup<readonly KnownCluster[]> | undefined> {
   try {
     const source = await opening;
-    return source && (await readRegisteredClusters(source));
+    return source && (await toolNamed("argocd").registeredClusters?.(source));
   } catch (error) {
     if (error instanceof KubedeltaError) return unreadable(error.message);
     throw error;

@@ -24,6 +24,10 @@ export const argocd: Tool = {
     const { argocdDiscovery } = await import("./discover.js");
     return argocdDiscovery;
   },
+  async registeredClusters(source) {
+    const { readRegisteredClusters } = await import("./read-clusters.js");
+    return readRegisteredClusters(source);
+  },
   sync: {
     whyOwnerIsNeeded: "Argo CD keeps it: name its owner with --argocd-app",
     async controller() {
