@@ -132,9 +132,9 @@ export function parseBoolean(text: string): boolean {
 }
 
 /** The value of a switch that may name something. */
-export function parseNameOrTrue(text: string): string | true {
+export function parseNameOrBoolean(text: string): string | boolean {
   if (text.trim() === "") throw new InvalidArgumentError("It is blank.");
-  return text === "true" || text;
+  return text === "true" || text === "false" ? parseBoolean(text) : text;
 }
 
 export function append(value: string, earlier: readonly string[] = []): string[] {

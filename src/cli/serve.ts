@@ -6,13 +6,13 @@ import {
   type ConnectionFlags,
   connectionOptions,
   parseDuration,
-  parseNameOrTrue,
+  parseNameOrBoolean,
 } from "./flags.js";
 import { type ActingFlags, addActingFlags, healOptions, webhookOptions } from "./serve-flags.js";
 import { VERSION } from "./version.js";
 
 interface ServeFlags extends ConnectionFlags, ActingFlags {
-  readonly discover?: true | string;
+  readonly discover?: boolean | string;
   readonly clusterScoped?: boolean;
   readonly grace?: number;
   readonly poll?: number;
@@ -48,7 +48,7 @@ export function addServeCommand(program: Command): void {
     .option(
       "--discover [CLUSTER]",
       "also watch the owners that plan finds; CLUSTER says which cluster this is",
-      parseNameOrTrue,
+      parseNameOrBoolean,
     )
     .option("-n, --namespace <NAME>", "only this namespace; repeatable (default: the whole cluster)", append)
     .option("--cluster-scoped", "with -n, also the objects that are in no namespace")

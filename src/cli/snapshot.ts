@@ -2,12 +2,12 @@ import { type Command, Option } from "commander";
 import { inert } from "../render/text/inert.js";
 import { countOf } from "../render/text/style.js";
 import { addDeploymentFlags, type DeploymentFlags, deploymentOptions } from "./deployment-flags.js";
-import { addConnectionFlags, type ConnectionFlags, connectionOptions, parseNameOrTrue } from "./flags.js";
+import { addConnectionFlags, type ConnectionFlags, connectionOptions, parseNameOrBoolean } from "./flags.js";
 import { printProblems, readsKeyboard, withProgress } from "./terminal.js";
 
 interface SnapshotFlags extends DeploymentFlags, ConnectionFlags {
   readonly allNamespaces?: boolean;
-  readonly plan?: true | string;
+  readonly plan?: boolean | string;
   readonly customResources?: boolean;
   readonly outputFile?: string;
   readonly includeSecrets?: boolean;
@@ -47,7 +47,7 @@ export function addSnapshotCommand(program: Command): void {
     .option(
       "--plan [CLUSTER]",
       "save what a plan of any commit needs; CLUSTER picks its context from the configuration",
-      parseNameOrTrue,
+      parseNameOrBoolean,
     )
     .option("--custom-resources", "also save every object of the input's CRDs, for upgrade");
   addConnectionFlags(command)

@@ -15,7 +15,7 @@ interface DiscoveryOptions {
 export function discoveryOf(options: DiscoveryOptions): DiscoverySettings | undefined {
   const { discover, config, sources = [], heal, webhookOnly } = options;
   refuseIf(discover && webhookOnly, "--webhook-only watches nothing, so it does not go with --discover");
-  if (!discover && (webhookOnly || sources.length > 0)) return undefined;
+  if (!discover && (discover === false || webhookOnly || sources.length > 0)) return undefined;
   const configured = configuredDiscovery(config);
   if (!discover && !configured) return undefined;
   refuseIf(
