@@ -1,6 +1,7 @@
 import { bareRef, type ObjectRef } from "../object/identity.js";
 import type { InputProblem, Manifest } from "../object/manifest.js";
 import { countActions, type DiffReport, type HookDiff, type Origin, type ResourceDiff } from "../report/diff-report.js";
+import { warnOfMissingSchemas } from "../report/missing-schemas.js";
 import { RELEASES } from "../schema/builtin/facts.js";
 import { differsFromFacts, FACTS_VERSION } from "../schema/builtin/index.js";
 import { type Removal, removalEntry } from "./deletions.js";
@@ -23,7 +24,7 @@ export interface Findings {
   readonly removals: readonly Removal[];
   /** The hooks of the base revision, where it could be read whole. */
   readonly baseHooks?: readonly Manifest[] | undefined;
-  /** The kinds whose objects were compared as they are written. */
+  /** The kinds of the changed objects that were compared as they are written. */
   readonly kindsWithoutSchema?: readonly string[];
   readonly originOfRemoval?: (ref: ObjectRef) => Origin;
   readonly inputKeys: ReadonlySet<string>;
@@ -73,7 +74,7 @@ export function buildDiffReport(inputs: readonly Findings[], settings: ReportSet
     errors: inputs.flatMap(({ problems }) => problems),
     warnings: [
       ...new Set(inputs.flatMap(warningsOf)),
-      ...warnOfMissingSchemas(inputs),
+      ...warnOfMissingSchemas(inputs.flatMap(({ kindsWithoutSchema = [] }) => kindsWithoutSchema)),
       ...warnOfUnknownPaths(settings.ignoreRules ?? [], states),
     ],
   };
@@ -115,14 +116,6 @@ function hooksOf(findings: Findings, { showSecrets }: ReportSettings): HookDiff[
   const showsAll = baseHooks !== undefined || (recorded?.inputHasAll === true && selected.excluded === 0);
   const known = hooks.filter(({ action }) => action !== "delete" || (showsAll && problems.length === 0));
   return source === undefined ? known : known.map((hook) => ({ ...hook, source }));
-}
-
-function warnOfMissingSchemas(inputs: readonly Findings[]): string[] {
-  const kinds = [...new Set(inputs.flatMap(({ kindsWithoutSchema = [] }) => kindsWithoutSchema))].sort();
-  if (kinds.length === 0) return [];
-  return [
-    `The input has no CRD for ${kinds.join(", ")}, so their objects are compared as they are written, with no defaults or validation.`,
-  ];
 }
 
 function warningsOf({ state: { info }, selected, deployers, removals, omissions, warnings: own }: Findings): string[] {

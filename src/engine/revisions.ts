@@ -7,9 +7,10 @@ import { imaginedObjects, standInCrds } from "../diff/imagined.js";
 import type { Applied } from "../diff/live-state.js";
 import { objectsSource } from "../live/snapshot/list-source.js";
 import { CRD_KIND, objectKey, refOf, sameKind } from "../object/identity.js";
-import { digString, type JsonObject, jsonEqual } from "../object/json.js";
+import { type JsonObject, jsonEqual } from "../object/json.js";
 import { found, type LiveSource } from "../object/live-source.js";
 import type { Manifest, ManifestInput } from "../object/manifest.js";
+import { crdDefines } from "../schema/from-crd.js";
 import { toolNamed } from "../tools/registry.js";
 import type { OfflineRules } from "../tools/tool.js";
 import type { Unit } from "../tools/unit.js";
@@ -92,11 +93,16 @@ async function diffRevisionsOf(
   return {
     ...findings,
     removals: isWhole ? await removalsBetween(before, after, stored, source, rules) : [],
-    kindsWithoutSchema: standIns.flatMap((crd) => digString(crd, "spec", "names", "kind") ?? []),
+    kindsWithoutSchema: changedKindsAmong(standIns, findings),
     baseHooks: hooksAtBase(before),
     problems: [...findings.problems, ...base.problems],
     warnings: [...findings.warnings, ...warnOfChanges(findings, rules)],
   };
+}
+
+function changedKindsAmong(crds: readonly JsonObject[], { entries }: UnitFindings): string[] {
+  const changed = [...entries.values()].map(({ resource }) => resource).filter(({ action }) => action !== "unchanged");
+  return changed.filter((ref) => crds.some((crd) => crdDefines(crd, ref))).map(({ kind }) => kind);
 }
 
 function comparisonsOf({ entries }: Predicted): Map<string, Comparison | undefined> {

@@ -1,6 +1,7 @@
 import { groupBy, uniqueBy } from "../object/collections.js";
 import { KubedeltaError } from "../object/errors.js";
 import type { DiffSummary } from "./diff-report.js";
+import { withMissingSchemasJoined } from "./missing-schemas.js";
 import type { PlanReport } from "./plan-report.js";
 import type { Report } from "./report.js";
 
@@ -42,7 +43,7 @@ export function joinShards([first, ...others]: readonly [SavedReport, ...SavedRe
     skipped: reports.flatMap(({ skipped }) => skipped),
     secondOpinions: reports.flatMap(({ secondOpinions }) => secondOpinions),
     errors: uniqueBy(errors, ({ file, line, message }) => `${file}:${line}: ${message}`),
-    warnings: [...new Set(reports.flatMap(({ warnings }) => warnings))],
+    warnings: withMissingSchemasJoined([...new Set(reports.flatMap(({ warnings }) => warnings))]),
   };
 }
 

@@ -98,6 +98,13 @@ it("gives custom resources the unit's namespace, and names their kinds once", as
   expect(warnings).toEqual([expect.stringContaining("no CRD for Cluster, ClusterIssuer,")]);
 });
 
+it("names no kind whose objects stay as they are, or go", async () => {
+  const sized = (kind, size) => named("example.com/v1", kind, { spec: { size } });
+  const base = [sized("Kept", 1), sized("Edited", 1), sized("Gone", 1)];
+  const { warnings } = await compare(base, [sized("Kept", 1), sized("Edited", 2)]);
+  expect(warnings).toEqual([expect.stringContaining("no CRD for Edited, so")]);
+});
+
 const UNKNOWN = [{ path: ["spec", "replicas"], reason: "comes from a Secret" }];
 
 it("never refuses a value that is not known, and reports the rest", async () => {

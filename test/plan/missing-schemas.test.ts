@@ -1,0 +1,20 @@
+import { expect, it } from "vitest";
+import { plan } from "../../src/index.js";
+import { joinShards } from "../../src/report/join-shards.js";
+import { application, enter } from "./repository.js";
+
+it("names the kinds without a CRD in one warning, when shards are joined too", async () => {
+  const kinds = ["Anvil", "Bolt", "Cog", "Drill", "Easel", "File"];
+  const custom = (kind, size) => ({ apiVersion: "example.com/v1", kind, metadata: { name: "a" }, spec: { size } });
+  const objects = (size) => Object.fromEntries(kinds.map((kind) => [`${kind}/a.yaml`, custom(kind, size)]));
+  const owners = Object.fromEntries(kinds.map((kind) => [`apps/${kind}.yaml`, application(kind.toLowerCase(), kind)]));
+  enter({ base: { ...owners, ...objects(1) }, head: objects(2) });
+  const shard = async (index) => ({
+    name: `${index}`,
+    report: await plan({ base: "main", shard: { index, count: 2 } }),
+  });
+  const first = await shard(1);
+  const second = await shard(2);
+  expect([first.report.warnings.length, second.report.warnings.length]).toEqual([1, 1]);
+  expect(joinShards([first, second]).warnings).toEqual([expect.stringContaining(`no CRD for ${kinds.join(", ")}, so`)]);
+});
