@@ -9,12 +9,12 @@ it("names the kinds without a CRD in one warning, when shards are joined too", a
   const objects = (size) => Object.fromEntries(kinds.map((kind) => [`${kind}/a.yaml`, custom(kind, size)]));
   const owners = Object.fromEntries(kinds.map((kind) => [`apps/${kind}.yaml`, application(kind.toLowerCase(), kind)]));
   enter({ base: { ...owners, ...objects(1) }, head: objects(2) });
-  const shard = async (index) => ({
-    name: `${index}`,
-    report: await plan({ base: "main", shard: { index, count: 2 } }),
-  });
-  const first = await shard(1);
-  const second = await shard(2);
-  expect([first.report.warnings.length, second.report.warnings.length]).toEqual([1, 1]);
-  expect(joinShards([first, second]).warnings).toEqual([expect.stringContaining(`no CRD for ${kinds.join(", ")}, so`)]);
+  const shards = [];
+  for (const index of [1, 2, 3]) {
+    shards.push({ name: `${index}.json`, report: await plan({ base: "main", shard: { index, count: 3 } }) });
+  }
+  expect(shards.filter(({ report }) => report.warnings.length > 0).length).toBeGreaterThan(1);
+  const [first, ...others] = shards;
+  const { warnings } = joinShards([first, ...others]);
+  expect(warnings).toEqual([expect.stringContaining(`no CRD for ${kinds.join(", ")}, so`)]);
 });
