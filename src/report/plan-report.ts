@@ -13,6 +13,8 @@ export interface PlanOwner {
   readonly message: string;
   /** The change adds or removes the owner itself. */
   readonly change?: "added" | "removed";
+  /** Values change that cannot be read, such as an encrypted file's. Its objects may change in ways that are not shown. */
+  readonly changesUnreadValues?: true;
   /** The owner that deploys it, as `PlanResource.owner` names one. */
   readonly parent?: string;
   readonly file?: string;
@@ -59,9 +61,10 @@ export interface PlanReport extends Omit<DiffReport, "command" | "base" | "resou
   readonly hooks?: readonly PlanHook[];
 }
 
-/** As for a diff, but 2 when an owner has failed, and at least 1 when a hook changes. */
+/** As for a diff, but 2 when an owner has failed, and at least 1 when a hook or an unread value changes. */
 export function planExitCode(report: PlanReport): 0 | 1 | 2 {
   if (report.owners.some(({ state }) => state === "failed")) return 2;
   const code = diffExitCode({ ...report, command: "diff" });
-  return code === 0 && report.hooks?.some(isChangedHook) ? 1 : code;
+  const changesMore = report.hooks?.some(isChangedHook) || report.owners.some((owner) => owner.changesUnreadValues);
+  return code === 0 && changesMore ? 1 : code;
 }

@@ -107,7 +107,8 @@ export class RepoTree {
     return this.lenders.get(path)?.digestOfFile(path) ?? cached(this.digests, path, hash);
   }
 
-  private targetOf(path: string): string | undefined {
+  /** Where a path leads, through its links. Undefined for out of the repository, or nowhere. */
+  targetOf(path: string): string | undefined {
     try {
       const inner = relative(this.root, realpathSync.native(join(this.root, path))).split(sep);
       const isOutside = inner[0] === ".." || inner.includes(".git") || isAbsolute(inner.join(sep));

@@ -26,7 +26,7 @@ const VALUED = FLAGS.filter(({ placeholder }) => placeholder);
 
 /** A value that the flag's own parser takes, and that is not its default. */
 function sampleFor(option) {
-  const candidates = [...(option.argChoices ?? []), "7", "caution", "danger"];
+  const candidates = [...(option.argChoices ?? []), "7", "caution", "danger", "2/4"];
   return candidates.find((value) => {
     try {
       return (option.parseArg?.(value, undefined) ?? value) !== option.defaultValue;
@@ -75,7 +75,9 @@ it("takes a value that looks like a flag as it is", () => {
 describe("a blank value", () => {
   /** kubectl 1.34 or Helm 4.2 runs with an empty one as it does without the flag. */
   const AS_NONE = "--namespace --context --kubeconfig --as --selector --chart-version --set --set-string".split(" ");
-  const meansNone = ({ command, long }) => AS_NONE.includes(long) && `${command} ${long}` !== "serve --namespace";
+  /** With none, these would quietly check something else. */
+  const REFUSED = ["serve --namespace", "plan --context"];
+  const meansNone = ({ command, long }) => AS_NONE.includes(long) && !REFUSED.includes(`${command} ${long}`);
 
   it.each(VALUED.filter(meansNone))("of $command $long is none", ({ command, long, operands }) => {
     expect(parse(command, long, "", ...operands)).toEqual(parse(command, ...operands));

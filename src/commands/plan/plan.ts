@@ -1,7 +1,7 @@
-import { configuredClusters, configuredRepositories } from "../../config/clusters.js";
+import type { MappedRepository } from "../../config/clusters.js";
 import { configuredIgnoreRules } from "../../config/ignore-rules.js";
 import { loadCatalog } from "../../engine/plan/catalog.js";
-import { openChange } from "../../engine/plan/change.js";
+import { type Change, openChange } from "../../engine/plan/change.js";
 import { FileSearch } from "../../engine/plan/file-search.js";
 import { identify } from "../../engine/plan/identity.js";
 import { type PlanRequest, planChange, type Review } from "../../engine/plan/plan.js";
@@ -10,7 +10,12 @@ import { openWorkspace, type Workspace } from "../../engine/workspace.js";
 import type { PlanReport } from "../../report/plan-report.js";
 import { withoutBlanks } from "../options/blanks.js";
 import { checkOptions, liveClustersOf, type PlanOptions } from "./options.js";
+import { reachOf } from "./reach.js";
 import { pathIn, startOf } from "./start.js";
+
+interface OpenReview extends Review {
+  readonly renderers: ReturnType<typeof createRenderers>;
+}
 
 /**
  * Says what the working directory's repository, as it is now, would do to every cluster that it deploys to.
@@ -29,13 +34,15 @@ export async function withReview<T>(
   const options = withoutBlanks(given);
   checkOptions(options);
   const { config, explain, includeObjects, showSecrets, onProgress, snapshotKey } = options;
-  const clusters = configuredClusters(config);
   const settings = { ignoreRules: configuredIgnoreRules(config), explain, includeObjects, showSecrets, onProgress };
-  const liveClusters = liveClustersOf(options, clusters);
+  const change = await openChange(options.base);
   const workspace = openWorkspace({ snapshotKey, onProgress });
-  let review: (Review & { close(): unknown }) | undefined;
+  let review: OpenReview | undefined;
   try {
-    review = await openReview(options, workspace);
+    const { clusters, repositories, warnings } = await reachOf(config, change);
+    const liveClusters = liveClustersOf(options, clusters);
+    const warned = { ...change, warnings: [...change.warnings, ...warnings] };
+    review = await openReview(options, warned, repositories, workspace);
     return await use(review, {
       start: await startOf(options, review.change, review.searches),
       knownClusters: clusters.map(({ name, server, labels, annotations }) => ({ name, server, labels, annotations })),
@@ -46,15 +53,20 @@ export async function withReview<T>(
       settings,
     });
   } finally {
-    await review?.close();
+    await review?.renderers.close();
+    change.close();
     await workspace.close();
   }
 }
 
-async function openReview(options: PlanOptions, workspace: Workspace): Promise<Review & { close(): unknown }> {
+async function openReview(
+  options: PlanOptions,
+  change: Change,
+  mapped: readonly MappedRepository[],
+  workspace: Workspace,
+): Promise<OpenReview> {
   const { offline = false, showSecrets, onProgress, repoUrls = [] } = options;
-  const mapped = configuredRepositories(options.config);
-  const [change, catalog] = await Promise.all([openChange(options.base), loadCatalog()]);
+  const catalog = await loadCatalog();
   const searches = { base: new FileSearch(change.base, catalog), head: new FileSearch(change.head, catalog) };
   const own = mapped.filter(({ path }) => pathIn(change.head, path) === ".");
   const identity = identify(change, [...repoUrls, ...own.map(({ url }) => url)], searches.head);
@@ -65,6 +77,5 @@ async function openReview(options: PlanOptions, workspace: Workspace): Promise<R
     repositories: mapped.filter((one) => !own.includes(one)),
     thisRepository: { root: change.head.root, urls: identity.urls },
   });
-  const close = (): Promise<void> => renderers.close().finally(change.close);
-  return { change, catalog, searches, identity, renderers, workspace, close };
+  return { change, catalog, searches, identity, renderers, workspace };
 }

@@ -16,7 +16,7 @@ import { sourcesOf } from "../options/input.js";
 import { ownerOf } from "../options/owner.js";
 import type { PlanOptions } from "./options.js";
 
-const DEFAULT_CONFIG = "kubedelta.yaml";
+export const DEFAULT_CONFIG = "kubedelta.yaml";
 
 /** The roots that the options name, or else the whole repository and the sources of the configuration. */
 export async function startOf(
@@ -96,8 +96,21 @@ function sourcesAt(config: string, change: Change, side: Side): Root[] {
   return configuredSources(file).map((entry) => {
     const { name, namespace, repository, cluster = IN_CLUSTER } = entry;
     const sources = sourcesOf(entry).map((source) => (repository ? source : inTree(source, tree)));
-    return { kind: "Source", name, cluster, namespace, repository, sources, owner: ownerOf(entry) };
+    const missing = side === "head" && !repository ? sources.flatMap((source) => missingOf(source, change)) : [];
+    return { kind: "Source", name, cluster, namespace, repository, sources, missing, owner: ownerOf(entry) };
   });
+}
+
+/** A path that only the base has is removed by the change. One that neither has is a mistake, as are values that are gone. */
+function missingOf(source: Source, { base, head }: Change): string[] {
+  const isIn = (tree: RepoTree, path: string): boolean => tree.isFile(path) || tree.isFolder(path);
+  const isNowhere = (path: string): boolean => !isIn(base, path) && !isIn(head, path);
+  if (source.type === "files") return source.paths.filter(isNowhere);
+  if (source.type === "kustomization") return [source.path].filter(isNowhere);
+  if (source.type !== "chart") return [];
+  const local = source.chart.startsWith(".") ? [posix.normalize(source.chart).replace(/\/$/, "")] : [];
+  if (local.some((path) => !isIn(head, path))) return local.filter(isNowhere);
+  return source.values.filter((file) => !head.isFile(file));
 }
 
 /** The configuration gives paths on disk. One that leads out of the repository fails its source. */

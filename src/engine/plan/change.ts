@@ -15,6 +15,8 @@ export interface Change extends Readonly<Record<Side, RepoTree>> {
   readonly baseName: string;
   readonly commits: { readonly baseCommit?: string; readonly headCommit?: string };
   readonly changedFiles: ReadonlySet<string>;
+  /** The submodules of the base that the change moves or removes. Their files are in neither tree. */
+  readonly movedSubmodules: readonly string[];
   readonly remoteUrls: readonly string[];
   /** The branches that the change is on, or is bound for. */
   readonly branches: ReadonlySet<string>;
@@ -56,6 +58,7 @@ export async function openChange(base: string | undefined): Promise<Change> {
   const { folder, remove } = temporaryFolder("base");
   const baseTree = await exportBase(baseCommit, namesIn(entries), changed, head, folder);
   const added = head.files.filter((path) => !baseTree.isFile(path));
+  const submodules = namesIn(entries).filter(isSubmodule).map(pathOf);
   const moved = `${baseName} has commits that this change lacks. It is compared with their merge base, ${baseCommit.slice(0, 12)}.`;
   return {
     base: baseTree,
@@ -63,6 +66,7 @@ export async function openChange(base: string | undefined): Promise<Change> {
     baseName,
     commits: { baseCommit, ...(headCommit && { headCommit }) },
     changedFiles: new Set([...changed, ...added]),
+    movedSubmodules: submodules.filter((path) => changed.has(path)),
     remoteUrls: remotes.split("\n").flatMap((line) => /^\S+ (.+)$/.exec(line)?.[1] ?? []),
     branches,
     warnings: baseCommit === tip ? [] : [moved],
@@ -90,13 +94,21 @@ async function exportBase(
   folder: string,
 ): Promise<RepoTree> {
   const run = { task: TASK, cwd: head.root };
-  const blobs = entries.filter((entry) => !entry.startsWith(SUBMODULE_MODE));
-  const files = blobs.map((entry) => entry.slice(entry.indexOf("\t") + 1));
+  const blobs = entries.filter((entry) => !isSubmodule(entry));
+  const files = blobs.map(pathOf);
   if (head.hasLinks || blobs.some((entry) => entry.startsWith(LINK_MODE)))
     return new RepoTree(await exportFiles(commit, folder, run), files);
   const own = files.filter((path) => changed.has(path));
   const shared = files.filter((path) => !changed.has(path) && head.isFile(path));
   return new RepoTree(await exportFiles(commit, folder, run, own), own, { tree: head, files: shared });
+}
+
+function isSubmodule(entry: string): boolean {
+  return entry.startsWith(SUBMODULE_MODE);
+}
+
+function pathOf(entry: string): string {
+  return entry.slice(entry.indexOf("\t") + 1);
 }
 
 type Ask = (...args: string[]) => Promise<string>;

@@ -7,6 +7,8 @@ export interface OwnerFacts {
   readonly changedFiles: ReadonlySet<string>;
   /** Some changed manifest is read by no known owner, so it may belong to one that could not be found. */
   readonly hasUnreadChanges: boolean;
+  /** Why an owner fails that the change reaches only through what could not be read. */
+  readonly outOfSight: ReadonlyMap<OwnerPair, string>;
   readonly rendersAll: boolean;
   readonly matcher: ObjectMatcher;
 }
@@ -17,9 +19,9 @@ export function describeOwner(pair: OwnerPair, changesObjects: boolean, facts: O
   const { kind, namespace, name, parent, manifest } = node;
   const files = new Set([base, head].flatMap((side) => side?.recipe?.files ?? []));
   const change = changeOf(pair);
-  const failure = failureOf(pair);
+  const failure = facts.outOfSight.get(pair) ?? failureOf(pair);
   const hasFailed = failure !== undefined && mayBeTouched(pair, facts);
-  const changed = changesObjects || change !== undefined ? "changed" : "unchanged";
+  const changed = changesObjects || change !== undefined || changesUnseen(pair) ? "changed" : "unchanged";
   return {
     kind,
     ...(namespace !== undefined && { namespace }),
@@ -28,6 +30,7 @@ export function describeOwner(pair: OwnerPair, changesObjects: boolean, facts: O
     state: hasFailed ? "failed" : changed,
     message: hasFailed ? failure : remarkOn(pair, failure, facts),
     ...(change && { change }),
+    ...(changesUnseen(pair) && { changesUnreadValues: true }),
     ...(parent && { parent: labelOf(parent) }),
     ...manifest?.location,
     changedFiles: pair.isTouched ? [...files].filter((file) => facts.changedFiles.has(file)).sort() : [],
@@ -44,8 +47,13 @@ function failureOf({ base, head }: OwnerPair): string | undefined {
   return base?.failure && `It could not be rendered at the base, so what changes is not known: ${base.failure}`;
 }
 
-function mayBeTouched({ isTouched, node }: OwnerPair, { hasUnreadChanges, rendersAll }: OwnerFacts): boolean {
-  return isTouched || rendersAll || (hasUnreadChanges && mayHideOwners(node));
+function changesUnseen({ base, head }: OwnerPair): boolean {
+  if (!base?.recipe || !head?.recipe) return false;
+  return base.recipe.unseen !== head.recipe.unseen;
+}
+
+function mayBeTouched(pair: OwnerPair, { hasUnreadChanges, rendersAll, outOfSight }: OwnerFacts): boolean {
+  return pair.isTouched || rendersAll || outOfSight.has(pair) || (hasUnreadChanges && mayHideOwners(pair.node));
 }
 
 /** An owner without a recipe may read any file. */
@@ -53,10 +61,12 @@ function mayHideOwners({ recipe, mayHoldOwners }: OwnerNode): boolean {
   return mayHoldOwners === true || !recipe;
 }
 
-function remarkOn({ head, node, isTouched }: OwnerPair, failure: string | undefined, { matcher }: OwnerFacts): string {
+function remarkOn(pair: OwnerPair, failure: string | undefined, { matcher }: OwnerFacts): string {
+  const { head, node, isTouched } = pair;
   if (failure !== undefined) return `The change does not reach it. It was not rendered: ${failure}`;
   const stays = head ? undefined : matcher.whyStays(node);
   if (stays !== undefined) return `It has left the source, but stays in the cluster: ${stays}.`;
   const suspended = isTouched ? node.recipe?.suspended : undefined;
-  return suspended === undefined ? "" : `The change waits, since ${suspended}.`;
+  if (suspended !== undefined) return `The change waits, since ${suspended}.`;
+  return changesUnseen(pair) ? "Values that cannot be read change. What that does to its objects is not known." : "";
 }

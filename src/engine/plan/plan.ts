@@ -15,12 +15,15 @@ import { compareOffline } from "./compare.js";
 import { compareLive } from "./compare-live.js";
 import { discover, type Start } from "./discover.js";
 import type { FileSearch } from "./file-search.js";
+import type { GraphSettings } from "./graph.js";
 import type { RepositoryIdentity } from "./identity.js";
 import { warnOfUnknownClusters, withRegisteredClusters } from "./known-clusters.js";
 import { IN_CLUSTER, targetOf } from "./node.js";
 import { isWhole, ObjectMatcher, type OwnerChange } from "./objects.js";
+import { reachedOutOfSight } from "./out-of-sight.js";
 import { type Graphs, isInShard, type OwnerPair, renderPairs, type Shard } from "./pairs.js";
 import { buildPlanReport } from "./report.js";
+import { type Scan, scanOwners } from "./scan.js";
 import { unreadChanges, warnOfUnread } from "./unread.js";
 
 /** The repository under review, with the means to read it. */
@@ -51,7 +54,9 @@ export async function planChange(review: Review, request: PlanRequest): Promise<
   const { change, identity } = review;
   const inCluster = liveStateOf(IN_CLUSTER, request);
   const known = await withRegisteredClusters(request.knownClusters, inCluster && review.workspace.live(inCluster));
-  const graphs = await discoverOwners(review, { ...request, knownClusters: known.clusters });
+  const graphSettings = graphSettingsOf(review, { ...request, knownClusters: known.clusters });
+  request.settings.onProgress?.("Finding owners");
+  const graphs = await discover(change, request.start, review.searches, graphSettings);
   const { pairs, matcher } = await renderTouched(graphs, request);
   const own = pairs.filter(({ node }) => isInShard(node, request.shard));
   const changes = own.filter((pair) => pair.isTouched && isWhole(pair)).flatMap((pair) => matcher.changesOf(pair));
@@ -60,7 +65,7 @@ export async function planChange(review: Review, request: PlanRequest): Promise<
     ...change.warnings,
     ...identity.warnings,
     ...graphs.head.warnings,
-    ...warnOfUnread(unread, pairs, identity),
+    ...warnOfUnread(unread, change, pairs, identity),
     ...warnOfUnknownClusters(known, graphs.head),
   ];
 
@@ -69,16 +74,23 @@ export async function planChange(review: Review, request: PlanRequest): Promise<
   ];
   const { clusters, compared } = await compareClusters(names.sort(), changes, graphs, review, request);
   const { all: rendersAll, shard, settings } = request;
-  const facts = { changedFiles: change.changedFiles, hasUnreadChanges: unread.length > 0, rendersAll, matcher };
+  const scan = (side: Side): Promise<Scan> => scanOwners(change[side], review.searches[side], graphSettings);
+  const outOfSight = await reachedOutOfSight(own, change, scan);
+  const facts = {
+    changedFiles: change.changedFiles,
+    hasUnreadChanges: unread.length > 0,
+    outOfSight,
+    rendersAll,
+    matcher,
+  };
   return buildPlanReport({ change, shard, clusters, pairs: own, compared, facts, warnings }, settings);
 }
 
-function discoverOwners(review: Review, { start, knownClusters, settings }: PlanRequest): Promise<Graphs> {
-  const { change, identity, catalog, searches, renderers } = review;
+function graphSettingsOf(review: Review, { knownClusters, settings }: PlanRequest): GraphSettings {
+  const { identity, catalog, renderers } = review;
   const { isThisRepository, isThisBranch, mentionsThisRepository } = identity;
   let rendered = 0;
-  settings.onProgress?.("Finding owners");
-  return discover(change, start, searches, {
+  return {
     catalog,
     renderers,
     renders: new Map(),
@@ -87,7 +99,7 @@ function discoverOwners(review: Review, { start, knownClusters, settings }: Plan
     isThisBranch,
     mentionsThisRepository,
     onRendered: () => settings.onProgress?.(`Rendering: ${++rendered} done`),
-  });
+  };
 }
 
 async function renderTouched(

@@ -1,7 +1,7 @@
 import { MANIFEST_FILE } from "../../manifests/files.js";
 import { kustomizationFiles } from "../../manifests/kustomize/inputs.js";
 import { joinInputs, parseManifests } from "../../manifests/parse.js";
-import { KubedeltaError } from "../../object/errors.js";
+import { KubedeltaError, refuseIf } from "../../object/errors.js";
 import type { Json } from "../../object/json.js";
 import type { ManifestInput } from "../../object/manifest.js";
 import type { RepoTree } from "../../system/repo-tree.js";
@@ -12,7 +12,10 @@ import type { ChartLocation, Renderers } from "../../tools/renderers.js";
 import type { ChartSource, Source, Unit } from "../../tools/unit.js";
 
 /** A root or a source of the configuration. Its paths start at the root of its repository. */
-export type PlainUnit = Pick<Unit, "sources" | "repository" | "namespace" | "owner">;
+export interface PlainUnit extends Pick<Unit, "sources" | "repository" | "namespace" | "owner"> {
+  /** Paths that it names in vain, and that must not read as removed. */
+  readonly missing?: readonly string[];
+}
 
 interface Part {
   readonly files: readonly string[];
@@ -21,7 +24,7 @@ interface Part {
 
 /** What a unit deploys that no object of a tool describes. Whatever leaves it counts as deleted. */
 export function recipeOfUnit(unit: PlainUnit, tree: RepoTree, renderers: Renderers): Recipe {
-  const { sources, repository, namespace, owner } = unit;
+  const { sources, repository, namespace, owner, missing = [] } = unit;
   const partsIn = (from: RepoTree): Part[] => sources.map((source) => partOf(source, from, namespace, renderers));
   const local = repository ? undefined : partsIn(tree);
   const rules = toolNamed(owner.tool ?? "kubectl").offline?.(owner) ?? {};
@@ -31,6 +34,7 @@ export function recipeOfUnit(unit: PlainUnit, tree: RepoTree, renderers: Rendere
     namespace,
     serverSide: owner.apply.serverSide ?? true,
     async render() {
+      refuseIf(missing.length > 0, `the repository has no ${missing.join(", ")}. Correct the source in kubedelta.yaml`);
       const parts = local ?? partsIn(await renderers.git(repository?.url ?? "", { name: repository?.ref }));
       return joinInputs(await Promise.all(parts.map((part) => part.render())));
     },

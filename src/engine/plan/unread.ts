@@ -1,6 +1,6 @@
 import { KubedeltaError } from "../../object/errors.js";
 import { isList, isObject, type Json } from "../../object/json.js";
-import type { Change } from "./change.js";
+import { type Change, SIDES } from "./change.js";
 import type { RepositoryIdentity } from "./identity.js";
 import type { OwnerPair } from "./pairs.js";
 
@@ -9,13 +9,17 @@ const HIDDEN = /(?:^|\/)\./;
 const NAMED = 3;
 
 /** The changed files that look like manifests or values, and that no owner reads. */
-export function unreadChanges({ changedFiles }: Change, pairs: readonly OwnerPair[]): string[] {
+export function unreadChanges(change: Change, pairs: readonly OwnerPair[]): string[] {
+  const { changedFiles, movedSubmodules } = change;
   const unread = new Set([...changedFiles].filter((file) => MAY_BE_DEPLOYED.test(file) && !HIDDEN.test(file)));
   unread.delete("kubedelta.yaml");
-  for (const node of pairs.flatMap(({ base, head }) => [base, head])) {
-    for (const file of node?.recipe?.files ?? []) unread.delete(file);
+  for (const side of SIDES) {
+    const tree = change[side];
+    const read = new Set(pairs.flatMap((pair) => pair[side]?.recipe?.files ?? []));
+    for (const file of read) unread.delete(file);
+    if (tree.hasLinks) for (const file of read) unread.delete(tree.targetOf(file) ?? file);
   }
-  return [...unread].sort();
+  return [...unread, ...movedSubmodules].sort();
 }
 
 /**
@@ -23,10 +27,19 @@ export function unreadChanges({ changedFiles }: Change, pairs: readonly OwnerPai
  * @throws KubedeltaError when that is because no owner seems to name this repository, as "nothing" would then be false.
  */
 export function warnOfUnread(
-  unread: readonly string[],
+  changed: readonly string[],
+  { movedSubmodules }: Change,
   pairs: readonly OwnerPair[],
   identity: RepositoryIdentity,
 ): string[] {
+  const unread = changed.filter((path) => !movedSubmodules.includes(path));
+  return [
+    ...movedSubmodules.map((path) => `The submodule ${path} changes. Its files are not read, so they are not checked.`),
+    ...warnOfFiles(unread, pairs, identity),
+  ];
+}
+
+function warnOfFiles(unread: readonly string[], pairs: readonly OwnerPair[], identity: RepositoryIdentity): string[] {
   if (unread.length === 0) return [];
   const more = unread.length > NAMED ? ` and ${unread.length - NAMED} more` : "";
   const files = unread.slice(0, NAMED).join(", ") + more;

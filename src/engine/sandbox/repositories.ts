@@ -102,7 +102,9 @@ export class Repositories {
 async function fromClone(path: string, ref: GitRef, store: GitStore): Promise<RepoTree | undefined> {
   if (!existsSync(path)) throw new KubedeltaError(`cannot read the clone in ${path}: there is no such folder`);
   // A folder that is no clone must not pass for the repository around it.
-  const run = { task: `read the clone in ${path}`, cwd: path, env: { GIT_CEILING_DIRECTORIES: dirname(path) } };
+  const alone = { GIT_CEILING_DIRECTORIES: dirname(path) };
+  // A partial clone would fetch what it lacks, by whatever means its settings name.
+  const run = { task: `read the clone in ${path}`, cwd: path, env: { ...alone, GIT_ALLOW_PROTOCOL: "" } };
   const objects = await git(["rev-parse", "--git-path", "objects"], run);
   const refs = refsIn(await git(["show-ref", "--head"], run).catch(() => ""));
   const { name = "" } = ref;

@@ -46,6 +46,7 @@ function countsOf({ summary, resources, owners, hooks = [] }: Part, colors: Colo
   const moved = resources.filter(({ movedFrom }) => movedFrom !== undefined);
   const drifted = resources.filter(({ origin }) => origin === "drift");
   const breaking = resources.filter(({ upgrade }) => upgrade?.verdict === "breaking");
+  const unread = owners.filter(({ changesUnreadValues }) => changesUnreadValues);
   const byChange = groupBy(owners, ({ change }) => change);
   const counts = [
     [objects(summary.rejected, "rejected"), colors.red],
@@ -58,6 +59,7 @@ function countsOf({ summary, resources, owners, hooks = [] }: Part, colors: Colo
     [named("CRD", breaking, "with a breaking upgrade"), colors.red],
     [objects(moved.length, "to move"), colors.cyan],
     [named("hook", hooks.filter(isChangedHook), "changed"), colors.yellow],
+    [named("owner", unread, "with changed values that cannot be read"), colors.yellow],
     [named("owner", byChange.get("added") ?? [], "added"), colors.green],
     [named("owner", byChange.get("removed") ?? [], "removed"), colors.red],
   ] as const;

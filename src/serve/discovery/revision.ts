@@ -35,6 +35,7 @@ export async function openRevision(repository: Repository | undefined, signal: A
     baseName: branch,
     commits: { baseCommit: commit, headCommit: commit },
     changedFiles: new Set(),
+    movedSubmodules: [],
     remoteUrls: [repository.url],
     branches: new Set([branch]),
     warnings: [],
