@@ -225,7 +225,11 @@ data:
         escaped: "{{ now }}",
       },
     });
-    expect(Object.values(object.data).map(atob)).toEqual(["randomly\n", "randomly", "host: db\npassword: randomly\n"]);
+    expect(Object.values(object.data).map(atob)).toEqual([
+      "random certificate CN=ca by CN=ca for 1 days\n",
+      "randomly".repeat(4),
+      "host: db\npassword: randomlyrandomlyrand\n",
+    ]);
     expect(unknown.map(({ path }) => formatPath(path))).toEqual([
       "metadata.name",
       ...["year", "at", "id", "fromValues"].map((key) => `metadata.annotations.${key}`),
@@ -241,8 +245,8 @@ data:
     };
     const run = startRun();
     const using = (name) => run.renderTree(appWith(configMap("a", `  a: {{ include ${name} . }}`), helpers));
-    expect(dataOf(await using('"outer"'))).toEqual({ a: "randomly" });
-    expect(dataOf(await using('(print "in" "ner")'))).toEqual({ a: "randomly" });
+    expect(dataOf(await using('"outer"'))).toEqual({ a: "randomlyrandomlyrand" });
+    expect(dataOf(await using('(print "in" "ner")'))).toEqual({ a: "randomlyrandomlyrand" });
     run.programs = 0;
     expect(dataOf(await using('"plain"'))).toEqual({ a: "a" });
     expect(run.programs).toBe(1);
