@@ -44,6 +44,11 @@ export interface KnownCluster {
   readonly annotations?: Readonly<Record<string, string>> | undefined;
 }
 
+export interface History {
+  /** The base has this owner too, with the same release if it has one. */
+  readonly isDeployed: boolean;
+}
+
 /**
  * What one owner deploys at one revision. It is rendered only where `files` or `settings` differ between the
  * revisions, so together they must hold all that the result depends on.
@@ -59,6 +64,8 @@ export interface Recipe {
   readonly namespace?: string | undefined;
   /** The tool creates that namespace where it is missing, though no manifest states it. */
   readonly createsNamespace?: boolean | undefined;
+  /** The Helm release that it installs and upgrades, as `namespace/name`. */
+  readonly release?: string | undefined;
   readonly dependsOn?: readonly ObjectRef[] | undefined;
   readonly serverSide: boolean;
   /** It renders owners whatever its files say, as an ApplicationSet does. */
@@ -75,7 +82,7 @@ export interface Recipe {
    * locations are paths of this repository wherever that can be known.
    * @throws KubedeltaError, with the cause and the remedy. What cannot be rendered is never empty.
    */
-  render(): Promise<ManifestInput>;
+  render(history?: History): Promise<ManifestInput>;
   /** Why the tool leaves an object that it no longer renders, as a clause. `isOwnerDeleted`: the owner goes too. */
   spares(manifest: Manifest, isOwnerDeleted: boolean): string | undefined;
   /** Why the tool leaves an object that exists as it is, whatever its manifest now says, as a clause. */

@@ -54,6 +54,8 @@ export interface ChartRequest {
   readonly setLiteral?: readonly string[] | undefined;
   /** The chart's own values.yaml is left out, as Flux does when it is given `valuesFiles`. */
   readonly withoutDefaultValues?: boolean | undefined;
+  /** The release is installed already, so the chart sees `.Release.IsUpgrade`. */
+  readonly isUpgrade?: boolean | undefined;
   readonly skipCrds?: boolean | undefined;
   readonly skipTests?: boolean | undefined;
   readonly skipSchemaValidation?: boolean | undefined;

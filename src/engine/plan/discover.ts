@@ -38,15 +38,14 @@ export async function discover(
   for (;;) {
     const found = findRootFiles(scans, [change.base, change.head], isInScope, deployed);
     if (found.roots.length + given.length === 0) throw new KubedeltaError(NO_ROOT);
-    const graphs = {
-      base: new OwnerGraph(change.base, searches.base, settings),
-      head: new OwnerGraph(change.head, searches.head, settings),
-    };
+    const base = new OwnerGraph(change.base, searches.base, settings);
+    const graphs = { base, head: new OwnerGraph(change.head, searches.head, settings, base) };
     const rootsAt = (side: Side): Root[] => [
       ...start.given[side],
       ...rootsOf(found, scans, change[side], searches[side]),
     ];
-    await Promise.all(SIDES.map((side) => graphs[side].discover(nodesOf(rootsAt(side), side))));
+    // The base comes first, since it says which releases the head upgrades.
+    for (const side of SIDES) await graphs[side].discover(nodesOf(rootsAt(side), side));
     const mistaken = deployedRoots(found, graphs);
     if (mistaken.length === 0 || mistaken.length === found.roots.length + given.length) return graphs;
     for (const file of mistaken) deployed.add(file);

@@ -43,6 +43,8 @@ export class OwnerGraph {
     readonly tree: RepoTree,
     private readonly search: FileSearch,
     private readonly settings: GraphSettings,
+    /** Absent for the base itself. */
+    private readonly base?: OwnerGraph,
   ) {}
 
   /** Follows the roots, which have their recipes already, to every owner below them. */
@@ -175,7 +177,7 @@ export class OwnerGraph {
     const { renders, onRendered } = this.settings;
     const key = `${node.key} ${node.fingerprint}`;
     try {
-      const rendering = renders.get(key) ?? recipe.render().finally(onRendered);
+      const rendering = renders.get(key) ?? recipe.render({ isDeployed: this.isDeployed(node) }).finally(onRendered);
       renders.set(key, rendering);
       const input = await rendering;
       // An object that could not be read would pass for a deleted one.
@@ -184,6 +186,11 @@ export class OwnerGraph {
     } catch (error) {
       node.failure = messageOf(error);
     }
+  }
+
+  private isDeployed({ key, recipe }: OwnerNode): boolean {
+    const earlier = (this.base ?? this).nodes.get(key);
+    return earlier !== undefined && earlier.recipe?.release === recipe?.release;
   }
 
   private register(rendered: Manifest, parent: OwnerNode): void {

@@ -57,6 +57,10 @@ export function offlineCaveatsOf(code: readonly TemplateCode[], apis: readonly s
   ];
 }
 
+export function callsLookup(code: readonly TemplateCode[]): boolean {
+  return code.some((template) => LOOKUP.test(template.code));
+}
+
 export function readsClock(code: readonly TemplateCode[]): boolean {
   return code.some((template) => CLOCK.test(template.code));
 }

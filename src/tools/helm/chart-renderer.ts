@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { refuseIf } from "../../object/errors.js";
+import { KubedeltaError, refuseIf } from "../../object/errors.js";
 import type { JsonObject } from "../../object/json.js";
 import type { ManifestInput } from "../../object/manifest.js";
 import { cached, weaklyMemoized } from "../../object/memoized.js";
@@ -8,7 +8,7 @@ import type { Cache } from "../../system/cache.js";
 import { verbatim } from "../../system/programs.js";
 import { sha256 } from "../../system/sha256.js";
 import type { ChartRequest, Renderers } from "../renderers.js";
-import { offlineCaveatsOf, readsClock } from "./caveats.js";
+import { callsLookup, offlineCaveatsOf, readsClock } from "./caveats.js";
 import { actionsIn, type TemplateCode } from "./chart-files.js";
 import { chartLoader } from "./chart-loader.js";
 import { rendersNeeded, withLaterClock, withoutLaterClock, withoutNoise } from "./chart-noise.js";
@@ -78,7 +78,21 @@ export function createChartRenderer({ offline, showSecrets, cache, limit }: Char
   const copies = new Map<string, string>();
   const running = new Map<string, Promise<string[]>>();
 
+  /** Many charts refuse an upgrade in which `lookup` does not find their passwords, and here it finds nothing. */
   async function chart(request: ChartRequest): Promise<ManifestInput> {
+    try {
+      return await renderAsAsked(request);
+    } catch (error) {
+      if (!request.isUpgrade || !(error instanceof KubedeltaError)) throw error;
+      const loaded = await load(request.chart);
+      if (!callsLookup(ownCodeOf(loaded.chart))) throw error;
+      const input = await renderAsAsked({ ...request, isUpgrade: false });
+      const warning = `${nameOf(loaded.chart)} is rendered as an install: as an upgrade it fails, perhaps as lookup finds nothing here.`;
+      return { ...input, warnings: [...(input.warnings ?? []), warning] };
+    }
+  }
+
+  async function renderAsAsked(request: ChartRequest): Promise<ManifestInput> {
     const loaded = await load(request.chart);
     const unreadSchema = request.skipSchemaValidation ? undefined : unreadSchemaOf(loaded.chart, offline);
     const apis = request.apiVersions ?? builtinApis();
@@ -162,6 +176,7 @@ function flagsOf(request: ChartRequest, apis: readonly string[]): string[] {
   const flags = [`--namespace=${request.namespace}`, `--kube-version=${request.kubeVersion ?? `${FACTS_VERSION}.0`}`];
   if (apis.length > 0) flags.push(`--api-versions=${apis.join(",")}`);
   if (!request.skipCrds) flags.push("--include-crds");
+  if (request.isUpgrade) flags.push("--is-upgrade");
   if (request.skipTests) flags.push("--skip-tests");
   if (request.skipSchemaValidation) flags.push("--skip-schema-validation");
   return flags;

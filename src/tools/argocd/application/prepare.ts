@@ -3,7 +3,13 @@ import type { Manifest } from "../../../object/manifest.js";
 import { formatPath } from "../../../object/path.js";
 import { annotationOf } from "../../common/model/marks.js";
 import type { DiscoveryContext, Recipe } from "../../discovery.js";
-import { destinationNamespaceOf, objectOptionsOf, syncOptionsOf, whyNotSynced } from "../model/application.js";
+import {
+  automatedPolicyOf,
+  destinationNamespaceOf,
+  objectOptionsOf,
+  syncOptionsOf,
+  whyNotSynced,
+} from "../model/application.js";
 import { whyNotDeleted, whyNotPruned } from "../model/pruning.js";
 import { namespaceToSync } from "../model/rollout.js";
 import { destinationClusterOf } from "./destination.js";
@@ -24,10 +30,11 @@ export function prepareApplication(owner: Manifest, context: DiscoveryContext): 
     createsNamespace: namespaceToSync(owner, false) !== undefined,
     serverSide: syncOptionsOf(owner).includes("ServerSideApply=true"),
     suspended: isSkipped ? `it has the annotation ${SKIP_RECONCILE}` : undefined,
-    async render() {
+    async render(history) {
       const input = await renderSources(owner, context);
       const manifests = withManagedNamespace(input.manifests, owner);
-      return { ...input, manifests, warnings: [...(input.warnings ?? []), ...warningsOfUnknown(owner)] };
+      const ofEmpty = history?.isDeployed ? warningsOfEmpty(owner, input.manifests) : [];
+      return { ...input, manifests, warnings: [...(input.warnings ?? []), ...warningsOfUnknown(owner), ...ofEmpty] };
     },
     spares(manifest, isOwnerDeleted) {
       if (isManagedNamespace(manifest, owner)) return "Argo CD does not delete a namespace that CreateNamespace made";
@@ -39,6 +46,18 @@ export function prepareApplication(owner: Manifest, context: DiscoveryContext): 
 
 function warningsOfUnknown({ object, unknown = [] }: Manifest): string[] {
   return unknown.map(({ path, reason }) => `In ${describeRef(refOf(object))}, ${formatPath(path)} ${reason}.`);
+}
+
+/** Matches the guard in `autoSync` of Argo CD's controller. */
+function warningsOfEmpty(owner: Manifest, manifests: readonly Manifest[]): string[] {
+  const automated = automatedPolicyOf(owner);
+  const isGuarded = automated?.prune === true && automated.allowEmpty !== true;
+  const isEmpty = manifests.every(({ object }) => whyNotSynced(object) !== undefined);
+  if (!isGuarded || !isEmpty) return [];
+  const title = describeRef(refOf(owner.object));
+  return [
+    `${title} has no manifests left. Without allowEmpty: true, its automated sync refuses to delete every object, so they stay until someone syncs with pruning.`,
+  ];
 }
 
 /** Only a cluster can tell whether a plain CreateNamespace creates anything. One with metadata is always applied. */

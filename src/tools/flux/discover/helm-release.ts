@@ -35,13 +35,15 @@ export function prepareHelmRelease(owner: Manifest, context: DiscoveryContext): 
     },
     unseen: values.omitted.join() || undefined,
     namespace: options.namespace,
+    release: `${options.namespace}/${options.release}`,
     createsNamespace: dig(object, "spec", "install", "createNamespace") === true,
     serverSide: serverSideOf(dig(object, "spec", "upgrade")) ?? serverSideOf(dig(object, "spec", "install")) ?? true,
-    async render() {
+    async render(history) {
+      const isUpgrade = history?.isDeployed;
       const { request, artifact, warnings = [] } = await chart.open();
       async function renderWith(stated: JsonObject): Promise<ManifestInput> {
         const layers = [...request.values, { type: "object", values: stated } as const];
-        const rendered = await context.renderers.chart({ ...request, ...options, values: layers });
+        const rendered = await context.renderers.chart({ ...request, ...options, isUpgrade, values: layers });
         const input = artifact ? relocated(rendered, artifact, owner) : rendered;
         const manifests = input.manifests.filter((manifest) => !(skipsHooks && isHook(manifest.object)));
         return postRendered({ ...input, manifests }, object, context.renderers);
