@@ -46,11 +46,12 @@ export function possibleFiles(source: Source, folder: string, tree: RepoTree): r
   return source.isOpaque && path !== "." ? tree.filesIn(path) : (source.files ?? []);
 }
 
-const GIT_FILES = ignorePatterns([".gitignore", ".gitmodules", ".gitattributes"].join("\n"));
+const GIT_FILES = [".gitignore", ".gitmodules", ".gitattributes"];
 const MEDIA = ["jpg", "jpeg", "gif", "png", "wmv", "flv", "tar.gz", "zip"].map((extension) => `*.${extension}`);
 const CI_FILES = [".github/", ".circleci/", ".travis.yml", ".gitlab-ci.yml", "appveyor.yml", ".drone.yml"];
 const BUILD_FILES = ["cloudbuild.yaml", "codeship-services.yml", "codeship-steps.yml", ".goreleaser.yml"];
-const DEFAULTS = ignorePatterns([...MEDIA, ...CI_FILES, ...BUILD_FILES, ".sops.yaml", ".flux.yaml"].join("\n"));
+const DEFAULTS = [...MEDIA, ...CI_FILES, ...BUILD_FILES, ".sops.yaml", ".flux.yaml"];
+const compiled = memoized((lines: readonly string[]) => ignorePatterns(lines.join("\n")));
 
 /** Matches `SourceIgnoreFilter`: the defaults hold only while no pattern is stated. `stated` is `spec.ignore`. */
 export function sourceIgnore(tree: RepoTree, stated: string): (file: string) => boolean {
@@ -63,7 +64,7 @@ const filtersOf = weaklyMemoized((tree: RepoTree) =>
     const outerFirst = files.toSorted((a, b) => a.length - b.length);
     const fromFiles = outerFirst.flatMap((file) => ignorePatterns(tree.text(file), posix.dirname(file)));
     const own = [...fromFiles, ...ignorePatterns(stated)];
-    const patterns = [...GIT_FILES, ...(own.length > 0 ? own : DEFAULTS)];
+    const patterns = [...compiled(GIT_FILES), ...(own.length > 0 ? own : compiled(DEFAULTS))];
     return memoized((file: string) => isIgnoredBy(patterns, file));
   }),
 );
