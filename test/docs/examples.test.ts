@@ -26,6 +26,13 @@ it("prints what Getting started shows", async () => {
   }
 });
 
+it.each(["README.md", "docs/getting-started.md"])("plans the example as %s shows", async (page) => {
+  const { content } = pageNamed(page).blocks.find(({ language }) => language === "text");
+  const { code, stdout } = await workspace().shell(`node "${join(ROOT, "scripts/plan-example.js")}"`);
+  expect(code).toBe(0);
+  expect(stdout).toContain(content.trim());
+});
+
 it("runs the library's example", async () => {
   const { cwd, shell } = project();
   const { content } = pageNamed("docs/reference/json-and-library.md").blocks.find(({ language }) => language === "ts");
