@@ -72,7 +72,7 @@ export function pastObstaclesAtBase(base: Side, head: Side, showSecrets: boolean
     const isUntouched = jsonEqual(objectsOf(before), objectsOf(now));
     const isSameFault = before.length + now.length === 2 && jsonEqual(messagesOf(entry), messagesOf(baseEntry));
     if (!baseEntry || !isObstructed(baseEntry) || !(isUntouched || isSameFault)) continue;
-    const changes = changesAsWritten(before[0].manifest.object, subject.manifest.object, subject.manifest, showSecrets);
+    const changes = changesAsWritten(before[0].manifest, subject.manifest, subject.manifest, showSecrets);
     const notes = messagesOf(entry).map(
       (text): Note => ({ kind: "unknown", path: "", message: `${text}. ${AS_AT_BASE}` }),
     );

@@ -93,7 +93,8 @@ function comparePlan(
   const type = baseline?.type ?? settings.type;
   const owners = ownersOf(live);
   const input = { type, manifest, live: baseline?.start, owners, clusterView: view, applier, strict };
-  const apply = pastWhatBaseHas(allowingUnknowns(applyOf(plan), source.unknown), settings.imagined?.base?.prediction);
+  const base = settings.imagined?.base;
+  const apply = pastWhatBaseHas(allowingUnknowns(applyOf(plan), source.unknown), base?.prediction);
   const { prediction, recreation } = predict(apply, input, withheld === undefined);
   if (!prediction.object && prediction.refusals.length === 0) {
     return { cause: "unchecked", message: "the apply cannot be predicted without the values that are not known" };
@@ -104,6 +105,8 @@ function comparePlan(
     type,
     mergeType: mergeTypeOf(type),
     manifest,
+    unknown: source.unknown ?? [],
+    imagined: imaginedOf(settings),
     baseline,
     owners,
     applier,
@@ -115,6 +118,12 @@ function comparePlan(
     showSecrets,
   };
   return { comparison, withheld };
+}
+
+function imaginedOf({ imagined }: CompareSettings): Comparison["imagined"] {
+  if (!imagined) return undefined;
+  const { base } = imagined;
+  return { base: base && { object: base.manifest, unknown: base.unknown } };
 }
 
 function applyOf({ apply, applier }: ApplyPlan): Apply {

@@ -4,6 +4,7 @@ import type { ChosenApplier, Prediction } from "../apply/applier.js";
 import type { IgnoreRule } from "../apply/rollout.js";
 import { isList, isObject, type Json, type JsonObject } from "../object/json.js";
 import { stringifyJson } from "../object/json-text.js";
+import type { Manifest } from "../object/manifest.js";
 import { formatPath, type Path } from "../object/path.js";
 import type { Note, ToolName } from "../report/diff-report.js";
 import { type Digests, findDigests } from "../report/mask-digests.js";
@@ -16,6 +17,10 @@ export interface Comparison {
   readonly type: ResourceType;
   readonly mergeType: MergeType;
   readonly manifest: JsonObject;
+  /** The fields of the manifest that hold stand-ins. */
+  readonly unknown: NonNullable<Manifest["unknown"]>;
+  /** Present where a base revision stands in for the cluster. `base` is the object's manifest there. */
+  readonly imagined?: { readonly base: Manifest | undefined } | undefined;
   /** Absent for a create. */
   readonly baseline: Baseline | undefined;
   readonly owners: readonly FieldOwner[];

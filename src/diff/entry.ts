@@ -13,6 +13,7 @@ import type { Subject } from "./live-state.js";
 import { remarksOn } from "./notes/index.js";
 import { withWithheldParts } from "./notes/withheld.js";
 import type { Obstacle } from "./types.js";
+import { holdsUnknowns, withUnknownsShown } from "./unknown-entry.js";
 import { ownersAt } from "./writers.js";
 
 export interface EntryOptions {
@@ -28,6 +29,8 @@ export interface Entry {
   readonly erasedPaths: readonly string[];
   /** Absent where there is no apply to predict. It holds Secret values. */
   readonly comparison?: Comparison;
+  /** Present where the object holds stand-ins: the entry that takes them for real values. It must not be shown. */
+  readonly literal?: ResourceDiff;
   /** Why the tool does not count the object as desired state. It then has no place among the resources. */
   readonly skipped?: string;
 }
@@ -51,7 +54,8 @@ const PATHS_NAMED = 3;
 
 /** The entry for an object that the tool leaves as it is, whatever the manifest says. */
 export function withheldEntry(subject: Subject, comparison: Comparison, reason: string, options: EntryOptions): Entry {
-  const { applier, changes, reasons, live } = predictedEntry(subject, comparison, options).resource;
+  const literal = predictedEntry(subject, comparison, options).resource;
+  const { applier, changes, live } = withUnknownsShown(literal, comparison);
   const paths = changes.map(({ path }) => path);
   const more = paths.length > PATHS_NAMED ? ` and ${paths.length - PATHS_NAMED} more` : "";
   const where = paths.length > 0 ? ` at ${paths.slice(0, PATHS_NAMED).join(", ")}${more}` : "";
@@ -64,7 +68,7 @@ export function withheldEntry(subject: Subject, comparison: Comparison, reason: 
     ...heading(subject, "unchanged"),
     ...(applier && { applier }),
     changes: [],
-    notes: paths.length + reasons.length > 0 ? [note] : [],
+    notes: paths.length + literal.reasons.length > 0 ? [note] : [],
     reasons: [],
     ...(live && { live, predicted: live }),
   };
@@ -76,6 +80,8 @@ export function comparedEntry(subject: Subject, comparison: Comparison, options:
   const isIgnored = (path: Path): boolean =>
     ruleThatIgnores(path, subject, comparison, options.ignoreRules ?? []) !== undefined;
   const resource = withWithheldParts(entry.resource, comparison, isIgnored);
+  if (holdsUnknowns(comparison))
+    return { ...entry, resource: withUnknownsShown(resource, comparison), literal: resource };
   return resource === entry.resource ? entry : { ...entry, resource };
 }
 

@@ -37,15 +37,13 @@ export function diffHooks(
   const kept = new Set(counterparts.values());
   const present = hooks.map((hook) => {
     const before = counterparts.get(hook);
-    const changes = changesAsWritten(before?.object ?? identityOf(hook), hook.object, hook, settings.showSecrets);
+    const changes = changesAsWritten(before ?? identityOf(hook), hook, hook, settings.showSecrets);
     if (!before) return entryOf(hook, "create", changes);
     return entryOf(hook, changes.length > 0 ? "update" : "unchanged", changes);
   });
   const removed = earlier
     .filter((hook) => !kept.has(hook))
-    .map((hook) =>
-      entryOf(hook, "delete", changesAsWritten(hook.object, identityOf(hook), hook, settings.showSecrets)),
-    );
+    .map((hook) => entryOf(hook, "delete", changesAsWritten(hook, identityOf(hook), hook, settings.showSecrets)));
   return [...present, ...removed];
 }
 
@@ -83,8 +81,8 @@ function pairUp(base: readonly Hook[], head: readonly Hook[]): Map<Hook, Hook> {
 }
 
 /** What a new or removed hook is compared with, so that its content shows. */
-function identityOf({ ref: { apiVersion, kind, namespace, name } }: Hook): JsonObject {
-  return inNamespace({ apiVersion, kind, metadata: { name } }, namespace);
+function identityOf({ ref: { apiVersion, kind, namespace, name } }: Hook): Manifest {
+  return { object: inNamespace({ apiVersion, kind, metadata: { name } }, namespace) };
 }
 
 function entryOf({ ref, object, location }: Hook, action: HookDiff["action"], changes: Change[]): HookDiff {

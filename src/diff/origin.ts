@@ -1,12 +1,21 @@
 import { jsonEqual } from "../object/json.js";
-import type { Manifest } from "../object/manifest.js";
 import { followPath, parsePath } from "../object/path.js";
 import type { Change, Origin, ResourceDiff } from "../report/diff-report.js";
 import type { Entry } from "./entry.js";
-import { isWithinAny } from "./unknown-values.js";
+import { withUnknownsShown } from "./unknown-entry.js";
 
 /** Marks what the base revision would do to the live object too as drift. The rest is this change's doing. */
-export function withOrigins({ resource, comparison }: Entry, base: Entry | undefined): ResourceDiff {
+export function withOrigins(entry: Entry, base: Entry | undefined): ResourceDiff {
+  const marked = markOrigins(literalOf(entry), base && literalOf(base));
+  return entry.comparison ? withUnknownsShown(marked, entry.comparison) : marked;
+}
+
+/** Only the stand-ins themselves tell whether the change gives a field another unknown value. */
+function literalOf(entry: Entry): Entry {
+  return entry.literal ? { ...entry, resource: entry.literal } : entry;
+}
+
+function markOrigins({ resource, comparison }: Entry, base: Entry | undefined): ResourceDiff {
   if (resource.action === "unchanged") return resource;
   const ours = comparison?.prediction.object;
   const theirs = base?.comparison?.prediction.object;
@@ -26,18 +35,6 @@ export function withOrigins({ resource, comparison }: Entry, base: Entry | undef
       ? changes.every(({ origin }) => origin === "drift")
       : jsonEqual(comparison?.manifest, base.comparison?.manifest));
   return { ...resource, changes, origin: originOf(asBefore && resource.action !== "unchecked") };
-}
-
-/** A stand-in always differs from the live value. Where the base has the same one, that shows neither a change nor drift. */
-export function withoutStandInDrift(resource: ResourceDiff, { object, unknown = [] }: Manifest): ResourceDiff {
-  const places = unknown.map(({ path }) => path);
-  const isStandIn = ({ path, origin }: Change): boolean =>
-    origin === "drift" && isWithinAny(parsePath(path), places, object);
-  if (places.length === 0 || !resource.changes.some(isStandIn)) return resource;
-  const changes = resource.changes.filter((change) => !isStandIn(change));
-  if (changes.length > 0 || resource.action !== "update") return { ...resource, changes };
-  const { origin: _origin, ...rest } = resource;
-  return { ...rest, action: "unchanged", changes };
 }
 
 function changeKey({ op, path }: Change): string {

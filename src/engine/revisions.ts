@@ -5,6 +5,7 @@ import type { Removal } from "../diff/deletions.js";
 import type { ApplySettings } from "../diff/entries.js";
 import { imaginedObjects, standInCrds } from "../diff/imagined.js";
 import type { Applied } from "../diff/live-state.js";
+import { withoutStandIns } from "../diff/unknown-entry.js";
 import { objectsSource } from "../live/snapshot/list-source.js";
 import { CRD_KIND, objectKey, refOf, sameKind } from "../object/identity.js";
 import { type JsonObject, jsonEqual } from "../object/json.js";
@@ -140,9 +141,12 @@ async function removalsBetween(
   const shown = stored.map(refOf).filter((ref) => !hidden.has(objectKey(ref)));
   const inventory = { owner: source.info.name, objects: found(shown), spares };
   const removals = await findRemovals(inventory, shown, after.inputKeys, source);
-  return [...removals, ...unstoredRemovals(before, after, inventory)].map((removal) =>
-    removal.fate === "deleted" ? { ...removal, takesAlong: UNSEEN_LOSSES.get(removal.ref.kind) ?? [] } : removal,
-  );
+  const comparisons = comparisonsOf(before);
+  return [...removals, ...unstoredRemovals(before, after, inventory)].map((removal) => {
+    if (removal.fate !== "deleted") return removal;
+    const live = withoutStandIns(removal.live, comparisons.get(objectKey(removal.ref)));
+    return { ...removal, live, takesAlong: UNSEEN_LOSSES.get(removal.ref.kind) ?? [] };
+  });
 }
 
 /** An object that the model could not apply is in no imagined cluster, and is deleted all the same. */

@@ -1,7 +1,7 @@
 import type { Removal } from "../diff/deletions.js";
 import { skippedManifests } from "../diff/hooks.js";
 import type { Subject } from "../diff/live-state.js";
-import { withOrigins, withoutStandInDrift } from "../diff/origin.js";
+import { withOrigins } from "../diff/origin.js";
 import { hasInventory } from "../diff/report.js";
 import { objectKey } from "../object/identity.js";
 import type { Manifest, ManifestInput } from "../object/manifest.js";
@@ -21,7 +21,7 @@ export function withDriftMarked(
   const entries = new Map(findings.entries);
   for (const [subject, entry] of entries) {
     const resource = withOrigins(entry, baseEntries.get(objectKey(subject.ref)));
-    entries.set(subject, { ...entry, resource: withoutStandInDrift(resource, subject.manifest) });
+    entries.set(subject, { ...entry, resource });
   }
   const needsOwner = !hasInventory(findings) && head.problems.length === 0;
   const baseSubjects = needsOwner ? lasting.map(([subject]) => subject) : [];

@@ -19,7 +19,14 @@ export interface Manifest {
   /** The object is from a chart's `crds/` folder, or is one of its hooks. */
   readonly helmRole?: "crd" | "hook" | undefined;
   /** The fields whose values only stand in for ones that could not be had. Each reason reads on from the path. */
-  readonly unknown?: readonly { readonly path: Path; readonly reason: string }[] | undefined;
+  readonly unknown?: readonly UnknownField[] | undefined;
+}
+
+interface UnknownField {
+  readonly path: Path;
+  readonly reason: string;
+  /** The parts of its text that stand in, longest first, where they cannot be told by their look. */
+  readonly standIns?: readonly string[];
 }
 
 /** A part of the input that could not be read. The message never quotes a value, which may be a Secret's. */

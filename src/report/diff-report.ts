@@ -72,6 +72,8 @@ export interface Reason {
   readonly line?: number;
   /** It is unchecked since the user left Secret values out of the snapshot. That does not count for the exit code. */
   readonly withheld?: true;
+  /** It is unchecked since the value cannot be had, as with SOPS. That does not count for the exit code either. */
+  readonly unknown?: true;
 }
 
 /** The apply that was predicted. */
@@ -216,9 +218,14 @@ export function isWithheld({ action, reasons }: ResourceDiff): boolean {
   return action === "unchecked" && reasons.length > 0 && reasons.every(({ withheld }) => withheld);
 }
 
+/** Unchecked only because some of its values cannot be had. */
+export function hasOnlyUnknowns({ action, reasons }: ResourceDiff): boolean {
+  return action === "unchecked" && reasons.length > 0 && reasons.every(({ unknown }) => unknown);
+}
+
 /** 2 when something is refused, or was not checked against the user's will, 1 when something would change, else 0. */
 export function diffExitCode({ summary, resources, errors }: DiffReport): 0 | 1 | 2 {
-  const unchecked = summary.unchecked - resources.filter(isWithheld).length;
+  const unchecked = summary.unchecked - resources.filter((one) => isWithheld(one) || hasOnlyUnknowns(one)).length;
   if (errors.length + summary.rejected + unchecked > 0) return 2;
   return summary.create + summary.update + summary.recreate + summary.delete > 0 ? 1 : 0;
 }

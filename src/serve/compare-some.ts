@@ -46,5 +46,5 @@ export async function compareSome(
 
 /** Comparisons hold Secret values, and most of the memory. */
 export function withoutComparisons(entries: Iterable<[Subject, Entry]>): Map<Subject, Entry> {
-  return new Map(Array.from(entries, ([subject, { comparison: _, ...entry }]) => [subject, entry]));
+  return new Map(Array.from(entries, ([subject, { comparison: _, literal: _literal, ...entry }]) => [subject, entry]));
 }

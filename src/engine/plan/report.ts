@@ -1,6 +1,6 @@
 import { buildDiffReport, type ReportSettings } from "../../diff/report.js";
 import { groupBy } from "../../object/collections.js";
-import { countActions } from "../../report/diff-report.js";
+import { countActions, hasOnlyUnknowns } from "../../report/diff-report.js";
 import type { PlanCluster, PlanReport } from "../../report/plan-report.js";
 import type { UnitFindings } from "../predict.js";
 import type { Change } from "./change.js";
@@ -58,7 +58,8 @@ export function buildPlanReport(findings: PlanFindings, settings: Omit<ReportSet
 }
 
 function hasChange({ resources }: OwnerResult): boolean {
-  return resources.some(({ action, movedFrom, origin }) => movedFrom || (action !== "unchanged" && origin !== "drift"));
+  const compared = resources.filter((resource) => resource.movedFrom || !hasOnlyUnknowns(resource));
+  return compared.some(({ action, movedFrom, origin }) => movedFrom || (action !== "unchanged" && origin !== "drift"));
 }
 
 function warnOfTroubled(results: readonly OwnerResult[]): string[] {

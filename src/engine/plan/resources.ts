@@ -1,7 +1,7 @@
 import { removalEntry } from "../../diff/deletions.js";
 import { bareRef, type ObjectRef, objectKey, refOf } from "../../object/identity.js";
 import type { Manifest } from "../../object/manifest.js";
-import type { ResourceDiff } from "../../report/diff-report.js";
+import { hasOnlyUnknowns, type ResourceDiff } from "../../report/diff-report.js";
 import type { PlanResource } from "../../report/plan-report.js";
 import { builtinResource } from "../../schema/builtin/index.js";
 import { labelOf } from "./node.js";
@@ -32,7 +32,7 @@ export function resultOf(change: OwnerChange, predicted: readonly ResourceDiff[]
     const object = byKey.get(objectKey(entry)) ?? byKey.get(key);
     if (object) open.delete(object);
     const isFailure = entry.action === "rejected" || entry.action === "unchecked";
-    if (object && isFailure && isSame(object)) {
+    if (object && isFailure && isSame(object) && !hasOnlyUnknowns(entry)) {
       troubled++;
       continue;
     }

@@ -5,6 +5,7 @@ import {
   type Change,
   type DiffReport,
   type HookDiff,
+  hasOnlyUnknowns,
   isChangedHook,
   isWithheld,
   type Note,
@@ -101,7 +102,7 @@ function rankOf({ action, origin }: ResourceDiff): number {
 function outcomeOf(resource: ResourceDiff): Topic["outcome"] {
   if (resource.action === "unchanged") return "passed";
   if (resource.action !== "unchecked") return "failed";
-  return isWithheld(resource) ? "skipped" : "unchecked";
+  return isWithheld(resource) || hasOnlyUnknowns(resource) ? "skipped" : "unchecked";
 }
 
 function itemsOf(resource: ResourceDiff & Placement): Item[] {

@@ -46,8 +46,13 @@ export function withUnknownRevision(manifests: readonly Manifest[], source: Sour
   const revision = revisionOf(source);
   if (revision === textOf(source.spec, "targetRevision")) return manifests;
   const reason = "holds $ARGOCD_APP_REVISION, the commit that Argo CD will deploy";
+  const standIns = [revision, revision.slice(0, 8), revision.slice(0, SHORT_COMMIT)];
   return manifests.map((manifest) => {
-    const unknown = placesOf(revision.slice(0, SHORT_COMMIT), manifest.object, []).map((path) => ({ path, reason }));
+    const unknown = placesOf(revision.slice(0, SHORT_COMMIT), manifest.object, []).map((path) => ({
+      path,
+      reason,
+      standIns,
+    }));
     return unknown.length > 0 ? { ...manifest, unknown: [...(manifest.unknown ?? []), ...unknown] } : manifest;
   });
 }
