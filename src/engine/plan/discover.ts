@@ -1,13 +1,13 @@
 import { KubedeltaError } from "../../object/errors.js";
-import { isBelow } from "../../system/repo-tree.js";
+import { isBelow, type RepoTree } from "../../system/repo-tree.js";
 import { type Change, SIDES, type Side } from "./change.js";
 import type { FileSearch } from "./file-search.js";
+import { FoundRoots } from "./found-roots.js";
 import { type GraphSettings, OwnerGraph } from "./graph.js";
-import { ancestorsOf, type OwnerNode } from "./node.js";
+import type { OwnerNode } from "./node.js";
 import type { Graphs } from "./pairs.js";
-import { findRootFiles, type RootFiles } from "./root-files.js";
-import { nodeOfRoot, type Root, rootsOf } from "./roots.js";
-import { scanOwners } from "./scan.js";
+import { nodeOfRoot, type Root } from "./roots.js";
+import { chartOfTemplate, scanOwners } from "./scan.js";
 
 /** Where discovery starts. */
 export interface Start {
@@ -17,8 +17,9 @@ export interface Start {
   readonly places: readonly string[];
 }
 
-const NO_ROOT =
-  "found no Argo CD Application, ApplicationSet or Flux object to start from. Name the file, kustomization or chart that is applied by hand, or list sources in kubedelta.yaml";
+const NO_ROOT = "found no Argo CD Application, ApplicationSet or Flux object to start from.";
+const NAMED_CHARTS = 5;
+const OWNER_KIND = /\bkind["']?:\s*["']?(?:Application|ApplicationSet|Kustomization|HelmRelease)\b/;
 
 /** Finds the owners of both revisions. */
 export async function discover(
@@ -33,34 +34,32 @@ export async function discover(
   const nodesOf = (roots: readonly Root[], side: Side): OwnerNode[] =>
     roots.map((root) => nodeOfRoot(root, change[side], settings.renderers));
   const given = SIDES.flatMap((side) => nodesOf(start.given[side], side));
-  const deployed = new Set(given.flatMap(({ recipe }) => recipe?.files ?? []));
+  const givenFiles = given.flatMap(({ recipe }) => recipe?.files ?? []);
+  const roots = new FoundRoots({ change, scans, searches, isInScope, givenFiles });
 
   for (;;) {
-    const found = findRootFiles(scans, [change.base, change.head], isInScope, deployed);
-    if (found.roots.length + given.length === 0) throw new KubedeltaError(NO_ROOT);
+    if (roots.files.roots.length + given.length === 0) throw noRoot(change.head, searches.head);
     const base = new OwnerGraph(change.base, searches.base, settings);
     const graphs = { base, head: new OwnerGraph(change.head, searches.head, settings, base) };
-    const rootsAt = (side: Side): Root[] => [
-      ...start.given[side],
-      ...rootsOf(found, scans, change[side], searches[side]),
-    ];
+    const rootsAt = (side: Side): Root[] => [...start.given[side], ...roots.at(side)];
     // The base comes first, since it says which releases the head upgrades.
     for (const side of SIDES) await graphs[side].discover(nodesOf(rootsAt(side), side));
-    const mistaken = deployedRoots(found, graphs);
-    if (mistaken.length === 0 || mistaken.length === found.roots.length + given.length) return graphs;
-    for (const file of mistaken) deployed.add(file);
+    if (roots.correct(graphs, given.length > 0)) continue;
+    for (const warning of roots.warnings) graphs.head.warnings.add(warning);
+    return graphs;
   }
 }
 
-/** The root files that a generated owner turns out to deploy. No file said so, as it was not rendered yet. */
-function deployedRoots(found: RootFiles, graphs: Graphs): string[] {
-  const roots = new Set(found.roots);
-  const deployed = new Set<string>();
-  for (const node of SIDES.flatMap((side) => [...graphs[side].nodes.values()])) {
-    const read = node.parent ? (node.recipe?.files ?? []).filter((file) => roots.has(file)) : [];
-    const lineage = [node, ...ancestorsOf(node)];
-    const origins = new Set(lineage.map(({ manifest }) => manifest?.location?.file));
-    for (const file of read) if (!found.filesOf(file).some((own) => origins.has(own))) deployed.add(file);
-  }
-  return [...deployed];
+function noRoot(tree: RepoTree, search: FileSearch): KubedeltaError {
+  const marked = search.markedAmong(tree.files).filter((file) => OWNER_KIND.test(search.textOf(file)));
+  const charts = [...new Set(marked.flatMap((file) => chartOfTemplate(file, tree) ?? []))].sort();
+  if (charts.length === 0)
+    return new KubedeltaError(
+      `${NO_ROOT} Name the file, kustomization or chart that is applied by hand, or list sources in kubedelta.yaml`,
+    );
+  const more = charts.length > NAMED_CHARTS ? ` and ${charts.length - NAMED_CHARTS} more` : "";
+  const names = charts.slice(0, NAMED_CHARTS).join(", ") + more;
+  return new KubedeltaError(
+    `${NO_ROOT} The templates of ${names} seem to hold some. Give the chart that is applied by hand as the ROOT, as in: kubedelta plan ${charts[0]} --values FILE`,
+  );
 }

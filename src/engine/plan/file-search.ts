@@ -1,5 +1,6 @@
 import type { RepoTree } from "../../system/repo-tree.js";
 import type { OwnerCatalog } from "./catalog.js";
+import { isKustomization } from "./root-files.js";
 
 /** An object that an owner has asked for: its kind without the group, and a text that its manifest holds. */
 export interface Wanted {
@@ -8,11 +9,20 @@ export interface Wanted {
 }
 
 const MAY_HOLD_OBJECTS = /\.(?:ya?ml|json|tpl)$|(?:^|\/)Kustomization$/;
+const NAME_AFFIX = /\bname(Prefix|Suffix)["']?:\s*["']?([\w.-]+)/g;
+
+/** What a kustomization adds to the names of its objects. */
+interface Affix {
+  readonly file: string;
+  isIn(name: string): boolean;
+}
 
 /** Tells from the text of files what they may render, so that most need not be rendered. */
 export class FileSearch {
   private readonly marked = new Map<string, boolean>();
-  private readonly holders = new Map<string, ReadonlySet<string>>();
+  private readonly holders = new Map<string, readonly string[]>();
+  private readonly declarers = new Map<string, readonly { file: string; text: string }[]>();
+  private affixes: readonly Affix[] | undefined;
 
   constructor(
     private readonly tree: RepoTree,
@@ -28,16 +38,31 @@ export class FileSearch {
     });
   }
 
-  /** The files that may hold the object, or generate it. */
-  filesWith({ kind, hint }: Wanted): ReadonlySet<string> {
+  /** The files that may hold one of the objects, generate it, or give it its name. */
+  filesWith(wanted: readonly Wanted[]): ReadonlySet<string> {
+    return new Set(wanted.flatMap((one) => this.holdersOf(one)));
+  }
+
+  private holdersOf({ kind, hint }: Wanted): readonly string[] {
     const key = `${kind} ${hint}`;
     const known = this.holders.get(key);
     if (known) return known;
-    const declares = new RegExp(String.raw`kind["']?:\s*["']?${kind}\b|\b${kind}Generator\b`, "i");
-    const holds = (text: string): boolean => text.includes(hint) && declares.test(text);
-    const files = new Set(this.tree.files.filter((file) => holds(this.textOf(file))));
+    this.affixes ??= this.tree.files.filter(isKustomization).flatMap((file) => affixesIn(file, this.textOf(file)));
+    const stating = this.declarersOf(kind).filter(({ text }) => text.includes(hint));
+    const naming = this.affixes.filter((affix) => affix.isIn(hint));
+    const files = [...stating, ...naming].map(({ file }) => file);
     this.holders.set(key, files);
     return files;
+  }
+
+  private declarersOf(kind: string): readonly { file: string; text: string }[] {
+    const known = this.declarers.get(kind);
+    if (known) return known;
+    const declares = new RegExp(String.raw`kind["']?:\s*["']?${kind}\b|\b${kind}Generator\b`, "i");
+    const texts = this.tree.files.map((file) => ({ file, text: this.textOf(file) }));
+    const declaring = texts.filter(({ text }) => declares.test(text));
+    this.declarers.set(kind, declaring);
+    return declaring;
   }
 
   /** Empty for a file that is no manifest or template, or is no text. Whoever needs that file will say so. */
@@ -49,4 +74,11 @@ export class FileSearch {
       return "";
     }
   }
+}
+
+function affixesIn(file: string, text: string): Affix[] {
+  return [...text.matchAll(NAME_AFFIX)].map(([, end, affix = ""]) => ({
+    file,
+    isIn: (name) => (end === "Prefix" ? name.startsWith(affix) : name.endsWith(affix)),
+  }));
 }

@@ -1,5 +1,6 @@
 import { messageOf } from "../../object/errors.js";
 import { inNamespace, kindKey, refOf } from "../../object/identity.js";
+import { jsonEqual } from "../../object/json.js";
 import { canonicalJson } from "../../object/json-text.js";
 import type { Manifest, ManifestInput } from "../../object/manifest.js";
 import { describeProblem } from "../../render/text/summary-text.js";
@@ -35,8 +36,15 @@ export class OwnerGraph {
   readonly nodes = new Map<string, OwnerNode>();
   readonly objects = new DeployedObjects();
   readonly warnings = new Set<string>();
+  /** Each owner that is stated again with another spec, and the owner that was there first. */
+  readonly twins = new Map<OwnerNode, OwnerNode>();
   /** The owners that wait for objects which others may yet render. */
   private readonly waiting = new Map<OwnerNode, readonly Miss[]>();
+  /** The owners that went on without such objects. A later render may still bring one. */
+  private readonly lacking = new Map<OwnerNode, readonly Miss[]>();
+  /** The owners that were rendered, and are rendered again if their recipe changes. */
+  private readonly expanded = new Set<OwnerNode>();
+  private readonly revisions = new Map<OwnerNode, number>();
   private unprepared: OwnerNode[] = [];
 
   constructor(
@@ -62,21 +70,24 @@ export class OwnerGraph {
 
   /** The owners that are not rendered yet, and whose files may hold one of these objects. */
   providersOf(cluster: string, wanted: readonly Wanted[]): OwnerNode[] {
+    const holders = this.search.filesWith(wanted);
     const open = [...this.nodes.values()].filter((node) => isOpen(node) && !this.waiting.has(node));
-    return open.filter((node) => targetOf(node) === cluster && this.mayProvide(node, wanted));
+    return open.filter((node) => targetOf(node) === cluster && readsAny(node, holders));
   }
 
   private async settle(): Promise<void> {
-    while (this.unprepared.length + this.waiting.size > 0) {
-      const stale = [...this.waiting].filter(([, misses]) => misses.some((miss) => miss.hasChanged()));
+    for (;;) {
+      const stale = [...this.waiting, ...this.lacking].filter(([, misses]) => misses.some((miss) => miss.hasChanged()));
       const due = [...this.unprepared.splice(0), ...stale.map(([node]) => node)];
       if (due.length > 0) await this.prepareAll(due);
-      else await this.unblock();
+      else if (this.waiting.size > 0) await this.unblock();
+      else return;
     }
   }
 
   private async prepareAll(nodes: readonly OwnerNode[]): Promise<void> {
     for (const node of nodes) {
+      this.lacking.delete(node);
       const misses = await this.prepare(node);
       if (misses.length > 0) this.waiting.set(node, misses);
       else this.waiting.delete(node);
@@ -84,7 +95,7 @@ export class OwnerGraph {
     await this.accept(nodes.filter((node) => !this.waiting.has(node)));
   }
 
-  /** Renders what may hold the missing objects. Where nothing does, they are taken to be absent. */
+  /** Renders what may hold the missing objects. Where nothing does, they are taken to be absent for now. */
   private async unblock(): Promise<void> {
     const wantedIn = new Map<string, Map<string, Wanted>>();
     for (const [{ home }, misses] of this.waiting) {
@@ -97,10 +108,14 @@ export class OwnerGraph {
     if (providers.length > 0) return this.expand(providers);
     // An owner that waits may itself hold what another waits for, or hold the owner of it.
     const all = [...this.waiting.keys()];
-    const helpful = all.filter((node) => this.mayProvide(node, wantedOf(targetOf(node))));
+    const holdersIn = new Map([...wantedIn.keys()].map((home) => [home, this.search.filesWith(wantedOf(home))]));
+    const helpful = all.filter((node) => readsAny(node, holdersIn.get(targetOf(node))));
     const parents = all.filter((node) => this.mayHoldOwners(node));
     const next = [helpful, parents, all].find((nodes) => nodes.length > 0) ?? [];
-    for (const node of next) this.waiting.delete(node);
+    for (const node of next) {
+      this.lacking.set(node, this.waiting.get(node) ?? []);
+      this.waiting.delete(node);
+    }
     return this.accept(next);
   }
 
@@ -134,13 +149,34 @@ export class OwnerGraph {
     return misses;
   }
 
-  /** Takes the recipes of these owners as final, and renders those that may hold owners. */
+  /** Goes on with the recipes of these owners, and renders those that may hold owners. */
   private async accept(nodes: readonly OwnerNode[]): Promise<void> {
     for (const node of nodes) {
-      node.fingerprint = this.fingerprintOf(node);
+      const fingerprint = this.fingerprintOf(node);
+      if (node.fingerprint !== undefined && node.fingerprint !== fingerprint) this.forgetRender(node);
+      node.fingerprint = fingerprint;
       node.mayHoldOwners = this.mayHoldOwners(node);
+      const first = this.twins.get(node);
+      if (first) node.failure = describeTwin(first);
     }
-    await this.expand(nodes.filter(({ mayHoldOwners }) => mayHoldOwners));
+    const present = nodes.filter((node) => this.nodes.get(node.key) === node);
+    await this.expand(present.filter((node) => node.mayHoldOwners || this.expanded.has(node)));
+  }
+
+  /** Drops what an outdated recipe has rendered, with the owners below it. */
+  private forgetRender(node: OwnerNode): void {
+    if (!node.input) return;
+    delete node.input;
+    const below = new Set([...this.nodes.values()].filter((other) => ancestorsOf(other).includes(node)));
+    for (const other of below) {
+      this.nodes.delete(other.key);
+      this.waiting.delete(other);
+      this.lacking.delete(other);
+      this.twins.delete(other);
+    }
+    const revision = (this.revisions.get(node) ?? 0) + 1;
+    this.revisions.set(node, revision);
+    if (revision >= DEEPEST) node.failure = "what it renders keeps changing what it refers to";
   }
 
   private fingerprintOf({ recipe, manifest, failure = "" }: OwnerNode): string {
@@ -161,13 +197,9 @@ export class OwnerGraph {
     return given.some(this.settings.mentionsThisRepository);
   }
 
-  private mayProvide({ recipe }: OwnerNode, wanted: readonly Wanted[]): boolean {
-    const holders = wanted.map((one) => this.search.filesWith(one)).filter(({ size }) => size > 0);
-    return holders.some((files) => recipe?.files.some((file) => files.has(file)));
-  }
-
   private async expand(nodes: readonly OwnerNode[]): Promise<void> {
     const open = nodes.filter(isOpen);
+    for (const node of open) this.expanded.add(node);
     await Promise.all(open.map((node) => this.renderOne(node, node.recipe as Recipe)));
     // In the order given, so that the graph does not depend on which program ends first.
     for (const node of open) for (const manifest of node.input?.manifests ?? []) this.register(manifest, node);
@@ -197,21 +229,32 @@ export class OwnerGraph {
     const home = targetOf(parent);
     const ref = refOf(rendered.object);
     const namespace = ref.namespace ?? parent.recipe?.namespace;
-    this.objects.add(home, rendered, namespace);
+    // A copy from a tag or another repository does not replace what this revision states.
+    const isCopy = parent.recipe?.files.length === 0 && this.objects.find(home, kindKey(ref), namespace, ref.name);
+    if (!isCopy) this.objects.add(home, rendered, namespace);
     const known = this.settings.catalog.of(ref);
     if (!known || parent.recipe?.whyHook?.(rendered.object)) return;
-    const key = `${home}\0${kindKey(ref)}/${namespace ?? ""}/${ref.name}`;
-    const twin = this.nodes.get(key);
-    if (twin) {
-      this.warnOfCycle(twin, parent);
-      return;
-    }
+    const ownKey = `${home}\0${kindKey(ref)}/${namespace ?? ""}/${ref.name}`;
+    const key = this.freeKey(ownKey, rendered, parent);
+    if (key === undefined) return;
     const manifest = { ...rendered, object: inNamespace(rendered.object, namespace) };
     const owner = { ...plainOwner(known.tool.name), manifest: manifest.object };
     const node: OwnerNode = { key, kind: ref.kind, namespace, name: ref.name, home, parent, manifest, owner };
+    const first = this.nodes.get(ownKey);
+    if (first) this.twins.set(node, first);
     this.nodes.set(key, node);
     if (ancestorsOf(node).length < DEEPEST) this.unprepared.push(node);
     else Object.assign(node, { failure: `it is more than ${DEEPEST} owners deep`, fingerprint: key });
+  }
+
+  /** The key under which an owner is kept. There is none for one that is known already. */
+  private freeKey(key: string, rendered: Manifest, parent: OwnerNode): string | undefined {
+    const known = this.nodes.get(key);
+    if (!known) return key;
+    this.warnOfCycle(known, parent);
+    const isAbove = known === parent || ancestorsOf(parent).includes(known);
+    if (isAbove || jsonEqual(known.manifest?.object.spec ?? null, rendered.object.spec ?? null)) return undefined;
+    return this.freeKey(`${key}\0${parent.key}`, rendered, parent);
   }
 
   /** An owner that deploys itself is how Flux and Argo CD are bootstrapped, and no mistake. */
@@ -225,6 +268,15 @@ export class OwnerGraph {
 
 function isOpen({ recipe, fingerprint, input, failure }: OwnerNode): boolean {
   return recipe !== undefined && fingerprint !== undefined && !input && failure === undefined;
+}
+
+function readsAny({ recipe }: OwnerNode, files: ReadonlySet<string> | undefined): boolean {
+  return recipe?.files.some((file) => files?.has(file)) ?? false;
+}
+
+function describeTwin(first: OwnerNode): string {
+  const holder = labelOf(first.parent ?? first);
+  return `it is stated twice with different specs, also by ${holder}, and a cluster holds only one: rename or remove one of them`;
 }
 
 function bareKind(kind: string): string {

@@ -2,11 +2,11 @@ import { posix } from "node:path";
 import { KUSTOMIZATION_FILES } from "../../manifests/kustomize/build.js";
 import { kustomizationFiles } from "../../manifests/kustomize/inputs.js";
 import type { RepoTree } from "../../system/repo-tree.js";
-import type { Scan } from "./scan.js";
+import { foldersAbove, type Scan } from "./scan.js";
 
 type Reads = Map<string, Set<string>>;
 
-/** Where discovery starts. The same files count at both revisions. */
+/** Where discovery starts. */
 export interface RootFiles {
   /** Files with owners that nothing else deploys, and kustomizations that nothing deploys and that hold such files. */
   readonly roots: readonly string[];
@@ -101,9 +101,4 @@ function withoutSwitchedOff(tops: readonly string[], reads: Reads): string[] {
     const own = reachedFrom([file], reads);
     return above.every((kustomization) => own.has(kustomization));
   });
-}
-
-function foldersAbove(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === "." ? [folder] : [folder, ...foldersAbove(folder)];
 }

@@ -3,6 +3,7 @@ import { groupBy } from "../../object/collections.js";
 import { messageOf } from "../../object/errors.js";
 import { objectKey, refOf } from "../../object/identity.js";
 import { isBelow, type RepoTree } from "../../system/repo-tree.js";
+import type { Recipe } from "../../tools/discovery.js";
 import type { Renderers } from "../../tools/renderers.js";
 import type { Source } from "../../tools/unit.js";
 import type { FileSearch } from "./file-search.js";
@@ -16,6 +17,8 @@ export interface Root extends PlainUnit {
   readonly kind: "Root" | "Source";
   readonly name: string;
   readonly cluster: string;
+  /** The `objectKey` of each object in its files that is not applied. */
+  readonly without?: readonly string[] | undefined;
 }
 
 const LOOKS_LIKE_OBJECT = /^[\s{]*"?apiVersion"?\s*:/m;
@@ -105,9 +108,22 @@ export function nodeOfRoot(root: Root, tree: RepoTree, renderers: Renderers): Ow
   };
   try {
     // Roots are few, and whatever they hold may be what an owner refers to.
-    const recipe = recipeOfUnit(root, tree, renderers);
+    const recipe = leaveOut(root.without, recipeOfUnit(root, tree, renderers));
     return { ...node, recipe: kind === "Root" ? { ...recipe, makesOwners: true } : recipe };
   } catch (error) {
     return { ...node, failure: messageOf(error) };
   }
+}
+
+function leaveOut(keys: readonly string[] | undefined, recipe: Recipe): Recipe {
+  if (!keys) return recipe;
+  return {
+    ...recipe,
+    settings: [recipe.settings, [...keys]],
+    async render() {
+      const input = await recipe.render();
+      const manifests = input.manifests.filter(({ object }) => !keys.includes(objectKey(refOf(object))));
+      return { ...input, manifests };
+    },
+  };
 }

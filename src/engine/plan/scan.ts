@@ -4,6 +4,7 @@ import { parseManifests } from "../../manifests/parse.js";
 import { kindKey, refOf } from "../../object/identity.js";
 import type { Manifest } from "../../object/manifest.js";
 import type { RepoTree } from "../../system/repo-tree.js";
+import type { DiscoveryContext } from "../../tools/discovery.js";
 import type { FileSearch } from "./file-search.js";
 import type { GraphSettings } from "./graph.js";
 
@@ -17,24 +18,26 @@ export interface Scan {
 export async function scanOwners(tree: RepoTree, search: FileSearch, settings: GraphSettings): Promise<Scan> {
   const files = search.markedAmong(tree.files.filter((file) => isPlainManifest(file, tree)));
   const manifests = files.flatMap((file) => parseManifests(search.textOf(file), file).manifests);
-  const named = new Map<string, Manifest[]>();
+  const nearby = new NearbyObjects(manifests);
   const ownersByFile = new Map<string, Manifest[]>();
   for (const manifest of manifests) {
-    const ref = refOf(manifest.object);
-    pushTo(named, `${kindKey(ref)}/${ref.name}`, manifest);
     if (settings.catalog.mayBeRoot(manifest.object)) pushTo(ownersByFile, fileOf(manifest), manifest);
   }
   const reads = new Map<string, Set<string>>();
   for (const [file, owners] of ownersByFile) {
-    const find = (kind: string, _: unknown, name: string): Manifest | undefined =>
-      nearest(named.get(`${kind}/${name}`) ?? [], file);
+    const context: DiscoveryContext = {
+      ...settings,
+      tree,
+      // What an owner reads at a tag or on another branch is that owner's too, and is not applied by hand.
+      isThisBranch: () => true,
+      find: (kind, namespace, name) => nearby.find(file, kind, namespace, name),
+      list: () => [],
+    };
     const read = new Set<string>();
     for (const owner of owners) {
       const discovery = settings.catalog.of(refOf(owner.object))?.discovery;
       // One that cannot be prepared here reads nothing that is known. If it is deployed, its failure is reported then.
-      const recipe = await discovery
-        ?.prepare(owner, { ...settings, tree, find, list: () => [] })
-        .catch(() => undefined);
+      const recipe = await discovery?.prepare(owner, context).catch(() => undefined);
       for (const other of recipe?.files ?? []) if (other !== file) read.add(other);
     }
     reads.set(file, read);
@@ -45,19 +48,51 @@ export async function scanOwners(tree: RepoTree, search: FileSearch, settings: G
 /** Not a chart's template, and not in a hidden folder such as `.github`. */
 export function isPlainManifest(file: string, tree: RepoTree): boolean {
   if (!MANIFEST_FILE.test(file) || /(?:^|\/)\./.test(file)) return false;
+  return chartOfTemplate(file, tree) === undefined;
+}
+
+/** The folder of the chart that has this file among its templates. */
+export function chartOfTemplate(file: string, tree: RepoTree): string | undefined {
   const chart = /^(.*?)(?:^|\/)templates\//.exec(file)?.[1];
-  return chart === undefined || !tree.isFile(posix.join(chart, "Chart.yaml"));
+  if (chart === undefined || !tree.isFile(posix.join(chart, "Chart.yaml"))) return undefined;
+  return chart || ".";
 }
 
 function fileOf({ location }: Manifest): string {
   return location?.file ?? "";
 }
 
-/** Each cluster's folder may have an object of that name. */
-function nearest(manifests: readonly Manifest[], file: string): Manifest | undefined {
-  const distance = (manifest: Manifest): number =>
-    posix.relative(`/${file}`, `/${fileOf(manifest)}`).split("../").length;
-  return manifests.toSorted((a, b) => distance(a) - distance(b))[0];
+/** Each cluster's folder may have an object of one name, so the one that is nearest to the asking file is meant. */
+class NearbyObjects {
+  /** By each folder above the object's file, with its namespace and without. */
+  private readonly below = new Map<string, Manifest>();
+
+  constructor(manifests: readonly Manifest[]) {
+    for (const manifest of manifests) {
+      const ref = refOf(manifest.object);
+      const keys = foldersAbove(fileOf(manifest)).flatMap((folder) =>
+        keysOf(folder, kindKey(ref), ref.namespace, ref.name),
+      );
+      for (const key of keys) if (!this.below.has(key)) this.below.set(key, manifest);
+    }
+  }
+
+  find(file: string, kind: string, namespace: string | undefined, name: string): Manifest | undefined {
+    const keys = foldersAbove(file).flatMap((folder) => keysOf(folder, kind, namespace, name));
+    return keys.map((key) => this.below.get(key)).find(Boolean);
+  }
+}
+
+/** The closer match comes first. The namespace need not match, as a kustomization may set another. */
+function keysOf(folder: string, kind: string, namespace: string | undefined, name: string): string[] {
+  const key = `${folder}\0${kind}/${name}`;
+  return [`${key}\0${namespace ?? ""}`, key];
+}
+
+/** The nearest comes first. */
+export function foldersAbove(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === "." ? [folder] : [folder, ...foldersAbove(folder)];
 }
 
 function pushTo<T>(map: Map<string, T[]>, key: string, item: T): void {

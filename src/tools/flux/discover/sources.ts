@@ -122,7 +122,9 @@ function repositorySource(object: JsonObject, context: DiscoveryContext): Source
   const url = digString(object, "spec", "url") ?? "";
   const ref = gitRefOf(dig(object, "spec", "ref"));
   const filters = fieldsOf(object.spec, ["ignore", "sparseCheckout"]);
-  if (context.isThisRepository(url) && !ref.semver && context.isThisBranch(ref.name)) {
+  // No branch has a colon in its name, so a range is never taken for one.
+  const followed = ref.semver ? `semver:${ref.semver}` : ref.name;
+  if (context.isThisRepository(url) && context.isThisBranch(followed)) {
     return localSource(checkout(context.tree, object, true), filters);
   }
   const address = { url, name: ref.name ?? null, semver: ref.semver ?? null };
