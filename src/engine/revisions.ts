@@ -1,5 +1,6 @@
 import type { Inventory } from "../apply/rollout.js";
 import { isObstructed, pastObstaclesAtBase } from "../diff/as-at-base.js";
+import { withChangedVersions } from "../diff/changed-versions.js";
 import type { Comparison } from "../diff/comparison.js";
 import type { Removal } from "../diff/deletions.js";
 import type { ApplySettings } from "../diff/entries.js";
@@ -33,7 +34,7 @@ export interface KnownCrds {
 }
 
 /** What a deletion takes along is in the real cluster, which was not read. */
-const UNSEEN_LOSSES = new Map([
+export const UNSEEN_LOSSES = new Map([
   ["CustomResourceDefinition", ["every object of its kind"]],
   ["Namespace", ["everything in it"]],
   ["PersistentVolumeClaim", ["the data on its volume, unless the reclaim policy is Retain"]],
@@ -87,7 +88,8 @@ async function diffRevisionsOf(
   const target = { source, earlier: [...baseCrds, ...changedCrds(crds)] };
   const imagined = { base: comparisonsOf(before) };
   const predicted = await predict(plain, head, target, settings, { ...applySettings, imagined });
-  const after = { ...predicted, entries: pastObstaclesAtBase(before, predicted, settings.showSecrets) };
+  const entries = pastObstaclesAtBase(before, predicted, settings.showSecrets);
+  const after = { ...predicted, entries: withChangedVersions(before.entries, entries, standIns) };
   const findings = await findingsOf(unit, head, after, source, settings);
 
   const isWhole = base.problems.length + head.problems.length === 0;

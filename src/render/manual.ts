@@ -43,8 +43,8 @@ const GENERAL: Readonly<Record<string, readonly [summary: string, advice: string
     "Add it to the manifest, or remove it from the object.",
   ],
   conflict: [
-    "A forced server-side apply takes a field from another manager.",
-    "If that manager should decide it, remove the field from the manifest.",
+    "A forced server-side apply takes a field from another manager, or two owners contend for an object.",
+    "If that manager should decide it, remove the field from the manifest. Give an object one owner at a time.",
   ],
   unknown: ["Part of the outcome cannot be predicted.", "--dry-run=server asks the real server."],
   normalized: [

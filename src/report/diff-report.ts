@@ -43,6 +43,8 @@ export interface IgnoredChange extends Change {
 export interface Deletion {
   /** The release, application or set that holds the object. */
   readonly owner: string;
+  /** In a plan: the owner itself is deleted, and takes the object along. */
+  readonly withOwner?: true;
   /** What else is lost with it, as phrases. */
   readonly takesAlong: readonly string[];
 }

@@ -14,7 +14,7 @@ import type { Side } from "./change.js";
 import { type ClusterChange, inputOf, unitOf } from "./compare.js";
 import { pendingFoundations } from "./foundations.js";
 import { labelOf, type OwnerNode, targetOf } from "./node.js";
-import type { ObjectPair, OwnerChange } from "./objects.js";
+import { isActedOn, type ObjectPair, type OwnerChange } from "./objects.js";
 
 /** One cluster, as each revision leaves it while its owners are applied. */
 interface LiveRun extends ClusterChange {
@@ -52,7 +52,7 @@ export async function compareLive(
 
 async function compareOwner(change: OwnerChange, unit: Unit, run: LiveRun): Promise<UnitFindings> {
   const { source, settings, soFar } = run;
-  const applied = change.objects.filter(({ spared }) => !spared);
+  const applied = change.objects.filter(isActedOn);
   const base = inputOf(applied, "base");
   const head = inputOf(applied, "head");
   const before = await predictBase(change, applied, run);
@@ -89,7 +89,7 @@ function baseOwnerLabelled(label: string, { graphs, cluster }: LiveRun): OwnerNo
 
 function removalsOf({ pair, objects }: OwnerChange, after: Predicted, source: LiveSource): Promise<Removal[]> {
   const { recipe } = pair.node;
-  const gone = objects.flatMap(({ base, head, spared }) => (base && !head && !spared ? refOf(base.object) : []));
+  const gone = objects.filter(isActedOn).flatMap(({ base, head }) => (base && !head ? refOf(base.object) : []));
   const fallback = recipe?.namespace ?? source.info.defaultNamespace;
   const refs = gone.map((ref) => ({ ...ref, namespace: ref.namespace ?? fallback }));
   const inventory: Inventory = {

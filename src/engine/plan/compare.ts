@@ -9,7 +9,7 @@ import type { DiffSettings, UnitFindings } from "../predict.js";
 import { diffRevisions, type KnownCrds } from "../revisions.js";
 import { SIDES, type Side } from "./change.js";
 import type { OwnerNode } from "./node.js";
-import { isSame, type ObjectPair, type OwnerChange } from "./objects.js";
+import { isActedOn, isSame, type ObjectPair, type OwnerChange } from "./objects.js";
 import type { Graphs } from "./pairs.js";
 
 /** The changes to one cluster. */
@@ -25,7 +25,7 @@ export async function compareOffline(
   baseName: string,
   settings: DiffSettings,
 ): Promise<Map<OwnerChange, UnitFindings>> {
-  const differing = changes.map((change) => change.objects.filter((object) => !object.spared && !isSame(object)));
+  const differing = changes.map((change) => change.objects.filter((object) => isActedOn(object) && !isSame(object)));
   const manifests = differing.flat().flatMap(({ base, head }) => head ?? base ?? []);
   const crds = await crdsFor(manifests, cluster, graphs);
   const revisions = changes.map((change, index) => ({

@@ -237,7 +237,8 @@ export class OwnerGraph {
     const ownKey = `${home}\0${kindKey(ref)}/${namespace ?? ""}/${ref.name}`;
     const key = this.freeKey(ownKey, rendered, parent);
     if (key === undefined) return;
-    const manifest = { ...rendered, object: inNamespace(rendered.object, namespace) };
+    const stated = { ...rendered, object: inNamespace(rendered.object, namespace) };
+    const manifest = this.keptManifest(key, rendered, parent) ?? stated;
     const owner = { ...plainOwner(known.tool.name), manifest: manifest.object };
     const node: OwnerNode = { key, kind: ref.kind, namespace, name: ref.name, home, parent, manifest, owner };
     const first = this.nodes.get(ownKey);
@@ -245,6 +246,12 @@ export class OwnerGraph {
     this.nodes.set(key, node);
     if (ancestorsOf(node).length < DEEPEST) this.unprepared.push(node);
     else Object.assign(node, { failure: `it is more than ${DEEPEST} owners deep`, fingerprint: key });
+  }
+
+  /** An owner that its parent does not update goes on deploying by the manifest that it had. */
+  private keptManifest(key: string, rendered: Manifest, parent: OwnerNode): Manifest | undefined {
+    const isUpdated = parent.recipe?.whyNotUpdated?.(rendered) === undefined;
+    return isUpdated ? undefined : this.base?.nodes.get(key)?.manifest;
   }
 
   /** The key under which an owner is kept. There is none for one that is known already. */

@@ -35,6 +35,11 @@ function isBehindFailure(node: OwnerNode, other: OwnerGraph): boolean {
   return ancestorsOf(node).some(({ key }) => other.nodes.get(key)?.failure !== undefined);
 }
 
+/** The change touches it, and it is rendered at each revision that has it. */
+export function isComparable({ base, head, isTouched }: OwnerPair): boolean {
+  return isTouched && [base, head].every((node) => !node || node.input);
+}
+
 /** Renders both sides of the wanted owners, and of those that this brings to light. */
 export async function renderPairs(graphs: Graphs, isWanted: (pair: OwnerPair) => boolean): Promise<OwnerPair[]> {
   const done = new Set<OwnerNode | undefined>();

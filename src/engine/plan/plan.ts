@@ -18,10 +18,11 @@ import type { FileSearch } from "./file-search.js";
 import type { GraphSettings } from "./graph.js";
 import type { RepositoryIdentity } from "./identity.js";
 import { warnOfUnknownClusters, withRegisteredClusters } from "./known-clusters.js";
+import { renderAndMatch } from "./matching.js";
 import { IN_CLUSTER, targetOf } from "./node.js";
-import { isWhole, ObjectMatcher, type OwnerChange } from "./objects.js";
+import type { OwnerChange } from "./objects.js";
 import { reachedOutOfSight } from "./out-of-sight.js";
-import { type Graphs, isInShard, type OwnerPair, renderPairs, type Shard } from "./pairs.js";
+import { type Graphs, isComparable, isInShard, type Shard } from "./pairs.js";
 import { buildPlanReport } from "./report.js";
 import { type Scan, scanOwners } from "./scan.js";
 import { unreadChanges, warnOfUnread } from "./unread.js";
@@ -57,9 +58,9 @@ export async function planChange(review: Review, request: PlanRequest): Promise<
   const graphSettings = graphSettingsOf(review, { ...request, knownClusters: known.clusters });
   request.settings.onProgress?.("Finding owners");
   const graphs = await discover(change, request.start, review.searches, graphSettings);
-  const { pairs, matcher } = await renderTouched(graphs, request);
+  const { pairs, matcher } = await renderAndMatch(graphs, request.all, request.shard);
   const own = pairs.filter(({ node }) => isInShard(node, request.shard));
-  const changes = own.filter((pair) => pair.isTouched && isWhole(pair)).flatMap((pair) => matcher.changesOf(pair));
+  const changes = own.filter(isComparable).flatMap((pair) => matcher.changesOf(pair));
   const unread = unreadChanges(change, pairs);
   const warnings = [
     ...change.warnings,
@@ -100,24 +101,6 @@ function graphSettingsOf(review: Review, { knownClusters, settings }: PlanReques
     mentionsThisRepository,
     onRendered: () => settings.onProgress?.(`Rendering: ${++rendered} done`),
   };
-}
-
-async function renderTouched(
-  graphs: Graphs,
-  { all, shard }: PlanRequest,
-): Promise<{ pairs: OwnerPair[]; matcher: ObjectMatcher }> {
-  const isOwn = ({ node }: OwnerPair): boolean => isInShard(node, shard);
-  const pairs = await renderPairs(graphs, (pair) => isOwn(pair) && (all || pair.isTouched));
-  const matcher = new ObjectMatcher(pairs);
-  if (!shard) return { pairs, matcher };
-  // An object that comes or goes may have moved from or to an owner of another shard.
-  const changes = pairs
-    .filter((pair) => isOwn(pair) && pair.isTouched && isWhole(pair))
-    .flatMap((pair) => matcher.changesOf(pair));
-  const unsure = changes.filter(({ objects }) => objects.some(({ base, head }) => !base || !head));
-  const clusters = new Set(unsure.map(({ cluster }) => cluster));
-  const more = await renderPairs(graphs, ({ isTouched, node }) => isTouched && clusters.has(targetOf(node)));
-  return { pairs: more, matcher: new ObjectMatcher(more) };
 }
 
 async function compareClusters(

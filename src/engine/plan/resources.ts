@@ -3,9 +3,9 @@ import { bareRef, type ObjectRef, objectKey, refOf } from "../../object/identity
 import type { Manifest } from "../../object/manifest.js";
 import { hasOnlyUnknowns, type ResourceDiff } from "../../report/diff-report.js";
 import type { PlanResource } from "../../report/plan-report.js";
-import { builtinResource } from "../../schema/builtin/index.js";
 import { labelOf } from "./node.js";
 import { isSame, type ObjectPair, type OwnerChange } from "./objects.js";
+import type { OwnerPair } from "./pairs.js";
 
 /** What one owner's change does to its objects. */
 export interface OwnerResult {
@@ -27,22 +27,22 @@ export function resultOf(change: OwnerChange, predicted: readonly ResourceDiff[]
   let troubled = 0;
 
   for (const { source: _, applier, ...entry } of predicted) {
-    // The scope of a custom kind was not known when its objects were matched.
+    // The scope of a custom kind may not have been known when its objects were matched.
     const key = objectKey({ ...entry, namespace: entry.namespace ?? pair.node.recipe?.namespace ?? "default" });
     const object = byKey.get(objectKey(entry)) ?? byKey.get(key);
     if (object) open.delete(object);
     const isFailure = entry.action === "rejected" || entry.action === "unchecked";
-    if (object && isFailure && isSame(object) && !hasOnlyUnknowns(entry)) {
+    if (object && isFailure && isLeftAlone(object) && !hasOnlyUnknowns(entry)) {
       troubled++;
       continue;
     }
-    const deletion = entry.deletion && { deletion: { ...entry.deletion, owner } };
     const place = entry.action === "delete" ? object?.base?.location : undefined;
     // Offline, the apply in the model only stands in for the tool's.
     entries.push({
       ...entry,
+      notes: [...(object?.notes ?? []), ...entry.notes],
       ...place,
-      ...deletion,
+      ...deletionOf(entry, pair),
       ...(!isOffline && { applier }),
       cluster,
       owner,
@@ -57,6 +57,15 @@ export function resultOf(change: OwnerChange, predicted: readonly ResourceDiff[]
   return { resources, unchanged: entries.length - resources.length, troubled };
 }
 
+function isLeftAlone(object: ObjectPair): boolean {
+  return isSame(object) && !object.notes?.length;
+}
+
+function deletionOf({ deletion }: ResourceDiff, { head, node }: OwnerPair): Pick<ResourceDiff, "deletion"> {
+  if (!deletion) return {};
+  return { deletion: { ...deletion, owner: labelOf(node), ...(!head && { withOwner: true }) } };
+}
+
 function isTelling({ kind }: ResourceDiff["notes"][number]): boolean {
   return kind !== "normalized";
 }
@@ -67,19 +76,26 @@ function moveOf(object: ObjectPair | undefined): Pick<PlanResource, "movedFrom">
 
 /** An object that is the same at both revisions, or that its tool leaves as it is. */
 function unpredicted(object: ObjectPair, ref: ObjectRef, owner: string): ResourceDiff {
-  const { head, base, spared } = object;
+  const { head, base, spared, doubt } = object;
   const place = (head ?? base)?.location;
+  if (doubt !== undefined) return { ...removalEntry({ ref, owner, fate: "unknown", reason: doubt }, {}), ...place };
   if (spared !== undefined && !head)
     return { ...removalEntry({ ref, owner, fate: "spared", reason: spared }, {}), ...place };
   const isWithheld = spared !== undefined && !isSame(object);
   const notes = isWithheld
     ? [{ kind: "ineffective", path: "", message: `the manifest changes, but ${spared}` } as const]
     : [];
-  return { ...bareRef(ref), action: "unchanged", ...place, changes: [], notes, reasons: [] };
+  return {
+    ...bareRef(ref),
+    action: "unchanged",
+    ...place,
+    changes: [],
+    notes: [...(object.notes ?? []), ...notes],
+    reasons: [],
+  };
 }
 
-function placedRef({ head, base }: ObjectPair, namespace = "default"): ObjectRef {
+function placedRef({ head, base, isClusterScoped }: ObjectPair, namespace = "default"): ObjectRef {
   const ref = refOf(((head ?? base) as Manifest).object);
-  const isClusterScoped = builtinResource(ref)?.namespaced === false;
   return { ...ref, namespace: isClusterScoped ? undefined : (ref.namespace ?? namespace) };
 }

@@ -1,4 +1,4 @@
-import type { Action, DiffReport, Note, ResourceDiff } from "../../report/diff-report.js";
+import type { Action, Deletion, DiffReport, Note, ResourceDiff } from "../../report/diff-report.js";
 import type { Placement } from "../../report/plan-report.js";
 
 /** One line about an object that is not a change. */
@@ -12,11 +12,15 @@ export function describeMove({ movedFrom, owner }: Placement): string {
   return `it passes from ${movedFrom} to ${owner}`;
 }
 
+function describeDeletion({ owner, withOwner }: Deletion): string {
+  return withOwner ? `${owner} is deleted, and takes it along` : `${owner} holds it, and the source no longer does`;
+}
+
 export function remarksOf(resource: ResourceDiff & Placement): Remark[] {
   const { action, reasons, notes, deletion, dryRun, movedFrom } = resource;
   return [
     ...(movedFrom === undefined ? [] : [{ label: "moved" as const, message: describeMove(resource) }]),
-    ...(deletion ? [{ label: action, message: `${deletion.owner} holds it, and the source no longer does` }] : []),
+    ...(deletion ? [{ label: action, message: describeDeletion(deletion) }] : []),
     ...(deletion?.takesAlong ?? []).map((message) => ({ label: "goes with it" as const, message })),
     ...reasons.map((reason) => ({ ...reason, label: action })),
     ...(dryRun?.disagreements ?? []).map(({ message }) => ({ label: "dry run" as const, message })),
