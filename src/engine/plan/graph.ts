@@ -1,31 +1,20 @@
 import { messageOf } from "../../object/errors.js";
 import { inNamespace, kindKey, refOf } from "../../object/identity.js";
 import { jsonEqual } from "../../object/json.js";
-import { canonicalJson } from "../../object/json-text.js";
 import type { Manifest, ManifestInput } from "../../object/manifest.js";
 import { describeProblem } from "../../render/text/summary-text.js";
 import type { RepoTree } from "../../system/repo-tree.js";
-import { sha256 } from "../../system/sha256.js";
-import type { DiscoveryContext, Recipe } from "../../tools/discovery.js";
-import type { OwnerCatalog } from "./catalog.js";
+import type { Recipe } from "../../tools/discovery.js";
 import { DeployedObjects } from "./deployed-objects.js";
 import type { FileSearch, Wanted } from "./file-search.js";
 import { ancestorsOf, labelOf, type OwnerNode, plainOwner, targetOf } from "./node.js";
+import { fingerprintOf, type Miss, mayHoldOwners, type PrepareSettings, prepareOwner } from "./prepare.js";
 
 /** What the graphs of both revisions share. */
-export interface GraphSettings extends Omit<DiscoveryContext, "tree" | "find" | "list"> {
-  readonly catalog: OwnerCatalog;
+export interface GraphSettings extends PrepareSettings {
   /** Renders by key and fingerprint, so that what the change leaves alone is rendered once. */
   readonly renders: Map<string, Promise<ManifestInput>>;
-  /** Whether a text has this repository's address in it. */
-  mentionsThisRepository(text: string): boolean;
   readonly onRendered?: (() => void) | undefined;
-}
-
-/** An object that an owner asked for, and that nothing rendered so far holds. */
-interface Miss extends Wanted {
-  /** Whether asking again would now give another answer. */
-  hasChanged(): boolean;
 }
 
 /** No real chain of owners is this long. One that makes up new names at each level would never end. */
@@ -88,7 +77,7 @@ export class OwnerGraph {
   private async prepareAll(nodes: readonly OwnerNode[]): Promise<void> {
     for (const node of nodes) {
       this.lacking.delete(node);
-      const misses = await this.prepare(node);
+      const misses = await prepareOwner(node, this.tree, this.objects, this.settings);
       if (misses.length > 0) this.waiting.set(node, misses);
       else this.waiting.delete(node);
     }
@@ -110,7 +99,7 @@ export class OwnerGraph {
     const all = [...this.waiting.keys()];
     const holdersIn = new Map([...wantedIn.keys()].map((home) => [home, this.search.filesWith(wantedOf(home))]));
     const helpful = all.filter((node) => readsAny(node, holdersIn.get(targetOf(node))));
-    const parents = all.filter((node) => this.mayHoldOwners(node));
+    const parents = all.filter((node) => mayHoldOwners(node, this.search, this.settings));
     const next = [helpful, parents, all].find((nodes) => nodes.length > 0) ?? [];
     for (const node of next) {
       this.lacking.set(node, this.waiting.get(node) ?? []);
@@ -119,43 +108,13 @@ export class OwnerGraph {
     return this.accept(next);
   }
 
-  private async prepare(node: OwnerNode): Promise<Miss[]> {
-    const { manifest, home } = node;
-    const misses: Miss[] = [];
-    const context: DiscoveryContext = {
-      ...this.settings,
-      tree: this.tree,
-      find: (kind, namespace, name) => {
-        const find = (): Manifest | undefined => this.objects.find(home, kind, namespace, name);
-        const found = find();
-        if (!found) misses.push({ kind: bareKind(kind), hint: name, hasChanged: () => find() !== undefined });
-        return found;
-      },
-      list: (kind, hint) => {
-        const listed = this.objects.list(home, kind);
-        const hasChanged = (): boolean => this.objects.list(home, kind).length !== listed.length;
-        misses.push({ kind: bareKind(kind), hint, hasChanged });
-        return listed;
-      },
-    };
-    try {
-      const discovery = manifest && this.settings.catalog.of(refOf(manifest.object))?.discovery;
-      node.recipe = manifest && (await discovery?.prepare(manifest, context));
-      node.failure = undefined;
-    } catch (error) {
-      node.recipe = undefined;
-      node.failure = messageOf(error);
-    }
-    return misses;
-  }
-
   /** Goes on with the recipes of these owners, and renders those that may hold owners. */
   private async accept(nodes: readonly OwnerNode[]): Promise<void> {
     for (const node of nodes) {
-      const fingerprint = this.fingerprintOf(node);
+      const fingerprint = fingerprintOf(node, this.tree);
       if (node.fingerprint !== undefined && node.fingerprint !== fingerprint) this.forgetRender(node);
       node.fingerprint = fingerprint;
-      node.mayHoldOwners = this.mayHoldOwners(node);
+      node.mayHoldOwners = mayHoldOwners(node, this.search, this.settings);
       const first = this.twins.get(node);
       if (first) node.failure = describeTwin(first);
     }
@@ -177,24 +136,6 @@ export class OwnerGraph {
     const revision = (this.revisions.get(node) ?? 0) + 1;
     this.revisions.set(node, revision);
     if (revision >= DEEPEST) node.failure = "what it renders keeps changing what it refers to";
-  }
-
-  private fingerprintOf({ recipe, manifest, failure = "" }: OwnerNode): string {
-    if (!recipe) return sha256(canonicalJson([manifest?.object.spec ?? null, failure]));
-    const { files, settings, cluster = null, namespace = null } = recipe;
-    return sha256(canonicalJson([this.tree.digest(files), settings, cluster, namespace]));
-  }
-
-  private mayHoldOwners({ recipe }: OwnerNode): boolean {
-    if (!recipe) return false;
-    if (recipe.makesOwners || this.search.markedAmong(recipe.files).length > 0) return true;
-    // A chart from elsewhere can be told to make owners for this repository.
-    const isRemote = !recipe.files.some((file) => /(?:^|\/)(?:Chart|kustomization)\.ya?ml$/.test(file));
-    const texts = isRemote
-      ? recipe.files.filter((file) => /values/i.test(file)).map((file) => this.search.textOf(file))
-      : [];
-    const given = recipe.files.length === 0 ? [canonicalJson(recipe.settings)] : texts;
-    return given.some(this.settings.mentionsThisRepository);
   }
 
   private async expand(nodes: readonly OwnerNode[]): Promise<void> {
@@ -284,8 +225,4 @@ function readsAny({ recipe }: OwnerNode, files: ReadonlySet<string> | undefined)
 function describeTwin(first: OwnerNode): string {
   const holder = labelOf(first.parent ?? first);
   return `it is stated twice with different specs, also by ${holder}, and a cluster holds only one: rename or remove one of them`;
-}
-
-function bareKind(kind: string): string {
-  return kind.replace(/\..*/, "").replace(/\W/g, "");
 }
