@@ -1,4 +1,4 @@
-import type { Inventory } from "../apply/rollout.js";
+import type { IgnoreRule, Inventory } from "../apply/rollout.js";
 import { isObstructed, pastObstaclesAtBase } from "../diff/as-at-base.js";
 import { withChangedVersions } from "../diff/changed-versions.js";
 import type { Comparison } from "../diff/comparison.js";
@@ -25,6 +25,8 @@ export interface Revisions {
   readonly unit: Unit;
   readonly base: ManifestInput;
   readonly head: ManifestInput;
+  /** Those of its tool, besides the ones in the settings. */
+  readonly ignoreRules?: readonly IgnoreRule[] | undefined;
 }
 
 /** The CRDs of all units, at each revision. */
@@ -55,7 +57,10 @@ export async function diffRevisions(
     head: crdsAmong([...further.head, ...all.flatMap(({ head }) => head.manifests)]),
   };
   const findings: UnitFindings[] = [];
-  for (const revisions of all) findings.push(await diffRevisionsOf(revisions, crds, baseName, settings));
+  for (const revisions of all) {
+    const ignoreRules = [...(settings.ignoreRules ?? []), ...(revisions.ignoreRules ?? [])];
+    findings.push(await diffRevisionsOf(revisions, crds, baseName, { ...settings, ignoreRules }));
+  }
   return findings;
 }
 

@@ -1,3 +1,4 @@
+import type { IgnoreRule } from "../apply/rollout.js";
 import type { ObjectRef } from "../object/identity.js";
 import type { Json, JsonObject } from "../object/json.js";
 import type { Manifest, ManifestInput } from "../object/manifest.js";
@@ -87,6 +88,10 @@ export interface Recipe {
   spares(manifest: Manifest, isOwnerDeleted: boolean): string | undefined;
   /** Why the tool leaves an object that exists as it is, whatever its manifest now says, as a clause. */
   whyNotUpdated?(manifest: Manifest): string | undefined;
+  /** The fields whose live values the tool keeps. Asked only where there is no cluster, as is `whenImmutable`. */
+  keptFields?(): readonly IgnoreRule[];
+  /** What the tool does when an immutable field of the object changes, as a clause. */
+  whenImmutable?(manifest: Manifest): string;
   /** Why a manifest is no part of the desired state, as with a hook. */
   whyHook?(manifest: JsonObject): string | undefined;
 }

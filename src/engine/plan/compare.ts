@@ -7,6 +7,7 @@ import { kindDefinedBy } from "../../schema/from-crd.js";
 import type { Unit } from "../../tools/unit.js";
 import type { DiffSettings, UnitFindings } from "../predict.js";
 import { diffRevisions, type KnownCrds } from "../revisions.js";
+import { asDeployed } from "./as-deployed.js";
 import { SIDES, type Side } from "./change.js";
 import type { OwnerNode } from "./node.js";
 import { isActedOn, isSame, type ObjectPair, type OwnerChange } from "./objects.js";
@@ -32,9 +33,12 @@ export async function compareOffline(
     unit: unitOf(change.pair.node),
     base: inputOf(differing[index] ?? [], "base"),
     head: inputOf(differing[index] ?? [], "head"),
+    ignoreRules: change.pair.head?.recipe?.keptFields?.(),
   }));
   const findings = await diffRevisions(revisions, baseName, settings, crds);
-  return new Map(changes.map((change, index) => [change, findings[index] as UnitFindings]));
+  return new Map(
+    changes.map((change, index) => [change, asDeployed(findings[index] as UnitFindings, change.pair.head?.recipe)]),
+  );
 }
 
 export function unitOf(node: OwnerNode): Unit {

@@ -2,6 +2,7 @@ import type { PlanOwner } from "../../report/plan-report.js";
 import { labelOf, type OwnerNode, targetOf } from "./node.js";
 import type { ObjectMatcher } from "./objects.js";
 import type { OwnerPair } from "./pairs.js";
+import { type PairsByKey, whyWaits } from "./waiting.js";
 
 export interface OwnerFacts {
   readonly changedFiles: ReadonlySet<string>;
@@ -11,6 +12,7 @@ export interface OwnerFacts {
   readonly outOfSight: ReadonlyMap<OwnerPair, string>;
   readonly rendersAll: boolean;
   readonly matcher: ObjectMatcher;
+  readonly pairsByKey: PairsByKey;
 }
 
 /** `changesObjects`: at least one of its objects or hooks changes. */
@@ -61,12 +63,12 @@ function mayHideOwners({ recipe, mayHoldOwners }: OwnerNode): boolean {
   return mayHoldOwners === true || !recipe;
 }
 
-function remarkOn(pair: OwnerPair, failure: string | undefined, { matcher }: OwnerFacts): string {
+function remarkOn(pair: OwnerPair, failure: string | undefined, { matcher, pairsByKey }: OwnerFacts): string {
   const { head, node, isTouched } = pair;
   if (failure !== undefined) return `The change does not reach it. It was not rendered: ${failure}`;
   const stays = head ? undefined : matcher.whyStays(node);
   if (stays !== undefined) return `It has left the source, but stays in the cluster: ${stays}.`;
-  const suspended = isTouched ? node.recipe?.suspended : undefined;
+  const suspended = isTouched ? whyWaits(pair, pairsByKey) : undefined;
   if (suspended !== undefined) return `The change waits, since ${suspended}.`;
   return changesUnseen(pair) ? "Values that cannot be read change. What that does to its objects is not known." : "";
 }

@@ -26,6 +26,7 @@ import { type Graphs, isComparable, isInShard, type Shard } from "./pairs.js";
 import { buildPlanReport } from "./report.js";
 import { type Scan, scanOwners } from "./scan.js";
 import { unreadChanges, warnOfUnread } from "./unread.js";
+import { warnOfLostDependencies } from "./waiting.js";
 
 /** The repository under review, with the means to read it. */
 export interface Review {
@@ -62,11 +63,13 @@ export async function planChange(review: Review, request: PlanRequest): Promise<
   const own = pairs.filter(({ node }) => isInShard(node, request.shard));
   const changes = own.filter(isComparable).flatMap((pair) => matcher.changesOf(pair));
   const unread = unreadChanges(change, pairs);
+  const pairsByKey = new Map(pairs.map((pair) => [pair.node.key, pair]));
   const warnings = [
     ...change.warnings,
     ...identity.warnings,
     ...graphs.head.warnings,
     ...warnOfUnread(unread, change, pairs, identity),
+    ...warnOfLostDependencies(pairsByKey, matcher),
     ...warnOfUnknownClusters(known, graphs.head),
   ];
 
@@ -83,6 +86,7 @@ export async function planChange(review: Review, request: PlanRequest): Promise<
     outOfSight,
     rendersAll,
     matcher,
+    pairsByKey,
   };
   return buildPlanReport({ change, shard, clusters, pairs: own, compared, facts, warnings }, settings);
 }

@@ -69,7 +69,7 @@ function countsOf({ summary, resources, owners, hooks = [] }: Part, colors: Colo
 /** What the clusters were compared with. What holds for all of them is said once. */
 export function planBasisLines(report: PlanReport): string[] {
   const clusters = clustersOf(report);
-  const uses = clusters.flatMap((cluster) => basisLines(cluster).map((line) => ({ line, name: cluster.name })));
+  const uses = clusters.flatMap((cluster) => basisLines(cluster, "plan").map((line) => ({ line, name: cluster.name })));
   const lines = [...groupBy(uses, ({ line }) => line)].map(([line, users]) => {
     if (users.length === clusters.length) return line;
     const names = users.map(({ name }) => inert(name));

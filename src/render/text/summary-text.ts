@@ -17,6 +17,12 @@ const CHOSEN_BY: Readonly<Record<ApplierReport["chosenBy"], string>> = {
   default: "kubectl's default",
 };
 
+/** In a plan, no flag names the tool. */
+const CHOSEN_BY_OWNER: Readonly<Record<string, string>> = {
+  argocd: "from the Application",
+  flux: "from the Kustomization or HelmRelease",
+};
+
 const SOURCES: Readonly<Record<DiffReport["against"]["type"], string>> = {
   cluster: "cluster",
   snapshot: "snapshot",
@@ -48,13 +54,13 @@ export function appliersOf({ resources }: DiffReport): [string, ApplierReport[]]
 }
 
 /** What the manifests were compared with, and how they were taken to be applied. */
-export function basisLines(report: DiffReport): string[] {
+export function basisLines(report: DiffReport, command: "diff" | "plan" = "diff"): string[] {
   const { type, name, serverVersion, capturedAt } = report.against;
   const age = capturedAt && ageOf(capturedAt, report.generatedAt);
   const details = [serverVersion, age && `taken ${age}`].filter(Boolean).join(", ");
   const compared = inert(`Compared with ${SOURCES[type]} ${name}${details && ` (${details})`}.`);
   if (type === "revision") return [compared.replace(/\.$/, ", as if it alone had been applied. No cluster was read.")];
-  return [compared, ...dryRunLines(report), ...applierLines(report)];
+  return [compared, ...dryRunLines(report), ...applierLines(report, command === "plan" ? whyChosenInPlan : whyChosen)];
 }
 
 function dryRunLines({ resources }: DiffReport): string[] {
@@ -65,12 +71,18 @@ function dryRunLines({ resources }: DiffReport): string[] {
   return [`The server answered ${countOf(dryRuns.length, "dry run")}, and the model ${agreement}.`];
 }
 
-function applierLines(report: DiffReport): string[] {
+function applierLines(report: DiffReport, why: (uses: readonly ApplierReport[]) => string): string[] {
   const appliers = appliersOf(report);
   return appliers.map(([applier, uses]) => {
     const share = appliers.length > 1 ? ` for ${countOf(uses.length, "object")}` : "";
-    return `Predicted ${applier}${share} (${whyChosen(uses)}).`;
+    return `Predicted ${applier}${share} (${why(uses)}).`;
   });
+}
+
+function whyChosenInPlan(uses: readonly ApplierReport[]): string {
+  if (uses.some(({ chosenBy }) => chosenBy !== "flags")) return whyChosen(uses);
+  const reasons = uses.map(({ tool }) => CHOSEN_BY_OWNER[tool ?? ""] ?? "from the source's settings");
+  return [...new Set(reasons)].join(", ");
 }
 
 function whyChosen(uses: readonly ApplierReport[]): string {

@@ -1,8 +1,10 @@
+import type { IgnoreRule } from "../../../apply/rollout.js";
 import { describeRef, refOf } from "../../../object/identity.js";
 import type { Manifest } from "../../../object/manifest.js";
 import { formatPath } from "../../../object/path.js";
 import { annotationOf } from "../../common/model/marks.js";
 import type { DiscoveryContext, Recipe } from "../../discovery.js";
+import { runJq } from "../jq.js";
 import {
   automatedPolicyOf,
   destinationNamespaceOf,
@@ -10,8 +12,10 @@ import {
   syncOptionsOf,
   whyNotSynced,
 } from "../model/application.js";
+import { ignoredDifferences } from "../model/ignore-differences.js";
 import { whyNotDeleted, whyNotPruned } from "../model/pruning.js";
 import { namespaceToSync } from "../model/rollout.js";
+import { consequenceOfImmutable } from "../model/sync.js";
 import { destinationClusterOf } from "./destination.js";
 import { inputsOfSources, renderSources } from "./render.js";
 
@@ -40,8 +44,19 @@ export function prepareApplication(owner: Manifest, context: DiscoveryContext): 
       if (isManagedNamespace(manifest, owner)) return "Argo CD does not delete a namespace that CreateNamespace made";
       return isOwnerDeleted ? whyNotDeleted(owner, manifest.object) : whyNotPruned(owner, manifest.object);
     },
+    keptFields: () => keptFieldsOf(owner),
+    whenImmutable: (manifest) => consequenceOfImmutable(manifest.object, owner),
     whyHook: whyNotSynced,
   };
+}
+
+/** Without RespectIgnoreDifferences, a sync applies an ignored field as it does any other. */
+function keptFieldsOf({ object }: Manifest): IgnoreRule[] {
+  const application = { object, title: describeRef(refOf(object)), settings: {}, systemIgnores: [], warnings: [] };
+  if (!syncOptionsOf(application).includes("RespectIgnoreDifferences=true")) return [];
+  const { rules } = ignoredDifferences(application, runJq);
+  // Only a cluster knows who manages a field.
+  return rules.map((rule) => ({ ...rule, ignores: (change) => rule.ignores({ ...change, managers: [] }) }));
 }
 
 function warningsOfUnknown({ object, unknown = [] }: Manifest): string[] {

@@ -7,10 +7,10 @@ import type { Candidate } from "../../../apply/rollout.js";
 import { applyServerSide } from "../../../apply/server-side.js";
 import { withoutBookkeeping } from "../../../object/bookkeeping.js";
 import { CRD_KIND, NAMESPACE_KIND, sameKind } from "../../../object/identity.js";
-import { jsonEqual } from "../../../object/json.js";
+import { type JsonObject, jsonEqual } from "../../../object/json.js";
 import { annotationOf } from "../../common/model/marks.js";
 import { type Apply, replace, takingOver, whenImmutable, withUnknownEffect } from "../../common/model/writes.js";
-import { type Application, objectOptionsOf, syncOptionsOf } from "./application.js";
+import { type Application, type ApplicationObject, objectOptionsOf, syncOptionsOf } from "./application.js";
 import { isArgocdManager } from "./tracking.js";
 
 const FAILS = "Argo CD's sync fails on it, unless the object has the sync options Force=true,Replace=true";
@@ -49,6 +49,15 @@ export function syncOf(
   };
   // Argo CD never asks the server for strict field validation.
   return { applier, apply: (input) => send({ ...input, strict: false }, options) };
+}
+
+/** What a sync does about a changed immutable field, as far as the manifest and the Application say. */
+export function consequenceOfImmutable(manifest: JsonObject, application: ApplicationObject): string {
+  const own = objectOptionsOf(manifest);
+  const all = [...syncOptionsOf(application), ...own];
+  const serverSide = all.includes("ServerSideApply=true") && !own.includes("ServerSideApply=false");
+  const canForce = all.includes("Replace=true") || !serverSide;
+  return own.includes("Force=true") && canForce ? RECREATES : FAILS;
 }
 
 function isServerSide(

@@ -61,6 +61,7 @@ export function prepareHelmRelease(owner: Manifest, context: DiscoveryContext): 
       const isLeft = helmRole === "crd" && policy !== "CreateReplace";
       return isLeft ? `${titleOf(object)} leaves crds/ as it is (crds: ${policy})` : undefined;
     },
+    whenImmutable: () => "Helm's upgrade fails on it",
     whyHook,
   };
 }

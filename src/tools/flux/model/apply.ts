@@ -37,9 +37,11 @@ export function applyAsFlux(input: ApplyInput, force: boolean | undefined): Pred
   return whenImmutable({ ...prediction, effects: [...effects, ...prediction.effects] }, consequence);
 }
 
-function consequenceOfImmutable(force: boolean | undefined): string {
+export function consequenceOfImmutable(force: boolean | undefined): string {
   if (force === undefined) return "Flux fails on it unless the Kustomization has force";
-  return force ? "Flux deletes the object and creates it again (force)" : "Flux fails on it without force";
+  return force
+    ? "Flux deletes the object and creates it again (force)"
+    : "Flux fails on it without force, which blocks the whole Kustomization";
 }
 
 /** Flux takes over what kubectl wrote, so that its apply removes even a field that a person added. */
