@@ -10,7 +10,7 @@ const UNKNOWN = "(unknown)";
 /** What Flux's discovery writes. Nothing else looks like it, so it is masked wherever it turns up. */
 const STAND_IN = /unknown-[0-9a-f]{10}/g;
 /** These count only in a field that is marked as unknown: a chart's random text, and what SOPS wrote. */
-const OTHER_STAND_INS = /randomly|ENC\[AES256_GCM,[^\]]*\]/g;
+const OTHER_STAND_INS = /randomly+|ENC\[AES256_GCM,[^\]]*\]/g;
 
 interface Place {
   /** With an index for each list item. */

@@ -27,6 +27,8 @@ interface UnknownField {
   readonly reason: string;
   /** The parts of its text that stand in, longest first, where they cannot be told by their look. */
   readonly standIns?: readonly string[];
+  /** For a random value: a digest of the calls that may draw it, which its stand-in cannot wholly show. */
+  readonly drawnBy?: string;
 }
 
 /** A part of the input that could not be read. The message never quotes a value, which may be a Secret's. */

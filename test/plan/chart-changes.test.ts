@@ -28,6 +28,15 @@ describe.skipIf(!hasTools)("a random value", () => {
     expect(actions(await planOf({ base: repository(drawing(before)), head }))).toEqual(["prod: update a"]);
   });
 
+  it.each([
+    ["randInt 0 1000000", "randInt 0 5000000"],
+    ['bcrypt "one"', 'bcrypt "two"'],
+  ])("is noted as not checked from %s to %s", async (before, after) => {
+    const head = { "web/templates/a.yaml": drawing(after) };
+    const { resources } = await planOf({ base: repository(drawing(before)), head });
+    expect(resources).toMatchObject([{ name: "a", notes: [{ kind: "unknown", path: "data.a" }] }]);
+  });
+
   it("is unchanged where only chance differs", async () => {
     const calls = ["randAlphaNum 20", `${certificate("a.test")} | b64enc`, 'print "n" (randInt 0 1000000)'];
     const template = calls.map((call, index) => configMap(`a${index}`, `{{ ${call} | quote }}`)).join("---\n");

@@ -226,9 +226,9 @@ data:
       },
     });
     expect(Object.values(object.data).map(atob)).toEqual([
-      "random certificate CN=ca by CN=ca for 1 days\n",
-      "randomly".repeat(4),
-      "host: db\npassword: randomlyrandomlyrand\n",
+      "randomly made certificate CN=ca by CN=ca for 1 days\n",
+      "randomly".padEnd(32, "y"),
+      "host: db\npassword: randomlyyyyyyyyyyyyy\n",
     ]);
     expect(unknown.map(({ path }) => formatPath(path))).toEqual([
       "metadata.name",
@@ -245,8 +245,8 @@ data:
     };
     const run = startRun();
     const using = (name) => run.renderTree(appWith(configMap("a", `  a: {{ include ${name} . }}`), helpers));
-    expect(dataOf(await using('"outer"'))).toEqual({ a: "randomlyrandomlyrand" });
-    expect(dataOf(await using('(print "in" "ner")'))).toEqual({ a: "randomlyrandomlyrand" });
+    expect(dataOf(await using('"outer"'))).toEqual({ a: "randomlyyyyyyyyyyyyy" });
+    expect(dataOf(await using('(print "in" "ner")'))).toEqual({ a: "randomlyyyyyyyyyyyyy" });
     run.programs = 0;
     expect(dataOf(await using('"plain"'))).toEqual({ a: "a" });
     expect(run.programs).toBe(1);

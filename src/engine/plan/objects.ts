@@ -15,6 +15,7 @@ import { Holdings } from "./holdings.js";
 import { pairLeftovers } from "./leftovers.js";
 import { labelOf, type OwnerNode, targetOf } from "./node.js";
 import { type Graphs, isComparable, type OwnerPair } from "./pairs.js";
+import { notesOnRedrawn } from "./redrawn.js";
 
 /** One object of an owner that the change touches. */
 export interface ObjectPair {
@@ -102,7 +103,7 @@ export class ObjectMatcher {
         const base = origin && this.earlierOf(key, manifest, origin.manifests[index], [origin.node, head]);
         const spared = base ? head.recipe?.whyNotUpdated?.(manifest) : undefined;
         const isClusterScoped = this.isClusterScoped(key, manifest, head);
-        const notes = this.notesOn(key, manifest, head, origin);
+        const notes = [...this.notesOn(key, manifest, head, origin), ...notesOnRedrawn(base, manifest)];
         return { base, head: manifest, isClusterScoped, movedFrom, spared, notes };
       });
     });

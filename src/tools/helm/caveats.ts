@@ -69,6 +69,13 @@ export function mayBeRandom(code: readonly TemplateCode[] | undefined): boolean 
   return code?.some((template) => RANDOM.test(template.code)) ?? true;
 }
 
+/** Each line of code that calls a random function, once. */
+export function randomCallsIn(code: readonly TemplateCode[]): string[] {
+  const lines = code.flatMap((template) => template.code.split("\n")).filter((line) => RANDOM.test(line));
+  const calls = lines.map((line) => line.replace(/^-\s|\s-$/g, "").trim());
+  return [...new Set(calls)].sort();
+}
+
 /** Names the objects in which two renders of the same chart differ. */
 export function randomCaveats(first: readonly Manifest[], second: readonly Manifest[]): string[] {
   const again = new Map(second.map(({ object }) => [objectKey(refOf(object)), object]));

@@ -15,7 +15,8 @@ import {
 } from "../../object/json.js";
 import type { Manifest, ManifestInput } from "../../object/manifest.js";
 import type { Path } from "../../object/path.js";
-import { mayBeRandom, readsClock } from "./caveats.js";
+import { sha256 } from "../../system/sha256.js";
+import { mayBeRandom, randomCallsIn, readsClock } from "./caveats.js";
 import type { TemplateCode } from "./chart-files.js";
 import { RANDOM_WORD, steadyBase64, steadyText } from "./stand-ins.js";
 
@@ -46,8 +47,13 @@ export function withoutLaterClock(output: string): string {
 }
 
 /** The first render, with a stand-in for each field in which another differs from it. */
-export function withoutNoise(first: ManifestInput, others: readonly ManifestInput[]): ManifestInput {
+export function withoutNoise(
+  first: ManifestInput,
+  others: readonly ManifestInput[],
+  code: readonly TemplateCode[],
+): ManifestInput {
   if (others.length === 0) return first;
+  const drawnBy = sha256(randomCallsIn(code).join("\n"));
   const places = others.map(({ manifests }) => byPlace(manifests));
   const warnings = [...(first.warnings ?? [])];
   const taken = new Set<string>();
@@ -55,7 +61,7 @@ export function withoutNoise(first: ManifestInput, others: readonly ManifestInpu
     const twins = places.flatMap((other) => other.get(place) ?? []).map(({ object }) => object);
     if (twins.length < others.length)
       warnings.push(`The chart renders ${describeRef(refOf(manifest.object))} only at times.`);
-    return withOwnName(steadyManifest(manifest, twins), taken);
+    return withOwnName(steadyManifest(manifest, twins, drawnBy), taken);
   });
   return { ...first, manifests, warnings };
 }
@@ -73,7 +79,7 @@ function byPlace(manifests: readonly Manifest[]): Map<string, Manifest> {
   return placed;
 }
 
-function steadyManifest(manifest: Manifest, twins: readonly JsonObject[]): Manifest {
+function steadyManifest(manifest: Manifest, twins: readonly JsonObject[], drawnBy: string): Manifest {
   const paths: Path[] = [];
   const isSecret = manifest.object.kind === "Secret";
 
@@ -100,7 +106,7 @@ function steadyManifest(manifest: Manifest, twins: readonly JsonObject[]): Manif
 
   if (twins.every((twin) => jsonEqual(manifest.object, twin))) return manifest;
   const object = steadyObject(manifest.object, twins, []);
-  return { ...manifest, object, unknown: paths.map((path) => ({ path, reason: REASON })) };
+  return { ...manifest, object, unknown: paths.map((path) => ({ path, reason: REASON, drawnBy })) };
 }
 
 function itemsAt(lists: readonly (readonly Json[])[], index: number): Json[] {

@@ -107,7 +107,7 @@ export function createChartRenderer({ offline, showSecrets, cache, limit }: Char
     const parse = (output: string): ManifestInput =>
       parseRendered(output, nameOf(render.chart), templatesOf(render.chart));
     const [first = "", ...others] = outputs;
-    const input = withoutNoise(parse(first), others.map(parse));
+    const input = withoutNoise(parse(first), others.map(parse), codeOf(render));
     const caveats = offlineCaveatsOf(ownCodeOf(loaded.chart), apis);
     const warnings = [...(input.warnings ?? []), ...loaded.warnings, ...caveats];
     return { ...input, warnings: unreadSchema ? [...warnings, unreadSchema] : warnings };

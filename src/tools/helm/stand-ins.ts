@@ -58,7 +58,7 @@ function steadyToken(tokens: readonly string[]): string {
 
 function steadyPem(blocks: readonly string[]): string {
   const descriptions = blocks.map(describePem);
-  return areEqual(descriptions) ? `random ${descriptions[0]}` : RANDOM_WORD;
+  return areEqual(descriptions) ? `${RANDOM_WORD} made ${descriptions[0]}` : RANDOM_WORD;
 }
 
 function steadyWord(words: readonly string[]): string {
@@ -69,10 +69,11 @@ function steadyWord(words: readonly string[]): string {
   return wordAsLongAs(words);
 }
 
+/** Never shorter than the word itself, by which a report knows what to mask. */
 function wordAsLongAs(values: readonly { readonly length: number }[]): string {
   const length = values[0]?.length ?? 0;
   const isFixed = length <= LONGEST_MEASURED && values.every((value) => value.length === length);
-  return isFixed ? "".padEnd(length, RANDOM_WORD) : RANDOM_WORD;
+  return isFixed ? RANDOM_WORD.padEnd(length, "y") : RANDOM_WORD;
 }
 
 /** The items at each position. Undefined for lists of different lengths. */
