@@ -1,6 +1,7 @@
+import { posix } from "node:path";
+import { KUSTOMIZATION_FILES } from "../../manifests/kustomize/build.js";
 import type { RepoTree } from "../../system/repo-tree.js";
 import type { OwnerCatalog } from "./catalog.js";
-import { isKustomization } from "./root-files.js";
 
 /** An object that an owner has asked for: its kind without the group, and a text that its manifest holds. */
 export interface Wanted {
@@ -74,6 +75,10 @@ export class FileSearch {
       return "";
     }
   }
+}
+
+export function isKustomization(file: string): boolean {
+  return KUSTOMIZATION_FILES.includes(posix.basename(file));
 }
 
 function affixesIn(file: string, text: string): Affix[] {

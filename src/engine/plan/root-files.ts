@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { KUSTOMIZATION_FILES } from "../../manifests/kustomize/build.js";
 import { kustomizationFiles } from "../../manifests/kustomize/inputs.js";
 import type { RepoTree } from "../../system/repo-tree.js";
+import { isKustomization } from "./file-search.js";
 import { foldersAbove, type Scan } from "./scan.js";
 
 type Reads = Map<string, Set<string>>;
@@ -42,10 +42,6 @@ export function findRootFiles(
     read: new Set([...deployed, ...[...reads.values()].flatMap((files) => [...files])]),
     filesOf: (root) => (isKustomization(root) ? [root, ...(reads.get(root) ?? [])] : [root]),
   };
-}
-
-export function isKustomization(file: string): boolean {
-  return KUSTOMIZATION_FILES.includes(posix.basename(file));
 }
 
 function addKustomizations(

@@ -7,8 +7,9 @@ import type { Recipe } from "../../tools/discovery.js";
 import type { Renderers } from "../../tools/renderers.js";
 import type { Source } from "../../tools/unit.js";
 import type { FileSearch } from "./file-search.js";
+import { isKustomization } from "./file-search.js";
 import { IN_CLUSTER, type OwnerNode, plainOwner } from "./node.js";
-import { isKustomization, type RootFiles } from "./root-files.js";
+import type { RootFiles } from "./root-files.js";
 import { isPlainManifest, type Scan } from "./scan.js";
 import { type PlainUnit, recipeOfUnit } from "./source-recipe.js";
 
