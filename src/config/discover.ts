@@ -1,4 +1,4 @@
-import type { Repository } from "../system/repository.js";
+import type { Repository } from "../system/repository-url.js";
 import { readConfigFile } from "./config-file.js";
 import { discoverSchema } from "./schema.js";
 import { repositoryOf } from "./sources.js";

@@ -2,7 +2,7 @@ import { dirname, isAbsolute, join, posix, resolve } from "node:path";
 import { KubedeltaError } from "../object/errors.js";
 import type { Path } from "../object/path.js";
 import { hint } from "../object/suggest.js";
-import type { Repository } from "../system/repository.js";
+import type { Repository } from "../system/repository-url.js";
 import { readConfigFile } from "./config-file.js";
 import { type SourceEntry, sourcesSchema } from "./schema.js";
 import type { SettingsFile } from "./settings-file.js";

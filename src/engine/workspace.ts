@@ -1,7 +1,8 @@
 import { type ClusterRef, openLiveSource } from "../live/open.js";
 import { NoClusterError } from "../object/errors.js";
 import type { LiveSource } from "../object/live-source.js";
-import type { Checkout, Repository } from "../system/repository.js";
+import type { Checkout } from "../system/repository.js";
+import type { Repository } from "../system/repository-url.js";
 import type { Tree } from "../system/tree.js";
 
 /** Opens each cluster, revision and repository once, when it is first needed. */

@@ -45,6 +45,12 @@ export interface PlanCluster {
   readonly against: DiffReport["against"];
 }
 
+/** A part of the work, counted from 1. */
+export interface Shard {
+  readonly index: number;
+  readonly count: number;
+}
+
 /** What a change to a repository does to every cluster. Objects that it leaves alone are only counted. */
 export interface PlanReport extends Omit<DiffReport, "command" | "base" | "resources" | "hooks"> {
   readonly command: "plan";
@@ -54,7 +60,7 @@ export interface PlanReport extends Omit<DiffReport, "command" | "base" | "resou
   readonly baseCommit?: string;
   readonly headCommit?: string;
   /** The part of the work that this report holds, counted from 1. */
-  readonly shard?: { readonly index: number; readonly count: number };
+  readonly shard?: Shard;
   readonly clusters: readonly PlanCluster[];
   readonly owners: readonly PlanOwner[];
   readonly resources: readonly PlanResource[];

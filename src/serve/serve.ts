@@ -1,7 +1,7 @@
 import { isDnsLabel } from "../apiserver/metadata/syntax.js";
 import { unitsOf } from "../commands/options/units.js";
 import { DEFAULT_GRACE_MS } from "../commands/status/status.js";
-import { asWritten } from "../commands/sync/sync.js";
+import { asWritten } from "../commands/sync/request.js";
 import { configuredIgnoreRules } from "../config/ignore-rules.js";
 import { configuredSources } from "../config/sources.js";
 import { openCluster } from "../live/cluster/cluster-source.js";

@@ -1,3 +1,10 @@
+export interface Repository {
+  /** Whatever `git fetch` takes. */
+  readonly url: string;
+  /** A branch, a tag or the whole id of a commit. Without it, the default branch. */
+  readonly ref?: string | undefined;
+}
+
 /** Where a git URL leads. The login is left out. */
 export interface GitAddress {
   /** `ssh` for the form `git@host:path` too. */

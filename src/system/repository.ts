@@ -4,14 +4,8 @@ import { unescape as percentDecoded } from "node:querystring";
 import { temporaryFolder } from "./clean-up.js";
 import { type GitRun, git } from "./git.js";
 import { withoutLogins } from "./programs.js";
+import type { Repository } from "./repository-url.js";
 import { withoutCredentials } from "./url-logins.js";
-
-export interface Repository {
-  /** Whatever `git fetch` takes. */
-  readonly url: string;
-  /** A branch, a tag or the whole id of a commit. Without it, the default branch. */
-  readonly ref?: string | undefined;
-}
 
 /** The files of one commit, in a temporary folder. */
 export interface Checkout {

@@ -3,7 +3,7 @@ import type { Selection } from "../diff/select.js";
 import type { ClusterRef } from "../live/open.js";
 import type { JsonObject } from "../object/json.js";
 import type { ToolName } from "../report/diff-report.js";
-import type { Repository } from "../system/repository.js";
+import type { Repository } from "../system/repository-url.js";
 
 /** One thing that is deployed to one cluster. It is plain data, so that it can be hashed, cached and sent to a worker. */
 export interface Unit {

@@ -1,7 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
-import { sync, syncRequestOf } from "../../src/commands/sync/sync.js";
+import { syncRequestOf } from "../../src/commands/sync/request.js";
+import { sync } from "../../src/commands/sync/sync.js";
 import { syncUnits } from "../../src/commands/sync/sync-units.js";
 import { workspace } from "../cli/run.js";
 import { commit } from "../serve/running.js";

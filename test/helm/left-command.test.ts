@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { syncRequestOf } from "../../src/commands/sync/sync.js";
+import { syncRequestOf } from "../../src/commands/sync/request.js";
 import { commandsFor } from "../../src/status/commands.js";
 import { helm } from "../../src/tools/helm/tool.js";
 

@@ -5,7 +5,7 @@ import { refuseIf } from "../../object/errors.js";
 import type { JsonObject } from "../../object/json.js";
 import type { LiveSource } from "../../object/live-source.js";
 import type { ManifestInput } from "../../object/manifest.js";
-import type { Repository } from "../../system/repository.js";
+import type { Repository } from "../../system/repository-url.js";
 import type { Source } from "../../tools/unit.js";
 
 /** Where manifests come from. */

@@ -9,7 +9,8 @@ import { createRenderers } from "../../engine/renderers.js";
 import { openWorkspace, type Workspace } from "../../engine/workspace.js";
 import type { PlanReport } from "../../report/plan-report.js";
 import { withoutBlanks } from "../options/blanks.js";
-import { checkOptions, liveClustersOf, type PlanOptions } from "./options.js";
+import { liveClustersOf } from "./live-clusters.js";
+import { checkOptions, type PlanOptions } from "./options.js";
 import { reachOf } from "./reach.js";
 import { pathIn, startOf } from "./start.js";
 
@@ -27,7 +28,7 @@ export function plan(options: PlanOptions = {}): Promise<PlanReport> {
 }
 
 /** Opens the repository at both revisions, and closes it again. */
-export async function withReview<T>(
+async function withReview<T>(
   given: PlanOptions,
   use: (review: Review, request: PlanRequest) => Promise<T>,
 ): Promise<T> {

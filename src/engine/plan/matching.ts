@@ -1,11 +1,12 @@
 import { groupBy, uniqueBy } from "../../object/collections.js";
 import { CRD_KIND, groupOf, refOf } from "../../object/identity.js";
 import type { Manifest } from "../../object/manifest.js";
+import type { Shard } from "../../report/plan-report.js";
 import { builtinResource } from "../../schema/builtin/index.js";
 import type { Wanted } from "./file-search.js";
 import { targetOf } from "./node.js";
 import { ObjectMatcher } from "./objects.js";
-import { type Graphs, isComparable, isInShard, type OwnerPair, renderPairs, type Shard } from "./pairs.js";
+import { type Graphs, isComparable, isInShard, type OwnerPair, renderPairs } from "./pairs.js";
 
 export interface Matching {
   readonly pairs: readonly OwnerPair[];

@@ -1,3 +1,4 @@
+import type { Shard } from "../../report/plan-report.js";
 import { sha256 } from "../../system/sha256.js";
 import { SIDES, type Side } from "./change.js";
 import type { OwnerGraph } from "./graph.js";
@@ -11,12 +12,6 @@ export interface OwnerPair extends Readonly<Record<Side, OwnerNode | undefined>>
   readonly node: OwnerNode;
   /** The change may alter what it renders. */
   readonly isTouched: boolean;
-}
-
-/** A part of the work, counted from 1. */
-export interface Shard {
-  readonly index: number;
-  readonly count: number;
 }
 
 /** Leaves out an owner that one side lacks only because something above it failed there. Nothing is known of it. */

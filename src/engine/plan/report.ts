@@ -1,13 +1,13 @@
 import { buildDiffReport, type ReportSettings } from "../../diff/report.js";
 import { groupBy } from "../../object/collections.js";
 import { countActions, hasOnlyUnknowns } from "../../report/diff-report.js";
-import type { PlanCluster, PlanReport } from "../../report/plan-report.js";
+import type { PlanCluster, PlanReport, Shard } from "../../report/plan-report.js";
 import type { UnitFindings } from "../predict.js";
 import type { Change } from "./change.js";
 import { hooksOf } from "./hooks.js";
 import type { OwnerChange } from "./objects.js";
 import { describeOwner, type OwnerFacts } from "./owners.js";
-import type { OwnerPair, Shard } from "./pairs.js";
+import type { OwnerPair } from "./pairs.js";
 import { type OwnerResult, resultOf } from "./resources.js";
 
 /** All that a plan has found out. */

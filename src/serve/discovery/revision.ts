@@ -3,7 +3,8 @@ import { join, relative, sep } from "node:path";
 import { type Change, openChange } from "../../engine/plan/change.js";
 import { git } from "../../system/git.js";
 import { RepoTree } from "../../system/repo-tree.js";
-import { checkOut, gitForRemote, positionOf, type Repository } from "../../system/repository.js";
+import { checkOut, gitForRemote, positionOf } from "../../system/repository.js";
+import type { Repository } from "../../system/repository-url.js";
 import { sha256 } from "../../system/sha256.js";
 
 /** A text that changes whenever the repository's content does. Without a repository, it is the working directory's. */
