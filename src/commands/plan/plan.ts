@@ -4,7 +4,7 @@ import { loadCatalog } from "../../engine/plan/catalog.js";
 import { type Change, openChange } from "../../engine/plan/change.js";
 import { FileSearch } from "../../engine/plan/file-search.js";
 import { identify } from "../../engine/plan/identity.js";
-import { type PlanRequest, planChange, type Review } from "../../engine/plan/plan.js";
+import { planChange, type Review } from "../../engine/plan/plan.js";
 import { createRenderers } from "../../engine/renderers.js";
 import { openWorkspace, type Workspace } from "../../engine/workspace.js";
 import type { PlanReport } from "../../report/plan-report.js";
@@ -23,15 +23,7 @@ interface OpenReview extends Review {
  * It changes nothing, and an owner that cannot be rendered costs one entry.
  * @throws KubedeltaError when the options make no sense, or the repository or a cluster cannot be read.
  */
-export function plan(options: PlanOptions = {}): Promise<PlanReport> {
-  return withReview(options, planChange);
-}
-
-/** Opens the repository at both revisions, and closes it again. */
-async function withReview<T>(
-  given: PlanOptions,
-  use: (review: Review, request: PlanRequest) => Promise<T>,
-): Promise<T> {
+export async function plan(given: PlanOptions = {}): Promise<PlanReport> {
   const options = withoutBlanks(given);
   checkOptions(options);
   const { config, explain, includeObjects, showSecrets, onProgress, snapshotKey } = options;
@@ -44,7 +36,7 @@ async function withReview<T>(
     const liveClusters = liveClustersOf(options, clusters);
     const warned = { ...change, warnings: [...change.warnings, ...warnings] };
     review = await openReview(options, warned, repositories, workspace);
-    return await use(review, {
+    return await planChange(review, {
       start: await startOf(options, review.change, review.searches),
       knownClusters: clusters.map(({ name, server, labels, annotations }) => ({ name, server, labels, annotations })),
       liveClusters,

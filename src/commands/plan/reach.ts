@@ -1,10 +1,11 @@
 import { dirname, join } from "node:path";
 import { configuredClusters, configuredRepositories, type MappedRepository } from "../../config/clusters.js";
+import { DEFAULT_CONFIG } from "../../config/config-file.js";
 import type { ClusterEntry } from "../../config/schema.js";
 import type { Change } from "../../engine/plan/change.js";
 import { refuseIf } from "../../object/errors.js";
 import { git } from "../../system/git.js";
-import { DEFAULT_CONFIG, pathIn } from "./start.js";
+import { pathIn } from "./start.js";
 
 /** What the configuration lets a plan read outside the repository. */
 export interface Reach {

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { isAbsolute, join, posix, relative, resolve, sep } from "node:path";
+import { DEFAULT_CONFIG } from "../../config/config-file.js";
 import { configuredSources } from "../../config/sources.js";
 import type { Change, Side } from "../../engine/plan/change.js";
 import type { Start } from "../../engine/plan/discover.js";
@@ -15,8 +16,6 @@ import type { Source } from "../../tools/unit.js";
 import { sourcesOf } from "../options/input.js";
 import { ownerOf } from "../options/owner.js";
 import type { PlanOptions } from "./options.js";
-
-export const DEFAULT_CONFIG = "kubedelta.yaml";
 
 /** The roots that the options name, or else the whole repository and the sources of the configuration. */
 export async function startOf(

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { MANIFEST_FILE } from "../../manifests/files.js";
 import { parseManifests } from "../../manifests/parse.js";
+import { groupBy } from "../../object/collections.js";
 import { kindKey, refOf } from "../../object/identity.js";
 import type { Manifest } from "../../object/manifest.js";
 import type { RepoTree } from "../../system/repo-tree.js";
@@ -19,10 +20,8 @@ export async function scanOwners(tree: RepoTree, search: FileSearch, settings: G
   const files = search.markedAmong(tree.files.filter((file) => isPlainManifest(file, tree)));
   const manifests = files.flatMap((file) => parseManifests(search.textOf(file), file).manifests);
   const nearby = new NearbyObjects(manifests);
-  const ownersByFile = new Map<string, Manifest[]>();
-  for (const manifest of manifests) {
-    if (settings.catalog.mayBeRoot(manifest.object)) pushTo(ownersByFile, fileOf(manifest), manifest);
-  }
+  const candidates = manifests.filter(({ object }) => settings.catalog.mayBeRoot(object));
+  const ownersByFile = groupBy(candidates, fileOf);
   const reads = new Map<string, Set<string>>();
   for (const [file, owners] of ownersByFile) {
     const context: DiscoveryContext = {
@@ -93,10 +92,4 @@ function keysOf(folder: string, kind: string, namespace: string | undefined, nam
 export function foldersAbove(path: string): string[] {
   const folder = posix.dirname(path);
   return folder === "." ? [folder] : [folder, ...foldersAbove(folder)];
-}
-
-function pushTo<T>(map: Map<string, T[]>, key: string, item: T): void {
-  const items = map.get(key) ?? [];
-  items.push(item);
-  map.set(key, items);
 }
