@@ -1,3 +1,4 @@
+import type { Findings } from "../diff/report.js";
 import { groupBy } from "../object/collections.js";
 import { bareRef, describeRef, type ObjectRef, objectKey } from "../object/identity.js";
 import { parsePath } from "../object/path.js";
@@ -6,22 +7,35 @@ import type { Unit } from "../tools/unit.js";
 
 interface Source {
   readonly unit: Unit;
+  readonly findings: Pick<Findings, "removals"> | undefined;
   readonly orphans?: readonly ObjectRef[] | undefined;
 }
 
 /** Where the cluster and the sources disagree in a way that no apply would settle. */
 export function looseEndsOf(resources: readonly ResourceDiff[], sources: readonly Source[]): LooseEnd[] {
-  const held = resources.filter(({ action }) => action !== "delete");
+  const bySource = groupBy(resources, ({ source }) => source);
+  const held = sources.flatMap((source) => heldBy(source, bySource.get(source.unit.name) ?? []));
   const holders = groupBy(held, objectKey);
-  const orphaned = sources.flatMap(({ unit, orphans = [] }) =>
-    orphans
-      .filter((ref) => !holders.has(objectKey(ref)))
-      .map((ref) => looseEnd("orphaned", ref, ` has left the source ${unit.name}, and is still in the cluster.`)),
-  );
+  const orphaned = sources.flatMap(orphansOf).filter((orphan) => !holders.has(objectKey(orphan)));
   const added = [...holders.values()].flatMap(([resource]) =>
     resource.notes.filter(isAddedItem).map(({ message }) => looseEnd("added", resource, `: ${message}`)),
   );
   return [...orphaned, ...added, ...[...holders.values()].flatMap(sharedAmong)];
+}
+
+/** A diff also has entries for what only the tool's inventory still lists. */
+function heldBy({ findings }: Source, entries: readonly ResourceDiff[]): ResourceDiff[] {
+  const gone = new Set(findings?.removals.map(({ ref }) => objectKey(ref)));
+  return entries.filter((entry) => !gone.has(objectKey(entry)));
+}
+
+/** Those that no inventory lists, and those that the tool lists and does not prune. */
+function orphansOf({ unit, findings, orphans = [] }: Source): LooseEnd[] {
+  const fact = ` has left the source ${unit.name}, and is still in the cluster`;
+  const spared = (findings?.removals ?? []).flatMap((removal) =>
+    removal.fate === "spared" ? looseEnd("orphaned", removal.ref, `${fact}: ${removal.reason}.`) : [],
+  );
+  return [...orphans.map((ref) => looseEnd("orphaned", ref, `${fact}.`)), ...spared];
 }
 
 /** A container, a variable, a port or a volume. A label or a scaling by hand is routine, and stays a remark. */
