@@ -11,7 +11,7 @@ export interface Gate {
   readonly owner: string;
   /** Why the owner itself is refused, whatever it holds. */
   readonly refusals: readonly string[];
-  /** Why it is not deployed for now. */
+  /** Why it is not deployed for now. Against a cluster, this goes with the clock. */
   readonly delay: string | undefined;
   /** What could not be checked, as sentences. */
   readonly warnings: readonly string[];

@@ -1,19 +1,30 @@
+import type { StartedRun } from "../apply/rollout.js";
 import { removalEntry } from "../diff/deletions.js";
 import { diffSubjects } from "../diff/entries.js";
 import type { Entry } from "../diff/entry.js";
+import type { Findings } from "../diff/report.js";
 import { objectKey } from "../object/identity.js";
 import type { Unit } from "../tools/unit.js";
 import { applySettingsOf, type DiffSettings, type Predicted, withRules } from "./predict.js";
 
+/** The run that these changes start, where it does more than they show. */
+export function startedRun(
+  { owner: { tool } }: Unit,
+  { deployers, entries, removals }: Pick<Findings, "deployers" | "entries" | "removals">,
+): StartedRun | undefined {
+  const rollout = tool && deployers.rollouts.get(tool);
+  if (!rollout?.onceStarted) return undefined;
+  const written = [...entries.values()].flatMap(({ resource, skipped }) => (skipped ? [] : resource));
+  return rollout.onceStarted([...written, ...removals.map((removal) => removalEntry(removal, {}))]);
+}
+
 /** Adds what a tool would not act on by itself, but does along the way once another change has started it. */
 export async function onceStarted(unit: Unit, predicted: Predicted, settings: DiffSettings): Promise<Predicted> {
   const { tool } = unit.owner;
-  const { deployers, removals } = predicted;
+  const { deployers } = predicted;
   const rollout = tool && deployers.rollouts.get(tool);
-  if (!tool || !rollout?.onceStarted) return predicted;
-  const written = [...predicted.entries.values()].flatMap(({ resource, skipped }) => (skipped ? [] : resource));
-  const started = rollout.onceStarted([...written, ...removals.map((removal) => removalEntry(removal, {}))]);
-  if (!started) return predicted;
+  const started = startedRun(unit, predicted);
+  if (!tool || !rollout || !started) return predicted;
   const rollouts = new Map(deployers.rollouts).set(tool, { ...rollout, plan: started.plan, ignoreRules: [] });
   const state = await withRules(predicted.state);
   const again = diffSubjects(state, { ...deployers, rollouts }, applySettingsOf(unit), settings);

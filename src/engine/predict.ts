@@ -79,7 +79,7 @@ export async function findingsOf(
   return gated(await ungatedFindingsOf(unit, input, predicted, source, settings), gateOf(predicted));
 }
 
-export function gateOf({ deployers }: Survey): Gate | undefined {
+export function gateOf({ deployers }: Pick<Survey, "deployers">): Gate | undefined {
   return [...deployers.rollouts.values()].find(({ gate }) => gate)?.gate;
 }
 

@@ -1,5 +1,7 @@
+import { gated } from "../diff/gated.js";
 import type { Findings } from "../diff/report.js";
-import { type DiffSettings, findingsOf, predict } from "../engine/predict.js";
+import { onceStarted, startedRun } from "../engine/once-started.js";
+import { type DiffSettings, gateOf, predict, ungatedFindingsOf } from "../engine/predict.js";
 import { messageOf } from "../object/errors.js";
 import { type ObjectRef, objectKey } from "../object/identity.js";
 import type { LiveSource } from "../object/live-source.js";
@@ -59,6 +61,23 @@ export function trackSource(
   let view: View | undefined;
   /** The keys of the objects that were edited since the last comparison, unless more than that has changed. */
   let edited: Set<string> | undefined;
+  /** Whether a change starts a run of the deploy tool that overwrites more. Any edit can then change any entry. */
+  let startsRun = false;
+  let delay: string | undefined;
+
+  /** Each source is held against the cluster as it is now, so one whose CRD is not applied yet is not served. */
+  async function diffWhole(located: Unit, input: ManifestInput, source: LiveSource): Promise<Findings> {
+    const atRest = await predict(located, input, { source, earlier: [] }, settings);
+    const predicted = await onceStarted(located, atRest, settings);
+    startsRun = predicted !== atRest;
+    return ungatedFindingsOf(located, input, predicted, source, settings);
+  }
+
+  async function compare(edition: Edition, keys: ReadonlySet<string> | undefined): Promise<Rediff> {
+    if (!rediff || !keys || startsRun) return lookUpAgain(edition, undefined);
+    const followed = (await rediff.follow(keys)) ? rediff : await lookUpAgain(edition, keys);
+    return startedRun(edition.unit, followed.findings) ? lookUpAgain(edition, undefined) : followed;
+  }
 
   async function lookUpAgain(
     { input, unit: located }: Edition,
@@ -76,7 +95,7 @@ export function trackSource(
     try {
       const source = withinShare(share, view.source, input);
       const resurveyed = keys && (await rediff?.resurvey(keys, input, source));
-      const findings = resurveyed ?? (await diffWhole(located, input, source, settings));
+      const findings = resurveyed ?? (await diffWhole(located, input, source));
       return new Rediff(
         { ...shareOf(share, findings), name: unit.name },
         source,
@@ -107,10 +126,13 @@ export function trackSource(
       edited = new Set();
       if (edition && keys?.size !== 0) {
         const done = tracking.timed("diff");
-        if (!(keys && (await rediff?.follow(keys)))) rediff = await lookUpAgain(edition, keys);
+        rediff = await compare(edition, keys);
         done();
       }
-      const findings = rediff && sides.mark(rediff.findings);
+      // The gate judges the owner as a whole, so it comes after each edit too.
+      const gate = rediff && gateOf(rediff.findings);
+      delay = gate?.delay;
+      const findings = rediff && sides.mark(gated(rediff.findings, gate));
       const consequences = findings && (await neighbours.judge(findings));
       const orphans = findings && (await departed.follow(findings));
       publish({ edition, findings, consequences, orphans, fault });
@@ -140,6 +162,8 @@ export function trackSource(
       take(
         isConfigured ? { ...next, fault: withWholeCommand(next.fault, unit.name ?? "", tracking.invocation) } : next,
       );
+      // A sync window opens and closes without any change.
+      if (rediff && gateOf(rediff.findings)?.delay !== delay) comparing.wake();
       polling.wake(pollMs);
     },
     onError: (error) => log("error", "a source could not be polled", { reason: messageOf(error) }),
@@ -160,15 +184,4 @@ export function trackSource(
       departed.close();
     },
   };
-}
-
-/** Each source is held against the cluster as it is now, so one whose CRD is not applied yet is not served. */
-async function diffWhole(
-  unit: Unit,
-  input: ManifestInput,
-  source: LiveSource,
-  settings: DiffSettings,
-): Promise<Findings> {
-  const predicted = await predict(unit, input, { source, earlier: [] }, settings);
-  return findingsOf(unit, input, predicted, source, settings);
 }

@@ -50,7 +50,9 @@ function marked(now: Sighting, before: Sighting): Entry {
     return wasDeleted ? { ...now.plain, resource: { ...resource, moved: "cluster" } } : now.plain;
   }
   const sourceMoved = !jsonEqual(now.manifest, before.manifest);
-  const earlier = before.marked.resource.changes.map(({ path, moved }) => ({ path: parsePath(path), moved }));
+  // A difference that a rule hid until now is not new.
+  const { changes: shown, ignored = [] } = before.marked.resource;
+  const earlier = [...shown, ...ignored].map(({ path, moved }) => ({ path: parsePath(path), moved }));
 
   /** Undefined where both moved, or the difference is older than the watcher. */
   function sideAt(path: Path): Moved | undefined {

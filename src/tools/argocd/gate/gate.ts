@@ -19,7 +19,7 @@ export interface GateInput {
   /** The data of argocd-cm. */
   readonly settings: JsonObject | undefined;
   /** In milliseconds since the epoch. */
-  readonly now: number;
+  readonly now: () => number;
   readonly warnings: readonly string[];
 }
 
@@ -39,7 +39,9 @@ export function argocdGate({ application, projects, settings, now, warnings }: G
     owner,
     identity,
     refusals: refusal ? [...ofSpec, refusal] : ofSpec,
-    delay: projects && delayOf(application, projects, now),
+    get delay() {
+      return projects && delayOf(application, projects, now());
+    },
     warnings: [
       ...warnings,
       ...filter.warnings,

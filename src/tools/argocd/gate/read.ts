@@ -38,7 +38,7 @@ export async function readGate(application: JsonObject, places: Places): Promise
     warnings.push(`Argo CD's permissions and sync windows are not checked: ${messageOf(error)}.`);
   }
   const capturedAt = places.source?.info.capturedAt;
-  const now = capturedAt === undefined ? Date.now() : Date.parse(capturedAt);
+  const now = (): number => (capturedAt === undefined ? Date.now() : Date.parse(capturedAt));
   return argocdGate({ application, projects, settings, now, warnings });
 }
 
