@@ -1,11 +1,12 @@
-// Lets `npm start` and `npm test` work alone on a fresh clone.
+// Lets `npm start`, `npm test` and `npm pack` work alone on a fresh clone.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 
+// In a global install from a git URL, as pre-commit makes, npm passes --global on to the clone, which then gets no packages.
+const IN_THE_CLONE = ["--global=false", "--location=project"];
+const ARGS = ["ci", ...IN_THE_CLONE, "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
+
 if (!existsSync(new URL("../node_modules/.package-lock.json", import.meta.url))) {
-  const install = spawnSync("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], {
-    stdio: ["ignore", 2, 2],
-    shell: process.platform === "win32",
-  });
+  const install = spawnSync("npm", ARGS, { stdio: ["ignore", 2, 2], shell: process.platform === "win32" });
   process.exit(install.status ?? 1);
 }
