@@ -7,17 +7,11 @@ import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { lazyTables } from "./lazy-tables.js";
+import { noticesOf } from "./notices.js";
 
 const CHUNKS = "dist/chunks";
 const DAY_MS = 86_400_000;
 const WARM_UP = ["diff", "examples/manifests", "--live=examples/cluster.snapshot", "--exit-zero"];
-/** What a package holds in compiled form, and its own licence file does not mention. */
-const COMPILED_IN = {
-  "jq-wasm": [
-    "It contains jq, copyright (C) 2012 Stephen Dolan, under the MIT licence above. The notices of the code that jq incorporates are in https://github.com/jqlang/jq/blob/master/COPYING",
-    "It contains Oniguruma, copyright (c) 2002-2021 K.Kosako (BSD-2-Clause): https://github.com/kkos/oniguruma/blob/master/COPYING",
-  ],
-};
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const packing = process.env.npm_lifecycle_event === "prepare";
@@ -72,7 +66,7 @@ const outputFiles = [
 const isChunk = ({ path }) => dirname(path) === resolve(CHUNKS);
 for (const { path, text } of outputFiles.toSorted((a, b) => isChunk(b) - isChunk(a)))
   replaceFile(path, text, text.startsWith("#!") ? 0o755 : 0o644);
-replaceFile("dist/THIRD-PARTY-NOTICES.txt", notices());
+replaceFile("dist/THIRD-PARTY-NOTICES.txt", noticesOf([command, library, jqThread, page]));
 removeStaleFiles();
 for (const mode of ["--server-side=false", "--server-side --force-conflicts"])
   runNode(["scripts/save-bytecode.cjs", ...WARM_UP, ...mode.split(" ")], "ignore");
@@ -134,20 +128,6 @@ function replaceFile(path, text, mode = 0o644) {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(draft, text, { mode });
   renameSync(draft, path);
-}
-
-function notices() {
-  const bundled = [command, library, jqThread, page]
-    .flatMap(({ metafile }) => Object.values(metafile.outputs))
-    .flatMap((output) => Object.keys(output.inputs));
-  const folders = new Set(bundled.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
-  const sections = [...folders].sort().map((folder) => {
-    const { name, version, license } = readJson(join(folder, "package.json"));
-    const files = readdirSync(folder).filter((file) => /^(?:licen[cs]e|notice|copying)/i.test(file));
-    const texts = files.map((file) => readFileSync(join(folder, file), "utf8").trim());
-    return [`${name} ${version} (${license})`, ...texts, ...(COMPILED_IN[name] ?? [])].join("\n\n");
-  });
-  return `${["kubedelta bundles these packages.", ...sections].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
 }
 
 /** A command that is still running may yet load a chunk of an earlier build, so those stay for a day, but are never packed. */
