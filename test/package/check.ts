@@ -78,6 +78,7 @@ function checkLibrary(project: string): void {
   assert.equal(run(project, [process.execPath, "consumer.js"]), "3 1 true\n0\n");
   const notices = readFileSync(join(project, "node_modules/kubedelta/dist/THIRD-PARTY-NOTICES.txt"), "utf8");
   assert.match(notices, /^jq-wasm .* \(MIT\)$/m);
+  assert.match(notices, /Oniguruma.*\n\nRedistribution and use/);
 }
 
 try {
@@ -85,19 +86,23 @@ try {
   run(source, ["npm", "ci", "--ignore-scripts", "--include=dev", ...QUIET]);
   const tarball = join(source, run(source, ["npm", "pack", "--silent"]).trim());
 
-  const prefix = join(scratch, "prefix");
-  run(scratch, ["npm", "install", "--global", "--prefix", prefix, tarball, ...QUIET]);
-  checkCommands(newProject("global"), join(prefix, "bin"));
-  console.log("ok: installed globally from npm pack");
+  const project = newProject("in a project");
+  run(project, ["npm", "install", tarball, ...QUIET]);
+  checkCommands(project, join(project, "node_modules/.bin"));
+  checkLibrary(project);
+  console.log("ok: installed in a project from npm pack");
 
-  const origins = { "npm pack": tarball, "a git URL": `git+${pathToFileURL(source)}` };
+  // pre-commit installs the hook in the second way.
+  const gitUrl = `git+${pathToFileURL(source)}`;
+  const origins = { "npm pack": [tarball], "a git URL": ["--install-links", gitUrl] };
   for (const [name, origin] of Object.entries(origins)) {
-    const project = newProject(`from ${name}`);
-    run(project, ["npm", "install", origin, ...QUIET]);
-    checkCommands(project, join(project, "node_modules/.bin"));
-    checkLibrary(project);
-    console.log(`ok: installed in a project from ${name}`);
+    const prefix = join(scratch, `prefix for ${name}`);
+    run(scratch, ["npm", "install", "--global", "--prefix", prefix, ...origin, ...QUIET]);
+    checkCommands(newProject(`from ${name}`), join(prefix, "bin"));
+    console.log(`ok: installed globally from ${name}`);
   }
+  run(scratch, ["npm", "install", "--global", "--prefix", join(scratch, "linked"), gitUrl, ...QUIET], { code: 1 });
+  console.log("ok: refused to install as a link to npm's own clone");
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }
