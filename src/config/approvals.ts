@@ -11,7 +11,12 @@ export interface ApprovalsFile {
   readonly approvals: readonly Approval[];
   /** The same, with every field as it is written. */
   readonly entries: readonly JsonObject[];
+  /** Of the entries that can approve nothing. They are no error, since the others must go on counting. */
+  readonly warnings: readonly string[];
 }
+
+/** A report shows only its start, but so few characters could be matched on purpose by another change. */
+const WHOLE_FINGERPRINT = /^[\da-f]{16}$/;
 
 function approvalsSchema() {
   const remark = z.optional(z.unknown());
@@ -31,7 +36,7 @@ export function readApprovalsFile(path: string, mustExist: boolean): ApprovalsFi
   const file = mustExist ? readSettingsFile(path) : readSettingsFileIfPresent(path);
   if (!file || file.value === null) {
     const comments = file?.text.trim();
-    return { text: comments ? `${comments}\n${NO_APPROVALS}` : NO_APPROVALS, approvals: [], entries: [] };
+    return { text: comments ? `${comments}\n${NO_APPROVALS}` : NO_APPROVALS, approvals: [], entries: [], warnings: [] };
   }
   file.requireVersion(APPROVALS_VERSION);
   const entries = file.parse([], approvalsSchema()).approvals ?? [];
@@ -39,7 +44,13 @@ export function readApprovalsFile(path: string, mustExist: boolean): ApprovalsFi
     const line = file.lineOf(["approvals", index]);
     return { fingerprint, reason, crd, rule, file: file.name, line };
   });
-  return { text: file.text, approvals, entries: digList(file.value, "approvals").filter(isObject) };
+  const warnings = approvals.filter(({ fingerprint }) => !WHOLE_FINGERPRINT.test(fingerprint)).map(describeMisshapen);
+  return { text: file.text, approvals, entries: digList(file.value, "approvals").filter(isObject), warnings };
+}
+
+function describeMisshapen({ file, line, fingerprint }: Approval): string {
+  const remedy = "an entry needs all 16 characters of its fingerprint, in lower case, as --approve writes them";
+  return `${file}:${line}: ${fingerprint} approves nothing: ${remedy}.`;
 }
 
 /** Adds entries to the file as it was read, and keeps its comments. */

@@ -66,6 +66,21 @@ describe("approvals", () => {
     expect(failOnExitCode(await reportOfChange({ ...other, options: { approvals } }), ["danger"])).toBe(1);
   });
 
+  it("say so when an entry has only the start of a fingerprint, and the other entries count", async () => {
+    const { fingerprint } = dangerOf(await reportOfChange(dangerous));
+    const entry = (given) => `  - { fingerprint: "${given}", reason: announced }\n`;
+    const short = `version: 1\napprovals:\n${entry(fingerprint.slice(0, 8))}`;
+    const { cwd } = workspace({ short, both: short + entry(fingerprint), "crd.json": JSON.stringify(widgetCrd({})) });
+    const told = expect.stringContaining(`:3: ${fingerprint.slice(0, 8)} approves nothing: an entry needs all 16`);
+    for (const [file, code] of Object.entries({ short: 1, both: 0 })) {
+      const approvals = join(cwd, file);
+      const report = await reportOfChange({ ...dangerous, options: { approvals } });
+      expect([failOnExitCode(report, ["danger"]), report.warnings.at(-1)]).toEqual([code, told]);
+      const crds = join(cwd, "crd.json");
+      expect((await upgrade({ old: crds, new: crds, approvals })).warnings).toEqual([told]);
+    }
+  });
+
   it("are not stale to upgrade, which shares the file", async () => {
     const approvals = join(workspace().cwd, "approvals.yaml");
     await reportOfChange({ ...dangerous, options: { approvals, approve: ["downtime"], reason: "announced" } });

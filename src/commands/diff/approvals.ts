@@ -14,6 +14,11 @@ type Reviewed = Pick<DiffReport, "consequences" | "resources" | "warnings">;
 /** By fingerprint. */
 type Reasons = ReadonlyMap<string, string>;
 
+interface Approved {
+  readonly reasons: Reasons;
+  readonly warnings: readonly string[];
+}
+
 /** Records the approvals that were asked for, and marks the approved consequences and breaks of CRDs. */
 export async function withApprovalsOf<Report extends Reviewed>(
   report: Report,
@@ -39,7 +44,7 @@ function needsApproval({ severity }: Consequence): boolean {
   return severity !== "info";
 }
 
-async function readAndRecord({ consequences = [] }: Reviewed, options: ApprovalOptions): Promise<Reasons> {
+async function readAndRecord({ consequences = [] }: Reviewed, options: ApprovalOptions): Promise<Approved> {
   const { approvals: path = DEFAULT_APPROVALS, approve = [], reason = "" } = options;
   const { readApprovalsFile, recordApprovals } = await import("../../config/approvals.js");
   const file = readApprovalsFile(path, options.approvals !== undefined && approve.length === 0);
@@ -48,7 +53,7 @@ async function readAndRecord({ consequences = [] }: Reviewed, options: ApprovalO
   const entries = chosen.map((consequence) => entryOf(consequence, reason));
   await recordApprovals(path, file, entries);
   for (const { fingerprint } of chosen) reasons.set(fingerprint, reason);
-  return reasons;
+  return { reasons, warnings: file.warnings };
 }
 
 function choose(all: readonly Consequence[], words: readonly string[]): Consequence[] {
@@ -70,12 +75,13 @@ function entryOf(consequence: Consequence, reason: string): JsonObject {
   return { fingerprint, rule, at, change: message, reason };
 }
 
-function marked<Report extends Reviewed>(report: Report, reasons: Reasons): Report {
+function marked<Report extends Reviewed>(report: Report, { reasons, warnings }: Approved): Report {
   const { consequences = [], resources } = report;
   return {
     ...report,
     consequences: consequences.map((consequence) => withApproval(consequence, reasons)),
     resources: resources.map((resource) => withApprovedBreaks(resource, reasons)),
+    warnings: [...report.warnings, ...warnings],
   };
 }
 

@@ -38,10 +38,10 @@ export function loadPolicy(options: PolicyOptions): Policy {
   const policies = [configured, crdify?.policy].filter((policy) => policy !== undefined);
   const path = options.approvals ?? DEFAULT_APPROVALS;
   const read = (): ApprovalsFile => readApprovalsFile(path, options.approvals !== undefined && approve.length === 0);
-  read();
+  const { warnings } = read();
 
   return {
-    warnings: crdify?.warnings ?? [],
+    warnings: [...(crdify?.warnings ?? []), ...warnings],
     async apply(compared) {
       const crds = compared.map((crd) => withVerdicts(crd, policies));
       // Read again, so that an edit made during a long run is not overwritten.

@@ -10,6 +10,8 @@ export type PolicyFiles = Pick<PolicyOptions, "config" | "approvals">;
 
 export interface CurrentPolicy {
   apply(crd: CrdUpgrade): CrdUpgrade;
+  /** Of the approvals that can match nothing. */
+  readonly warnings: readonly string[];
   /** Why the files as they are now cannot be used. */
   readonly problem?: string;
 }
@@ -20,21 +22,21 @@ export interface CurrentPolicy {
  * @throws KubedeltaError when a file is broken from the start.
  */
 export function followPolicy(files: PolicyFiles): () => CurrentPolicy {
-  let apply = readPolicy(files);
+  let policy = readPolicy(files);
   return () => {
     try {
-      apply = readPolicy(files);
-      return { apply };
+      policy = readPolicy(files);
+      return policy;
     } catch (error) {
-      return { apply, problem: messageOf(error) };
+      return { ...policy, problem: messageOf(error) };
     }
   };
 }
 
-function readPolicy({ config, approvals }: PolicyFiles): CurrentPolicy["apply"] {
+function readPolicy({ config, approvals }: PolicyFiles): CurrentPolicy {
   const configured = configuredVerdicts(config);
   const verdicts = configured ? [configured] : [];
-  const { approvals: entries } = readApprovalsFile(approvals ?? DEFAULT_APPROVALS, approvals !== undefined);
+  const { approvals: entries, warnings } = readApprovalsFile(approvals ?? DEFAULT_APPROVALS, approvals !== undefined);
   const reasons = new Map(entries.map(({ fingerprint, reason }) => [fingerprint, reason]));
-  return (crd) => withApprovals(withVerdicts(crd, verdicts), reasons);
+  return { apply: (crd) => withApprovals(withVerdicts(crd, verdicts), reasons), warnings };
 }

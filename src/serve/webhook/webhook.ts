@@ -52,7 +52,8 @@ export async function startWebhook(options: WebhookOptions, registry: Registry, 
     if (review.keepsSpec) return { outcome: "unchanged", warnings: [] };
     const judgement = await judges.judge(text, signal);
     if ("unchecked" in judgement) return notChecked(review.name, judgement.unchecked);
-    const { apply, problem } = currentPolicy();
+    const { apply, warnings, problem } = currentPolicy();
+    for (const reason of warnings) log("warn", "the webhook cannot use an approval", { reason });
     const decision = decide(apply(judgement.crd), enforce);
     if (problem === undefined) return decision;
     log("error", "the webhook keeps its earlier verdicts and approvals", { reason: problem });
