@@ -1,7 +1,7 @@
 import { groupBy } from "../object/collections.js";
 import { hasGeneratedName, phasesOf } from "../object/hook.js";
 import { bareRef, inNamespace, type ObjectRef, objectKey, refOf } from "../object/identity.js";
-import { type JsonObject, jsonEqual } from "../object/json.js";
+import { type JsonObject, jsonEqual, withValue } from "../object/json.js";
 import type { Manifest } from "../object/manifest.js";
 import type { Change, HookDiff } from "../report/diff-report.js";
 import { builtinResource } from "../schema/builtin/index.js";
@@ -32,7 +32,7 @@ export function diffHooks(
 ): HookDiff[] {
   const hooks = hooksAmong(head, settings);
   if (!base) return hooks.map((hook) => entryOf(hook, "unchecked", []));
-  const earlier = hooksAmong(base, settings);
+  const earlier = withRandomNamesOf(hooks, hooksAmong(base, settings));
   const counterparts = pairUp(earlier, hooks);
   const kept = new Set(counterparts.values());
   const present = hooks.map((hook) => {
@@ -63,11 +63,47 @@ function hooksAmong(manifests: readonly Manifest[], { whyHook, namespace }: Hook
   });
 }
 
+/** Gives each base hook that stands for one with a random name that name, so that the two are paired. */
+function withRandomNamesOf(head: readonly Hook[], base: readonly Hook[]): Hook[] {
+  const present = new Set(head.map(({ ref }) => objectKey(ref)));
+  const gone = new Set(base.filter(({ ref }) => !present.has(objectKey(ref))));
+  const renamed = new Map<Hook, Hook>();
+  const unpaired = new Set(head.filter(({ hasRandomName }) => hasRandomName));
+  for (const matches of [jsonEqual, samePhases]) {
+    for (const hook of unpaired) {
+      const { ref, object } = hook;
+      const earlier = likelyEarlier(hook, [...gone]).find((one) => matches(named(one, ref.name).object, object));
+      if (!earlier) continue;
+      gone.delete(earlier);
+      unpaired.delete(hook);
+      renamed.set(earlier, named(earlier, ref.name));
+    }
+  }
+  return base.map((hook) => renamed.get(hook) ?? hook);
+}
+
+/** The hooks that the same template may have made. A release's record names its templates from the chart's name. */
+function likelyEarlier({ ref, location }: Hook, candidates: readonly Hook[]): Hook[] {
+  const templateOf = (file = ""): string => file.replace(/^.*\/templates\//, "");
+  return candidates.filter(
+    (one) =>
+      objectKey({ ...one.ref, name: ref.name }) === objectKey(ref) &&
+      templateOf(one.location?.file) === templateOf(location?.file),
+  );
+}
+
+function named(hook: Hook, name: string): Hook {
+  return { ...hook, ref: { ...hook.ref, name }, object: withValue(hook.object, ["metadata", "name"], name) };
+}
+
+function samePhases(a: JsonObject, b: JsonObject): boolean {
+  return jsonEqual(phasesOf(a), phasesOf(b));
+}
+
 /** Hooks run at different times, so several may share a name. The closest matches are paired first. */
 function pairUp(base: readonly Hook[], head: readonly Hook[]): Map<Hook, Hook> {
   const unpaired = groupBy(base, ({ ref }) => objectKey(ref));
   const pairs = new Map<Hook, Hook>();
-  const samePhases = (a: JsonObject, b: JsonObject): boolean => jsonEqual(phasesOf(a), phasesOf(b));
   for (const matches of [jsonEqual, samePhases, () => true]) {
     for (const hook of head.filter((one) => !pairs.has(one))) {
       const candidates: Hook[] = unpaired.get(objectKey(hook.ref)) ?? [];

@@ -18,6 +18,8 @@ export interface Manifest {
   readonly rendered?: true | undefined;
   /** The object is from a chart's `crds/` folder, or is one of its hooks. */
   readonly helmRole?: "crd" | "hook" | undefined;
+  /** The hook gets another name in each render, so its name does not tell which earlier hook it is. */
+  readonly hasRandomName?: true | undefined;
   /** The fields whose values only stand in for ones that could not be had. Each reason reads on from the path. */
   readonly unknown?: readonly UnknownField[] | undefined;
   /** The looked-up Secret values that its chart put into it, and what the chart made of them. */

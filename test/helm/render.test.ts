@@ -91,6 +91,32 @@ for (const tool of ["helm3", "helm4"] as const) {
       ]);
     });
 
+    it("follows a hook whose name is random", async () => {
+      const hook = (name, image) =>
+        `apiVersion: v1\nkind: Pod\nmetadata: {name: "${name}", annotations: {helm.sh/hook: test}}\n` +
+        `spec: {containers: [{name: a, image: "${image}"}]}\n`;
+      const random = "probe-{{ randAlpha 12 | lower }}";
+      enterFolder(findTool(tool), {
+        ...FILES,
+        "chart/templates/same.yaml": hook(random, "a:1"),
+        "chart/templates/edited.yaml": hook(random, "b:2"),
+        "chart/templates/renamed.yaml": hook("new", "c:1"),
+      });
+      const recorded = { edited: hook("probe-x", "b:1"), same: hook("probe-y", "a:1"), renamed: hook("old", "c:1") };
+      const hooks = Object.entries(recorded).map(([name, manifest]) => ({
+        path: `shop/templates/${name}.yaml`,
+        manifest,
+      }));
+      liveList(record(1, "deployed", { manifest: "", hooks }));
+      const report = await diff({ ...CHART, live: "live.json" });
+      expect(report.hooks.map(({ file, action, changes }) => [file, action, changes.at(-1)?.path]).sort()).toEqual([
+        ["chart/templates/edited.yaml", "update", "spec.containers[name=a].image"],
+        ["chart/templates/renamed.yaml", "create", "spec"],
+        ["chart/templates/same.yaml", "unchanged", undefined],
+        ["shop/templates/renamed.yaml", "delete", "spec"],
+      ]);
+    });
+
     it("reuses the release's values, and keeps them out of Helm's complaint", async () => {
       enterFolder(findTool(tool), { ...FILES, "blank.yaml": "# nothing\n" });
       const setting = liveList(record(1, "deployed", { config: { size: PASSWORD } }));
@@ -209,7 +235,7 @@ it.each([
   [{ chart: "chart", release: "--debug" }, "--release must be"],
   [{ ...CHART, chart: "typo" }, "cannot render typo: no such file"],
   [{ release: "web" }, "there is no cluster"],
-  [CHART, "cannot render chart: helm is not on PATH"],
+  [CHART, "cannot render chart: helm is not on PATH. Install it: https://helm.sh/docs/intro/install/"],
 ])("refuses %j", async (options, message) => {
   vi.stubEnv("PATH", enterFolder(undefined, FILES));
   await expect(readInput(options)).rejects.toThrow(message);

@@ -110,6 +110,15 @@ export function randomCaveats(first: readonly Manifest[], second: readonly Manif
     : [];
 }
 
+/** Marks the hooks that a second render of the same chart names otherwise. */
+export function withRandomNamesMarked(first: readonly Manifest[], second: readonly Manifest[]): Manifest[] {
+  const again = new Set(second.map(({ object }) => objectKey(refOf(object))));
+  return first.map((manifest) => {
+    const isRenamed = manifest.helmRole === "hook" && !again.has(objectKey(refOf(manifest.object)));
+    return isRenamed ? { ...manifest, hasRandomName: true } : manifest;
+  });
+}
+
 function caveat(names: readonly string[], what: string): string[] {
   return names.length > 0 ? [`${what}: ${listed(names)}.`] : [];
 }

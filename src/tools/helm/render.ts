@@ -13,7 +13,7 @@ import {
   capabilityArguments,
   withCrds,
 } from "./capabilities.js";
-import { caveatsOf, lookupCaveats, mayBeRandom, mayLookUp, randomCaveats } from "./caveats.js";
+import { caveatsOf, lookupCaveats, mayBeRandom, mayLookUp, randomCaveats, withRandomNamesMarked } from "./caveats.js";
 import { codeOfChart, templateFinder } from "./chart-files.js";
 import { describeHelmFailure, withHints } from "./failure.js";
 import { withSecretsTraced } from "./looked-up-values.js";
@@ -94,8 +94,10 @@ async function renderFor(render: Render, source: LiveSource | undefined): Promis
     lookups?.warnings.clear();
     input = await again();
   }
-  const random = mayBeRandom(code) ? randomCaveats(input.manifests, (await again()).manifests) : [];
+  const redrawn = mayBeRandom(code) ? (await again()).manifests : undefined;
+  const random = redrawn ? randomCaveats(input.manifests, redrawn) : [];
   if (lookups) input = await withSecretsTraced(input, { lookups, release, showSecrets, render: again });
+  if (redrawn) input = { ...input, manifests: withRandomNamesMarked(input.manifests, redrawn) };
   const caveats = caveatsOf(code ?? [], { isUpgrade, apis: apisOf(served) });
   return { ...input, warnings: [...(input.warnings ?? []), ...random, ...lookupWarnings(), ...caveats] };
 }
