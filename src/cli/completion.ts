@@ -1,4 +1,5 @@
 import { Argument, type Command, type Option } from "commander";
+import { FailOnOption } from "./fail-on.js";
 import { writeOutput } from "./terminal.js";
 
 const MORE_HELP = `
@@ -24,12 +25,16 @@ export function addCompletionCommand(program: Command): void {
     .addHelpText("after", MORE_HELP)
     .action(async (shell: string) => {
       const { MANUAL } = await import("../render/manual.js");
-      const all = program.commands.map((command) => ({
+      const operands: Record<string, readonly string[]> = {
+        explain: [...MANUAL.keys()],
+        help: program.commands.map((command) => command.name()),
+      };
+      const commands = program.createHelp().visibleCommands(program);
+      const all = commands.map((command) => ({
         command: command.name(),
-        summary: command.summary(),
+        summary: command.summary() || command.description(),
         options: command.createHelp().visibleOptions(command),
-        operands:
-          command.name() === "explain" ? [...MANUAL.keys()] : (command.registeredArguments[0]?.argChoices ?? []),
+        operands: operands[command.name()] ?? command.registeredArguments[0]?.argChoices ?? [],
       }));
       const bridge = shell === "zsh" ? "autoload -U +X bashcompinit && bashcompinit\n" : "";
       await writeOutput([shell === "fish" ? fishScript(all) : bridge + bashScript(all)]);
@@ -40,6 +45,10 @@ function namesOf({ short, long }: Option): string[] {
   return [short, long].filter((name) => name !== undefined);
 }
 
+function valuesOf(option: Option): readonly string[] | undefined {
+  return option instanceof FailOnOption ? option.words : option.argChoices;
+}
+
 function bashScript(all: readonly Words[]): string {
   const cases = all.flatMap(({ command, options, operands }) => [
     ...options
@@ -48,7 +57,7 @@ function bashScript(all: readonly Words[]): string {
         (option) =>
           `    ${namesOf(option)
             .map((name) => `"${command} ${name} "*`)
-            .join("|")}) words="${option.argChoices?.join(" ") ?? ""}" ;;`,
+            .join("|")}) words="${valuesOf(option)?.join(" ") ?? ""}" ;;`,
       ),
     `    "${command} "*" -") words="${options.flatMap(({ long }) => long ?? []).join(" ")}" ;;`,
     `    "${command} "*) words="${operands.join(" ")}" ;;`,
@@ -74,8 +83,10 @@ function fishScript(all: readonly Words[]): string {
     return [
       `-n __fish_use_subcommand -f -a ${command} -d ${quoted(summary)}`,
       ...(operands.length > 0 ? [`${within} -f -a ${quoted(operands.join(" "))}`] : []),
-      ...options.map(({ short, long, required, argChoices, description }) => {
-        const value = argChoices ? `-x -a ${quoted(argChoices.join(" "))}` : required && "-r";
+      ...options.map((option) => {
+        const { short, long, required, description } = option;
+        const values = valuesOf(option);
+        const value = values ? `-x -a ${quoted(values.join(" "))}` : required && "-r";
         return [
           within,
           short && `-s ${short.slice(1)}`,

@@ -30,7 +30,10 @@ export async function renderReport(report: Report, choice: OutputChoice): Promis
       if (output === "unified") return (await import("../render/diff/unified.js")).renderDiffUnified(report, options);
       return (await import("../render/diff/text.js")).renderDiffText(report, { ...options, explain, verbose });
     case "upgrade":
-      return (await import("../render/upgrade/text.js")).renderUpgradeText(report, { ...options, all: explain });
+      return (await import("../render/upgrade/text.js")).renderUpgradeText(report, {
+        ...options,
+        all: explain || verbose,
+      });
     case "status":
       return (await import("../render/status/text.js")).renderStatusText(report, options);
     case "lint":

@@ -1,12 +1,12 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Command, Option } from "commander";
 import type { ApprovalOptions } from "../commands/options/approvals.js";
 import { CONSEQUENCE_RULES } from "../consequences/rules/index.js";
-import { hint } from "../object/suggest.js";
 import { inert } from "../render/text/inert.js";
 import { type DiffReport, diffExitCode } from "../report/diff-report.js";
 import { FAIL_ON_WORDS, failOnExitCode } from "../report/fail-on.js";
 import { type PlanReport, planExitCode } from "../report/plan-report.js";
 import { DEFAULT_APPROVALS } from "../upgrade/policy/approvals.js";
+import { FailOnOption } from "./fail-on.js";
 import { appendList } from "./flags.js";
 
 /** What decides whether a diff or a plan passes. */
@@ -17,7 +17,7 @@ export interface GateFlags extends ApprovalOptions {
 
 export function failOnOption(): Option {
   const help = "exit with 1 only for these severities, rules or actions, such as danger,recreate; or none";
-  return new Option("--fail-on <LIST>", help).argParser(parseFailOn);
+  return new FailOnOption(help, [...FAIL_ON_WORDS, ...CONSEQUENCE_RULES.map(({ id }) => id)]);
 }
 
 export function addGateFlags(command: Command): Command {
@@ -27,17 +27,7 @@ export function addGateFlags(command: Command): Command {
     .option("--exit-zero", "exit with 0 instead of 1 when something would change")
     .option("--approve <FINGERPRINT|RULE>", "record an approval of present consequences; repeatable", appendList)
     .option("--reason <TEXT>", "why they are approved")
-    .option("--approvals <FILE>", "the approvals (default: ./kubedelta-approvals.yaml)");
-}
-
-function parseFailOn(text: string, earlier: readonly string[] = []): string[] {
-  if (text === "none" && earlier.length === 0) return [];
-  const choices = [...FAIL_ON_WORDS, ...CONSEQUENCE_RULES.map(({ id }) => id)];
-  const words = appendList(text);
-  const wrong = words.find((word) => !choices.includes(word));
-  if (wrong === undefined) return [...earlier, ...words];
-  const list = `Use a list of ${choices.join(", ")}; or none alone.`;
-  throw new InvalidArgumentError(`It cannot take ${inert(wrong)}${hint(wrong, choices) || "."} ${list}`);
+    .option("--approvals <FILE>", "the approvals (default: kubedelta-approvals.yaml)");
 }
 
 export function approvalOptions({ approvals, approve, reason }: ApprovalOptions): ApprovalOptions {

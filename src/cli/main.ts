@@ -1,5 +1,5 @@
 import { CommanderError } from "commander";
-import { KubedeltaError, messageOf } from "../object/errors.js";
+import { KubedeltaError, messageOf, refuseIf } from "../object/errors.js";
 import { withKubectlSpelling } from "./flags.js";
 import { createProgram, inertLines } from "./program.js";
 import { noticeShortWrites } from "./terminal.js";
@@ -28,10 +28,21 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
+/** Helm's `--version 1.2.3` would print ours and exit with 0, which reads as "nothing would change". */
+function refuseStrayVersion(args: readonly string[]): void {
+  const [command = "", ...rest] = args;
+  refuseIf(
+    !command.startsWith("-") && rest.length > 1 && rest.includes("--version"),
+    "--version only prints kubedelta's own version. For that of a chart, give --chart-version",
+  );
+}
+
 async function main(): Promise<void> {
   noticeShortWrites();
+  const args = process.argv.slice(2);
+  refuseStrayVersion(args);
   const program = createProgram();
-  await program.parseAsync(withKubectlSpelling(process.argv.slice(2), program), { from: "user" });
+  await program.parseAsync(withKubectlSpelling(args, program), { from: "user" });
 }
 
 main().catch((error) => {

@@ -6,7 +6,7 @@ const DAY_MS = 86_400_000;
 /** For each command that has `--live`. */
 export function maxAgeOption(): Option {
   const help = "refuse a --live snapshot older than this, such as 30m, 12h or 7d";
-  return new Option("--max-age <DURATION>", help).argParser(parseAge);
+  return new Option("--max-age <TIME>", help).argParser(parseAge);
 }
 
 /** A Go duration, which may start with days. */

@@ -11,6 +11,7 @@ interface RenderFlags {
   readonly color: ColorChoice;
   readonly all?: boolean;
   readonly verbose?: boolean;
+  readonly explain?: boolean;
   readonly exitCode?: boolean;
   readonly failOn?: readonly string[];
 }
@@ -36,14 +37,15 @@ export function addRenderCommand(program: Command): void {
     .addHelpText("after", MORE_HELP);
   addOutputFlags(command, ["text", "unified", ...REVIEW_FORMATS])
     .option("--all", "in the text, also show what is left out for brevity")
-    .option("--verbose", "for a diff or a plan, list every object with all its changes")
+    .option("--verbose", "list every object with all its changes, or every finding of an upgrade")
+    .option("--explain", "list the differences that a diff or a plan saved with --explain")
     .option("--exit-code", "exit as the plan or diff did")
     .addOption(failOnOption().implies({ exitCode: true }))
     .action(runRender);
 }
 
 async function runRender(files: [string, ...string[]], flags: RenderFlags): Promise<void> {
-  const { output, color, all, verbose = all } = flags;
+  const { output, color, all, verbose = all, explain = all } = flags;
   const { readSavedReports } = await import("../commands/render/saved-report.js");
   const report = await readSavedReports(files);
   refuseIf(
@@ -52,7 +54,7 @@ async function runRender(files: [string, ...string[]], flags: RenderFlags): Prom
   );
   if (flags.exitCode) process.exitCode = exitCodeOf(report, flags);
   if (output === "text" && "errors" in report) printProblems(report.errors);
-  await writeOutput(await renderReport(report, { output, color, explain: all, verbose }));
+  await writeOutput(await renderReport(report, { output, color, explain, verbose }));
 }
 
 function lacksObjects(report: Report): boolean {

@@ -1,6 +1,7 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, Option } from "commander";
 import { FAIL_ON, type FailOn, upgradeExitCode } from "../report/upgrade-exit.js";
 import type { UpgradeReport } from "../report/upgrade-report.js";
+import { FailOnOption } from "./fail-on.js";
 import {
   addConnectionFlags,
   addOutputFlags,
@@ -71,22 +72,16 @@ export function addUpgradeCommand(program: Command): void {
     .option("--live <FILE>", "use a snapshot or `kubectl get` output instead of a cluster")
     .addOption(maxAgeOption())
     .optionsGroup("Policy:")
-    .option("--fail-on <LIST>", "any of breaking (default), caution, undecided, affected; or none", parseFailOn)
+    .addOption(new FailOnOption("any of breaking (default), caution, undecided, affected; or none", FAIL_ON))
     .option("--approve <FINGERPRINT|RULE>", "record an approval of present findings; repeatable", appendList)
     .option("--reason <TEXT>", "why they are approved")
-    .option("--approvals <FILE>", "the approvals (default: ./kubedelta-approvals.yaml)")
-    .option("--config <FILE>", "verdicts per rule (default: ./kubedelta.yaml)")
+    .option("--approvals <FILE>", "the approvals (default: kubedelta-approvals.yaml)")
+    .option("--config <FILE>", "verdicts per rule (default: kubedelta.yaml)")
     .option("--crdify-config <FILE>", "take verdicts from a configuration of crdify");
   addOutputFlags(command, ["text", ...REVIEW_FORMATS])
     .option("--all", "show every finding, place and object in the text, and whole witnesses")
+    .addOption(new Option("--verbose", "the same as --all").implies({ all: true }))
     .option("--witnesses <DIR>", "write each witness as YAML, to try with kubectl");
-}
-
-function parseFailOn(text: string, earlier: readonly FailOn[] = []): FailOn[] {
-  if (text === "none" && earlier.length === 0) return [];
-  const named = text.split(",").map((word) => FAIL_ON.find((choice) => choice === word.trim()));
-  if (named.includes(undefined)) throw new InvalidArgumentError(`Use a list of ${FAIL_ON.join(", ")}; or none alone.`);
-  return [...earlier, ...named.filter((choice) => choice !== undefined)];
 }
 
 async function runUpgrade(sources: readonly string[], flags: UpgradeFlags, command: Command): Promise<void> {

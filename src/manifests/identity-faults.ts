@@ -8,8 +8,8 @@ export interface Fault {
   readonly message: string;
 }
 
-const KUSTOMIZATION = "this is a kustomization, not a manifest. Render it: kubectl kustomize DIR | kubedelta diff -";
-const CHART = "this is part of a Helm chart, not a manifest. Render it: helm template NAME DIR | kubedelta diff -";
+const KUSTOMIZATION = "this is a kustomization, not a manifest. Give its folder with -k DIR";
+const CHART = "this is part of a Helm chart, not a manifest. Give the chart with --chart DIR --release NAME";
 const REQUIRED = [["apiVersion"], ["kind"], ["metadata", "name"]] as const;
 const YAML_TYPE_NAMES: Readonly<Record<string, string>> = { array: "list", object: "mapping", integer: "number" };
 

@@ -35,10 +35,16 @@ function editDistance(a: string, b: string): number {
 
 const MAX_LISTED = 8;
 
+/** The rest of a sentence that has listed the known words already. */
+export function misspellingHint(word: string, known: readonly string[]): string {
+  const meant = suggest(word, known);
+  return meant ? `. Did you mean ${meant}?` : "";
+}
+
 /** The rest of a sentence about an unknown word. */
 export function hint(word: string, known: readonly string[]): string {
-  const meant = suggest(word, known);
-  if (meant) return `. Did you mean ${meant}?`;
+  const meant = misspellingHint(word, known);
+  if (meant) return meant;
   const related = known.length > MAX_LISTED ? known.filter((name) => word !== "" && name.startsWith(word)) : known;
   if (related.length === 0) return "";
   return related.length === 1 ? `. Use ${related[0]}` : `. Use one of ${related.join(", ")}`;

@@ -26,6 +26,15 @@ interface Exit {
 }
 
 const LONGEST_COMPLAINT = 2000;
+const INSTALL_PAGES: Readonly<Record<string, string>> = {
+  git: "https://git-scm.com/downloads",
+  helm: "https://helm.sh/docs/intro/install/",
+  kustomize: "https://kubectl.docs.kubernetes.io/installation/kustomize/",
+  kubectl: "https://kubernetes.io/docs/tasks/tools/",
+};
+
+/** For where kubectl, which has Kustomize built in, could not stand in either. */
+export const NO_KUSTOMIZE = `neither kustomize nor kubectl is on PATH. Install one: ${INSTALL_PAGES.kustomize}`;
 
 /**
  * Runs a program from PATH, with no shell, and gives its output. Undefined when it is not installed.
@@ -45,7 +54,7 @@ export async function runRequired(program: string, args: readonly string[], run:
 /** `runRequired`, for an output that need not be text. */
 export async function runForBytes(program: string, args: readonly string[], run: Run): Promise<Buffer> {
   const output = await outputOf(program, args, run);
-  if (output === undefined) throw failure(program, run, "is not on PATH");
+  if (output === undefined) throw failure(program, run, `is not on PATH. Install it: ${INSTALL_PAGES[program]}`);
   return output;
 }
 

@@ -178,6 +178,9 @@ it.each([
   ["diff -o mark", "markdown"],
   ["diff --applier = h", "helm"],
   ["explain stuck", "stuck-deleting"],
+  ["plan --fail-on da", "danger data-loss"],
+  ["upgrade --fail-on a", "affected"],
+  ["help pl", "plan"],
   ["diff manif", ""],
 ])("completes %j in bash", async (line, words) => {
   const script = `source <("$CLI" completion bash); COMP_WORDS=(kubedelta ${line}); COMP_CWORD=${line.split(" ").length}; _kubedelta; echo "\${COMPREPLY[*]}"`;

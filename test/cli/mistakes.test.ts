@@ -37,3 +37,28 @@ it("shortens a long list of what a snapshot could not capture", () => {
     'The snapshot lists 70 more reasons, in its lines with "unreadable".',
   ]);
 });
+
+it("does not pass a run that was given Helm's --version", async () => {
+  const { run } = workspace();
+  expect(await run("diff --chart web --version 1.2.3 --release web")).toEqual({
+    code: 2,
+    stdout: "",
+    stderr: expect.stringContaining("give --chart-version"),
+  });
+  expect(await run("diff --version")).toEqual(await run("--version"));
+});
+
+it.each([
+  ["-n shop status", "Name a command first, and then its flags"],
+  ["plan", "Run plan in a clone of your GitOps repository"],
+  ["diff Chart.yaml --live saved", "Give the chart with --chart DIR --release NAME"],
+  ["upgrade a b --fail-on braking", "Did you mean breaking?"],
+])("says what to do after %s", async (args, advice) => {
+  const { code, stderr } = await workspace({ "Chart.yaml": "name: web\n", saved: SNAPSHOT }).run(args);
+  expect([code, stderr]).toEqual([2, expect.stringContaining(advice)]);
+});
+
+it("says where to get git", async () => {
+  const { stderr } = await workspace().shell(`PATH=/nowhere "${process.execPath}" "$CLI" plan`);
+  expect(stderr).toContain("git is not on PATH. Install it: https://git-scm.com/downloads\n");
+});

@@ -34,7 +34,9 @@ describe.skipIf(!findTool("kustomize") || !findBinaries())("-k", () => {
       /^cannot build bad: kustomize fails at bad\/gone\.yaml: no such file/,
     );
     vi.stubEnv("PATH", empty);
-    await expect(readInput({ kustomize: ["bad"] })).rejects.toThrow("neither kustomize nor kubectl is on PATH");
+    await expect(readInput({ kustomize: ["bad"] })).rejects.toThrow(
+      /neither kustomize nor kubectl is on PATH\. Install one: https:/,
+    );
   });
 
   it.each([

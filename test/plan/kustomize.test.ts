@@ -175,7 +175,7 @@ describe.skipIf(!hasTools)("a build", () => {
 
   it("says so when no Kustomize is installed", async () => {
     onlyPrograms({});
-    await expect(build(LINKED)).rejects.toThrow("neither kustomize nor kubectl is on PATH");
+    await expect(build(LINKED)).rejects.toThrow(/neither kustomize nor kubectl is on PATH\. Install one: https:/);
   });
 
   it("runs once for each content, in a run and in the next", async () => {

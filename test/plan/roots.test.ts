@@ -34,6 +34,19 @@ describe("the change", () => {
     expect(actions(await plan({ base: "main", roots: ["../apps"] }))).toEqual(UPDATED);
   });
 
+  it("says which settings it did not read from a subdirectory", async () => {
+    const settings = { "kubedelta.yaml": "version: 1\n", "kubedelta-approvals.yaml": "version: 1\n" };
+    const folder = enter({ base: { ...WEB, ...settings }, head: EDIT });
+    const unread = async (options = {}) =>
+      (await plan({ base: "main", ...options })).warnings.filter((warning) => warning.includes("was not read"));
+    expect(await unread()).toEqual([]);
+    process.chdir(join(folder, "web"));
+    expect(await unread({ config: "../kubedelta.yaml" })).toEqual([
+      "The kubedelta-approvals.yaml at the repository's root was not read. Run plan there, or give --approvals.",
+    ]);
+    expect(await unread()).toHaveLength(2);
+  });
+
   it("names a revision that does not exist", async () => {
     await expect(planOf({ base: WEB }, { base: "nope" })).rejects.toThrow("no revision nope");
   });

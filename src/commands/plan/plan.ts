@@ -1,4 +1,5 @@
 import type { MappedRepository } from "../../config/clusters.js";
+import { DEFAULT_CONFIG } from "../../config/config-file.js";
 import { configuredIgnoreRules } from "../../config/ignore-rules.js";
 import { loadCatalog } from "../../engine/plan/catalog.js";
 import { type Change, openChange } from "../../engine/plan/change.js";
@@ -56,7 +57,7 @@ export async function plan(given: PlanOptions = {}): Promise<PlanReport> {
       options.lookup && liveClusters.size === 0,
       "--lookup needs a cluster to read: give --context or --live, without --no-cluster",
     );
-    const warned = { ...change, warnings: [...change.warnings, ...warnings] };
+    const warned = { ...change, warnings: [...change.warnings, ...warnings, ...unreadSettings(options, change)] };
     review = await openReview(options, warned, repositories, workspace);
     const report = await planChange(review, {
       start: await startOf(options, review.change, review.searches),
@@ -74,6 +75,18 @@ export async function plan(given: PlanOptions = {}): Promise<PlanReport> {
     change.close();
     await workspace.close();
   }
+}
+
+/** A plan covers the whole repository from any of its folders, but settings are read from the working directory. */
+function unreadSettings({ config, approvals }: PlanOptions, { head }: Change): string[] {
+  if (pathIn(head, ".") === ".") return [];
+  const files = [
+    { name: DEFAULT_CONFIG, flag: "--config", given: config },
+    { name: DEFAULT_APPROVALS, flag: "--approvals", given: approvals },
+  ];
+  return files
+    .filter(({ name, given }) => given === undefined && head.isFile(name))
+    .map(({ name, flag }) => `The ${name} at the repository's root was not read. Run plan there, or give ${flag}.`);
 }
 
 async function openReview(

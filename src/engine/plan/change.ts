@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { KubedeltaError, refuseIf } from "../../object/errors.js";
 import { temporaryFolder } from "../../system/clean-up.js";
 import { git } from "../../system/git.js";
+import { withoutLogins } from "../../system/programs.js";
 import { RepoTree } from "../../system/repo-tree.js";
 import { exportFiles } from "../../system/tree.js";
 
@@ -35,7 +36,8 @@ const USUAL_BRANCHES = ["main", "master"];
  * merged since does not read as undone.
  */
 export async function openChange(base: string | undefined): Promise<Change> {
-  const root = resolve(await git(["rev-parse", "--show-toplevel"], { task: "find the repository" }));
+  const finding = { task: "find the repository", describe: describeNoRepository };
+  const root = resolve(await git(["rev-parse", "--show-toplevel"], finding));
   const ask: Ask = (...args) => git(args, { task: TASK, cwd: root, config: ["core.fsmonitor=false"] });
   const askIfKnown: Ask = (...args) => ask(...args).catch(() => "");
   const baseName = base ?? (await defaultBranch(askIfKnown));
@@ -72,6 +74,12 @@ export async function openChange(base: string | undefined): Promise<Change> {
     warnings: baseCommit === tip ? [] : [moved],
     close: remove,
   };
+}
+
+function describeNoRepository(complaint: string): string {
+  return complaint.startsWith("not a git repository")
+    ? "finds none here. Run plan in a clone of your GitOps repository, or use diff for loose manifests"
+    : withoutLogins(complaint);
 }
 
 /** A shallow clone may have no merge base, and is then compared with the base's tip. */

@@ -3,7 +3,7 @@ import type { ClusterRef } from "../../live/open.js";
 import { groupBy } from "../../object/collections.js";
 import { KubedeltaError } from "../../object/errors.js";
 import { describeLiveSource } from "../../object/live-source.js";
-import { hint } from "../../object/suggest.js";
+import { misspellingHint } from "../../object/suggest.js";
 import { LookedUp } from "../../report/mask-looked-up.js";
 import type { PlanCluster, PlanReport, Shard } from "../../report/plan-report.js";
 import type { KnownCluster } from "../../tools/discovery.js";
@@ -183,6 +183,6 @@ function requireClusters(names: readonly string[], { namedClusters }: PlanReques
         `the repository has several clusters (${listed}): say which is meant, as CLUSTER=CONTEXT or CLUSTER=FILE`,
       );
     if (name !== "" && !names.includes(name))
-      throw new KubedeltaError(`the repository has no cluster ${name}, only ${listed}${hint(name, names)}`);
+      throw new KubedeltaError(`the repository has no cluster ${name}, only ${listed}${misspellingHint(name, names)}`);
   }
 }

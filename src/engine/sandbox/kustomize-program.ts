@@ -6,7 +6,7 @@ import { KubedeltaError } from "../../object/errors.js";
 import { cached } from "../../object/memoized.js";
 import type { Cache } from "../../system/cache.js";
 import { temporaryFolder } from "../../system/clean-up.js";
-import { runProgram, runRequired, verbatim } from "../../system/programs.js";
+import { NO_KUSTOMIZE, runProgram, runRequired, verbatim } from "../../system/programs.js";
 import type { HelmSettings, Stage } from "./stage.js";
 
 export interface ProgramSettings {
@@ -71,7 +71,7 @@ async function findProgram(): Promise<Program> {
   if (own !== undefined) return { name: "kustomize", verb: "build", version: own };
   const version = await runProgram("kubectl", ["version", "--client"], asking);
   if (version !== undefined) return { name: "kubectl", verb: "kustomize", version };
-  throw new KubedeltaError("cannot build a kustomization: neither kustomize nor kubectl is on PATH");
+  throw new KubedeltaError(`cannot build a kustomization: ${NO_KUSTOMIZE}`);
 }
 
 async function run({ name, verb }: Program, request: Build, showSecrets: boolean): Promise<string> {

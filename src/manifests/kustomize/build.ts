@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { KubedeltaError } from "../../object/errors.js";
 import type { ManifestInput } from "../../object/manifest.js";
-import { asOperand, runProgram, verbatim } from "../../system/programs.js";
+import { asOperand, NO_KUSTOMIZE, runProgram, verbatim } from "../../system/programs.js";
 import { withoutCredentials } from "../../system/url-logins.js";
 import { parseManifests } from "../parse.js";
 import { describeKustomizeFailure } from "./failure.js";
@@ -26,7 +26,7 @@ export async function buildKustomization(folder: string, showSecrets = false): P
     return runProgram(program, [verb, asOperand(folder)], { task, describe });
   };
   const text = (await buildWith("kustomize", "build")) ?? (await buildWith("kubectl", "kustomize"));
-  if (text === undefined) throw new KubedeltaError(`cannot ${task}: neither kustomize nor kubectl is on PATH`);
+  if (text === undefined) throw new KubedeltaError(`cannot ${task}: ${NO_KUSTOMIZE}`);
   const file = kustomizationIn(folder) ?? name;
   const { manifests, problems } = parseManifests(text, file);
   return {

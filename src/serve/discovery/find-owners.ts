@@ -11,7 +11,7 @@ import { createRenderers } from "../../engine/renderers.js";
 import type { Clones } from "../../engine/sandbox/repositories.js";
 import { KubedeltaError } from "../../object/errors.js";
 import type { LiveSource } from "../../object/live-source.js";
-import { hint } from "../../object/suggest.js";
+import { misspellingHint } from "../../object/suggest.js";
 import type { KnownCluster } from "../../tools/discovery.js";
 
 export interface DiscoverySettings extends ConfiguredDiscovery, Pick<Clones, "repositories"> {
@@ -67,7 +67,7 @@ function watchedCluster({ nodes }: OwnerGraph, named: string | undefined): strin
     throw new KubedeltaError(`it has several clusters (${listed}): say which is watched, as --discover=CLUSTER`);
   if (named === undefined || names.includes(named)) return named ?? names[0] ?? IN_CLUSTER;
   const failure = [...nodes.values()].find((node) => node.failure !== undefined)?.failure;
-  const lack = `it has no cluster ${named}, only ${listed}${hint(named, names)}`;
+  const lack = `it has no cluster ${named}, only ${listed}${misspellingHint(named, names)}`;
   throw new KubedeltaError(failure === undefined ? lack : `${lack}. An owner has failed: ${failure}`);
 }
 
