@@ -66,6 +66,63 @@ describe("by convention", () => {
     ["healthy", { parents: [conditions("Accepted=True")] }],
     ["degraded", { ...conditions("Ready=True"), listeners: [conditions("ResolvedRefs=False/InvalidRef")] }],
     ["healthy", { phase: "Ready", history: [{ phase: "Failed" }] }],
+    // Words that only sound like a fault.
+    ["healthy", conditions("Ready=True/NoConflicts", "FailurePolicyApplied=True", "OrphanWarning=True")],
+    ["healthy", { state: "NoErrors", error: "none", errors: { count: 0 }, onError: "continue" }],
+    ["healthy", { phase: "Ready", message: "3 passed, 0 failed", steps: { transitions: [{ phase: "Failed" }] } }],
+    // Words that only sound like success.
+    ["progressing", { state: "ReadyToDeploy" }],
+    ["progressing", { state: "Partially ready" }],
+    ["degraded", { state: "UPDATE_ROLLBACK_COMPLETE" }],
+    ["degraded", { state: "DELETE_COMPLETE" }],
+    ["degraded", { state: "SucceededWithIssues" }],
+    ["degraded", conditions("Reconciled=True/Error")],
+    ["progressing", conditions("Running=True/Running/Running reconciliation")],
+    // Health needs evidence.
+    ["progressing", conditions("Initialized=True")],
+    ["unknown", conditions("Degraded=False")],
+    ["healthy", conditions("Degraded=False/AsExpected")],
+    ["unknown", conditions("UpdateAvailable=True")],
+    ["unknown", { phase: "Sealed", storage: { ready: true } }],
+    ["suspended", { phase: "Disabled" }],
+    ["healthy", { api: { state: "Running" }, cache: { state: "Stopped" } }],
+    // A claim yields to a sign of failure.
+    ["degraded", conditions("Ready=True", "Healthy=False")],
+    ["progressing", conditions("Ready=True", "WorkersReady=False")],
+    ["healthy", conditions("Ready=True", "Active=False/NoTraffic")],
+    ["degraded", { ...conditions("Ready=True"), syncError: { message: "denied" } }],
+    ["degraded", { ...conditions("Ready=True"), failedMembers: ["a"] }],
+    ["degraded", { ...conditions("Ready=True"), engine: { tasks: [{ state: "FAILED" }] } }],
+    ["degraded", { phase: "Running", components: { db: { healthy: false } } }],
+    ["degraded", { phase: "Running", lastError: "refused" }],
+    ["healthy", { ...conditions("Ready=True"), lastError: "refused" }],
+    ["degraded", { phase: "Active", reason: "QuotaExceeded" }],
+    ["degraded", { phase: "Completed", errorCount: 2 }],
+    ["degraded", { phase: "Running", redundancy: "degraded" }],
+    ["progressing", { phase: "Running", currentVersion: "1.4", targetVersion: "2.0" }],
+    ["progressing", { phase: "Ready", availableNodes: 1, expectedNodes: 3 }],
+    ["progressing", { phase: "Ready", ready: "1/3" }],
+    ["progressing", { phase: "Ready", unavailableReplicas: 1 }],
+    // Failure or work under way.
+    ["degraded", conditions("Available=False", "Progressing=False")],
+    ["degraded", conditions("Ready=False/Reconciling/failed to read the Secret")],
+    ["progressing", conditions("NotReady=True/Creating")],
+    ["progressing", { ready: false, message: "waiting for Pods" }],
+    ["degraded", { ready: "False", reason: "SecretMissing" }],
+    // Conditions in other shapes.
+    ["degraded", conditions("Available=Degraded")],
+    ["degraded", conditions("SpecError")],
+    ["degraded", { phase: "Active", conditions: { ready: { status: "False", reason: "AuthFailed" } } }],
+    ["healthy", { condition: { type: "Ready", status: true } }],
+    [
+      "degraded",
+      {
+        conditions: [
+          { type: "Ready", status: "False", reason: "Failed", lastTransitionTime: NOW },
+          { type: "Ready", status: "True", lastTransitionTime: FRESH },
+        ],
+      },
+    ],
     ["unknown", { conditions: [null, 3, { type: {} }], phase: [] }],
   ])("%s: %j", (health, status) => {
     expect(judge(widget({ status })).health).toBe(health);
@@ -78,8 +135,46 @@ describe("by convention", () => {
     expect(judge(widget({ status, metadata: { deletionTimestamp: NOW } })).message).toBe("it is being deleted");
   });
 
+  const at = (observedGeneration, text) => ({
+    conditions: conditions(text).conditions.map((condition) => ({ ...condition, observedGeneration })),
+  });
+  test.each([
+    ["progressing", { observedGeneration: 2, ...at(1, "Ready=True") }],
+    ["progressing", { observedGeneration: 1, ...at(2, "Ready=True") }],
+    ["degraded", { observedGeneration: 1, ...at(2, "Ready=False/FetchFailed") }],
+    ["progressing", at(1, "Accepted=True")],
+    ["progressing", { parents: [at(1, "Accepted=True")] }],
+    ["healthy", { deployment: { observedGeneration: 1, replicas: 1, readyReplicas: 1 } }],
+    ["progressing", { lastObservedGeneration: 1, phase: "Ready" }],
+  ])("at generation 2, %s: %j", (health, status) => {
+    expect(judge(widget({ status, metadata: { generation: 2 } })).health).toBe(health);
+  });
+
+  test("a count that the CRD declares and the status leaves out is zero", () => {
+    const definition = crd("Widget");
+    const status = { properties: { readyReplicas: { type: "integer" } } };
+    definition.spec.versions[0].schema = { openAPIV3Schema: { properties: { status } } };
+    const subject = widget({ status: { phase: "Running", replicas: 2 } });
+    expect(judge(subject, [definition]).message).toMatch(/^0 of \d replicas are ready/);
+  });
+
+  test("a run that succeeded outweighs a step that was tried again", () => {
+    const status = { phase: "Succeeded", nodes: { first: { phase: "Failed" } } };
+    expect(judge(widget({ kind: "Workflow", status })).health).toBe("healthy");
+  });
+
+  test("a column that shows the reason of a true condition is no state", () => {
+    const definition = crd("Widget");
+    const jsonPath = '.status.conditions[?(@.type=="Ready")].reason';
+    definition.spec.versions[0].additionalPrinterColumns = [{ name: "Status", jsonPath }];
+    expect(judge(widget({ status: conditions("Ready=True/TargetMissing") }), [definition]).health).toBe("healthy");
+  });
+
   test("a kind that runs to an end is not done while it runs", () => {
     expect(judge(widget({ kind: "TrainingJob", status: { phase: "Running" } })).health).toBe("progressing");
+    const job = (...texts) => judge(widget({ kind: "TrainingJob", status: conditions(...texts) })).health;
+    expect(job("Created=True", "Running=True")).toBe("progressing");
+    expect(job("Created=True", "Running=False", "Complete=True")).toBe("healthy");
   });
 
   test("an object without a status is never healthy", () => {
@@ -142,6 +237,21 @@ describe("the workloads behind an object", () => {
     expect(judge(release, [deployed]).health).toBe("degraded");
   });
 
+  test("do not hide behind a pause, and prove nothing without Pods", () => {
+    expect(judge(ready, [deployment(replicas(3, 0), { spec: { paused: true } })]).health).toBe("progressing");
+    expect(judge(collector(), [deployment(replicas(0, 0))]).health).toBe("unknown");
+  });
+
+  test("include a Pod that the operator made itself, unless it has ended", () => {
+    const containerStatuses = [{ name: "db", state: { waiting: { reason: "CrashLoopBackOff" } } }];
+    const metadata = { ownerReferences: deployment().metadata.ownerReferences };
+    const pod = (phase) => object("v1", "Pod", "db-1", { metadata, status: { phase, containerStatuses } });
+    expect(judge(ready, [pod("Running")]).message).toBe(
+      "Pod shop/db-1 is degraded: container db is in CrashLoopBackOff",
+    );
+    expect(judge(ready, [pod("Failed")]).health).toBe("healthy");
+  });
+
   test("are said to be unchecked where they cannot be read", () => {
     expect(judge(ready, [], () => "forbidden").message).toContain("were not checked");
   });
@@ -161,6 +271,25 @@ test.each([
   ["healthy", "v1 Pod", { status: { phase: "Running" } }, { status: conditions("Ready=True") }],
   ["progressing", "v1 Service", { spec: { type: "LoadBalancer" } }, {}],
   ["degraded", "v1 PersistentVolumeClaim", {}, { status: { phase: "Lost" } }],
+  [
+    "degraded",
+    "v1 PersistentVolumeClaim",
+    { status: { phase: "Bound" } },
+    { status: conditions("NodeResizeError=True") },
+  ],
+  ["progressing", "v1 PersistentVolumeClaim", { status: { phase: "Bound" } }, { status: conditions("Resizing=True") }],
+  [
+    "degraded",
+    "v1 Service",
+    { spec: { type: "LoadBalancer" } },
+    { status: { loadBalancer: { ingress: [{ ports: [{ port: 53, error: "Mixed" }] }] } } },
+  ],
+  [
+    "progressing",
+    "autoscaling/v2 HorizontalPodAutoscaler",
+    {},
+    { status: conditions("AbleToScale=True", "ScalingActive=False") },
+  ],
   ["degraded", "v1 Node", {}, { status: conditions("Ready=True", "DiskPressure=True") }],
   [
     "degraded",

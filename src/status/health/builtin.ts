@@ -60,14 +60,25 @@ function serviceHealth(object: JsonObject): Verdict {
 }
 
 function addressHealth({ status }: JsonObject): Verdict {
-  const hasAddress = digList(status, "loadBalancer", "ingress").length > 0;
-  return hasAddress ? healthy("its load balancer has an address") : progressing("it waits for a load balancer");
+  const addresses = digList(status, "loadBalancer", "ingress");
+  const port = addresses.flatMap((address) => digList(address, "ports")).find((one) => digString(one, "error"));
+  if (port)
+    return degraded(`port ${numberAt(port, "port")} of its load balancer has failed: ${digString(port, "error")}`);
+  return addresses.length > 0
+    ? healthy("its load balancer has an address")
+    : progressing("it waits for a load balancer");
 }
 
 function volumeHealth({ status }: JsonObject): Verdict {
   const phase = digString(status, "phase") ?? "Pending";
   const message = `it is ${phase}`;
   if (phase === "Lost" || phase === "Failed") return degraded(message);
+  const changes = conditionsIn(status).filter((condition) => condition.status === "True");
+  const failure = changes.find(({ type }) => type.endsWith("Error"));
+  if (failure) return degraded(describeCondition(failure));
+  // FileSystemResizePending waits for a Pod to mount the volume, which need never happen.
+  const change = changes.find(({ type }) => type === "Resizing" || type === "ModifyingVolume");
+  if (change) return progressing(describeCondition(change));
   return phase === "Pending" ? progressing(message) : healthy(message);
 }
 
@@ -90,6 +101,8 @@ function autoscalerHealth(object: JsonObject): Verdict {
   if (failure) return degraded(describeCondition(failure));
   const disabled = conditions.find(({ reason }) => reason === "ScalingDisabled");
   if (disabled) return suspended(describeCondition(disabled));
+  const inactive = conditions.find(({ type, status }) => type === "ScalingActive" && status === "False");
+  if (inactive) return progressing(describeCondition(inactive));
   const working = conditions.findLast((condition) => condition.status === "True");
   return working ? healthy(describeCondition(working)) : progressing("it has not computed a scale yet");
 }

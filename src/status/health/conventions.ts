@@ -1,23 +1,17 @@
-import { dig, digObject, entriesOf, isList, isObject, type JsonObject } from "../../object/json.js";
+import { dig, digObject, type JsonObject } from "../../object/json.js";
 import type { Inventory, Item } from "../inventory.js";
 import { isPaused } from "../paused.js";
 import { signalOfColumns } from "./columns.js";
-import { conditionsIn } from "./conditions.js";
+import { signalOfConditions, signalOfUnfamiliar } from "./condition-list.js";
+import { conditionsIn, summaryOf } from "./conditions.js";
 import { verdictOfCounts, verdictOfMembers } from "./counts.js";
+import { signalOfBooleans, signalOfFlags } from "./flags.js";
 import { outdatedStatus } from "./generation.js";
-import { signalOfConditions, signalOfUnfamiliar } from "./polarity.js";
-import { type Signal, strongestOf } from "./signal.js";
-import { NOT_THE_PRESENT, signalOfFields, signalOfText } from "./states.js";
+import { signalOfHints } from "./hints.js";
+import { levelsBelow, type Part, partAt } from "./parts.js";
+import { isFailure, isObjection, type Signal, strongestOf } from "./signal.js";
+import { runsToAnEnd, signalOfStates, signalOfUnreadState } from "./states.js";
 import { suspended, type Verdict } from "./verdict.js";
-import { wordsOf } from "./words.js";
-
-/** How far below the status a part may be, and still speak for the whole. */
-const DEEPEST_PART = 3;
-
-interface Part {
-  readonly place: string;
-  readonly fields: JsonObject;
-}
 
 /** What an object says of itself, in the ways that controllers have in common. */
 export function verdictByConvention(item: Item, inventory: Inventory): Verdict | undefined {
@@ -25,7 +19,7 @@ export function verdictByConvention(item: Item, inventory: Inventory): Verdict |
   if (hasPausedStrategy(item.object)) return suspended("its rollout is paused");
   const status = digObject(item.object, "status");
   if (!status) return undefined;
-  return outdatedStatus(item.object) ?? signalOfStatus(item, inventory, status);
+  return outdatedStatus(item.object) ?? signalOfStatus(item, inventory, partAt("status", status));
 }
 
 function hasPausedStrategy(object: JsonObject): boolean {
@@ -35,43 +29,50 @@ function hasPausedStrategy(object: JsonObject): boolean {
   });
 }
 
-function signalOfStatus(item: Item, inventory: Inventory, status: JsonObject): Signal | undefined {
-  const whole = { place: "status", fields: status };
-  const parts = partsOf(whole);
-  const stated = strongestOf([signalOfPart(item, whole), verdictOfCounts(item.object)]);
-  if (stated && stated.health !== "healthy") return stated;
-  const shown = strongestOf([stated, signalOfColumns(item, inventory)]);
-  if (shown) return strongestOf([shown, ...parts.map((part) => objectionOf(item, part))]);
-  return signalOfUnfamiliar(conditionsIn(status)) ?? signalOfParts(item, parts, 1) ?? signalOfText(status);
+/** Bad news stands as it is. A claim of health, or silence, is held against the rest of the status. */
+function signalOfStatus(item: Item, inventory: Inventory, whole: Part): Signal | undefined {
+  const schema = dig(inventory.versionEntryOf(item), "schema", "openAPIV3Schema", "properties", "status");
+  const stated = strongestOf([signalOfPart(item, whole), verdictOfCounts(item.object, schema)]);
+  if (stated && stated.health !== "healthy" && stated.health !== "unknown") return stated;
+  const levels = levelsBelow(whole);
+  const claim =
+    strongestOf([stated, signalOfColumns(item, inventory)]) ??
+    signalOfUnfamiliar(conditionsIn(whole.fields)) ??
+    signalOfUnreadState(whole) ??
+    levels.map((parts) => signalOfLevel(item, parts)).find(Boolean);
+  if (isObjection(claim)) return claim;
+  return strongestOf([claim, ...objectionsOf(item, whole, levels)]);
 }
 
-function signalOfPart({ kind }: Item, { place, fields }: Part): Signal | undefined {
-  const stated = signalOfConditions(conditionsIn(fields));
-  const placed = stated && place !== "status" ? { ...stated, message: `in ${place}, ${stated.message}` } : stated;
-  return strongestOf([placed, signalOfFields(kind, place, fields), verdictOfMembers(place, fields)]);
+function signalOfPart(item: Item, part: Part): Signal | undefined {
+  const states = signalOfStates(item.kind, part);
+  return strongestOf([signalOfItsConditions(item, part), states, signalOfFlags(part), verdictOfMembers(part)]);
 }
 
-/** A part, such as a listener or a member, may have failed or be under way while the whole is ready. */
-function objectionOf(item: Item, part: Part): Signal | undefined {
-  const signal = signalOfPart(item, part);
-  const objects = signal?.health === "degraded" || signal?.health === "progressing";
-  return objects && !signal.isVague ? signal : undefined;
+function signalOfItsConditions({ kind }: Item, { place, fields }: Part): Signal | undefined {
+  const signal = signalOfConditions(kind, conditionsIn(fields));
+  return signal && place !== "status" ? { ...signal, message: `in ${place}, ${signal.message}` } : signal;
 }
 
-/** The shallowest level that says anything speaks for the object. */
-function signalOfParts(item: Item, parts: readonly Part[], depth: number): Signal | undefined {
-  if (parts.length === 0 || depth > DEEPEST_PART) return undefined;
-  const signal = strongestOf(parts.map((part) => signalOfPart(item, part)));
-  return signal ?? signalOfParts(item, parts.flatMap(partsOf), depth + 1);
-}
-
-function partsOf({ place, fields }: Part): Part[] {
-  return entriesOf(fields).flatMap(([key, value]): Part[] => {
-    if (key === "conditions" || NOT_THE_PRESENT.test(wordsOf(key))) return [];
-    if (isObject(value)) return [{ place: `${place}.${key}`, fields: value }];
-    if (!isList(value)) return [];
-    return value.flatMap((entry, index) =>
-      isObject(entry) ? { place: `${place}.${key}[${index}]`, fields: entry } : [],
-    );
+/** Where the whole is silent, its parts speak for it. One that is switched off does not pause the others. */
+function signalOfLevel(item: Item, parts: readonly Part[]): Signal | undefined {
+  const signals = parts.map((part) => {
+    // Any other generation in a part may be that of the child whose status it copies.
+    const outdated = outdatedStatus(item.object, { conditions: part.fields.conditions ?? [] });
+    return outdated ?? signalOfPart(item, part);
   });
+  return strongestOf(signals.filter((signal) => signal?.health !== "suspended")) ?? strongestOf(signals);
+}
+
+/** A part may have failed or be under way while the whole is ready. The deeper it lies, the clearer it must be. */
+function objectionsOf(item: Item, whole: Part, [parts = [], ...deeper]: readonly Part[][]): (Signal | undefined)[] {
+  // The steps of a run may fail and be tried again, and its outcome has taken that into account.
+  const deep = runsToAnEnd(item.kind) ? [] : deeper.flat();
+  const clear = [
+    ...parts.map((part) => signalOfPart(item, part)).filter(isObjection),
+    ...deep.flatMap((part) => [signalOfItsConditions(item, part), signalOfStates(item.kind, part)]).filter(isFailure),
+  ];
+  // A controller that keeps a summary has weighed the lesser signs itself.
+  if (summaryOf(conditionsIn(whole.fields))?.status === "True") return clear;
+  return [...clear, ...[whole, ...parts].map(signalOfHints), ...deep.map(signalOfBooleans).filter(isObjection)];
 }

@@ -1,5 +1,5 @@
 import { bareRef } from "../../object/identity.js";
-import { dig, digString, isEmptyContainer, type JsonObject } from "../../object/json.js";
+import { dig, digString, isList, isObject, type Json, type JsonObject } from "../../object/json.js";
 import type { ObjectHealth } from "../../report/status-report.js";
 import { createdAt } from "../ages.js";
 import type { Clock } from "../diagnose.js";
@@ -43,9 +43,7 @@ function verdictOf(item: Item, inventory: Inventory, { checks, clock }: HealthCo
 
 /** An empty status is a controller that has not spoken yet, or a kind that never has one. */
 function silence(item: Item, inventory: Inventory, clock: Clock | undefined): Verdict {
-  const { status } = item.object;
-  const hasStatus = status !== undefined && status !== null && !isEmptyContainer(status);
-  if (hasStatus || !item.isCustom) return unknown("nothing in its status tells of its health");
+  if (!isBlank(item.object.status) || !item.isCustom) return unknown("nothing in its status tells of its health");
   const version = inventory.versionEntryOf(item);
   if (!version) return progressing("it has no status yet, and its CRD is not here to say whether it will get one");
   const declared =
@@ -53,4 +51,10 @@ function silence(item: Item, inventory: Inventory, clock: Clock | undefined): Ve
   if (!declared) return unknown("its kind has no status");
   const isOld = clock !== undefined && clock.now - createdAt(item) > clock.grace;
   return isOld ? unknown("no controller has written its status") : progressing("it has no status yet");
+}
+
+/** Whether it holds only what Go writes for a struct that nobody has filled in. */
+function isBlank(value: Json | undefined): boolean {
+  if (isList(value)) return value.length === 0;
+  return isObject(value) ? Object.values(value).every(isBlank) : !value;
 }

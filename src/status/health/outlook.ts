@@ -8,8 +8,8 @@ import { workloadsBelow } from "../lineage.js";
 import { brief } from "../stuck/obstacle.js";
 import { JOB } from "../stuck/progress.js";
 import { whyStuck } from "../stuck/why-stuck.js";
-import { conditionsIn, describeCondition, summaryOf } from "./conditions.js";
-import { outdatedStatus } from "./generation.js";
+import { conditionsIn, describeCondition } from "./conditions.js";
+import { observedGenerationOf, outdatedStatus } from "./generation.js";
 import { type HealthChecks, healthOf } from "./health.js";
 import { degraded, numberAt, progressing, unknown, type Verdict } from "./verdict.js";
 
@@ -51,8 +51,7 @@ function awaited(item: Item, { health, message }: Verdict): AwaitedObject {
 function unansweredEdit(item: Item, inventory: Inventory): number | undefined {
   const { metadata, status } = item.object;
   if (!item.isCustom || (numberAt(metadata, "generation") ?? 1) === 1) return undefined;
-  const observed = numberAt(status, "observedGeneration") ?? summaryOf(conditionsIn(status))?.observedGeneration;
-  if (observed !== undefined) return undefined;
+  if (observedGenerationOf(status) !== undefined) return undefined;
   const writes = digList(metadata, "managedFields").filter((entry) => dig(entry, "fieldsV1", "f:status"));
   const written = latest(writes.map((entry) => instantOf(dig(entry, "time"))));
   const edited = specTime(item, inventory);

@@ -17,3 +17,12 @@ export function strongestOf(signals: readonly (Signal | undefined)[]): Signal | 
   const given = signals.filter((signal) => signal !== undefined);
   return given.sort((a, b) => rankOf(a) - rankOf(b))[0];
 }
+
+/** Whether it names a failure, and does not merely say that something is not so. */
+export function isFailure(signal: Signal | undefined): boolean {
+  return signal?.health === "degraded" && !signal.isVague;
+}
+
+export function isObjection(signal: Signal | undefined): boolean {
+  return signal?.health === "degraded" || signal?.health === "progressing";
+}

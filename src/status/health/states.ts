@@ -1,56 +1,91 @@
-import { entriesOf, isEmptyContainer, type Json, type JsonObject } from "../../object/json.js";
-import { type Signal, strongestOf } from "./signal.js";
-import { degraded, healthy, progressing } from "./verdict.js";
-import { anyOf, FAILURE, healthOfState, wordsOf } from "./words.js";
+import type { Part } from "./parts.js";
+import { isFailure, type Signal, strongestOf } from "./signal.js";
+import { suspended, unknown } from "./verdict.js";
+import {
+  ABSENCE,
+  anyOf,
+  deniesFailure,
+  endingIn,
+  MILESTONE,
+  NEGATION,
+  namesFailure,
+  PAUSE,
+  REMOVAL,
+  SUCCESS,
+  WORK,
+  wordsOf,
+} from "./words.js";
 
-const STATE_FIELD = /(?:^| )(?:phase|state|status|health|result)$/;
-const MAIN_STATE_FIELD = /^(?:phase|state|status|health)$/;
-const READY_FIELD = /^(?:is )?(?:ready|healthy|available|succeeded|pass|passed|ready to use)$/;
-const ERROR_FIELD = /^(?:errors?|failed|(?:err|error|failure) (?:message|msg|reason|description)|validation errors)$/;
-/** Fields that tell of what was, or of what is wished for. */
-export const NOT_THE_PRESENT = anyOf("previous prev history desired target expected old spec template");
+const STATE_FIELD = endingIn("phase state status health result outcome condition");
+const MAIN_STATE_FIELD = /^(?:(?:current|overall) )?(?:phase|state|status|health)$/;
 /** Kinds whose objects are done only when they have stopped running. */
-const RUNS_TO_AN_END = /(?:Job|Run|Backup|Restore|Workflow|Task|Build|Migration)$/;
+const RUNS_TO_AN_END = /(?:Job|Run|Backup|Restore|Workflow|Task|Build|Migration|Execution|Experiment|Test)$/;
+const STILL_RUNNING = /^(?:running|active|created|accepted)$/;
+const RESERVATION = anyOf("warn(?:ing)?$ with_(?:warnings|issues) needs_attention (?:action|intervention)_required");
+/** `ReadyToDeploy` is not ready, and `ReadyToUse` is. */
+const NEXT_STEP = /\bready (?:to|for) (?!use|serve|accept|traffic)/;
+/** Said of one feature, these words tell nothing of the whole. */
+const SWITCHED_OFF = /^(?:disabled|deactivated|off)$/;
+const SWITCHED_ON = /^(?:enabled|activated|idle)$/;
 
-/** What a phase, a state or the like says. `place` names it for the reader. */
-export function signalOfState(kind: string, place: string, state: string): Signal | undefined {
-  const health = healthOfState(state);
-  const message = `${place} is ${state}`;
-  if (RUNS_TO_AN_END.test(kind) && wordsOf(state) === "running") return progressing(message);
-  return health && { health, message };
+export function runsToAnEnd(kind: string): boolean {
+  return RUNS_TO_AN_END.test(kind);
 }
 
-/** What the fields directly in a status, or in a part of it, say by their names. */
-export function signalOfFields(kind: string, place: string, part: JsonObject): Signal | undefined {
-  const fields = entriesOf(part)
-    .map(([key, value]) => ({ name: wordsOf(key), place: `${place}.${key}`, value }))
-    .filter(({ name }) => !NOT_THE_PRESENT.test(name));
-  const states = fields.flatMap(({ name, place, value }) => {
-    const signal = typeof value === "string" && STATE_FIELD.test(name) && signalOfState(kind, place, value);
-    return signal ? { signal, isMain: MAIN_STATE_FIELD.test(name) } : [];
+/** What a phase or a state says. Undefined for a word that says nothing of health. */
+export function readState(state: string): Omit<Signal, "message"> | undefined {
+  const words = wordsOf(state);
+  if (namesFailure(words) || RESERVATION.test(words)) return { health: "degraded" };
+  if (deniesFailure(words)) return { health: "healthy" };
+  if (PAUSE.test(words)) return { health: "suspended" };
+  if (WORK.test(words) || NEXT_STEP.test(words) || words === "yellow") return { health: "progressing" };
+  if (ABSENCE.test(words)) return { health: "degraded" };
+  if (NEGATION.test(words)) return readNegated(words);
+  if (REMOVAL.test(words)) return { health: "degraded", isVague: true };
+  if (SUCCESS.test(words)) return { health: "healthy" };
+  if (words === "unknown") return { health: "unknown" };
+  return MILESTONE.test(words) || /^\w{3,}ing\b/.test(words) ? { health: "progressing" } : undefined;
+}
+
+/** `NotReady` is a goal that may yet be met. Any other thing that is not so is a complaint, unless it is `NoChanges`. */
+function readNegated(words: string): Omit<Signal, "message"> | undefined {
+  if (SUCCESS.test(words) || !/\b(?:not|no)\b/.test(words) || MILESTONE.test(words)) return { health: "progressing" };
+  return words.startsWith("no ") ? undefined : { health: "degraded", isVague: true };
+}
+
+/** `place` names the field for the reader. */
+export function signalOfState(kind: string, place: string, state: string): Signal | undefined {
+  const message = `${place} is ${state}`;
+  if (runsToAnEnd(kind) && STILL_RUNNING.test(wordsOf(state))) return { health: "progressing", message };
+  const reading = readState(state);
+  return reading && { ...reading, message };
+}
+
+function statesIn(part: Part): { place: string; state: string; isMain: boolean }[] {
+  return part.present.flatMap(({ name, place, value }) => {
+    if (typeof value !== "string" || value === "" || !STATE_FIELD.test(name)) return [];
+    return { place, state: value, isMain: MAIN_STATE_FIELD.test(name) };
+  });
+}
+
+/** What the phases and states directly in a part say. */
+export function signalOfStates(kind: string, part: Part): Signal | undefined {
+  const states = statesIn(part).flatMap(({ place, state, isMain }) => {
+    const signal = signalOfState(kind, place, state);
+    return signal ? { signal, isMain } : [];
   });
   // Beside a phase, the state of one aspect counts only if it has failed.
   const hasMain = states.some(({ isMain }) => isMain);
-  const telling = states.filter(({ signal, isMain }) => isMain || !hasMain || signal.health === "degraded");
-  const flags = fields.map(({ name, place, value }) => signalOfFlag(name, place, value));
-  return strongestOf([...telling.map(({ signal }) => signal), ...flags]);
+  const telling = states.filter(({ signal, isMain }) => isMain || !hasMain || isFailure(signal));
+  return strongestOf(telling.map(({ signal }) => signal));
 }
 
-function signalOfFlag(name: string, place: string, value: Json): Signal | undefined {
-  if (READY_FIELD.test(name) && typeof value === "boolean")
-    return value ? healthy(`${place} is true`) : { ...degraded(`${place} is false`), isVague: true };
-  if (name === "paused" || name === "suspended")
-    return value === true ? { health: "suspended", message: `${place} is true` } : undefined;
-  // A number of failures counts attempts, which may lie far back.
-  if (!ERROR_FIELD.test(name) || !value || typeof value === "number" || isEmptyContainer(value)) return undefined;
-  return degraded(typeof value === "string" ? `${place}: ${value}` : `${place} is set`);
-}
-
-/** Free text is trusted only with bad news. */
-export function signalOfText(status: JsonObject): Signal | undefined {
-  const field = ["reason", "message"].find((key) => {
-    const words = typeof status[key] === "string" ? wordsOf(status[key]) : "";
-    return (FAILURE.test(words) || /\bwarning\b/.test(words)) && !/\b(?:no|0|without)\b/.test(words);
-  });
-  return field === undefined ? undefined : degraded(`status.${field}: ${status[field]}`);
+/** For a main state that `readState` leaves open. No detail may then call the object healthy in its stead. */
+export function signalOfUnreadState(whole: Part): Signal | undefined {
+  const main = statesIn(whole).find(({ isMain }) => isMain);
+  if (!main) return undefined;
+  const message = `${main.place} is ${main.state}`;
+  if (SWITCHED_OFF.test(wordsOf(main.state))) return suspended(message);
+  if (SWITCHED_ON.test(wordsOf(main.state))) return { health: "healthy", message };
+  return unknown(`${message}, which is not a known word for health`);
 }
