@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { put, type Running, startServe } from "../test/serve/running.js";
 import { type ControlPlane, startControlPlane } from "../test/support/control-plane.js";
 import { apply, deploy, pathOf, writeManifests } from "./deploy.js";
+import { benchWaits } from "./serve-waits.js";
 import { application } from "./workload.js";
 
 const APPLICATIONS = 2500;
@@ -45,7 +46,10 @@ export async function benchServe(churnMs: number): Promise<boolean> {
   churn            ${writes} writes in ${churnMs / 1000} s, at ${busyPercent.toFixed(0)}% of a core
   heap             ${early.toFixed(0)} MB in its first third, ${late.toFixed(0)} MB in its last (target: under ${TARGET.growthPercent}% more)
   peak memory      ${megabytes.toFixed(0)} MB (target: under ${TARGET.megabytes})`);
+    await serve.stop();
+    const answersInTime = await benchWaits(plane, APPLICATIONS);
     return (
+      answersInTime &&
       slowest < TARGET.latencySeconds &&
       idlePercent < TARGET.idlePercent &&
       growthPercent < TARGET.growthPercent &&

@@ -42,7 +42,11 @@ const launcher = await bundle({
   define: { KUBEDELTA_BUNDLE: JSON.stringify(`chunks/${basename(command.outputFiles[0].path)}`) },
 });
 const library = await bundle({
-  entryPoints: { index: "src/index.ts", "judge-thread": "src/serve/webhook/judge-thread.ts" },
+  entryPoints: {
+    index: "src/index.ts",
+    "front-thread": "src/serve/front/front-thread.ts",
+    "judge-thread": "src/serve/webhook/judge-thread.ts",
+  },
   chunkNames: "chunks/[name]-[hash]",
   splitting: true,
   format: "esm",

@@ -29,7 +29,7 @@ export function addActingFlags(command: Command): Command {
     .option("--webhook-cert <FILE>", "serve the webhook, with this certificate in PEM")
     .option("--webhook-key <FILE>", "the certificate's key")
     .option("--webhook-listen <ADDRESS>", "as for --listen (default: 127.0.0.1:8443)")
-    .option("--webhook-only", "watch nothing, so that no comparison delays a review")
+    .option("--webhook-only", "watch nothing, so that the webhook needs no credentials")
     .option("--enforce", "deny unapproved breaking changes, instead of warning")
     .option("--approvals <FILE>", "approved CRD changes, for --heal too (default: kubedelta-approvals.yaml)");
 }

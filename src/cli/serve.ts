@@ -64,7 +64,9 @@ export function addServeCommand(program: Command): void {
 }
 
 async function runServe(flags: ServeFlags): Promise<void> {
-  const [{ serve }, { jsonLog }] = await Promise.all([import("../serve/serve.js"), import("../serve/log.js")]);
+  const { serve } = await import("../serve/serve.js");
+  const { startFrontThread } = await import("../serve/front/on-thread.js");
+  const { jsonLog } = await import("../serve/log.js");
   // Left alone, V8 lets garbage grow to three times what is in use before it collects.
   setFlagsFromString("--heap-growing-percent=30");
   const log = jsonLog((line) => process.stderr.write(line));
@@ -94,6 +96,8 @@ async function runServe(flags: ServeFlags): Promise<void> {
     heal: healOptions(flags),
     webhook: webhookOptions(flags),
     webhookOnly: flags.webhookOnly,
+    // A process that watches nothing has no work for a request to wait for.
+    startFront: flags.webhookOnly ? undefined : startFrontThread,
     version: VERSION,
     log,
   });

@@ -143,6 +143,7 @@ export function trackSource(
       comparing.wake(pollMs);
     },
     restMs: (tookMs) => Math.min(tookMs * 4, LONGEST_REST_MS),
+    overdue: tracking.overdue,
   });
 
   function take(next: Reading): void {

@@ -7,25 +7,24 @@ import { configuredIgnoreRules } from "../config/ignore-rules.js";
 import { configuredSources } from "../config/sources.js";
 import { openCluster } from "../live/cluster/cluster-source.js";
 import { type ConnectionOptions, clusterRefOf } from "../live/open.js";
-import { KubedeltaError } from "../object/errors.js";
+import { KubedeltaError, messageOf } from "../object/errors.js";
 import { commandsFor } from "../status/commands.js";
 import type { Unit } from "../tools/unit.js";
 import type { Board } from "./board.js";
 import { discoveryOf } from "./discovery/options.js";
+import { type FrontOptions, type StartFront, startFront } from "./front/front.js";
 import { type HealOptions, startHealing } from "./heal/heal.js";
 import type { Healer } from "./heal/healer.js";
 import { boardWithHealing } from "./heal/on-board.js";
-import { parseAddress } from "./http/address.js";
-import { createGuards, type GuardOptions } from "./http/guards.js";
-import { listen } from "./http/server.js";
+import { answerFrom } from "./http/documents.js";
+import { type Ask, FAILED } from "./http/reply.js";
 import type { Log } from "./log.js";
 import { createMetrics } from "./metrics.js";
 import type { Pace } from "./mirror/follow.js";
 import { startWatcher, type Watcher } from "./watcher.js";
-import { startWebhook, type WebhookOptions } from "./webhook/webhook.js";
 
 /** The flags of `kubedelta serve`. */
-export interface ServeOptions extends ConnectionOptions, GuardOptions {
+export interface ServeOptions extends ConnectionOptions, FrontOptions {
   readonly config?: string | undefined;
   /** Picks some of the configuration's sources by name. */
   readonly sources?: readonly string[] | undefined;
@@ -38,13 +37,13 @@ export interface ServeOptions extends ConnectionOptions, GuardOptions {
   readonly health?: boolean | undefined;
   readonly graceMs?: number | undefined;
   readonly pollMs?: number | undefined;
-  readonly listen?: string | undefined;
   readonly pace?: Partial<Pace> | undefined;
   readonly remotePatienceMs?: number | undefined;
   readonly heal?: HealOptions | undefined;
-  readonly webhook?: WebhookOptions | undefined;
   /** Watches nothing, and reads no kubeconfig. */
   readonly webhookOnly?: boolean | undefined;
+  /** Without it, requests are answered on this thread, and wait for its work. */
+  readonly startFront?: StartFront | undefined;
   readonly version: string;
   readonly log: Log;
 }
@@ -53,7 +52,6 @@ export interface Serving {
   close(): Promise<void>;
 }
 
-const DEFAULT_ADDRESS = "127.0.0.1:8080";
 const DEFAULT_POLL_MS = 30_000;
 const REMOTE_PATIENCE_MS = 10_000;
 const SHORTEST_POLL_MS = 100;
@@ -66,10 +64,6 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   const { config, log, graceMs = DEFAULT_GRACE_MS, pollMs = DEFAULT_POLL_MS, clusterScoped = false } = options;
   const { webhookOnly = false } = options;
   checkOptions(options);
-  if (options.webhook && !webhookOnly)
-    log("warn", "a long comparison can make the webhook miss its time-out: run it apart, with --webhook-only");
-  const address = parseAddress(options.listen ?? DEFAULT_ADDRESS, "--listen");
-  const guards = createGuards(address, options);
   const discovery = discoveryOf(options);
   const units = unitsToWatch(options, discovery !== undefined);
   const ignoreRules = units.length > 0 || discovery ? configuredIgnoreRules(config) : [];
@@ -84,6 +78,21 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     collections: () => watcher?.mirror.collections() ?? [],
   });
 
+  const documents = {
+    registry,
+    webhookOnly,
+    board: boardWithHealing(
+      () => board,
+      () => healer?.report(),
+    ),
+    whyWedged: () => watcher?.whyWedged(),
+  };
+  const ask: Ask = (question) =>
+    answerFrom(documents, question).catch((error) => {
+      log("error", "a request failed", { reason: messageOf(error) });
+      return FAILED;
+    });
+
   /** What has been started. It is ended in reverse. */
   const closers: (() => unknown)[] = [];
   async function close(): Promise<void> {
@@ -91,19 +100,12 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   }
 
   try {
-    if (options.webhook) {
-      const webhook = await startWebhook(options.webhook, registry, log);
-      closers.push(webhook.close);
-    }
-    const shown = boardWithHealing(
-      () => board,
-      () => healer?.report(),
-    );
-    const server = await listen(address, { guards, registry, board: shown, webhookOnly }, log);
-    closers.push(server.close);
+    const front = await (options.startFront ?? startFront)(options, ask, log);
+    closers.push(front.close);
     if (webhookOnly) {
       registry.removeSingleMetric("kubedelta_cluster_stale");
-      log("info", "listening", { url: server.url, version: options.version });
+      front.setReady();
+      log("info", "listening", { url: front.url, version: options.version });
       return { close };
     }
     const cluster = await openCluster(options);
@@ -124,6 +126,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
       log,
       timed,
       onBoard(next) {
+        if (!board) front.setReady();
         board = next;
         healer?.wake();
       },
@@ -133,7 +136,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
       healer = startHealing(options.heal, { ...options, ignoreRules }, registry, () => board);
       closers.push(healer.close);
     }
-    log("info", "listening", { url: server.url, cluster: cluster.info.name, version: options.version });
+    log("info", "listening", { url: front.url, cluster: cluster.info.name, version: options.version });
     return { close };
   } catch (error) {
     await close();

@@ -98,6 +98,7 @@ export function trackStatus(graceMs: number, commands: Commands, tracking: Track
       tracking.onResult();
     },
     restMs: () => Math.min(tookMs * REST_FACTOR, LONGEST_REST_MS),
+    overdue: tracking.overdue,
   });
   worker.wake();
 

@@ -2,11 +2,13 @@ import type { HealthChecks } from "../status/health/health.js";
 import type { Invocation } from "./advice.js";
 import type { Log } from "./log.js";
 import type { Mirror } from "./mirror/mirror.js";
+import type { Overdue } from "./overdue.js";
 import type { Share } from "./share.js";
 
 /** What every tracker works with. */
 export interface Tracking {
   readonly mirror: Mirror;
+  readonly overdue: Overdue;
   readonly share: Share;
   readonly pollMs: number;
   /** How long a repository may take to answer before its source counts as out of date. */

@@ -12,6 +12,7 @@ import { OwnerTracker } from "./discovery/owner-tracker.js";
 import type { Pace } from "./mirror/follow.js";
 import { type Mirror, openMirror } from "./mirror/mirror.js";
 import { logNews } from "./news.js";
+import { Overdue } from "./overdue.js";
 import { trackStatus } from "./status-tracker.js";
 import type { Tracking } from "./tracking.js";
 import { createWorker } from "./worker.js";
@@ -29,6 +30,7 @@ export interface WatcherOptions
 
 export interface Watcher {
   readonly mirror: Mirror;
+  whyWedged(): string | undefined;
   stop(): Promise<void>;
 }
 
@@ -42,7 +44,8 @@ export async function startWatcher(cluster: ClusterSource, options: WatcherOptio
   let onFreshness = (): void => {};
   const slim = options.healthChecks && slimmedForHealth;
   const mirror = await openMirror(cluster, { ...options, ...share, slim, onFreshness: () => onFreshness() });
-  const tracking = { ...options, mirror, onResult: () => drawing.wake() };
+  const overdue = new Overdue();
+  const tracking = { ...options, mirror, overdue, onResult: () => drawing.wake() };
   const settings = { ignoreRules, includeCreated: true };
   const sources = options.units.map((unit) => ({ unit, tracker: trackSource(unit, settings, tracking) }));
   const owners = options.discovery && new OwnerTracker(options.discovery, cluster, settings, tracking);
@@ -71,9 +74,9 @@ export async function startWatcher(cluster: ClusterSource, options: WatcherOptio
       const before = board;
       const against = describeLiveSource(mirror.catalog().info);
       board = drawBoard({ sources: results, status: statusResult, ignoreRules, against, outage }, before, Date.now());
+      options.onBoard(board);
       if (!before) log("info", "ready", { sources: results.length, watches: mirror.collections().length });
       logNews(before, board, log);
-      options.onBoard(board);
     },
     onError: (error) => log("error", "the reports could not be put together", { reason: messageOf(error) }),
     restMs: (tookMs) => Math.min(tookMs * 9, LONGEST_REST_MS),
@@ -81,6 +84,7 @@ export async function startWatcher(cluster: ClusterSource, options: WatcherOptio
 
   return {
     mirror,
+    whyWedged: () => overdue.reason(),
     async stop() {
       const stopped = [drawing, status, owners, ...sources.map(({ tracker }) => tracker)].map((one) => one?.stop());
       mirror.close();

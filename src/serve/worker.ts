@@ -1,3 +1,5 @@
+import type { Overdue } from "./overdue.js";
+
 /** Runs one job whenever it is woken, and never twice at once. */
 export interface Worker {
   /** Has the job run within about this long. Wakes that come before it starts are merged. */
@@ -11,6 +13,8 @@ interface Job {
   onError(error: unknown): void;
   /** How long to rest after a run that took this long. */
   restMs?(tookMs: number): number;
+  /** For a job whose every wait has a limit, so that a run without an end is a fault of the process. */
+  readonly overdue?: Overdue;
 }
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -31,6 +35,7 @@ export function createWorker(job: Job): Worker {
 
   function start(): void {
     const began = performance.now();
+    const ended = job.overdue?.begin();
     dueAt = Infinity;
     running = Promise.resolve()
       .then(job.run)
@@ -42,6 +47,7 @@ export function createWorker(job: Job): Worker {
         const restMs = job.restMs?.(now - began) ?? 0;
         restsUntil = now + restMs;
         running = undefined;
+        ended?.();
         schedule();
       });
   }

@@ -7,7 +7,8 @@ import { workspace } from "../cli/run.js";
 import { kubeconfig } from "../cluster/loopback.js";
 import { describeLive } from "../support/live.js";
 import { widgetCrd } from "../support/widgets.js";
-import { mountCertificate, startReplica } from "./deploy-process.js";
+import { mountCertificate } from "./certificate.js";
+import { startReplica } from "./deploy-process.js";
 
 const TOKEN = "a-token-for-this-test";
 const AUTHORIZED = { authorization: `Bearer ${TOKEN}` };

@@ -1,16 +1,21 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { expect, it } from "vitest";
 import { workspace } from "../cli/run.js";
 import { describeLive } from "../support/live.js";
 import { widgetCrd } from "../support/widgets.js";
-import { mountCertificate, startReplica } from "./deploy-process.js";
+import { mountCertificate } from "./certificate.js";
+import { startReplica } from "./deploy-process.js";
 
+const FLAGS = "--listen 0 --webhook-listen 0 --webhook-cert tls/tls.crt --webhook-key tls/tls.key --enforce";
+const HOLD = fileURLToPath(new URL("hold-main-thread.cjs", import.meta.url));
 const crd = (description: string, withSize = true) =>
   JSON.stringify(widgetCrd({ name: { type: "string", description }, ...(withSize && { size: { type: "integer" } }) }));
 
 describeLive("the webhook, called by the real server", (plane) => {
   const apply = (text: string, ...flags: string[]) => plane.kubectl(["apply", "-f", "-", ...flags], text);
+  const isDenied = async (text: string) => (await apply(text, "--dry-run=server")).stderr.includes("not approved");
 
   /** A failed call refuses the update here, so that an update which passes has been reviewed. */
   function register(port: number, ca: Buffer) {
@@ -42,11 +47,8 @@ describeLive("the webhook, called by the real server", (plane) => {
     ];
     const { cwd, run } = workspace({ "old.json": reworded, "new.json": shrunk });
     const ca = mountCertificate(join(cwd, "tls"), "first");
-    const flags =
-      "--listen 127.0.0.1:0 --webhook-listen 127.0.0.1:0 --webhook-cert tls/tls.crt --webhook-key tls/tls.key";
-    const replica = await startReplica(cwd, [...flags.split(" "), "--enforce", "--kubeconfig", plane.kubeconfig]);
+    const replica = await startReplica(cwd, [...FLAGS.split(" "), "--kubeconfig", plane.kubeconfig]);
     const { port } = await replica.logged(/webhook is listening/);
-    const isDenied = async (text: string) => (await apply(text, "--dry-run=server")).stderr.includes("not approved");
     await apply(first);
     await register(port, ca);
     await replica.until("the server to call the webhook", () => isDenied(shrunk));
@@ -60,7 +62,7 @@ describeLive("the webhook, called by the real server", (plane) => {
     const denied = await apply(shrunk);
     expect(denied.code).toBe(1);
     const [, fingerprint] = /1 breaking change is not approved: v1 spec.size: .* \[(\w{16})\]/.exec(denied.stderr);
-    expect(replica.logs(/reviewed/).at(0)).toMatchObject({ user: "admin", dryRun: true, unapproved: [fingerprint] });
+    expect(await replica.logged(/reviewed/)).toMatchObject({ user: "admin", dryRun: true, unapproved: [fingerprint] });
 
     // The server trusts only the new certificate, and so must open a new connection.
     const nextCa = mountCertificate(join(cwd, "tls"), "second");
@@ -79,5 +81,28 @@ describeLive("the webhook, called by the real server", (plane) => {
     expect((await run(`upgrade old.json new.json --approve ${fingerprint} --reason Unused`)).code).toBe(0);
     expect(await apply(shrunk)).toMatchObject({ code: 0, stderr: "" });
     expect(await replica.metric('kubedelta_webhook_reviews_total{outcome="approved"}')).toBe(1);
+  });
+
+  it("answers reviews and the health routes while the thread that computes is held", async () => {
+    const { cwd } = workspace();
+    const ca = mountCertificate(join(cwd, "tls"), "first");
+    const env = { KUBECONFIG: plane.kubeconfig, NODE_OPTIONS: `--require ${JSON.stringify(HOLD)}` };
+    const replica = await startReplica(cwd, [...FLAGS.split(" "), "--health"], env);
+    const { port } = await replica.logged(/webhook is listening/);
+    await replica.logged("ready");
+    await register(port, ca);
+    await replica.until("the server to call the webhook", async () => (await apply(crd("Sized."))).code === 0);
+
+    replica.child.kill("SIGUSR2");
+    await replica.until("the thread to be held", () => existsSync(join(cwd, "held")));
+    const report = replica.get("/api/v1/status");
+    await replica.until("a denial", () => isDenied(crd("Sized.", false)));
+    for (const path of ["/healthz", "/readyz"]) expect((await replica.get(path)).status).toBe(200);
+    expect(await Promise.race([report, "waiting"])).toBe("waiting");
+
+    rmSync(join(cwd, "held"));
+    expect(JSON.parse((await report).text).command).toBe("status");
+    expect(await replica.metric('kubedelta_webhook_reviews_total{outcome="denied"}')).toBe(1);
+    expect(await replica.stop()).toBe(0);
   });
 });

@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { workspace } from "../cli/run.js";
 import { widgetCrd } from "../support/widgets.js";
-import { mountCertificate, startReplica } from "./deploy-process.js";
+import { mountCertificate } from "./certificate.js";
+import { startReplica } from "./deploy-process.js";
 
 const TLS = ["--webhook-cert", "tls/tls.crt", "--webhook-key", "tls/tls.key"];
 const SIZED = widgetCrd({ size: { type: "integer" }, name: { type: "string" } });
@@ -132,4 +133,10 @@ it.each([
 ])("ends on %s", async (flags, message) => {
   const { code, stderr } = await workspace().run(`serve --listen 127.0.0.1:0 ${flags}`);
   expect([code, stderr]).toEqual([2, expect.stringContaining(message)]);
+});
+
+it("ends with the reason for which the thread that listens could not start", async () => {
+  const { code, stderr } = await workspace().run(["serve", "--listen=0", ...TLS].join(" "));
+  expect(code).toBe(2);
+  expect(stderr).toMatch(/\nerror: cannot read tls\/tls.crt: no such file or directory\n$/);
 });

@@ -1,4 +1,4 @@
-# Apart from the watcher, so that it holds no credentials and never waits for a recomputation.
+# Apart from the watcher, so that it holds no credentials and has replicas of its own.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -5,7 +5,8 @@ import { errorCode } from "../../live/cluster/request-failure.js";
 import { KubedeltaError, messageOf } from "../../object/errors.js";
 import type { Log } from "../log.js";
 import type { Address } from "./address.js";
-import { answer, type Site, text } from "./routes.js";
+import { FAILED } from "./reply.js";
+import { answer, type Site } from "./routes.js";
 
 const ALWAYS = {
   "cache-control": "no-store",
@@ -22,7 +23,7 @@ export async function listen(address: Address, site: Site, log: Log): Promise<{ 
   const server = createServer({ headersTimeout: 10_000, requestTimeout: 10_000 }, async (request, response) => {
     const { status, headers, body } = await answer(request, site).catch((error) => {
       log("error", "a request failed", { reason: messageOf(error) });
-      return text(500, "the request failed: see the log");
+      return FAILED;
     });
     response.writeHead(status, { ...ALWAYS, ...headers }).end(body);
   });
