@@ -16,7 +16,7 @@ RUN apk add --no-cache tini ${TOOLS}
 COPY --from=build /build/package.json /build/LICENSE /opt/kubedelta/
 COPY --from=build /build/dist /opt/kubedelta/dist
 RUN ln -s /opt/kubedelta/dist/cli.cjs /usr/local/bin/kubedelta
-# The only folder that is written to.
+# The only folder that is written to, apart from any --state-dir.
 ENV HOME=/tmp
 USER 1000:1000
 ENTRYPOINT ["tini", "--", "kubedelta"]

@@ -30,6 +30,7 @@ spec:
             - --listen=:8080
             - --token-file=/run/kubedelta/token/token
             - --allow-host=kubedelta.kubedelta.svc
+            - --state-dir=/var/lib/kubedelta
           ports:
             - name: http
               containerPort: 8080
@@ -64,6 +65,8 @@ spec:
               readOnly: true
             - name: tmp
               mountPath: /tmp
+            - name: state
+              mountPath: /var/lib/kubedelta
       volumes:
         - name: config
           configMap:
@@ -72,6 +75,9 @@ spec:
         - name: token
           secret:
             secretName: kubedelta-token
+        # It outlasts the container. deploy/components/persistent makes it outlast the Pod.
+        - name: state
+          emptyDir: {}
         # Checkouts, and Helm's cache.
         - name: tmp
           emptyDir:

@@ -17,6 +17,7 @@ interface ServeFlags extends ConnectionFlags, ActingFlags {
   readonly health?: boolean;
   readonly grace?: number;
   readonly poll?: number;
+  readonly stateDir?: string;
   readonly listen?: string;
   readonly tokenFile?: string;
   readonly allowHost?: readonly string[];
@@ -56,6 +57,7 @@ export function addServeCommand(program: Command): void {
     .option("--health", "also give each object a verdict on its health, which takes more memory")
     .option("--grace <TIME>", "how long a status may disagree (default: 5m)", parseDuration)
     .option("--poll <TIME>", "how often to look at the sources (default: 30s)", parseDuration)
+    .option("--state-dir <DIR>", "for what outlasts a restart (default: ~/.local/state/kubedelta/serve)")
     .optionsGroup("HTTP:")
     .option("--listen <ADDRESS>", "PORT, IP:PORT, or :PORT for every interface (default: 127.0.0.1:8080)")
     .option("--token-file <FILE>", "the token to demand; needed beyond loopback (default: $KUBEDELTA_TOKEN)")
@@ -66,6 +68,7 @@ export function addServeCommand(program: Command): void {
 async function runServe(flags: ServeFlags): Promise<void> {
   const { serve } = await import("../serve/serve.js");
   const { startFrontThread } = await import("../serve/front/on-thread.js");
+  const { stateFolder } = await import("../system/state-folder.js");
   const { jsonLog } = await import("../serve/log.js");
   // Left alone, V8 lets garbage grow to three times what is in use before it collects.
   setFlagsFromString("--heap-growing-percent=30");
@@ -89,6 +92,7 @@ async function runServe(flags: ServeFlags): Promise<void> {
     health: flags.health,
     graceMs: flags.grace,
     pollMs: flags.poll,
+    stateFolder: { path: flags.stateDir ?? stateFolder("serve"), isDefault: flags.stateDir === undefined },
     listen: flags.listen,
     tokenFile: flags.tokenFile,
     token,

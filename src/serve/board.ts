@@ -1,6 +1,7 @@
 import type { ConfiguredIgnoreRule } from "../diff/ignore.js";
 import { buildDiffReport } from "../diff/report.js";
 import { groupBy } from "../object/collections.js";
+import { objectKey } from "../object/identity.js";
 import { joinConsequences } from "../report/consequence.js";
 import type { DiffReport, ResourceDiff } from "../report/diff-report.js";
 import { findingKey, type Review } from "../report/report.js";
@@ -41,11 +42,7 @@ export interface Results {
   readonly outage: { readonly since: number; readonly reason: string } | undefined;
 }
 
-export function drawBoard(
-  { sources, status, ignoreRules, against, outage }: Results,
-  before: Board | undefined,
-  now: number,
-): Board {
+export function drawBoard({ sources, status, ignoreRules, against, outage }: Results, now: number): Board {
   const compared = buildDiffReport(
     sources.flatMap(({ findings }) => findings ?? []),
     { against, ignoreRules, now: new Date(now).toISOString() },
@@ -64,8 +61,11 @@ export function drawBoard(
   const bySource = groupBy(compared.resources, ({ source }) => source);
 
   const firstSeen: Record<string, string> = {};
-  for (const key of compared.resources.filter(({ action }) => action !== "unchanged").map(findingKey))
-    firstSeen[key] = before?.review.firstSeen[key] ?? timeText(now);
+  const agesBySource = new Map(sources.map(({ unit, ages }) => [unit.name, ages]));
+  for (const resource of compared.resources.filter(({ action }) => action !== "unchanged")) {
+    const age = agesBySource.get(resource.source)?.get(objectKey(resource));
+    if (age) firstSeen[findingKey(resource)] ??= age.since;
+  }
   for (const finding of [...(status.report?.findings ?? []), ...(status.report?.settling ?? [])])
     if (finding.since) firstSeen[findingKey(finding)] = finding.since;
 

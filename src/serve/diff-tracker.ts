@@ -9,14 +9,15 @@ import type { ManifestInput } from "../object/manifest.js";
 import type { Consequences } from "../report/consequence.js";
 import type { Unit } from "../tools/unit.js";
 import { withWholeCommand } from "./advice.js";
+import type { Ages } from "./ages.js";
 import { ConsequenceTracker } from "./consequence-tracker.js";
 import type { View } from "./mirror/view.js";
-import { OrphanTracker } from "./orphan-tracker.js";
 import { Rediff } from "./rediff.js";
 import { shareOf, withinShare } from "./share.js";
-import { Sides } from "./sides.js";
 import { tellingIfSlow } from "./slow-remote.js";
+import { SourceHistory } from "./source-history.js";
 import { createSourceReader, type Edition, type Reading, type SourceReader } from "./source-reader.js";
+import type { SavedSource } from "./state/format.js";
 import type { Tracker, Tracking } from "./tracking.js";
 import { createWorker } from "./worker.js";
 
@@ -25,6 +26,7 @@ export interface SourceResult {
   readonly edition: Edition | undefined;
   readonly findings: Findings | undefined;
   readonly consequences?: Consequences | undefined;
+  readonly ages?: Ages | undefined;
   /** The live objects that it once held. */
   readonly orphans?: readonly ObjectRef[] | undefined;
   /** Why they are not about what the source holds now, as a clause. */
@@ -40,6 +42,7 @@ export const PATIENCE_MINUTES = 5;
 export interface SourceTracker extends Tracker<SourceResult> {
   /** Reads the source before that is due. */
   poll(): void;
+  toSave(): SavedSource;
 }
 
 /** Keeps the diff of one source current. `ownReader` is for one that is rendered elsewhere. */
@@ -53,8 +56,7 @@ export function trackSource(
   const ending = new AbortController();
   const reader = ownReader ?? createSourceReader(unit, mirror, () => polling.wake(GATHER_MS), ending.signal);
   const neighbours = new ConsequenceTracker(mirror, () => comparing.wake(GATHER_MS));
-  const departed = new OrphanTracker(mirror, () => comparing.wake(GATHER_MS));
-  const sides = new Sides();
+  const history = new SourceHistory(unit.name ?? "", tracking, () => comparing.wake(GATHER_MS));
   let reading: Reading = { edition: undefined, fault: undefined };
   let result: SourceResult | undefined;
   let rediff: Rediff | undefined;
@@ -132,10 +134,10 @@ export function trackSource(
       // The gate judges the owner as a whole, so it comes after each edit too.
       const gate = rediff && gateOf(rediff.findings);
       delay = gate?.delay;
-      const findings = rediff && sides.mark(gated(rediff.findings, gate));
-      const consequences = findings && (await neighbours.judge(findings));
-      const orphans = findings && (await departed.follow(findings));
-      publish({ edition, findings, consequences, orphans, fault });
+      const isWhole = edition?.input.problems.length === 0;
+      const followed = rediff && (await history.follow(gated(rediff.findings, gate), isWhole));
+      const consequences = followed && (await neighbours.judge(followed.findings));
+      publish({ edition, findings: undefined, ...followed, consequences, fault });
     },
     onError(error) {
       edited = undefined;
@@ -174,6 +176,7 @@ export function trackSource(
   return {
     result: () => result,
     poll: () => polling.wake(),
+    toSave: () => history.toSave(),
     async stop() {
       const stopped = [polling.stop(), comparing.stop()];
       ending.abort();
@@ -182,7 +185,7 @@ export function trackSource(
       await Promise.all(stopped).then(reader.close);
       view?.source.close();
       neighbours.close();
-      departed.close();
+      history.close();
     },
   };
 }

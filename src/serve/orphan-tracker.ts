@@ -1,18 +1,16 @@
 import type { Findings } from "../diff/report.js";
-import { type ObjectRef, objectKey, uidOf } from "../object/identity.js";
-import type { ApiResource } from "../object/live-source.js";
+import { groupBy } from "../object/collections.js";
+import { bareRef, type ObjectRef, objectKey, uidOf } from "../object/identity.js";
+import type { LiveSource } from "../object/live-source.js";
 import type { View } from "./mirror/view.js";
+import type { SavedObject } from "./state/format.js";
 import type { Tracking } from "./tracking.js";
-
-interface Orphan {
-  readonly ref: ObjectRef;
-  readonly resource: ApiResource;
-  readonly uid: string;
-}
 
 /** Watches the objects that have left a source, until they leave the cluster too. Plain files keep no inventory. */
 export class OrphanTracker {
-  private readonly orphans = new Map<string, Orphan>();
+  private readonly orphans = new Map<string, SavedObject>();
+  /** The keys of those that only the last run has seen. They may be gone, so they are not shown. */
+  private readonly unconfirmed = new Set<string>();
   private last: Findings | undefined;
   private view: View | undefined;
 
@@ -26,29 +24,64 @@ export class OrphanTracker {
     const before = this.view;
     const view = this.mirror.view({ listsWhole: true, onChange: this.onChange });
     this.view = view;
-    const forgetIfGone = async ([key, { ref, resource, uid }]: [string, Orphan]): Promise<void> => {
-      const [live] = await view.source.get(resource, [ref]);
-      const isAnother = live?.state === "found" && uidOf(live.value) !== uid;
-      if (live?.state === "absent" || isAnother) this.orphans.delete(key);
-    };
-    await Promise.all([...this.orphans].map(forgetIfGone)).finally(() => before?.source.close());
+    const byKind = groupBy(this.orphans.values(), ({ apiVersion, kind }) => `${apiVersion} ${kind}`);
+    const lookups = [...byKind.values()].map((orphans) => this.forgetThoseGone(orphans, view.source));
+    await Promise.all(lookups).finally(() => before?.source.close());
     // The diff itself says what a tool with an inventory does with these.
     const inventoried = new Set(findings.removals.map(({ ref }) => objectKey(ref)));
-    return [...this.orphans].flatMap(([key, { ref }]) => (inventoried.has(key) ? [] : ref));
+    const isShown = (key: string): boolean => !inventoried.has(key) && !this.unconfirmed.has(key);
+    return [...this.orphans].flatMap(([key, orphan]) => (isShown(key) ? bareRef(orphan) : []));
   }
 
-  private noteDepartures(findings: Findings): void {
-    const { last } = this;
-    this.last = findings;
-    if (!last || last.selected === findings.selected) return;
-    for (const [{ ref, kind, live }, { skipped }] of last.entries) {
-      if (skipped !== undefined || live.state !== "found" || kind.resource.state !== "found") continue;
-      this.orphans.set(objectKey(ref), { ref, resource: kind.resource.value, uid: uidOf(live.value) });
+  /** With the objects that the source holds, since a commit may remove one while `serve` does not run. */
+  toSave(): SavedObject[] {
+    return [...(this.last ? liveObjectsOf(this.last) : []), ...this.orphans.values()];
+  }
+
+  /** The next `follow` keeps those that the source lacks. */
+  restore(objects: readonly SavedObject[]): void {
+    for (const object of objects) {
+      this.orphans.set(objectKey(object), object);
+      this.unconfirmed.add(objectKey(object));
     }
-    for (const { ref } of findings.state.subjects) this.orphans.delete(objectKey(ref));
   }
 
   close(): void {
     this.view?.source.close();
   }
+
+  private noteDepartures(findings: Findings): void {
+    const { last } = this;
+    this.last = findings;
+    if (last?.selected === findings.selected) return;
+    for (const object of last ? liveObjectsOf(last) : []) this.orphans.set(objectKey(object), object);
+    for (const { ref } of findings.state.subjects) this.forget(objectKey(ref));
+  }
+
+  private async forgetThoseGone(orphans: [SavedObject, ...SavedObject[]], source: LiveSource): Promise<void> {
+    const resource = await source.resource(orphans[0]);
+    const answers =
+      resource.state === "found" ? await source.get(resource.value, orphans) : orphans.map(() => resource);
+    for (const [index, orphan] of orphans.entries()) {
+      const live = answers[index];
+      if (live?.state === "unreadable") continue;
+      if (live?.state === "found" && uidOf(live.value) === orphan.uid) this.unconfirmed.delete(objectKey(orphan));
+      else this.forget(objectKey(orphan));
+    }
+  }
+
+  private forget(key: string): void {
+    this.orphans.delete(key);
+    this.unconfirmed.delete(key);
+  }
+}
+
+/** In the order of the source, which an edit in the cluster does not change. */
+function liveObjectsOf({ state, entries }: Findings): SavedObject[] {
+  return state.subjects.flatMap((subject) => {
+    const { ref, live } = subject;
+    const entry = entries.get(subject);
+    if (!entry || entry.skipped !== undefined || live.state !== "found") return [];
+    return { ...bareRef(ref), uid: uidOf(live.value) };
+  });
 }

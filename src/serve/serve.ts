@@ -21,6 +21,7 @@ import { type Ask, FAILED } from "./http/reply.js";
 import type { Log } from "./log.js";
 import { createMetrics } from "./metrics.js";
 import type { Pace } from "./mirror/follow.js";
+import { openState, type StateFolder } from "./state/state.js";
 import { startWatcher, type Watcher } from "./watcher.js";
 
 /** The flags of `kubedelta serve`. */
@@ -39,6 +40,8 @@ export interface ServeOptions extends ConnectionOptions, FrontOptions {
   readonly pollMs?: number | undefined;
   readonly pace?: Partial<Pace> | undefined;
   readonly remotePatienceMs?: number | undefined;
+  /** Without it, nothing outlasts the process. */
+  readonly stateFolder?: StateFolder | undefined;
   readonly heal?: HealOptions | undefined;
   /** Watches nothing, and reads no kubeconfig. */
   readonly webhookOnly?: boolean | undefined;
@@ -110,6 +113,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     }
     const cluster = await openCluster(options);
     closers.push(cluster.close);
+    const state = options.stateFolder && (await openState(options.stateFolder, cluster, options));
     watcher = await startWatcher(cluster, {
       units,
       discovery,
@@ -125,6 +129,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
       invocation: options,
       log,
       timed,
+      state,
       onBoard(next) {
         if (!board) front.setReady();
         board = next;
@@ -133,7 +138,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     });
     closers.push(watcher.stop);
     if (options.heal) {
-      healer = startHealing(options.heal, { ...options, ignoreRules }, registry, () => board);
+      healer = startHealing(options.heal, { ...options, ignoreRules, file: state?.healing }, registry, () => board);
       closers.push(healer.close);
     }
     log("info", "listening", { url: front.url, cluster: cluster.info.name, version: options.version });

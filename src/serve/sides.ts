@@ -2,10 +2,11 @@ import type { Entry } from "../diff/entry.js";
 import type { Subject } from "../diff/live-state.js";
 import type { Findings } from "../diff/report.js";
 import { lastWriterAt } from "../diff/writers.js";
-import { objectKey } from "../object/identity.js";
-import { type JsonObject, jsonEqual } from "../object/json.js";
+import { objectKey, uidOf } from "../object/identity.js";
+import { dig, digString, type JsonObject, jsonEqual } from "../object/json.js";
 import { followPath, type Path, parsePath, startsWith } from "../object/path.js";
 import type { Change, Moved } from "../report/diff-report.js";
+import type { SavedSides } from "./state/format.js";
 
 /** One object at one comparison. */
 interface Sighting {
@@ -19,21 +20,66 @@ interface Sighting {
 /** Tells which side of a difference moved by holding each comparison against the last. managedFields cannot tell. */
 export class Sides {
   private sightings = new Map<string, Sighting>();
+  /** From the last run, for the objects that have not been compared since. */
+  private saved: Map<string, SavedSides>;
+
+  constructor(saved: Readonly<Record<string, SavedSides>> = {}) {
+    this.saved = new Map(Object.entries(saved));
+  }
 
   mark(findings: Findings): Findings {
     const sightings = new Map<string, Sighting>();
+    const stillSaved = new Map<string, SavedSides>();
     const entries = new Map(findings.entries);
     for (const [subject, entry] of findings.entries) {
       const key = objectKey(subject.ref);
       const before = this.sightings.get(key);
       const wasCompared = subject.live.state !== "unreadable";
-      const now = wasCompared ? sight(subject, entry, before) : before;
+      const saved = this.saved.get(key);
+      const now = wasCompared ? restored(sight(subject, entry, before), saved) : before;
+      if (saved && !wasCompared) stillSaved.set(key, saved);
       if (now) sightings.set(key, now);
       if (now && wasCompared) entries.set(subject, now.marked);
     }
     this.sightings = sightings;
-    return { ...findings, entries };
+    this.saved = stillSaved;
+    // The subjects go with these entries, while the next comparison replaces some.
+    return { ...findings, entries, state: { ...findings.state, subjects: [...findings.state.subjects] } };
   }
+
+  toSave(): Record<string, SavedSides> {
+    const known = new Map(this.saved);
+    for (const [key, { live, marked }] of this.sightings) {
+      const { moved } = marked.resource;
+      const changes = marked.resource.changes.flatMap(({ path, moved }) => (moved ? { path, moved } : []));
+      if (moved || changes.length > 0) known.set(key, { ...versionsOf(live), moved, changes });
+    }
+    return Object.fromEntries(known);
+  }
+}
+
+function versionsOf(live: JsonObject | undefined): Pick<SavedSides, "uid" | "resourceVersion" | "generation"> {
+  const generation = dig(live, "metadata", "generation");
+  return {
+    uid: uidOf(live),
+    resourceVersion: digString(live, "metadata", "resourceVersion"),
+    generation: typeof generation === "number" ? generation : undefined,
+  };
+}
+
+/** As while `serve` runs, a side holds until the live value changes. No values are saved, so the versions must tell. */
+function restored(now: Sighting, saved: SavedSides | undefined): Sighting {
+  const { uid, resourceVersion, generation } = versionsOf(now.live);
+  if (saved?.uid !== uid) return now;
+  const isUntouched = resourceVersion === saved.resourceVersion;
+  const hasSameSpec = generation !== undefined && generation === saved.generation;
+  const sides = new Map(saved.changes.map(({ path, moved }) => [path, moved]));
+  const sideAt = (path: string): Moved | undefined =>
+    isUntouched || (hasSameSpec && parsePath(path)[0] === "spec") ? sides.get(path) : undefined;
+  const { resource } = now.plain;
+  const changes = resource.changes.map((change) => withSide(change, sideAt(change.path), now.plain));
+  const marked = { ...now.plain, resource: { ...resource, changes, ...(saved.moved && { moved: saved.moved }) } };
+  return { ...now, marked };
 }
 
 function sight(subject: Subject, plain: Entry, before: Sighting | undefined): Sighting {

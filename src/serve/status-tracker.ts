@@ -12,7 +12,7 @@ import { WORST_FIRST } from "../status/health/verdict.js";
 import type { Inventory, Item } from "../status/inventory.js";
 import type { Commands } from "../status/rule.js";
 import type { View } from "./mirror/view.js";
-import { Stopwatch } from "./stopwatch.js";
+import type { Stopwatch } from "./stopwatch.js";
 import type { Tracker, Tracking } from "./tracking.js";
 import { createWorker } from "./worker.js";
 
@@ -44,9 +44,9 @@ const REST_FACTOR = 9;
 const LONGEST_REST_MS = 5000;
 
 /** Keeps the status report current. Rules compare objects with each other, so any change has all examined again. */
-export function trackStatus(graceMs: number, commands: Commands, tracking: Tracking): StatusTracker {
+export function trackStatus(stopwatch: Stopwatch, commands: Commands, tracking: Tracking): StatusTracker {
   const { mirror, share, pollMs, log, healthChecks } = tracking;
-  const stopwatch = new Stopwatch(graceMs);
+  const { graceMs } = stopwatch;
   let result: StatusResult | undefined;
   let view: View | undefined;
   let tookMs = 0;

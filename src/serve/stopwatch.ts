@@ -1,6 +1,8 @@
 import { SECOND_LOOK_MS } from "../commands/status/reread.js";
 import { digString } from "../object/json.js";
+import { timeText } from "../status/diagnose.js";
 import type { Examination } from "../status/examine.js";
+import type { SavedTiming } from "./state/format.js";
 
 interface Timing {
   /** Since when the suspicion has held, as far as is known. */
@@ -15,7 +17,22 @@ export class Stopwatch {
   private hasStarted = false;
   private staleSince: number | undefined;
 
-  constructor(private readonly graceMs: number) {}
+  /** `saved` is from the last run, and counts for the first examination. */
+  constructor(
+    readonly graceMs: number,
+    private readonly saved: Readonly<Record<string, SavedTiming>> = {},
+  ) {}
+
+  toSave(now: number): Readonly<Record<string, SavedTiming>> {
+    if (!this.hasStarted) return this.saved;
+    const timings: Record<string, SavedTiming> = {};
+    for (const [key, { since, dueAt }] of this.timings) {
+      if (!Number.isFinite(since)) continue;
+      const graceLeftMs = Math.max(dueAt - Math.max(this.staleSince ?? now, since), 0);
+      timings[key] = { since: timeText(since), graceSeenMs: this.graceMs - graceLeftMs };
+    }
+    return timings;
+  }
 
   /** Time in which nothing can be seen proves nothing, so it does not count towards the grace. */
   setStale(isStale: boolean, now: number): void {
@@ -42,9 +59,10 @@ export class Stopwatch {
       const { key: object, object: live } = examination.subject.item;
       const suspicions = examination.suspicions.map((suspicion) => {
         const key = `${suspicion.rule} ${object} ${digString(live, "metadata", "uid")}`;
+        const known = this.timings.get(key) ?? this.resume(key, now);
         const timing = suspicion.isDated
-          ? this.dated(this.timings.get(key), suspicion.since, now)
-          : (this.timings.get(key) ?? this.start(suspicion.since, now));
+          ? this.dated(known, suspicion.since, now)
+          : (known ?? this.start(suspicion.since, now));
         const seen = { ...suspicion, since: timing.since };
         timings.set(key, timing);
         if (timing.dueAt < (this.staleSince ?? now)) due.add(seen);
@@ -56,6 +74,14 @@ export class Stopwatch {
     this.timings = timings;
     this.hasStarted = true;
     return { timed, due, nextDueAt };
+  }
+
+  /** The time between two runs was not seen either. */
+  private resume(key: string, now: number): Timing | undefined {
+    const saved = this.hasStarted ? undefined : this.saved[key];
+    if (!saved) return undefined;
+    const graceLeftMs = Math.max(this.graceMs - saved.graceSeenMs, Math.min(SECOND_LOOK_MS, this.graceMs));
+    return { since: Math.min(Date.parse(saved.since), now), dueAt: now + graceLeftMs };
   }
 
   /** The recorded age counts, as the suspicion may have passed from one pod to the next. */

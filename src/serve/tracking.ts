@@ -4,11 +4,14 @@ import type { Log } from "./log.js";
 import type { Mirror } from "./mirror/mirror.js";
 import type { Overdue } from "./overdue.js";
 import type { Share } from "./share.js";
+import type { SavedSource } from "./state/format.js";
 
 /** What every tracker works with. */
 export interface Tracking {
   readonly mirror: Mirror;
   readonly overdue: Overdue;
+  /** What the last run left, by name. A tracker takes out its own. */
+  readonly savedSources: Map<string, SavedSource>;
   readonly share: Share;
   readonly pollMs: number;
   /** How long a repository may take to answer before its source counts as out of date. */

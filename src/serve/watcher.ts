@@ -13,7 +13,9 @@ import type { Pace } from "./mirror/follow.js";
 import { type Mirror, openMirror } from "./mirror/mirror.js";
 import { logNews } from "./news.js";
 import { Overdue } from "./overdue.js";
+import type { State } from "./state/state.js";
 import { trackStatus } from "./status-tracker.js";
+import { Stopwatch } from "./stopwatch.js";
 import type { Tracking } from "./tracking.js";
 import { createWorker } from "./worker.js";
 
@@ -25,6 +27,7 @@ export interface WatcherOptions
   readonly graceMs: number;
   readonly commands: Commands;
   readonly pace?: Partial<Pace> | undefined;
+  readonly state: State | undefined;
   onBoard(board: Board): void;
 }
 
@@ -38,18 +41,24 @@ const LONGEST_REST_MS = 250;
 
 /** Keeps every report current, and draws a new board whenever one of them, or their freshness, changes. */
 export async function startWatcher(cluster: ClusterSource, options: WatcherOptions): Promise<Watcher> {
-  const { share, log, ignoreRules } = options;
+  const { share, log, ignoreRules, state } = options;
   let board: Board | undefined;
   let outage: Results["outage"];
   let onFreshness = (): void => {};
   const slim = options.healthChecks && slimmedForHealth;
   const mirror = await openMirror(cluster, { ...options, ...share, slim, onFreshness: () => onFreshness() });
   const overdue = new Overdue();
-  const tracking = { ...options, mirror, overdue, onResult: () => drawing.wake() };
+  const savedSources = new Map(state?.restored?.sources.map((source) => [source.name, source]));
+  const tracking = { ...options, mirror, overdue, savedSources, onResult: () => drawing.wake() };
   const settings = { ignoreRules, includeCreated: true };
   const sources = options.units.map((unit) => ({ unit, tracker: trackSource(unit, settings, tracking) }));
   const owners = options.discovery && new OwnerTracker(options.discovery, cluster, settings, tracking);
-  const status = trackStatus(options.graceMs, options.commands, tracking);
+  const stopwatch = new Stopwatch(options.graceMs, state?.restored?.timings);
+  const status = trackStatus(stopwatch, options.commands, tracking);
+  const toSave = (): object => ({
+    sources: [...sources.map(({ tracker }) => tracker.toSave()), ...(owners?.toSave() ?? [])],
+    timings: stopwatch.toSave(Date.now()),
+  });
 
   onFreshness = () => {
     const reason = mirror.whyStale();
@@ -73,10 +82,11 @@ export async function startWatcher(cluster: ClusterSource, options: WatcherOptio
       results.push(...discovered);
       const before = board;
       const against = describeLiveSource(mirror.catalog().info);
-      board = drawBoard({ sources: results, status: statusResult, ignoreRules, against, outage }, before, Date.now());
+      board = drawBoard({ sources: results, status: statusResult, ignoreRules, against, outage }, Date.now());
       options.onBoard(board);
       if (!before) log("info", "ready", { sources: results.length, watches: mirror.collections().length });
       logNews(before, board, log);
+      state?.findings.save(toSave);
     },
     onError: (error) => log("error", "the reports could not be put together", { reason: messageOf(error) }),
     restMs: (tookMs) => Math.min(tookMs * 9, LONGEST_REST_MS),
@@ -86,6 +96,9 @@ export async function startWatcher(cluster: ClusterSource, options: WatcherOptio
     mirror,
     whyWedged: () => overdue.reason(),
     async stop() {
+      // First, since a recomputation that loses its watches finds nothing.
+      if (board) state?.findings.save(toSave);
+      await state?.findings.close();
       const stopped = [drawing, status, owners, ...sources.map(({ tracker }) => tracker)].map((one) => one?.stop());
       mirror.close();
       cluster.close();

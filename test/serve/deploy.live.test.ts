@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { loadAll } from "js-yaml";
@@ -146,6 +146,20 @@ describeLive("deploy/", (plane) => {
     expect(pod.logs(/released the lease/)).toHaveLength(1);
     const requests = ["delete deployments", "patch deployments -n kube-system", "update leases -n kube-system"];
     expect(await Promise.all(requests.map(may))).toEqual([false, false, false]);
+  });
+
+  it("has an overlay that keeps the state on a claim, and can replace the base", async () => {
+    await apply(await build("base"));
+    const objects = await build("overlays/persistent");
+    expect(await apply(objects)).toMatchObject({ code: 0, stderr: "" });
+    const { containers, volumes } = objects.find(({ kind }) => kind === "Deployment").spec.template.spec;
+    const claimName = objects.find(({ kind }) => kind === "PersistentVolumeClaim").metadata.name;
+    const { name } = volumes.find((volume) => volume.persistentVolumeClaim?.claimName === claimName);
+    const { mountPath } = containers[0].volumeMounts.find((mount) => mount.name === name);
+    const pod = await runPod(objects, "kubedelta");
+    await pod.logged(/^ready/);
+    await pod.stop();
+    expect(readdirSync(join(pod.cwd, mountPath))).toEqual([expect.stringMatching(/-findings.json$/)]);
   });
 
   it("has an overlay whose webhook warns, and fails open", async () => {

@@ -1,5 +1,4 @@
 import { mkdirSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import type { ClusterSource } from "../../live/cluster/cluster-source.js";
 import { withoutServerFields } from "../../object/bookkeeping.js";
@@ -8,6 +7,7 @@ import { kindKey, refOf, uidOf } from "../../object/identity.js";
 import { dig, digList, digString, type JsonObject, withValue } from "../../object/json.js";
 import { stringifyJson } from "../../object/json-text.js";
 import { writeWhole } from "../../system/output-file.js";
+import { stateFolder } from "../../system/state-folder.js";
 import type { SyncTask } from "./task.js";
 
 /** The server ties a Job to its Pods by labels that hold its uid, and refuses those of another Job. */
@@ -22,7 +22,7 @@ const JOB_LABEL_PLACES = [
  * Saves an object where only this user can read it, as a List that `kubectl create -f` takes. Gives the file's name.
  * The default is outside the working directory, which is often a repository.
  */
-export async function saveBackup(live: JsonObject, context: string, folder = defaultFolder()): Promise<string> {
+export async function saveBackup(live: JsonObject, context: string, folder = stateFolder("backups")): Promise<string> {
   const { kind, name } = refOf(live);
   const savedAt = new Date().toISOString();
   const stem = [savedAt.replace(/[-:.]/g, ""), kind, name.slice(0, 100), uidOf(live).slice(0, 8)].join("-");
@@ -45,10 +45,6 @@ export async function saveBackup(live: JsonObject, context: string, folder = def
     );
   }
   return file;
-}
-
-function defaultFolder(): string {
-  return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "kubedelta", "backups");
 }
 
 function creatable(live: JsonObject): JsonObject {

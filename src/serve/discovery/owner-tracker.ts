@@ -8,6 +8,7 @@ import type { Results } from "../board.js";
 import { PATIENCE_MINUTES, type SourceTracker, trackSource } from "../diff-tracker.js";
 import { tellingIfSlow } from "../slow-remote.js";
 import type { Edition } from "../source-reader.js";
+import type { SavedSource } from "../state/format.js";
 import type { Tracker, Tracking } from "../tracking.js";
 import { createWorker } from "../worker.js";
 import { type DiscoverySettings, findOwners } from "./find-owners.js";
@@ -69,6 +70,12 @@ export class OwnerTracker implements Tracker<Results["sources"]> {
     if (!this.readings || results.length < this.owners.size) return undefined;
     if (this.fault === undefined) return results;
     return [{ unit: REPOSITORY, edition: undefined, findings: undefined, fault: this.fault }, ...results];
+  }
+
+  /** Until the owners have been found, any of the last run's may still be one. */
+  toSave(): SavedSource[] {
+    const unclaimed = this.owners.size === 0 ? this.tracking.savedSources.values() : [];
+    return [...unclaimed, ...[...this.owners.values()].map(({ tracker }) => tracker.toSave())];
   }
 
   async stop(): Promise<void> {

@@ -12,6 +12,7 @@ import type { Unit } from "../../tools/unit.js";
 import type { Board } from "../board.js";
 import type { Log } from "../log.js";
 import { type Healer, type HealSource, startHealer } from "./healer.js";
+import type { JournalFile } from "./journal.js";
 import { competeFor } from "./lease.js";
 import { leaseStore } from "./lease-store.js";
 
@@ -30,13 +31,18 @@ interface ReplicaShare {
   readonly sources?: readonly string[] | undefined;
 }
 
+interface HealSetting extends ConnectionOptions, ReplicaShare {
+  readonly log: Log;
+  readonly ignoreRules: readonly ConfiguredIgnoreRule[];
+  readonly file: JournalFile | undefined;
+}
+
 const DEFAULT_PER_MINUTE = 30;
 
 /** @throws KubedeltaError when the Lease's name or the approvals are unusable. */
 export function startHealing(
   { perMinute = DEFAULT_PER_MINUTE, lease, config, approvals }: HealOptions,
-  setting: ConnectionOptions &
-    ReplicaShare & { readonly log: Log; readonly ignoreRules: readonly ConfiguredIgnoreRule[] },
+  setting: HealSetting,
   registry: Registry,
   board: () => Board | undefined,
 ): Healer {
@@ -62,6 +68,7 @@ export function startHealing(
     sources,
     perMinute,
     compete: (onAcquired) => competeFor(leaseStore(connection, name, namespace), identity, leaseLog, onAcquired),
+    file: setting.file,
     registry,
     log,
   });

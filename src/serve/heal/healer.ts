@@ -5,11 +5,11 @@ import { messageOf } from "../../object/errors.js";
 import { describeRef, objectKey } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
-import type { Healed, Healing } from "../../report/healing.js";
+import type { Healing } from "../../report/healing.js";
 import type { Log } from "../log.js";
 import { attempt, type Result, type SourceForSync } from "./attempt.js";
 import { History, type Outcome } from "./history.js";
-import { heldOf, withResult } from "./journal.js";
+import { heldOf, Journal, type JournalFile } from "./journal.js";
 import type { Lease } from "./lease.js";
 import { healMetrics } from "./metrics.js";
 import { rateLimit } from "./rate-limit.js";
@@ -26,6 +26,7 @@ export interface HealerSetting {
   readonly sources: () => readonly HealSource[];
   readonly perMinute: number;
   readonly compete: (onAcquired: () => void) => Lease;
+  readonly file?: JournalFile | undefined;
   readonly registry: Registry;
   readonly log: Log;
 }
@@ -50,10 +51,14 @@ const BETWEEN_RUNS_MS = 1000;
 const LOGGED_PATHS = 10;
 const SUCCESS_MESSAGES: Partial<Record<Outcome, string>> = { done: "healed", requested: "asked the owner to heal" };
 
-export function startHealer({ sources, perMinute, compete, registry, log }: HealerSetting): Healer {
+export function startHealer({ sources, perMinute, compete, file, registry, log }: HealerSetting): Healer {
   const history = new History();
   const limit = rateLimit(perMinute);
-  const lease = compete(() => wakeAt(0));
+  const journal = new Journal(file, log);
+  const lease = compete(() => {
+    journal.catchUp();
+    wakeAt(0);
+  });
   const metrics = healMetrics(registry, {
     leads: () => lease.term() !== undefined,
     holds() {
@@ -66,7 +71,6 @@ export function startHealer({ sources, perMinute, compete, registry, log }: Heal
   let timer: NodeJS.Timeout | undefined;
   let running: Promise<void> | undefined;
   let restUntil = 0;
-  let healed: readonly Healed[] = [];
 
   function wakeAt(time: number): void {
     clearTimeout(timer);
@@ -131,7 +135,7 @@ export function startHealer({ sources, perMinute, compete, registry, log }: Heal
   function record({ entry, outcome, reason }: Result, source: string): void {
     const now = performance.now();
     history.record(entry, outcome, now, reason);
-    healed = withResult(healed, { entry, outcome }, source);
+    journal.add({ entry, outcome }, source);
     if (!outcome) return;
     if (outcome !== "left" && outcome !== "blocked") limit.spend(now);
     metrics.attempts.inc({ outcome });
@@ -140,7 +144,7 @@ export function startHealer({ sources, perMinute, compete, registry, log }: Heal
   }
 
   function report(): Healing {
-    if (!lease.term()) return { paused: [whyNotLeading(lease)], held: [], history: healed };
+    if (!lease.term()) return { paused: [whyNotLeading(lease)], held: [], history: journal.writes };
     const all = sources();
     const isLimited = limit.room(performance.now()) <= 0;
     const paused = all
@@ -149,13 +153,13 @@ export function startHealer({ sources, perMinute, compete, registry, log }: Heal
     const held = all.flatMap((source) =>
       source.stale ? [] : driftOf(source).flatMap((entry) => heldOf(entry, source.name, history, isLimited) ?? []),
     );
-    return { paused, held, history: healed };
+    return { paused, held, history: journal.writes };
   }
 
   return {
     report,
     wake: () => wakeAt(0),
-    close: () => lease.release(running ?? Promise.resolve()),
+    close: () => lease.release(Promise.resolve(running).then(() => journal.close())),
   };
 }
 

@@ -1,8 +1,11 @@
 import { uniqueBy } from "../../object/collections.js";
-import { bareRef } from "../../object/identity.js";
+import { messageOf } from "../../object/errors.js";
+import { bareRef, objectKey } from "../../object/identity.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
 import type { Healed, HealTarget, Held } from "../../report/healing.js";
 import { timeText } from "../../status/diagnose.js";
+import type { Log } from "../log.js";
+import type { StateFile } from "../state/state-file.js";
 import type { Result } from "./attempt.js";
 import type { History } from "./history.js";
 
@@ -16,10 +19,48 @@ const REASONS: Readonly<Record<Held["hold"], string>> = {
   "rate-limit": "this minute's writes, which --heal-rate sets, are used up",
 };
 
-/** The history with this result in front, if it was a write. */
-export function withResult(writes: readonly Healed[], { entry, outcome }: Result, source: string): readonly Healed[] {
-  if (outcome !== "done" && outcome !== "requested") return writes;
-  return [{ ...targetOf(entry, source), outcome, time: timeText(Date.now()) }, ...writes].slice(0, KEPT_WRITES);
+export type JournalFile = StateFile<{ readonly history: readonly Healed[] }>;
+
+/** The latest writes, newest first. */
+export class Journal {
+  writes: readonly Healed[] = [];
+
+  constructor(
+    private file: JournalFile | undefined,
+    private readonly log: Log,
+  ) {
+    this.catchUp();
+  }
+
+  /** Takes in the writes of an earlier run, or of another replica that has the same file. */
+  catchUp(): void {
+    const all = [...this.writes, ...this.saved()];
+    const distinct = uniqueBy(all, (write) => `${write.time} ${write.source} ${objectKey(write)}`);
+    this.writes = distinct.sort((a, b) => Date.parse(b.time) - Date.parse(a.time)).slice(0, KEPT_WRITES);
+  }
+
+  /** Only a write is kept. */
+  add({ entry, outcome }: Result, source: string): void {
+    if (outcome !== "done" && outcome !== "requested") return;
+    const write = { ...targetOf(entry, source), outcome, time: timeText(Date.now()) };
+    this.writes = [write, ...this.writes].slice(0, KEPT_WRITES);
+    this.file?.save(() => ({ history: this.writes }));
+  }
+
+  async close(): Promise<void> {
+    await this.file?.close();
+  }
+
+  private saved(): readonly Healed[] {
+    try {
+      return this.file?.read()?.history ?? [];
+    } catch (error) {
+      this.log("error", "the history of healing is not saved any more", { reason: messageOf(error) });
+      // A write would replace what could not be read.
+      this.file = undefined;
+      return [];
+    }
+  }
 }
 
 /** Undefined for an object that merely waits for its turn. */

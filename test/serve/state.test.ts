@@ -1,0 +1,133 @@
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it, onTestFinished } from "vitest";
+import { Journal } from "../../src/serve/heal/journal.js";
+import { openState } from "../../src/serve/state/state.js";
+import { kubeconfig } from "../cluster/loopback.js";
+import { put, scratch } from "./running.js";
+
+const NOTHING = { sources: [], timings: {} };
+const TIMED = { sources: [], timings: { rule: { since: "2026-01-01T00:00:00Z", graceSeenMs: 5 } } };
+
+function place() {
+  const folder = scratch();
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  const logs = [];
+  const log = (level, message, fields) => logs.push({ level, message, ...fields });
+
+  /** Without a uid, the cluster does not show its namespaces. */
+  function open({ uid = "one", path = join(folder, "state"), isDefault = false, ...options } = {}) {
+    const system = uid ? { state: "found", value: { metadata: { uid } } } : { state: "unreadable", reason: "no" };
+    return openState({ path, isDefault }, { get: async () => [system] }, { ...options, log });
+  }
+  async function leave(content: object, options = {}) {
+    const { findings } = await open(options);
+    findings.save(() => content);
+    await findings.close();
+    return findings.path;
+  }
+  return { folder, logs, log, open, leave, errors: () => logs.filter(({ level }) => level === "error") };
+}
+
+it("gives the state back for the same cluster and scope alone, and keeps it while another runs", async () => {
+  const { open, leave } = place();
+  const scope = { namespaces: ["a", "b"] };
+  const file = await leave(TIMED, scope);
+  expect(statSync(file).mode & 0o077).toBe(0);
+  const others = [{ uid: "two" }, { namespaces: ["a"] }, { sources: ["a"] }, { config: "a" }, { clusterScoped: true }];
+  for (const other of others) {
+    expect((await open({ ...scope, ...other })).restored).toBeUndefined();
+    await leave(NOTHING, { ...scope, ...other });
+  }
+  expect((await open({ namespaces: ["b", "a"] })).restored).toEqual({ version: 1, ...TIMED });
+});
+
+it("knows a cluster by its address where it may not read kube-system", async () => {
+  const { folder, open, leave } = place();
+  const at = (port: number) => {
+    put(folder, "config", kubeconfig({ server: `https://127.0.0.1:${port}` }, { token: "unused" }));
+    return { uid: "", kubeconfig: join(folder, "config") };
+  };
+  await leave(TIMED, at(1));
+  expect((await open(at(2))).restored).toBeUndefined();
+  expect((await open(at(1))).restored).toMatchObject(TIMED);
+});
+
+it.each([
+  ["", "it is not JSON"],
+  ['{"version":1,"sources":[', "it is not JSON"],
+  ["null", "its content is not what kubedelta writes"],
+  ['{"version":1,"sources":[],"timings":{"a":{"since":"soon","graceSeenMs":0}}}', "timings.a.since is not what"],
+  ['{"version":2}', "a later kubedelta wrote it, in version 2"],
+])("reports a file that holds %j, and keeps it", async (content, reason) => {
+  const { open, leave, errors } = place();
+  const file = await leave(TIMED);
+  writeFileSync(file, content);
+  await leave(NOTHING);
+  expect(errors()).toMatchObject([{ file, reason: expect.stringContaining(reason) }]);
+  expect(readFileSync(errors()[0].keptAs, "utf8")).toBe(content);
+  expect((await open()).restored).toMatchObject(NOTHING);
+});
+
+it("reads a file that an editor has saved", async () => {
+  const { open, leave } = place();
+  const text = JSON.stringify({ version: 1, ...TIMED }, null, 2).replaceAll("\n", "\r\n");
+  writeFileSync(await leave(NOTHING), `\ufeff${text}`);
+  expect((await open()).restored).toMatchObject(TIMED);
+});
+
+it("refuses a folder that it was given and cannot use, and only warns of the default one", async () => {
+  const { folder, open, leave, logs } = place();
+  put(folder, "file", "");
+  const path = join(folder, "file/state");
+  const reason = expect.stringMatching(/^cannot create the folder .*file\/state: .*--state-dir/);
+  await expect(open({ path })).rejects.toMatchObject({ message: reason });
+  expect(await open({ path, isDefault: true })).toBeUndefined();
+  expect(logs).toMatchObject([{ level: "warn", reason }]);
+
+  const file = await leave(TIMED);
+  rmSync(file);
+  mkdirSync(file);
+  await expect(open()).rejects.toThrow(`cannot read ${file}: it is a directory`);
+});
+
+it("says once that it cannot save, and saves when it can again", async () => {
+  const { folder, open, errors, logs } = place();
+  const { findings } = await open();
+  rmSync(join(folder, "state"), { recursive: true });
+  findings.save(() => TIMED);
+  await expect.poll(errors).toMatchObject([{ reason: `cannot write ${findings.path}: its directory does not exist` }]);
+  await findings.close();
+  mkdirSync(join(folder, "state"));
+  await findings.close();
+  expect([errors().length, logs.at(-1).message]).toEqual([1, "the state is saved again"]);
+  expect((await open()).restored).toMatchObject(TIMED);
+});
+
+it("replaces the file and never writes into it, and only for a change", async () => {
+  const { folder, open } = place();
+  const { findings } = await open();
+  const inodes = [];
+  for (const content of [NOTHING, NOTHING, TIMED]) {
+    findings.save(() => content);
+    await findings.close();
+    inodes.push(statSync(findings.path).ino);
+  }
+  expect(inodes.map((inode) => inode === inodes[0])).toEqual([true, true, false]);
+  expect(readdirSync(join(folder, "state"))).toHaveLength(1);
+});
+
+it("hands the history of healing from one replica to the next, and the one that waits writes none", async () => {
+  const { open, log } = place();
+  const replica = async () => new Journal((await open()).healing, log);
+  const entry = (name: string) => ({ apiVersion: "v1", kind: "ConfigMap", name, action: "create", changes: [] });
+  const [first, second, idle] = [await replica(), await replica(), await replica()];
+  first.add({ entry: entry("a"), outcome: "done" }, "shop");
+  await first.close();
+  second.catchUp();
+  second.add({ entry: entry("b"), outcome: "done" }, "shop");
+  await second.close();
+  for (const journal of [first, idle]) await journal.close();
+  first.catchUp();
+  for (const { writes } of [first, await replica()]) expect(writes.map(({ name }) => name).sort()).toEqual(["a", "b"]);
+});
