@@ -1,8 +1,9 @@
 import { Registry } from "prom-client";
+import { cached } from "../../object/memoized.js";
 import { parseAddress } from "../http/address.js";
 import { createGuards, type GuardOptions } from "../http/guards.js";
 import { takePulse } from "../http/pulse.js";
-import type { Ask } from "../http/reply.js";
+import type { Ask, Reply } from "../http/reply.js";
 import { listen } from "../http/server.js";
 import type { Log } from "../log.js";
 import { startWebhook, type WebhookOptions } from "../webhook/webhook.js";
@@ -32,6 +33,7 @@ export const startFront: StartFront = async (options, ask, log) => {
   const webhook = options.webhook && (await startWebhook(options.webhook, registry, log));
   const pulse = takePulse(ask);
   let isReady = false;
+  const site = { guards, ask: onceAtATime(ask), pulse, registry, isReady: () => isReady };
 
   async function closeTheRest(): Promise<void> {
     pulse.stop();
@@ -39,7 +41,7 @@ export const startFront: StartFront = async (options, ask, log) => {
   }
 
   try {
-    const server = await listen(address, { guards, ask, pulse, registry, isReady: () => isReady }, log);
+    const server = await listen(address, site, log);
     return {
       url: server.url,
       setReady() {
@@ -52,3 +54,12 @@ export const startFront: StartFront = async (options, ask, log) => {
     throw error;
   }
 };
+
+/** The polls that come during a long computation share one answer, so that they do not each cost a report after it. */
+export function onceAtATime(ask: Ask): Ask {
+  const waiting = new Map<string, Promise<Reply>>();
+  return (question) => {
+    const key = JSON.stringify(question);
+    return cached(waiting, key, () => ask(question).finally(() => waiting.delete(key)));
+  };
+}

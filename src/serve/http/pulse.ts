@@ -10,7 +10,8 @@ export interface Pulse {
 }
 
 const BEAT_SECONDS = 5;
-const SILENCE_SECONDS = 60;
+/** A step of a few seconds can take a minute in a Pod that is short of processor time, and a restart only repeats it. */
+const SILENCE_SECONDS = 300;
 const SILENT = text(503, `the thread that computes has not answered for ${SILENCE_SECONDS} s`);
 
 /** It counts beats and reads no clock, so a process that was suspended does not wake up unhealthy. */
