@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, it, onTestFinished, vi } from "vitest";
 import { status } from "../../src/commands/status/status.js";
@@ -40,7 +40,7 @@ describeLive("the page of serve", (plane) => {
   });
 
   describeInBrowser("in a browser", () => {
-    it("gives up its green verdict for a broken commit, and when serve is gone", async () => {
+    it("gives up its green verdict for a broken commit, a missing branch, and when serve is gone", async () => {
       const folder = testFolder();
       commit(join(folder, "remote"), { "prod/map.yaml": APPLIED });
       const { url, json, close } = await serveSources(plane, folder, REMOTE);
@@ -55,6 +55,12 @@ describeLive("the page of serve", (plane) => {
       await textOf(page, "header").toContain("out of date");
       expect((await json("diff")).stale).toEqual([expect.stringContaining("prod/map.yaml")]);
       expect((await json("status")).stale).toEqual([]);
+
+      commit(join(folder, "remote"), { "prod/map.yaml": APPLIED });
+      await textsOf(page, "h1").toEqual(GREEN);
+      execFileSync("git", ["branch", "--move", "main", "renamed"], { cwd: join(folder, "remote") });
+      await textsOf(page, "h1").toEqual([OUT_OF_DATE]);
+      await textOf(page, "[role=alert]").toMatch(/The source shop cannot be used: .*main.*Its last good commit/);
 
       const statusVerdict = () => page.locator("#tab-status").getAttribute("title");
       expect(await statusVerdict()).not.toContain("Out of date");
@@ -174,6 +180,34 @@ describeLive("the page of serve", (plane) => {
         await eventually(async () => (await json(route)).stale).toEqual([expect.stringContaining("the API server")]);
       thaw();
       await textsOf(page, "h1").toEqual(GREEN);
+    });
+
+    it("tells an API server that is down from one that refuses the token, and takes up the rotated one", async () => {
+      const folder = testFolder();
+      const [old, rotated] = [plane.tokens.reader, "the-rotated-token-of-the-cluster"];
+      const bind = "create clusterrolebinding reader --clusterrole=cluster-admin --user=reader";
+      expect(await plane.kubectl(bind.split(" "))).toMatchObject({ code: 0 });
+      const config = JSON.parse(readFileSync(plane.kubeconfigFor("reader"), "utf8"));
+      put(folder, "kubeconfig", { ...config, users: [{ name: "reader", user: { tokenFile: "token" } }] });
+      put(folder, "token", old);
+      put(folder, "shop/map.json", APPLIED);
+      const options = { kubeconfig: join(folder, "kubeconfig"), pace: { heartbeatMs: 1000 } };
+      const { url, json } = await serveSources(plane, folder, FILES, options);
+      const { page } = await visitHurried(url);
+      await textsOf(page, "h1").toEqual(GREEN);
+
+      await plane.killApiServer();
+      await textsOf(page, "h1").toEqual([OUT_OF_DATE]);
+      await eventually(() => page.title()).toBe(`${OUT_OF_DATE} · kubedelta diff`);
+      await textOf(page, "[role=alert]").toContain("the connection was");
+      expect((await json("status")).stale).toHaveLength(1);
+
+      put(plane.folder, "tokens.csv", readFileSync(join(plane.folder, "tokens.csv"), "utf8").replace(old, rotated));
+      await plane.restartApiServer();
+      await textOf(page, "[role=alert]").toContain("the server refused the credentials");
+      put(folder, "token", rotated);
+      await textsOf(page, "h1").toEqual(GREEN);
+      await textOf(page, "header").toContain("live");
     });
   });
 });

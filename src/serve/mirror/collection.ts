@@ -182,7 +182,9 @@ export class Collection {
   }
 
   private enter(state: Collection["state"], failure: WatchFailure | undefined): void {
-    const isWorthReporting = state !== this.state || failure?.code === 404;
+    // A server that is back and refuses the token must not go on reading as an outage.
+    const hasNewCause = state === "stale" && failure?.reason !== this.reason;
+    const isWorthReporting = state !== this.state || hasNewCause || failure?.code === 404;
     this.state = state;
     this.reason = failure?.reason ?? "";
     this.settle?.();
