@@ -35,3 +35,8 @@ export interface Healing {
   /** This replica's latest writes, newest first. */
   readonly history: readonly Healed[];
 }
+
+/** Whether the write failed on RBAC, whose refusal has these words. A quota or a policy also says "forbidden". */
+export function lacksPermission({ hold, reason }: Held): boolean {
+  return hold === "failed" && /\bis forbidden: User ".*" cannot \w+ resource /.test(reason);
+}

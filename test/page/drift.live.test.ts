@@ -120,18 +120,18 @@ describeLive("the page of a running watcher", (plane) => {
       const { page, folder } = await watch({ ...plane, kubeconfig }, files, ["-n", "default", "--heal"]);
       const panel = () => textOf(page, ".healing");
       await panel().toMatch(
-        /Healing is paused\s+The Lease cannot be used: .*(forbidden|permission).*written nothing yet/is,
+        /on, but paused\s+It has written nothing yet.*The Lease cannot be used: .*(forbidden|permission)/is,
       );
 
       await grant("leader");
       await run('patch configmap kept --field-manager=rival -p {"data":{"value":"edited"}}');
       await panel().toMatch(
-        /UTC Put back ConfigMap default\/kept from the source shop: data.value. Edited by rival at/,
+        /^Healing is on\s+wrote\s+Put back ConfigMap default\/kept from the source shop: data.value. Edited by rival at .*UTC\.\s+.*UTC/,
       );
       await run('patch configmap guarded -p {"data":{"value":"edited"}}');
-      await panel().toMatch(/holds back from 1 object\s+ConfigMap default\/guarded .*(forbidden|may not)/i);
+      await panel().toMatch(/holding back from 1 object\s+forbidden\s+ConfigMap default\/guarded: .*cannot patch/);
       put(folder, "shop/broken.yaml", "kind: [");
-      await panel().toMatch(/Healing is paused\s+What is known of the source shop is out of date.*Put back/s);
+      await panel().toMatch(/but paused\s+paused\s+What is known of the source shop is out of date.*Put back/s);
     });
   });
 });

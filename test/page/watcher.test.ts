@@ -99,20 +99,32 @@ describeInBrowser("the page with several reports", () => {
 
   it("advises flags only where a command was typed", async () => {
     const notes = [{ kind: "unknown", path: "", message: "a webhook may refuse it: --dry-run=server asks" }];
+    const warnings = [
+      "Its deletions are in its Application: name it with --argocd-app.",
+      "Application shop deploys to the cluster edge: diff against that one, with --applier argocd",
+      "If ci is how this input is applied, give --field-manager ci.",
+      "HelmRelease shop installs another release: give --release shop-web -n shop",
+    ];
     const web = resource("web", "update", { notes });
     const { apiVersion, kind, namespace, name } = web;
     const danger = { rule: "data-loss", severity: "danger", message: "it goes", causes: [], fingerprint: "abcdef" };
     const plain = reportOf([web]);
     const consequences = [{ apiVersion, kind, namespace, name, ...danger }];
-    const report = { ...plain, consequences, summary: { ...plain.summary, normalized: 1 } };
+    const report = { ...plain, consequences, warnings, summary: { ...plain.summary, normalized: 1 } };
     const flagsOn = async ({ page }) => {
       await textOf(page).toContain("a webhook may refuse it");
       return (await page.locator("body").innerText()).match(/--[a-z-]+/g)?.sort();
     };
     const saved = await openFromDisk(htmlOf({ reports: [report] }));
-    expect(await flagsOn(saved)).toEqual(["--approve", "--dry-run", "--explain", "--reason"]);
+    expect(await flagsOn(saved)).toEqual(
+      "--applier --approve --argocd-app --dry-run --explain --field-manager --reason --release".split(" "),
+    );
     const { url } = await startWatcher({ reports: [{ ...report, stale: [] }] });
-    expect(await flagsOn(await visit(url))).toBeUndefined();
+    const live = await visit(url);
+    expect(await flagsOn(live)).toBeUndefined();
+    await textOf(live.page).toMatch(
+      /the key argocdApp in .*"applier: argocd" in .*"fieldManager: ci" in .*"release: shop-web" and "namespace: shop" in /s,
+    );
   });
 
   it("refreshes in place, and says when the watcher is gone", async () => {

@@ -8,6 +8,7 @@ import type { Group } from "../../render/review/same-change.js";
 import { isRefusal } from "../../render/review/stops.js";
 import { countOf } from "../../render/text/style.js";
 import { describeLocation } from "../../render/text/summary-text.js";
+import { useAdvice } from "../parts/advice.js";
 import { CardLink } from "../parts/card-link.js";
 import { Capped } from "../parts/folding.js";
 import { type Cards, ConsequencePoint } from "./consequence-point.js";
@@ -112,11 +113,12 @@ function cardOfAll(resources: readonly Resource[], cards: Cards): string {
 function Refusal({ group, context, cards }: GroupProps) {
   const [first] = group;
   const [reason, ...more] = first.reasons;
+  const advise = useAdvice();
   return (
     <Point state="rejected" tags={clusterTags(group, context)}>
       <p class="statement">{describeRef(first)} would be rejected</p>
       <p class="detail parts">
-        <CardLink id={cardOfAll(group, cards)}>{reason?.message ?? "See the object"}</CardLink>
+        <CardLink id={cardOfAll(group, cards)}>{advise(reason?.message ?? "See the object")}</CardLink>
         {more.length > 0 && <span>and {countOf(more.length, "more reason")}</span>}
         <code>{describeLocation({ file: first.file, line: reason?.line ?? first.line })}</code>
       </p>

@@ -1,4 +1,4 @@
-import { useContext, useMemo } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { withoutBookkeeping } from "../../object/bookkeeping.js";
 import type { JsonObject } from "../../object/json.js";
 import { type Remark, remarksOf } from "../../render/diff/outline.js";
@@ -6,7 +6,7 @@ import { countOf, groupDigits } from "../../render/text/style.js";
 import { yamlLines } from "../../render/text/yaml-text.js";
 import { describePlaces } from "../../render/upgrade/summary.js";
 import type { DiffReport, ResourceDiff, UpgradeSummary } from "../../report/diff-report.js";
-import { IsLive } from "../parts/clock.js";
+import { useAdvice } from "../parts/advice.js";
 import { Capped, Fold, WhenNear } from "../parts/folding.js";
 import { Row } from "../parts/labels.js";
 import { SideBySide, Yaml } from "../parts/side-by-side.js";
@@ -30,8 +30,6 @@ const TONES: Readonly<Partial<Record<Remark["label"], Tone>>> = {
   warning: "warn",
   "dry run": "warn",
 };
-
-const DRY_RUN_ADVICE = /: --dry-run=server asks$/;
 
 interface ResourceProps {
   readonly resource: ResourceDiff;
@@ -111,13 +109,12 @@ function ObjectSides({ live, predicted, resource, against }: SidesProps) {
 }
 
 export function Remarks({ remarks }: { readonly remarks: readonly Remark[] }) {
-  const isLive = useContext(IsLive);
+  const advise = useAdvice();
   return (
     <Capped items={remarks} first={12}>
       {({ label, message, line }) => (
         <Row label={label === "normalized" ? "erased" : label} tone={TONES[label]}>
-          {isLive ? message.replace(DRY_RUN_ADVICE, "") : message}{" "}
-          {line !== undefined && <span class="muted aside">line {line}</span>}
+          {advise(message)} {line !== undefined && <span class="muted aside">line {line}</span>}
         </Row>
       )}
     </Capped>

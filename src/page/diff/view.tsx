@@ -25,8 +25,8 @@ import { withLooseEnds } from "./loose-ends.js";
 type Verdict = Pick<View, "tone" | "verdict">;
 
 export function diffView(report: DiffReport, showErased: boolean): View {
-  const view = objectsView(contextOf(report, showErased));
-  return withLooseEnds({ ...view, ...withAlarms(view, report) }, report);
+  const view = withLooseEnds(objectsView(contextOf(report, showErased)), report);
+  return { ...view, ...withAlarms(view, report) };
 }
 
 /** What a diff and a plan share. Its verdict counts neither the stops nor the dangers. */

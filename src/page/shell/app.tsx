@@ -55,7 +55,6 @@ export function App(data: PageData) {
         <NoticeBox tone="bad" title="This report cannot be drawn" lines={failure ? [String(failure)] : []} />
       </div>
       <main>
-        {review.healing && !failure && <HealingPanel {...review.healing} />}
         {tabs.length === 0 && <p class="empty">There is no report yet, so nothing has been checked.</p>}
         {!failure &&
           tabs.map((tab) => (
@@ -64,7 +63,9 @@ export function App(data: PageData) {
               tab={tab}
               hidden={tab !== current}
               target={target?.tab === tab.id ? target : undefined}
-            />
+            >
+              {review.healing && tab.report.command === "diff" && <HealingPanel {...review.healing} />}
+            </ReportPanel>
           ))}
       </main>
     </FirstSeen.Provider>

@@ -1,53 +1,74 @@
 import { describeRef } from "../../object/identity.js";
 import { countOf } from "../../render/text/style.js";
-import type { Healed, Healing, HealTarget, Held } from "../../report/healing.js";
+import { type Healed, type Healing, type HealTarget, type Held, lacksPermission } from "../../report/healing.js";
+import { useAdvice } from "../parts/advice.js";
 import { Capped } from "../parts/folding.js";
-import { NoticeBox } from "../parts/notice.js";
+import { ObjectTitle, Row } from "../parts/labels.js";
 import { instantText } from "../view.js";
 
-const HOLD_WORDS: Readonly<Record<Held["hold"], string>> = {
-  contested: "is contested",
-  left: "is left alone",
-  blocked: "is blocked",
-  failed: "could not be healed",
+const HOLD_LABELS: Readonly<Record<Held["hold"], string>> = {
+  contested: "contested",
+  left: "left alone",
+  blocked: "blocked",
+  failed: "failed",
   "rate-limit": "waits",
 };
 
 /** That healing is on, why it holds back, and what it has written. */
 export function HealingPanel({ paused, held, history }: Healing) {
-  const writes = history.length > 0 ? `Its last ${countOf(history.length, "write")}:` : "It has written nothing yet.";
+  const caveats = [
+    paused.length > 0 && "paused",
+    held.length > 0 && `holding back from ${countOf(held.length, "object")}`,
+  ].filter(Boolean);
+  const isEmpty = caveats.length + history.length === 0;
   return (
-    <aside class="healing" aria-label="Healing">
-      <NoticeBox tone="warn" title="Healing is paused" lines={paused} />
-      <NoticeBox
-        tone="warn"
-        title={`Healing holds back from ${countOf(held.length, "object")}`}
-        lines={held.map(heldText)}
-      />
-      <div class="notice unknown">
-        <b>Healing is on.</b> {writes}
-        <Capped items={history} first={3}>
-          {(write) => (
-            <p>
-              <span class="muted">{instantText(write.time)}</span> {healedText(write)}
-            </p>
+    <aside class="healing cards" aria-label="Healing">
+      <p class="card-head">
+        <b>Healing is on{caveats.length > 0 && `, but ${caveats.join(" and ")}`}</b>
+        {history.length === 0 && <span class="muted">It has written nothing yet.</span>}
+      </p>
+      <div class={isEmpty ? "" : "card-body"}>
+        <Capped items={paused} first={4}>
+          {(reason) => (
+            <Row label="paused" tone="warn">
+              {reason}
+            </Row>
           )}
+        </Capped>
+        <Capped items={held} first={4}>
+          {(one) => <HeldRow held={one} />}
+        </Capped>
+        <Capped items={history} first={3}>
+          {(write) => <WriteRow write={write} />}
         </Capped>
       </div>
     </aside>
   );
 }
 
-function heldText(held: Held): string {
+function HeldRow({ held }: { readonly held: Held }) {
+  const advise = useAdvice();
   const retry = held.retryAt ? ` The next try is at ${instantText(held.retryAt)}.` : "";
-  return `${describeRef(held)} ${HOLD_WORDS[held.hold]}: ${held.reason.replace(/\.$/, "")}.${editorsText(held)}${retry}`;
+  return (
+    <Row label={lacksPermission(held) ? "forbidden" : HOLD_LABELS[held.hold]} tone="warn">
+      <ObjectTitle {...held} />: {advise(held.reason).replace(/\.$/, "")}.
+      <p class="detail">{editorsText(held) + retry}</p>
+    </Row>
+  );
 }
 
-function healedText(write: Healed): string {
-  const { paths, changes, source } = write;
+function WriteRow({ write }: { readonly write: Healed }) {
+  const { paths, changes, source, time } = write;
   const more = changes > paths.length ? ` and ${changes - paths.length} more` : "";
   const fields = changes > 0 ? `: ${paths.join(", ")}${more}` : "";
-  return `${deedOf(write)} ${describeRef(write)} from the source ${source}${fields}.${editorsText(write)}`;
+  return (
+    <Row label="wrote">
+      <div class="spread">
+        <span>{`${deedOf(write)} ${describeRef(write)} from the source ${source}${fields}.${editorsText(write)}`}</span>
+        <span class="muted aside">{instantText(time)}</span>
+      </div>
+    </Row>
+  );
 }
 
 function deedOf({ outcome, action, isDrift }: Healed): string {

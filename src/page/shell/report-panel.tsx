@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { groupDigits } from "../../render/text/style.js";
 import { NoticeBox } from "../parts/notice.js";
@@ -18,6 +19,8 @@ interface PanelProps {
   readonly tab: Tab;
   readonly hidden: boolean;
   readonly target: Target | undefined;
+  /** Shown below the summary. */
+  readonly children?: ComponentChildren;
 }
 
 /** One report. It is drawn when first shown, and then stays, with its filters and folds, while another is. */
@@ -31,7 +34,7 @@ export function ReportPanel(props: PanelProps) {
   );
 }
 
-function Contents({ tab, target, hidden }: PanelProps) {
+function Contents({ tab, target, hidden, children }: PanelProps) {
   const [filter, setFilter] = useState(NO_FILTER);
   const [showErased, setShowErased] = useState(false);
   const folds = useFolds();
@@ -59,6 +62,7 @@ function Contents({ tab, target, hidden }: PanelProps) {
       {target?.id && !linked && (
         <NoticeBox tone="unknown" title="The link names something that is not in this report" lines={[target.id]} />
       )}
+      {children}
       {view.overview}
       {!isEmpty && (
         <Toolbar view={view} filter={filter} setFilter={setFilter}>

@@ -1,3 +1,4 @@
+import { useContext } from "preact/hooks";
 import { describeRef, objectKey } from "../../object/identity.js";
 import { describeManager, distinctEvidence, trailText, valueText } from "../../render/status/text.js";
 import { findingKey } from "../../report/report.js";
@@ -6,7 +7,7 @@ import { useNow } from "../parts/clock.js";
 import { Command } from "../parts/command.js";
 import { Capped } from "../parts/folding.js";
 import { Permalink, Row, Tags } from "../parts/labels.js";
-import { durationText, Lasted } from "../parts/lasted.js";
+import { durationText, FirstSeen, Lasted } from "../parts/lasted.js";
 import { STATES } from "../states.js";
 import { Chain } from "./chain.js";
 
@@ -23,6 +24,7 @@ interface DiagnosisProps {
 
 export function DiagnosisBody({ diagnosis, findings, now: reportedAt }: DiagnosisProps) {
   const now = useNow(reportedAt);
+  const firstSeen = useContext(FirstSeen);
   const cure = findings[0]?.cure;
   const trail = findings[0] && trailText(findings[0]);
   const isOwn = (one: Evidence): boolean => objectKey(one) === objectKey(diagnosis);
@@ -39,12 +41,14 @@ export function DiagnosisBody({ diagnosis, findings, now: reportedAt }: Diagnosi
       {findings.map((finding, index) => {
         const { rule, severity, message, since } = finding;
         const label = index === 0 ? firstLabel : "symptom";
+        // A watcher's own time would be said twice.
+        const age = since && since !== firstSeen?.[findingKey(finding)] && durationText(since, now);
         return (
           <Row key={rule} label={label} tone={index === 0 ? STATES[severity][1] : undefined}>
             <div class="spread">
               <span class={index === 0 ? "strong" : ""}>{message}</span>
               <span class="meta">
-                <Tags tags={[severity !== diagnosis.severity && severity, rule, since && durationText(since, now)]} />
+                <Tags tags={[severity !== diagnosis.severity && severity, rule, age]} />
                 <Lasted seenAs={findingKey(finding)} />
                 <Permalink id={findingId(finding)} />
               </span>
