@@ -17,6 +17,28 @@ groups:
           severity: warning
         annotations:
           summary: "The API server would refuse {{ $value }} objects of the source {{ $labels.source }}."
+      - alert: KubedeltaDanger
+        expr: kubedelta_consequences{severity="danger"} > 0
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Applying the sources is dangerous by the rule {{ $labels.rule }}. The review page says how."
+      - alert: KubedeltaLooseEnds
+        expr: kubedelta_loose_ends > 0
+        for: 1h
+        labels:
+          severity: info
+        annotations:
+          summary: "{{ $value }} loose ends of the type {{ $labels.type }} would outlast any apply."
+      - alert: KubedeltaDegraded
+        # This stays silent without --health.
+        expr: kubedelta_health_objects{health="degraded"} > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value }} objects are degraded."
       - alert: KubedeltaStatusFinding
         # A finding has already outlasted the grace.
         expr: sum without (severity) (kubedelta_status_findings{severity="error"}) > 0
@@ -52,7 +74,8 @@ groups:
           summary: The watches are out of date, so the other alerts may be too.
       - alert: KubedeltaDown
         # A process with --webhook-only does not have this metric, so it cannot stand in for a watcher.
-        expr: up{job="kubedelta"} == 0 or absent(kubedelta_cluster_stale)
+        # `on ()` keeps one outage from firing twice.
+        expr: up{job="kubedelta"} == 0 or on () absent(kubedelta_cluster_stale)
         for: 5m
         labels:
           severity: warning
@@ -67,7 +90,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "Another writer keeps undoing the healing of {{ $value }} objects. The log names it."
+          summary: "Another writer keeps undoing the healing of {{ $value }} objects. The review page names it."
       - alert: KubedeltaHealHeld
         expr: kubedelta_heal_held_objects{reason!="contested"} > 0
         for: 15m
@@ -75,6 +98,13 @@ groups:
           severity: warning
         annotations:
           summary: "{{ $value }} objects are not being healed: {{ $labels.reason }}."
+      - alert: KubedeltaHealPaused
+        expr: kubedelta_heal_paused == 1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Healing is paused ({{ $labels.reason }}). The review page says why."
       - alert: KubedeltaHealNoLeader
         expr: max by (job) (kubedelta_heal_leader) == 0
         for: 5m

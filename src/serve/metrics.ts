@@ -3,7 +3,7 @@ import { CONSEQUENCE_RULES } from "../consequences/rules/index.js";
 import { isForbidden } from "../live/cluster/read-failure.js";
 import { kindKey, SECRET_KIND } from "../object/identity.js";
 import { SEVERITIES } from "../report/consequence.js";
-import type { Action } from "../report/diff-report.js";
+import type { Action, LooseEnd } from "../report/diff-report.js";
 import type { Unchecked } from "../report/status-report.js";
 import { WORST_FIRST } from "../status/health/verdict.js";
 import { STATUS_RULES } from "../status/rules/index.js";
@@ -19,6 +19,7 @@ interface Observed {
 type Sample = readonly [labels: Readonly<Record<string, string>>, value: number];
 
 const ACTIONS: readonly Action[] = ["unchanged", "create", "update", "recreate", "delete", "rejected", "unchecked"];
+const LOOSE_ENDS: readonly LooseEnd["type"][] = ["orphaned", "added", "shared"];
 const UNCHECKED_REASONS = ["forbidden-secrets", "forbidden", "other"] as const;
 /** At its default of 10 ms, the probe of the event loop would be all that an idle process does. */
 const LOOP_PROBE_MS = 1000;
@@ -65,6 +66,9 @@ export function createMetrics(
     "What applying the sources would do to running things.",
     ["rule", "severity"],
     byConsequence,
+  );
+  gauge("kubedelta_loose_ends", "Disagreements that no apply would settle.", ["type"], ({ diff }) =>
+    LOOSE_ENDS.map((type) => [{ type }, count(diff?.looseEnds, (one) => one.type === type)]),
   );
   gauge("kubedelta_status_findings", "Disagreements that have outlasted the grace.", ["rule", "severity"], byRule);
   gauge("kubedelta_health_objects", "With --health: objects, by their health.", ["health"], byHealth);

@@ -49,6 +49,7 @@ const TOOLS = {
   flux: { program: "flux", from: "flux", version: "2.8.8" },
   redis: { program: "redis-server", from: "redis-server", version: "8.8.0" },
   bubblewrap: { program: "bwrap", from: "bubblewrap", version: "0.11.1" },
+  prometheus: { program: "prometheus", from: "prometheus", version: "2.34.0" },
 };
 export type Tool = keyof typeof TOOLS;
 
@@ -71,4 +72,4 @@ export function installTools() {
   return tools.every(findTool);
 }
 
-export const NO_TOOLS = `Helm 3, Helm 4, Kustomize and Argo CD were not all found in ${CACHES}. Install micromamba.`;
+export const NO_TOOLS = `Helm 3, Helm 4, Kustomize, Argo CD and Prometheus were not all found in ${CACHES}. Install micromamba.`;

@@ -208,7 +208,7 @@ export async function waitFor(what: string, condition: () => Promise<boolean> | 
 }
 
 /** Below the range from which the system gives ports to connections, one of which could take ours before it is used. */
-async function freePorts(count: number) {
+export async function freePorts(count: number) {
   const ports = new Set<number>();
   while (ports.size < count) {
     const port = randomInt(10_000, 32_000);

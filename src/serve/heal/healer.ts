@@ -5,7 +5,7 @@ import { messageOf } from "../../object/errors.js";
 import { describeRef, objectKey } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
-import type { Healing } from "../../report/healing.js";
+import { type Healing, lacksPermission } from "../../report/healing.js";
 import type { Log } from "../log.js";
 import { attempt, type Result, type SourceForSync } from "./attempt.js";
 import { History, type Outcome } from "./history.js";
@@ -61,6 +61,11 @@ export function startHealer({ sources, perMinute, compete, file, registry, log }
   });
   const metrics = healMetrics(registry, {
     leads: () => lease.term() !== undefined,
+    forbidden: () => report().held.filter(lacksPermission).length,
+    pauses: () => ({
+      lease: !lease.term() && lease.problem() !== undefined,
+      stale: sources().some(({ stale }) => stale),
+    }),
     holds() {
       const isLimited = limit.room(performance.now()) <= 0;
       const otherwise = isLimited ? "rate-limit" : undefined;
@@ -149,7 +154,7 @@ export function startHealer({ sources, perMinute, compete, file, registry, log }
     const isLimited = limit.room(performance.now()) <= 0;
     const paused = all
       .filter(({ stale }) => stale)
-      .map(({ name }) => `What is known of the source ${name} is out of date.`);
+      .map(({ name }) => `What is known of the source ${name} is out of date, so its objects are not healed.`);
     const held = all.flatMap((source) =>
       source.stale ? [] : driftOf(source).flatMap((entry) => heldOf(entry, source.name, history, isLimited) ?? []),
     );

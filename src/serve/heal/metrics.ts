@@ -4,8 +4,12 @@ import { HOLDS, type Hold, OUTCOMES } from "./history.js";
 /** Read at each scrape. */
 export interface HealState {
   leads(): boolean;
+  /** `lease`: it cannot be used. `stale`: a source or the cluster is out of date. Standing by is no pause. */
+  pauses(): Readonly<Record<"lease" | "stale", boolean>>;
   /** For each object that has drifted, why healing is held back. */
   holds(): readonly (Hold | "rate-limit" | undefined)[];
+  /** How many of those that failed lack a permission. */
+  forbidden(): number;
 }
 
 export function healMetrics(registry: Registry, state: HealState) {
@@ -25,6 +29,15 @@ export function healMetrics(registry: Registry, state: HealState) {
     },
   });
   new Gauge({
+    name: "kubedelta_heal_paused",
+    help: "1 while this replica cannot heal some or all of its sources, by reason.",
+    labelNames: ["reason"],
+    registers,
+    collect() {
+      for (const [reason, isPaused] of Object.entries(state.pauses())) this.set({ reason }, Number(isPaused));
+    },
+  });
+  new Gauge({
     name: "kubedelta_heal_held_objects",
     help: "Objects that differ and that healing holds back from, by reason.",
     labelNames: ["reason"],
@@ -33,6 +46,14 @@ export function healMetrics(registry: Registry, state: HealState) {
       const holds = state.holds();
       for (const reason of [...HOLDS, "rate-limit"])
         this.set({ reason }, holds.filter((hold) => hold === reason).length);
+    },
+  });
+  new Gauge({
+    name: "kubedelta_heal_forbidden_objects",
+    help: "Of the objects that failed to heal, those that this replica may not write.",
+    registers,
+    collect() {
+      this.set(state.forbidden());
     },
   });
   for (const outcome of OUTCOMES) attempts.inc({ outcome }, 0);
