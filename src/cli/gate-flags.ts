@@ -25,7 +25,7 @@ export function addGateFlags(command: Command): Command {
     .optionsGroup("Policy:")
     .addOption(failOnOption())
     .option("--exit-zero", "exit with 0 instead of 1 when something would change")
-    .option("--approve <FINGERPRINT|RULE>", "record an approval of present consequences; repeatable", appendList)
+    .option("--approve <FINGERPRINT|RULE>", "approve present consequences or CRD breaks; repeatable", appendList)
     .option("--reason <TEXT>", "why they are approved")
     .option("--approvals <FILE>", "the approvals (default: kubedelta-approvals.yaml)");
 }

@@ -251,3 +251,18 @@ it("shows the verdict beside a CRD in a diff", async () => {
   expect((await run("diff new.yaml --live old.yaml")).stdout).toMatch(/upgrade: breaking.*\n.*✗ v1 spec\.size: /);
   expect((await run("diff reworded.yaml --live old.yaml")).stdout).toContain("upgrade: caution");
 });
+
+it("lets a diff approve the break that it shows, as upgrade would have", async () => {
+  const { run, cwd } = workspace(FILES);
+  const diff = "diff new.yaml --live old.yaml --fail-on breaking";
+  const open = await run(diff);
+  expect(open).toMatchObject({ code: 1, stdout: expect.stringContaining("BREAKING Custom") });
+  const [, fingerprint] = /✗ v1 spec\.size: .* (\w{16})$/m.exec(open.stdout);
+
+  const approved = await run(`${diff} --approve ${fingerprint} --reason unused`);
+  expect(approved).toMatchObject({ code: 0, stdout: expect.stringMatching(/approved Custom.*approved: unused/s) });
+  expect((await run(`${diff} -o github`)).stdout).not.toContain("::error");
+  await run(`upgrade old.yaml new.yaml --approve ${fingerprint} --reason unused --approvals own.yaml`);
+  const read = (name) => readFileSync(join(cwd, name), "utf8");
+  expect(read("kubedelta-approvals.yaml")).toBe(read("own.yaml"));
+});

@@ -1,11 +1,5 @@
 import { existsSync } from "node:fs";
-import { CONSEQUENCE_RULES } from "../../consequences/rules/index.js";
-import { uniqueBy } from "../../object/collections.js";
 import { KubedeltaError } from "../../object/errors.js";
-import { describeRef } from "../../object/identity.js";
-import type { JsonObject } from "../../object/json.js";
-import { chooseBy } from "../../report/choose-approvals.js";
-import type { Consequence } from "../../report/consequence.js";
 import type { DiffReport, ResourceDiff } from "../../report/diff-report.js";
 import { DEFAULT_APPROVALS } from "../../upgrade/policy/approvals.js";
 import type { ApprovalOptions } from "../options/approvals.js";
@@ -37,42 +31,23 @@ export async function withApprovalsOf<Report extends Reviewed>(
 }
 
 function hasApprovable({ consequences = [], resources }: Reviewed): boolean {
-  return consequences.some(needsApproval) || resources.some(({ upgrade }) => upgrade?.verdict === "breaking");
+  return (
+    consequences.some(({ severity }) => severity !== "info") ||
+    resources.some(({ upgrade }) => upgrade?.verdict === "breaking")
+  );
 }
 
-function needsApproval({ severity }: Consequence): boolean {
-  return severity !== "info";
-}
-
-async function readAndRecord({ consequences = [] }: Reviewed, options: ApprovalOptions): Promise<Approved> {
+async function readAndRecord(report: Reviewed, options: ApprovalOptions): Promise<Approved> {
   const { approvals: path = DEFAULT_APPROVALS, approve = [], reason = "" } = options;
   const { readApprovalsFile, recordApprovals } = await import("../../config/approvals.js");
   const file = readApprovalsFile(path, options.approvals !== undefined && approve.length === 0);
   const reasons = new Map(file.approvals.map((approval) => [approval.fingerprint, approval.reason]));
-  const chosen = choose(consequences, approve).filter(({ fingerprint }) => !reasons.has(fingerprint));
-  const entries = chosen.map((consequence) => entryOf(consequence, reason));
+  const { chooseRisks } = await import("./risks.js");
+  const chosen = chooseRisks(report, approve).filter(({ fingerprint }) => !reasons.has(fingerprint));
+  const entries = chosen.map((risk) => risk.entry(reason));
   await recordApprovals(path, file, entries);
   for (const { fingerprint } of chosen) reasons.set(fingerprint, reason);
   return { reasons, warnings: file.warnings };
-}
-
-function choose(all: readonly Consequence[], words: readonly string[]): Consequence[] {
-  const rules = CONSEQUENCE_RULES.map(({ id }) => id);
-  const approvable = {
-    all,
-    rules,
-    noun: "consequence of this change",
-    idsOf: (one: Consequence) => one,
-    needsApproval,
-  };
-  const named = words.flatMap((word) => chooseBy(word, approvable));
-  return uniqueBy(named, ({ fingerprint }) => fingerprint);
-}
-
-function entryOf(consequence: Consequence, reason: string): JsonObject {
-  const { fingerprint, rule, cluster, message } = consequence;
-  const at = cluster === undefined ? describeRef(consequence) : `${describeRef(consequence)} in ${cluster}`;
-  return { fingerprint, rule, at, change: message, reason };
 }
 
 function marked<Report extends Reviewed>(report: Report, { reasons, warnings }: Approved): Report {

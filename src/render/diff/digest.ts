@@ -129,8 +129,8 @@ function itemsOf(resource: ResourceDiff & Placement): Item[] {
     ...reasons.map(({ message, path, line, cause, withheld }) =>
       item(action, withheld ? "warning" : LEVEL_OF[action], message, `${cause} ${path}`, line),
     ),
-    ...(upgrade?.breaking ?? []).map(({ rule, path, message, fingerprint, line }) =>
-      item(rule, "error", `${path && `${path}: `}${message}`, fingerprint, line),
+    ...(upgrade?.breaking ?? []).map(({ rule, path, message, fingerprint, line, approval }) =>
+      item(rule, approval ? "note" : "error", `${path && `${path}: `}${message}`, fingerprint, line),
     ),
     ...changes.map((change) => item("update", "note", changeSentence(change), change.path, change.line)),
     ...notes.map(({ kind, warning, message, path, line }) =>

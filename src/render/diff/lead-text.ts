@@ -121,7 +121,7 @@ export function alarmNameLines(report: Reviewed, style: Style): string[] {
   const sets: [string, readonly Named[]][] = [
     ...groupBy(dangers, ({ rule, approval }) => `${approval ? "approved" : "DANGER"} ${rule}`),
     ["REFUSED", report.resources.filter(({ action }) => action === "rejected")],
-    ["BREAKING", report.resources.filter(isBreaking)],
+    ...groupBy(report.resources.filter(isBreaking), breakingLabel),
   ];
   const stops = (report.stops ?? []).map(({ kind, owner }) => inert(`${STOP_LABELS[kind]}: ${owner}`));
   const names = sets.flatMap(([label, objects]) =>
@@ -217,11 +217,17 @@ function isBreaking({ upgrade }: ResourceDiff): boolean {
   return upgrade?.verdict === "breaking";
 }
 
+function breakingLabel({ upgrade }: ResourceDiff): "approved" | "BREAKING" {
+  return upgrade?.breaking.every(({ approval }) => approval) ? "approved" : "BREAKING";
+}
+
 function breakingLines({ resources }: Reviewed, style: LeadStyle): string[] {
   const sentenceOf = (crd: ResourceDiff): string =>
     `${describeRef(crd)} has ${countOf(crd.upgrade?.counts.breaking ?? 0, "breaking change")}`;
-  return [...groupBy(resources.filter(isBreaking), sentenceOf)].map(([sentence, crds]) =>
-    row("BREAKING", inert(sentence + inClusters(clusterNames(crds), style)), "", style),
+  return [...groupBy(resources.filter(isBreaking), breakingLabel)].flatMap(([label, alike]) =>
+    [...groupBy(alike, sentenceOf)].map(([sentence, crds]) =>
+      row(label, inert(sentence + inClusters(clusterNames(crds), style)), "", style),
+    ),
   );
 }
 

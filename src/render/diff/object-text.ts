@@ -72,7 +72,7 @@ function resourceLines(resource: ResourceDiff, layout: Layout): string[] {
 
 /** In a long report, the count of changes to the schema shares the verdict's line. */
 function crdLines(upgrade: UpgradeSummary, gist: Gist, layout: Layout): string[] {
-  const [verdict = "", ...breaks] = upgradeLines(upgrade, layout);
+  const [verdict = "", ...breaks] = upgradeLines(upgrade, layout, layout.detail === "whole");
   if (!layout.isLong) return [verdict, ...breaks, ...gistLines(gist, layout)];
   const counts = gist.lines.map(({ text }) => layout.colors.dim(inert(text)));
   return [[verdict, ...counts].join("  "), ...breaks];

@@ -19,12 +19,15 @@ export function describePlaces(places: readonly Place[]): string[] {
 }
 
 /** The verdict under a CRD's heading in a diff. */
-export function upgradeLines({ verdict, counts, breaking }: UpgradeSummary, { colors }: Style): string[] {
+export function upgradeLines({ verdict, counts, breaking }: UpgradeSummary, { colors }: Style, all = false): string[] {
   const counted = [
     counts.breaking > 0 && `${groupDigits(counts.breaking)} breaking`,
     counts.caution > 0 && countOf(counts.caution, "caution"),
   ].filter(Boolean);
-  const breaks = breaking.slice(0, MAX_BREAKS).map((finding) => `      ${colors.red("✗")} ${describeBreak(finding)}`);
+  const breaks = (all ? breaking : breaking.slice(0, MAX_BREAKS)).map((finding) => {
+    const remark = finding.approval ? `approved: ${finding.approval.reason}` : finding.fingerprint;
+    return `      ${colors.red("✗")} ${describeBreak(finding)}  ${colors.dim(inert(remark))}`;
+  });
   const rest = breaking.length - breaks.length;
   const [, color] = LOOKS[verdict];
   const heading = colors[color](`upgrade: ${verdict}`);
