@@ -54,12 +54,15 @@ rules:
   - apiGroups: [route.openshift.io]
     resources: [routes]
     verbs: [get, list, watch]
-  # How Argo CD and Flux apply their objects.
+  # How Argo CD and Flux apply their objects, and what a plan of their repository holds.
   - apiGroups: [argoproj.io]
-    resources: [applications, appprojects]
+    resources: [applications, applicationsets, appprojects]
     verbs: [get, list, watch]
   - apiGroups: [kustomize.toolkit.fluxcd.io, helm.toolkit.fluxcd.io]
     resources: [kustomizations, helmreleases]
+    verbs: [get, list, watch]
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [buckets, gitrepositories, helmcharts, helmrepositories, ocirepositories]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -93,6 +93,10 @@ describeLive("deploy/", (plane) => {
     expect(pod.lines.filter((line) => line.includes('"level":"error"'))).toEqual([]);
     const requests = ["watch deployments", "list secrets", "get pods --subresource=exec", "patch deployments"];
     expect(await Promise.all(requests.map(may))).toEqual([true, false, false, false]);
+    // `can-i` cannot ask about a kind that the server does not have, but can list it.
+    const rights = (await plane.kubectl(["auth", "can-i", "--list", `--as=${ACCOUNT}`])).stdout;
+    expect(rights).toMatch(/^applicationsets\.argoproj\.io .*\[get list watch\]/m);
+    expect(rights).toMatch(/^ocirepositories\.source\.toolkit\.fluxcd\.io .*\[get list watch\]/m);
   });
 
   it("reads the Secrets of a namespace in which the manual's role is bound", async () => {
