@@ -8,6 +8,11 @@ Examples:
   source <(kubedelta completion zsh)
   kubedelta completion fish | source`;
 
+/** zsh runs bash's script, once its own completion is on. */
+const ZSH_BRIDGE = `(( $+functions[compdef] )) || { autoload -U compinit && compinit; }
+autoload -U +X bashcompinit && bashcompinit
+`;
+
 /** What can follow one command. */
 interface Words {
   readonly command: string;
@@ -36,7 +41,7 @@ export function addCompletionCommand(program: Command): void {
         options: command.createHelp().visibleOptions(command),
         operands: operands[command.name()] ?? command.registeredArguments[0]?.argChoices ?? [],
       }));
-      const bridge = shell === "zsh" ? "autoload -U +X bashcompinit && bashcompinit\n" : "";
+      const bridge = shell === "zsh" ? ZSH_BRIDGE : "";
       await writeOutput([shell === "fish" ? fishScript(all) : bridge + bashScript(all)]);
     });
 }

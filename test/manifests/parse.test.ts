@@ -55,7 +55,7 @@ describe("a bad document", () => {
     [head("0123"), 4, /metadata.name must be a string, not a number. Quote it/],
     [`${head()}  namespace: no`, 5, /metadata.namespace must be a string, not a boolean/],
     [head("../secrets/a"), 4, /may not be/],
-    ["apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization", 1, /kubectl kustomize/],
+    ["apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization", 1, /-k DIR/],
   ])("%#: costs one problem, with its line and none of its text", (document, line, message) => {
     const input = parseManifests(`${head("first")}---\n${document}\n---\n${head("last")}`, "f.yaml");
     expect(input.problems).toEqual([{ file: "f.yaml", line: line + 5, message: expect.stringMatching(message) }]);
@@ -64,8 +64,8 @@ describe("a bad document", () => {
   });
 
   it("is recognised by its file name", () => {
-    expect(parseManifests("resources: []", "a/kustomization.yaml").problems[0].message).toMatch(/kustomize/);
-    expect(parseManifests("apiVersion: v2\nname: a", "a/Chart.yaml").problems[0].message).toMatch(/helm template/);
+    expect(parseManifests("resources: []", "a/kustomization.yaml").problems[0].message).toMatch(/-k DIR/);
+    expect(parseManifests("apiVersion: v2\nname: a", "a/Chart.yaml").problems[0].message).toMatch(/--chart DIR/);
   });
 
   it("may be JSON that is too deep", () => {
