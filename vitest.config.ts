@@ -1,7 +1,11 @@
 import { defineConfig } from "vitest/config";
 
 /** These replace a module, which only works in a process of their own. */
-const MOCKING = ["test/serve/heal-healer.test.ts", "test/consequences/privilege.live.test.ts"];
+const MOCKING = [
+  "test/serve/heal-healer.test.ts",
+  "test/consequences/privilege.live.test.ts",
+  "test/status/wait.test.ts",
+];
 
 const shared = {
   setupFiles: ["test/support/each-file.ts"],

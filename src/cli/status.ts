@@ -37,7 +37,7 @@ Examples:
 Exit codes:
   0  no finding, or each was repaired and its controller resumed
   1  a finding, of any severity, or --wait failed or timed out
-  2  something could not be checked or written, or the run failed`;
+  2  something could not be checked or written, or the run failed or was interrupted`;
 
 export function addStatusCommand(program: Command): void {
   const command = program
@@ -93,6 +93,9 @@ async function runStatus(
   ]);
   const style = renderOptions(flags.color);
   let shown = false;
+  const interruption = new AbortController();
+  // The first signal ends the wait, and the report says what held it up. A second one ends the process as usual.
+  if (flags.wait) for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interruption.abort());
 
   async function confirm(report: StatusReport, pause: () => void): Promise<boolean> {
     pause();
@@ -116,6 +119,7 @@ async function runStatus(
       // The formats for review show health, and not the wait.
       health: flags.health || (flags.wait && flags.output !== "text"),
       wait: flags.wait ? waitOptions(flags.timeout, pause) : undefined,
+      signal: interruption.signal,
       config: flags.config,
       repair: flags.repair
         ? { confirm: (planned) => confirm(planned, pause), backupFile: flags.backup, timeoutMs: flags.timeout }

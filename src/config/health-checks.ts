@@ -1,4 +1,4 @@
-import { type KindRef, kindKey } from "../object/identity.js";
+import { groupOf, type KindRef, kindKey } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
 import type { Path } from "../object/path.js";
 import { hasNoStatus } from "../status/health/builtin.js";
@@ -15,6 +15,7 @@ import { type HealthCheckEntry, healthChecksSchema } from "./schema.js";
 import type { SettingsFile } from "./settings-file.js";
 
 const SECTION = "healthCheckExprs";
+const ANY_KIND = "*";
 
 /** Reads the `healthCheckExprs` of kubedelta.yaml. As in Flux, an entry holds for every version of its kind. */
 export function configuredHealthChecks(path: string | undefined): HealthChecks {
@@ -23,17 +24,21 @@ export function configuredHealthChecks(path: string | undefined): HealthChecks {
   if (!file) return checks;
   for (const [index, entry] of (file.parse([SECTION], healthChecksSchema()) ?? []).entries()) {
     const at = [SECTION, index];
-    const mistake = whyNotFor(entry, checks);
+    const kind = { apiVersion: entry.apiVersion, kind: entry.kind ?? ANY_KIND };
+    const mistake = whyNotFor(kind, checks);
     if (mistake) throw file.error(at, mistake);
     const expressions = expressionsOf(entry, file, at);
-    checks.set(kindKey(entry), (object) => verdictOfExpressions(expressions, object));
+    checks.set(kindKey(kind), (object) => verdictOfExpressions(expressions, object));
   }
-  return checks;
+  const get = (key: string) => checks.get(key) ?? checks.get(key.replace(/^[^.]*/, ANY_KIND));
+  return { get, has: (key) => get(key) !== undefined };
 }
 
 function whyNotFor(kind: KindRef, earlier: HealthChecks): string | undefined {
   if (!/^(?:v1|[^/]+\/[^/]+)$/.test(kind.apiVersion))
     return `apiVersion must be a group and a version, such as example.com/v1, not "${kind.apiVersion}"`;
+  if (kind.kind === ANY_KIND && !groupOf(kind.apiVersion).includes("."))
+    return `${kind.apiVersion} is built in, so the entry needs a kind`;
   if (earlier.has(kindKey(kind))) return `${kindKey(kind)} already has an entry, which holds for all its versions`;
   return hasNoStatus(kind) ? `${kindKey(kind)} has no status, so only its metadata is read` : undefined;
 }

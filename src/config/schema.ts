@@ -162,7 +162,7 @@ export function healthChecksSchema() {
 function healthCheckSchema() {
   return mapping({
     apiVersion: described(text(), "Only its group counts."),
-    kind: text(),
+    kind: described(z.optional(text()), "Without it, every kind of the group that has no entry of its own."),
     inProgress: described(z.optional(text()), "True while the object is progressing. It is tried first."),
     failed: described(z.optional(text()), "True when the object is degraded. It is tried second."),
     current: described(text(), "True when the object is healthy."),

@@ -38,6 +38,7 @@ export type StuckCause =
   | "crash"
   | "out-of-memory"
   | "probe"
+  | "node"
   | "terminating"
   | "deadline"
   | "job-failed";

@@ -1,6 +1,7 @@
 import { gatherInventory, itemsInScope, unreadKinds } from "../commands/status/gather.js";
 import { asRulesSeeIt } from "../commands/status/health.js";
 import { resolveTarget } from "../commands/status/target.js";
+import { unreadCauses } from "../commands/status/unread-causes.js";
 import { uniqueBy } from "../object/collections.js";
 import { messageOf } from "../object/errors.js";
 import { type ApiResource, describeLiveSource, type LiveSource } from "../object/live-source.js";
@@ -61,7 +62,7 @@ export function trackStatus(stopwatch: Stopwatch, commands: Commands, tracking: 
         onChange: () => worker.wake(GATHER_MS),
       });
       const { source } = view;
-      const { examinations, unread, parts } = await examineShare(source, tracking, commands).finally(() =>
+      const { examinations, unread, warnings, parts } = await examineShare(source, tracking, commands).finally(() =>
         before?.source.close(),
       );
       const now = Date.now();
@@ -69,6 +70,8 @@ export function trackStatus(stopwatch: Stopwatch, commands: Commands, tracking: 
       const verdicts = diagnose(timed, { now, grace: graceMs, isDue: (suspicion) => due.has(suspicion) });
       const health = healthChecks && healthOfParts(parts, { checks: healthChecks, clock: { now, grace: graceMs } });
       const [namespace, another] = share.namespaces;
+      const limits =
+        another === undefined ? [] : [`Only these namespaces are checked: ${share.namespaces.join(", ")}.`];
       const report: StatusReport = {
         schemaVersion: 1,
         command: "status",
@@ -80,7 +83,7 @@ export function trackStatus(stopwatch: Stopwatch, commands: Commands, tracking: 
         ...verdicts,
         unchecked: uniqueBy([...unread, ...verdicts.unchecked], ({ what, reason }) => `${what} ${reason}`),
         ...(health && { health }),
-        warnings: another === undefined ? [] : [`Only these namespaces are checked: ${share.namespaces.join(", ")}.`],
+        warnings: [...limits, ...warnings],
       };
       stopTimer();
       // The first pass waits for every list, which says nothing about the cost of the next.
@@ -116,7 +119,7 @@ async function examineShare(
   source: LiveSource,
   { share, healthChecks }: Tracking,
   commands: Commands,
-): Promise<{ examinations: Examination[]; unread: Unchecked[]; parts: Gathered[] }> {
+): Promise<{ examinations: Examination[]; unread: Unchecked[]; warnings: string[]; parts: Gathered[] }> {
   const withHealth = healthChecks !== undefined;
   const served = await source.kinds();
   const all = resolveTarget(undefined, served, source.info).resources;
@@ -129,12 +132,15 @@ async function examineShare(
     // A mistyped namespace must not pass for a healthy one.
     if (namespace !== undefined && subjects.length === 0)
       unread.push({ what: `namespace ${namespace}`, reason: "it does not exist, or nothing in it can be read" });
-    return { examinations: subjects.map((item) => examine(item, inventory, commands)), unread, items, inventory };
+    const { unchecked, warnings } = unreadCauses(subjects, inventory, source.info);
+    const examinations = subjects.map((item) => examine(item, inventory, commands));
+    return { examinations, unread: [...unread, ...unchecked], warnings, items, inventory };
   });
   const done = await Promise.all(parts);
   return {
     examinations: done.flatMap((part) => part.examinations),
     unread: done.flatMap((part) => part.unread),
+    warnings: done.flatMap((part) => part.warnings),
     parts: done,
   };
 }

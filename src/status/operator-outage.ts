@@ -1,7 +1,7 @@
 import { dig, digList, digObject, digString } from "../object/json.js";
 import { weaklyMemoized } from "../object/memoized.js";
-import type { Inventory, Item } from "./inventory.js";
-import { operatorsOf } from "./operator.js";
+import { type Inventory, type Item, WORKLOAD_KINDS } from "./inventory.js";
+import { operatorsOf, statusWritersOf } from "./operator.js";
 import { lagOf } from "./rules/generation-lag.js";
 import { podCountsOf } from "./stuck/progress.js";
 
@@ -13,7 +13,10 @@ export function hasNoReadyPod(workload: Item): boolean {
 /** The operator of a custom resource, if it has no ready pod and no other workload could stand in for it. */
 export function downOperatorOf(item: Item, inventory: Inventory): Item | undefined {
   const operators = operatorsOf(item, inventory);
-  return operators.every(hasNoReadyPod) ? operators[0] : undefined;
+  if (operators.length === 0 || !operators.every(hasNoReadyPod)) return undefined;
+  const homes = statusWritersOf(item, inventory).map((account) => account.split("/")[0]);
+  const mayHaveStandIn = homes.some((namespace) => WORKLOAD_KINDS.some((kind) => inventory.gap(kind, namespace)));
+  return mayHaveStandIn ? undefined : operators[0];
 }
 
 /** By operator that is down: the custom resources that nothing reconciles. */

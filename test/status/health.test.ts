@@ -338,6 +338,7 @@ describe("healthCheckExprs", () => {
   test.each([
     [{ current: "status.mood == 'fine' && metadata.generation == 1" }, "healthy", "kubedelta.yaml:7"],
     [{ failed: "true", current: "true" }, "degraded", '"failed"'],
+    [{ kind: undefined, current: "true" }, "healthy", '"current"'],
     [{ inProgress: "true", failed: "true", current: "true" }, "progressing", '"inProgress"'],
     [{ current: "status.?conditions.orValue([]).exists(c, c.type == 'Ready')" }, "progressing", "none of"],
     [{ failed: "status.moood == 'bad'", current: "true" }, "unknown", "no such key: moood"],

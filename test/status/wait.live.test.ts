@@ -1,8 +1,13 @@
-import { expect, it } from "vitest";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { expect, it, onTestFinished } from "vitest";
 import { status, statusExitCode, sync, syncExitCode } from "../../src/index.js";
-import { workspace } from "../cli/run.js";
+import { CLI, workspace } from "../cli/run.js";
 import { crdWith } from "../differential/random-crd.js";
+import { waitFor } from "../support/control-plane.js";
 import { describeLive } from "../support/live.js";
+import { merged } from "./builders.js";
 
 const deployment = (name, image = "web:1") => ({
   apiVersion: "apps/v1",
@@ -13,11 +18,13 @@ const deployment = (name, image = "web:1") => ({
     template: { metadata: { labels: { app: name } }, spec: { containers: [{ name: "web", image }] } },
   },
 });
+const ANYTHING = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
 const AVAILABLE = { replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1 };
 const OVERDUE = { type: "Progressing", status: "False", reason: "ProgressDeadlineExceeded", message: "too slow" };
 
 describeLive("--wait", (plane) => {
-  const write = (objects, wait?) => sync({ objects, kubeconfig: plane.kubeconfig, confirm: () => true, wait });
+  const write = (objects, wait?, more = {}) =>
+    sync({ objects, kubeconfig: plane.kubeconfig, confirm: () => true, wait, ...more });
   const setStatus = async (name, status) => {
     const patch = ["patch", "deployment", name, "--subresource=status", "--type=merge"];
     const { code, stderr } = await plane.kubectl([...patch, "-p", JSON.stringify({ status })]);
@@ -58,8 +65,119 @@ describeLive("--wait", (plane) => {
     expect(code).toBe(1);
   });
 
+  it("gives a line for each change, and on Ctrl-C what held it up", async () => {
+    await write([deployment("slow")]);
+    await setStatus("slow", { observedGeneration: 1 });
+    const args = [CLI, "status", "deployment/slow", "--wait", "--kubeconfig", plane.kubeconfig];
+    const child = spawn(process.execPath, args, { cwd: workspace().cwd });
+    onTestFinished(() => void child.kill("SIGKILL"));
+    const stdout = text(child.stdout);
+    let progress = "";
+    child.stderr.on("data", (chunk) => {
+      progress += chunk;
+    });
+    await waitFor("the first line", () => progress.includes("updated"));
+    await setStatus("slow", { replicas: 1, updatedReplicas: 1 });
+    await waitFor("the second line", () => progress.includes("available"));
+    child.kill("SIGINT");
+    expect(await once(child, "close")).toEqual([2, null]);
+    expect(progress.split("\n").filter((line) => line.startsWith("Waiting"))).toEqual([
+      "Waiting: Deployment default/slow is progressing: 0 of 1 Pods are updated",
+      "Waiting: Deployment default/slow is progressing: 0 of 1 Pods are available",
+    ]);
+    expect(await stdout).toMatch(/The wait was interrupted.*\n {2}Deployment default\/slow is progressing/);
+  });
+
+  it("reports an object that is deleted meanwhile, and refuses one that never was", async () => {
+    const options = { kubeconfig: plane.kubeconfig, target: "deployment/slow" };
+    const seen = new AbortController();
+    let deletion: Promise<unknown> | undefined;
+    function onWaiting({ objects }) {
+      deletion ??= plane.kubectl(["delete", "deployment/slow"]);
+      if (objects[0].health === "degraded") seen.abort();
+    }
+    const { wait } = await status({ ...options, wait: { onWaiting }, signal: seen.signal });
+    await deletion;
+    expect(wait.objects).toMatchObject([{ name: "slow", message: "it no longer exists" }]);
+    await expect(status({ ...options, wait: {} })).rejects.toThrow("does not exist");
+  });
+
+  it("waits until what sync pruned is gone", async () => {
+    const [kept, held] = ["kept", "held"].map((name) => ({
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      metadata: { name, namespace: "default", labels: { app: "shop" }, finalizers: ["example.com/hold"] },
+    }));
+    await write([kept, held]);
+    let release: Promise<unknown> | undefined;
+    const onWaiting = () => {
+      release ??= plane.kubectl(["patch", "cm/held", "--type=merge", "-p", '{"metadata":{"finalizers":null}}']);
+    };
+    const { wait } = await write([kept], { onWaiting }, { prune: true, selector: "app=shop" });
+    expect(await release).toMatchObject({ code: 0 });
+    expect(wait).toMatchObject({ outcome: "healthy", objects: [{ name: "held", message: "it is gone" }] });
+  });
+
+  it("waits for Flux to write its object, and then for that version's health", async () => {
+    const group = "kustomize.toolkit.fluxcd.io";
+    const crd = crdWith(group, ANYTHING);
+    crd.metadata.name = `kustomizations.${group}`;
+    crd.spec.names = { kind: "Kustomization", plural: "kustomizations" };
+    const owner = {
+      apiVersion: `${group}/v1`,
+      kind: "Kustomization",
+      metadata: { name: "apps", namespace: "default" },
+      spec: {},
+    };
+    await write([crd, owner]);
+    const labelled = (image) =>
+      merged(deployment("owned", image), {
+        metadata: { labels: { [`${group}/name`]: "apps", [`${group}/namespace`]: "default" } },
+      });
+    const applyAsFlux = (image) =>
+      plane.kubectl(
+        ["apply", "--server-side", "--field-manager=kustomize-controller", "-f-"],
+        JSON.stringify(labelled(image)),
+      );
+    await applyAsFlux("web:1");
+    await setStatus("owned", { ...AVAILABLE, observedGeneration: 1 });
+
+    // A scaling raises the generation too, and is not the write.
+    const scale = async () => {
+      await plane.kubectl(["scale", "deployment/owned", "--replicas=0"]);
+      await setStatus("owned", {
+        observedGeneration: 2,
+        replicas: 0,
+        updatedReplicas: 0,
+        readyReplicas: 0,
+        availableReplicas: 0,
+      });
+    };
+    const stalled = await write([labelled("web:2")], { timeoutMs: 0 });
+    expect(stalled.steps).toMatchObject([{ outcome: "requested" }]);
+    expect(stalled.wait).toMatchObject({
+      outcome: "timed-out",
+      objects: [{ message: expect.stringContaining("Kustomization default/apps was asked") }],
+    });
+
+    let scaled: Promise<unknown> | undefined;
+    let written: Promise<unknown> | undefined;
+    let answered: Promise<unknown> | undefined;
+    let looksSinceScaling = -Infinity;
+    function onWaiting({ objects }) {
+      scaled ??= scale().then(() => {
+        looksSinceScaling = 0;
+      });
+      if (++looksSinceScaling >= 2) written ??= applyAsFlux("web:2");
+      if (objects[0].message.includes("not yet 3")) answered ??= setStatus("owned", { observedGeneration: 3 });
+    }
+    const { wait } = await write([labelled("web:2")], { onWaiting });
+    await Promise.all([scaled, written, answered]);
+    expect([wait.outcome, answered !== undefined]).toEqual(["healthy", true]);
+  });
+
   it("does not wait for what it cannot judge, and says so", async () => {
-    const crd = crdWith("wait.example.com", { type: "object", "x-kubernetes-preserve-unknown-fields": true });
+    const crd = crdWith("wait.example.com", ANYTHING);
     const { group, versions, names } = crd.spec;
     const metadata = { name: "mute", namespace: "default" };
     const mute = { apiVersion: `${group}/${versions[0].name}`, kind: names.kind, metadata };

@@ -129,6 +129,11 @@ export async function startControlPlane({ flags = [] as string[], serviceAccount
     children.push(spawn(join(binaries.folder, "kube-controller-manager"), args, { stdio: ["ignore", log, log] }));
   }
 
+  function startScheduler() {
+    const args = [`--kubeconfig=${kubeconfig}`, "--leader-elect=false", "--secure-port=0"];
+    children.push(spawn(join(binaries.folder, "kube-scheduler"), args, { stdio: ["ignore", log, log] }));
+  }
+
   async function stop() {
     const exits = running().map((child) => once(child, "exit"));
     agent.destroy();
@@ -193,6 +198,7 @@ export async function startControlPlane({ flags = [] as string[], serviceAccount
     request,
     kubectl,
     startControllers,
+    startScheduler,
     killApiServer,
     freezeEtcd,
     restartApiServer,

@@ -20,6 +20,8 @@ export interface StatusOptions extends ConnectionOptions, LiveOptions {
   readonly config?: string | undefined;
   /** Waits for the objects to be healthy before it checks them. */
   readonly wait?: WaitOptions | undefined;
+  /** Ends the wait early. The objects are then checked as they are. */
+  readonly signal?: AbortSignal | undefined;
   /** Writes to the cluster: overwrites the status fields that are provably wrong. */
   readonly repair?: RepairOptions | undefined;
 }

@@ -52,7 +52,7 @@ export function createReader(source: LiveSource, served: ServedKinds, slim = sli
 
   const gap: Gaps = (kind, namespace) => {
     if (failedGets.has(kindKey(kind))) return failedGets.get(kindKey(kind));
-    if (!resources.has(kindKey(kind))) return served.whyUnknown(kind);
+    if (!listable(kindKey(kind))) return served.whyUnknown(kind);
     const keys = [listKey(kind, namespace), listKey(kind, undefined)].filter((key) => outcomes.has(key));
     const reasons = keys.map((key) => outcomes.get(key));
     if (reasons.includes(undefined)) return undefined;

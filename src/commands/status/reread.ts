@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isForbidden } from "../../live/cluster/read-failure.js";
 import { groupBy, uniqueBy } from "../../object/collections.js";
 import { describeRef, kindKey, type ObjectRef, objectKey, refOf } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
@@ -13,6 +14,7 @@ import {
 import { type Clock, overdue } from "../../status/diagnose.js";
 import { type Examination, examine } from "../../status/examine.js";
 import { AUTOSCALER, Inventory, itemOf, targetOf } from "../../status/inventory.js";
+import { CAUSE_KINDS } from "../../status/stuck/descent.js";
 import { needsOnlyMetadata } from "./gather.js";
 
 /** Long enough for a working controller to catch up with a change that left no time in managedFields. */
@@ -58,13 +60,18 @@ export async function reexamine(
       for (const [index, ref] of refs.entries()) {
         const answer = answers[index];
         if (answer?.state === "found") items.set(objectKey(ref), itemOf(answer.value));
-        else if (answer?.state === "unreadable") failures.set(objectKey(ref), answer.reason);
-        else items.delete(objectKey(ref));
+        else if (answer?.state !== "unreadable") items.delete(objectKey(ref));
+        else if (!isListedOnly(ref, answer.reason)) failures.set(objectKey(ref), answer.reason);
       }
     }),
   );
   const inventory = new Inventory([...items.values()], earlier.gap);
   return new Map(suspects.map((suspect) => [suspect, examineIn(inventory, suspect, failures)]));
+}
+
+/** A role may let pods or events be listed and not got. Their first reading stands. */
+function isListedOnly(ref: ObjectRef, reason: string): boolean {
+  return isForbidden(reason) && CAUSE_KINDS.some((kind) => kindKey(kind) === kindKey(ref));
 }
 
 /** `failures` says, by object, why it could not be read again. */

@@ -9,7 +9,7 @@ import { type Clock, diagnose, timeText } from "../../status/diagnose.js";
 import { examine } from "../../status/examine.js";
 import { type HealthChecks, healthOfAll } from "../../status/health/health.js";
 import type { Inventory, Item } from "../../status/inventory.js";
-import { examineBelow } from "../../status/stuck/below.js";
+import { examineIfStuck, unfinishedBelow } from "../../status/stuck/below.js";
 import { withoutBlanks } from "../options/blanks.js";
 import { gatherInventory, itemsInScope, type StatusScope, unreadKinds } from "./gather.js";
 import { asRulesSeeIt, readHealthChecks, slimmedForHealth } from "./health.js";
@@ -17,6 +17,7 @@ import { checkOptions, parseInstant, type StatusOptions } from "./options.js";
 import { slimmed } from "./reader.js";
 import { lookAgain } from "./reread.js";
 import { requireNamespace, resolveScope } from "./target.js";
+import { unreadCauses } from "./unread-causes.js";
 import { waitForScope } from "./wait.js";
 
 export const DEFAULT_GRACE_MS = 300_000;
@@ -34,16 +35,18 @@ export async function status(given: StatusOptions = {}): Promise<StatusReport> {
   try {
     if (!options.wait || !checks) return await statusOf(source, options, checks);
     const wait = await waitForScope(source, options, checks, options.graceMs ?? DEFAULT_GRACE_MS);
-    return { ...(await statusOf(source, options, checks)), wait };
+    return { ...(await statusOf(source, options, checks, wait.objects.length > 0)), wait };
   } finally {
     source.close();
   }
 }
 
+/** `hasExisted`: a wait has seen the target, so if it is gone now, that is a result and not a mistake in its name. */
 async function statusOf(
   source: LiveSource,
   options: StatusOptions,
   checks: HealthChecks | undefined,
+  hasExisted = false,
 ): Promise<StatusReport> {
   const { onProgress } = options;
   const served = await source.kinds();
@@ -53,7 +56,7 @@ async function statusOf(
   const named = itemsInScope(inventory, scope).filter((item) => name === undefined || item.name === name);
   const subjects = options.health ? named.map(asRulesSeeIt) : named;
   const { unchecked, warnings } = unreadParts(inventory, scope, served);
-  if (subjects.length === 0) {
+  if (subjects.length === 0 && !hasExisted) {
     const isAllRead = unchecked.length === 0;
     if (isAllRead && name !== undefined) throw notFound(scope, name);
     if (scope.namespace !== undefined) await requireNamespace(source, scope.namespace);
@@ -63,7 +66,9 @@ async function statusOf(
   const commands = commandsFor(options);
   const clock = clockOf(options, source);
   let examinations = subjects.map((item) => examine(item, inventory, commands));
-  examinations = examinations.concat(examineBelow(subjects, inventory, commands));
+  const below = unfinishedBelow(subjects, inventory);
+  examinations = examinations.concat(below.flatMap((workload) => examineIfStuck(workload, inventory, commands)));
+  const causes = unreadCauses([...subjects, ...below], inventory, source.info);
   if (source.info.type === "cluster") examinations = await lookAgain(examinations, clock, source, served, onProgress);
 
   const verdicts = diagnose(examinations, clock);
@@ -76,9 +81,9 @@ async function statusOf(
     now: timeText(clock.now),
     graceSeconds: clock.grace / 1000,
     ...verdicts,
-    unchecked: [...unchecked, ...verdicts.unchecked, ...strippedNotice(source, subjects)],
+    unchecked: [...unchecked, ...verdicts.unchecked, ...causes.unchecked, ...strippedNotice(source, subjects)],
     ...(options.health && { health: healthOfAll(named, inventory, { checks, clock }) }),
-    warnings,
+    warnings: [...warnings, ...causes.warnings],
   };
   if (!options.repair) return report;
 

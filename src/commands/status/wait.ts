@@ -1,11 +1,10 @@
-import { bareRef } from "../../object/identity.js";
 import { dig, digList, digString } from "../../object/json.js";
 import type { LiveSource } from "../../object/live-source.js";
-import type { AwaitedObject, WaitResult } from "../../report/status-report.js";
+import type { WaitResult } from "../../report/status-report.js";
 import type { HealthChecks } from "../../status/health/health.js";
-import { outlookOf } from "../../status/health/outlook.js";
 import type { Item } from "../../status/inventory.js";
-import { type Look, waitForHealth } from "../wait/wait.js";
+import { sightingOf, vanished } from "../wait/sighting.js";
+import { type Sightings, waitForHealth } from "../wait/wait.js";
 import { gatherInventory, itemsInScope, unreadKinds } from "./gather.js";
 import type { StatusOptions } from "./options.js";
 import { resolveScope } from "./target.js";
@@ -30,20 +29,16 @@ export async function waitForScope(
     options.target === undefined ? !isSpokenFor(item) : name === undefined || item.name === name;
   let named: Item | undefined;
 
-  async function lookAt(started: number): Promise<Look> {
+  async function lookAt(started: number): Promise<Sightings> {
     const inventory = await gatherInventory(source, served, { ...scope, withHealth: true });
     const items = itemsInScope(inventory, scope).filter(isWanted);
     const unchecked = unreadKinds(inventory, scope.resources, scope.namespace, undefined);
-    if (named && items.length === 0 && unchecked.length === 0) return { objects: [deleted(named)], unchecked };
+    if (named && items.length === 0 && unchecked.length === 0) return { objects: [vanished(named)], unchecked };
     if (name !== undefined) named = items[0] ?? named;
     const context = { checks, clock: { now: Date.now(), grace }, started };
-    return { objects: items.map((item) => outlookOf(item, inventory, context)), unchecked };
+    return { objects: items.map((item) => sightingOf(item, inventory, context)), unchecked };
   }
-  return waitForHealth(lookAt, options.wait ?? {});
-}
-
-function deleted(item: Item): AwaitedObject {
-  return { ...bareRef(item), health: "degraded", message: "it no longer exists", cannotRecover: true };
+  return waitForHealth(lookAt, options.wait ?? {}, options.signal);
 }
 
 function isSpokenFor({ kindKey, object }: Item): boolean {

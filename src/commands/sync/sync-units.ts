@@ -45,6 +45,8 @@ export interface SyncRequest {
   readonly confirm: (planned: SyncReport) => boolean | Promise<boolean>;
   readonly signal?: AbortSignal | undefined;
   readonly onStep?: ((step: SyncStep) => void) | undefined;
+  /** Gets the tasks that owners were asked for. */
+  readonly onRequested?: ((tasks: readonly SyncTask[]) => void) | undefined;
 }
 
 /** @throws KubedeltaError, before any write, when a unit cannot be read or the cluster cannot be used. */
@@ -95,6 +97,7 @@ async function planAndWrite(request: SyncRequest, cluster: ClusterSource, worksp
   const hasWork = blockers.length === 0 && tasks.some(isPlanned);
   if (hasWork && (await request.confirm(report())))
     await takeSteps({ ...run, tasks, cluster, backupDir, signal, onStep, onProgress: settings.onProgress });
+  request.onRequested?.(tasks.filter(({ step }) => step.outcome === "requested"));
   return report();
 }
 

@@ -6,6 +6,7 @@ import { checkWaitOptions } from "../wait/wait.js";
 import type { SyncOptions } from "./options.js";
 import { syncRequestOf } from "./request.js";
 import { syncUnits } from "./sync-units.js";
+import type { SyncTask } from "./task.js";
 
 /**
  * Applies what differs, or asks its owner to. A step that fails costs that step, and running it again finishes the job.
@@ -18,11 +19,12 @@ export async function sync(given: SyncOptions): Promise<SyncReport> {
 
   checkWaitOptions(options.wait);
   const checks = await readHealthChecks(options.config);
-  const report = await syncUnits(request);
+  const requested: SyncTask[] = [];
+  const report = await syncUnits({ ...request, onRequested: (tasks) => requested.push(...tasks) });
   if (syncExitCode(report) === 2) return report;
   const { waitForSteps } = await import("./wait.js");
   try {
-    return { ...report, wait: await waitForSteps(report.steps, options, checks) };
+    return { ...report, wait: await waitForSteps(report.steps, requested, options, checks) };
   } catch (error) {
     if (!(error instanceof KubedeltaError)) throw error;
     // The record of what was written must outlive a cluster that has gone away since.

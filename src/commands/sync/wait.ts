@@ -2,42 +2,66 @@ import { openLiveSource } from "../../live/open.js";
 import { groupBy, uniqueBy } from "../../object/collections.js";
 import { bareRef, describeRef, kindKey } from "../../object/identity.js";
 import { digString } from "../../object/json.js";
-import type { LiveSource } from "../../object/live-source.js";
+import { ABSENT, type LiveSource } from "../../object/live-source.js";
 import type { AwaitedObject, Unchecked, WaitResult } from "../../report/status-report.js";
 import type { SyncStep } from "../../report/sync-report.js";
 import { hasNoStatus } from "../../status/health/builtin.js";
 import type { HealthChecks } from "../../status/health/health.js";
-import { type OutlookContext, outlookOf } from "../../status/health/outlook.js";
-import { degraded, healthy, unknown, type Verdict } from "../../status/health/verdict.js";
+import type { OutlookContext } from "../../status/health/outlook.js";
+import { healthy, progressing, unknown, type Verdict } from "../../status/health/verdict.js";
 import type { Inventory } from "../../status/inventory.js";
 import { gatherInventory } from "../status/gather.js";
 import { DEFAULT_GRACE_MS } from "../status/status.js";
-import { type Look, waitForHealth } from "../wait/wait.js";
+import { type Sighting, sightingOf, vanished } from "../wait/sighting.js";
+import { type Sightings, waitForHealth } from "../wait/wait.js";
 import type { SyncOptions } from "./options.js";
+import { hasOwnerWritten } from "./owner-write.js";
+import type { SyncTask } from "./task.js";
 
-/** Waits until what the steps wrote is healthy, and what they deleted is gone. */
+/** Waits until what the steps wrote, or asked an owner to write, is healthy, and what they deleted is gone. */
 export async function waitForSteps(
   steps: readonly SyncStep[],
+  requested: readonly SyncTask[],
   options: SyncOptions,
   checks: HealthChecks,
 ): Promise<WaitResult> {
-  const done = steps.filter(({ outcome }) => outcome === "done");
-  const isSettled = (step: SyncStep): boolean => step.action !== "delete" && hasNoStatus(step);
-  const known = [
-    ...steps.filter(({ outcome }) => outcome === "requested").map(leftToOwner),
-    ...done.filter(isSettled).map((step) => awaited(step, healthy("it was read back, and its kind has no status"))),
-  ];
-  const watched = done.filter((step) => !isSettled(step));
+  const written = steps.filter(({ outcome }) => outcome === "done");
+  const unwritten = new Set(requested);
   const { kubeconfig, context, as, asGroups, requestTimeoutMs, wait = {}, signal } = options;
   // A connection of its own also knows the kinds that the sync has added.
   const source = await openLiveSource({ kubeconfig, context, as, asGroups, requestTimeoutMs });
 
-  async function lookAt(started: number): Promise<Look> {
+  /** Until the owner has written an object, its health is that of what was there before. */
+  async function lookAtRequests(tasks: readonly [SyncTask, ...SyncTask[]]): Promise<Sightings> {
+    const refs = tasks.map(({ step }) => step);
+    const answers = await source.get(tasks[0].resource, refs);
+    const objects: AwaitedObject[] = [];
+    const unchecked: Unchecked[] = [];
+    for (const [index, task] of tasks.entries()) {
+      const answer = answers[index] ?? ABSENT;
+      if (answer.state === "unreadable") {
+        unchecked.push({ what: describeRef(task.step), reason: answer.reason });
+      } else if (hasOwnerWritten(task, answer.state === "found" ? answer.value : undefined)) {
+        unwritten.delete(task);
+        written.push(task.step);
+      } else {
+        objects.push(leftToOwner(task.step));
+      }
+    }
+    return { objects, unchecked };
+  }
+
+  async function lookAt(started: number): Promise<Sightings> {
+    const byKind = groupBy([...unwritten], ({ resource }) => `${resource.apiVersion}/${resource.kind}`);
+    const looks = await Promise.all([...byKind.values()].map(lookAtRequests));
     const outlook = { checks, clock: { now: Date.now(), grace: DEFAULT_GRACE_MS }, started };
+    const watched = written.filter((step) => !isSettled(step));
     const groups = [...groupBy(watched, ({ namespace }) => namespace ?? "").values()];
-    const looks = await Promise.all(groups.map((group) => lookAtNamespace(group, source, outlook)));
+    looks.push(...(await Promise.all(groups.map((group) => lookAtNamespace(group, source, outlook)))));
+    const readBack = healthy("it was read back, and its kind has no status");
+    const settled = written.filter(isSettled).map((step) => awaited(step, readBack));
     return {
-      objects: [...known, ...looks.flatMap(({ objects }) => objects)],
+      objects: [...settled, ...looks.flatMap(({ objects }) => objects)],
       unchecked: looks.flatMap(({ unchecked }) => unchecked),
     };
   }
@@ -48,13 +72,21 @@ export async function waitForSteps(
   }
 }
 
-async function lookAtNamespace(steps: readonly SyncStep[], source: LiveSource, context: OutlookContext): Promise<Look> {
+function isSettled(step: SyncStep): boolean {
+  return step.action !== "delete" && hasNoStatus(step);
+}
+
+async function lookAtNamespace(
+  steps: readonly SyncStep[],
+  source: LiveSource,
+  context: OutlookContext,
+): Promise<Sightings> {
   const namespace = steps[0]?.namespace;
   const served = await source.kinds();
   const keys = new Set(steps.map(kindKey));
   const resources = uniqueBy(served.resources, kindKey).filter((resource) => keys.has(kindKey(resource)));
   const inventory = await gatherInventory(source, served, { resources, namespace, withHealth: true });
-  const objects: AwaitedObject[] = [];
+  const objects: Sighting[] = [];
   const unchecked: Unchecked[] = [];
   for (const step of steps) {
     const reason = inventory.gap(step, namespace);
@@ -64,7 +96,7 @@ async function lookAtNamespace(steps: readonly SyncStep[], source: LiveSource, c
   return { objects, unchecked };
 }
 
-function outlookOfStep(step: SyncStep, inventory: Inventory, context: OutlookContext): AwaitedObject {
+function outlookOfStep(step: SyncStep, inventory: Inventory, context: OutlookContext): Sighting {
   const item = inventory.find(step);
   if (step.action === "delete") {
     if (!item) return awaited(step, healthy("it is gone"));
@@ -72,15 +104,12 @@ function outlookOfStep(step: SyncStep, inventory: Inventory, context: OutlookCon
       return awaited(step, unknown("it was deleted, and something has created it again"));
     return { ...bareRef(step), health: "progressing", message: "it is being deleted" };
   }
-  if (item) return outlookOf(item, inventory, context);
-  if (kindKey(step) === "Job.batch") return awaited(step, unknown("it was removed before its result was seen"));
-  return { ...awaited(step, degraded("it no longer exists")), cannotRecover: true };
+  return item ? sightingOf(item, inventory, context) : vanished(step);
 }
 
-/** Until the owner has applied it, the object's health is that of what was there before. */
 function leftToOwner(step: SyncStep): AwaitedObject {
   const owner = step.owner ? describeRef(step.owner) : "its owner";
-  return awaited(step, unknown(`${owner} was asked to ${step.action} it, and may not have done so yet`));
+  return awaited(step, progressing(`${owner} was asked to ${step.action} it, and has not done so as planned`));
 }
 
 function awaited(step: SyncStep, verdict: Verdict): AwaitedObject {

@@ -74,7 +74,8 @@ export function snapshotSource(snapshot: Snapshot, file: string, store: LineStor
       const page = lines.slice(start, start + PAGE_OBJECTS);
       await onPage(page.map((line) => fieldOf(line, "object")));
     }
-    const ofPart = part && snapshot.parts.get(partKey(resource, namespace, part.name));
+    const partIn = (scope: string | undefined) => part && snapshot.parts.get(partKey(resource, scope, part.name));
+    const ofPart = partIn(namespace) ?? partIn(undefined);
     const list = ofPart?.state === "found" ? ofPart : (covering(resource, namespace) ?? ofPart);
     if (list?.state === "found") return found(lines.length);
     return replay(list, `all ${resource.plural}${namespace ? ` in namespace ${namespace}` : ""}`);

@@ -4,7 +4,7 @@ import { evaluate, TYPE_NAMES } from "../../apiserver/cel/evaluate.js";
 import { type Expr, parseRule } from "../../apiserver/cel/parse.js";
 import { fromUntyped } from "../../apiserver/cel/untyped.js";
 import { Failure, typeOf, Unsupported, type Value } from "../../apiserver/cel/value.js";
-import { getKey, type JsonObject } from "../../object/json.js";
+import { dig, getKey, type JsonObject } from "../../object/json.js";
 import { numberAt, progressing, unknown, type Verdict } from "./verdict.js";
 
 /** In the order in which they are tried. The first that is true decides. */
@@ -28,8 +28,9 @@ export function parseHealthExpression(text: string): Expr | string {
 
 export function verdictOfExpressions(expressions: readonly HealthExpression[], object: JsonObject): Verdict {
   const generation = numberAt(object, "metadata", "generation");
-  const observed = numberAt(object, "status", "observedGeneration");
-  if (generation !== undefined && observed !== undefined && observed !== generation)
+  // One that is text, such as a hash, is left to the expressions.
+  const observed = dig(object, "status", "observedGeneration");
+  if (generation !== undefined && typeof observed === "number" && observed !== generation)
     return progressing(`its controller has seen generation ${observed}, and not yet ${generation}`);
   for (const { name, expr, place } of expressions) {
     const result = run(expr, object);

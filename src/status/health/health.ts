@@ -11,7 +11,7 @@ import { verdictByConvention } from "./conventions.js";
 import { progressing, unknown, type Verdict, WORST_FIRST } from "./verdict.js";
 
 /** What the user has stated of a kind's health, by `kindKey`. */
-export type HealthChecks = ReadonlyMap<string, (object: JsonObject) => Verdict>;
+export type HealthChecks = Pick<ReadonlyMap<string, (object: JsonObject) => Verdict>, "get" | "has">;
 
 export interface HealthContext {
   readonly checks?: HealthChecks | undefined;

@@ -4,8 +4,7 @@ import { targetOf } from "../inventory.js";
 import type { Rule, Subject } from "../rule.js";
 import { scalingOf } from "../scaling.js";
 import { conditionOf, withDetail } from "../stuck/obstacle.js";
-import { podCountsOf } from "../stuck/progress.js";
-import { obstacleOf } from "../stuck/why-stuck.js";
+import { isUnfinished, podCountsOf } from "../stuck/progress.js";
 import { scaleSelector } from "./scale-selector.js";
 import { scaleTargetMissing } from "./scale-target-missing.js";
 import { scaleValueMissing } from "./scale-value-missing.js";
@@ -51,7 +50,8 @@ function isExplained(subject: Subject): boolean {
   if (missing && "cure" in missing) return true;
   const target = inventory.find(targetOf(item));
   if (!target) return false;
-  if (obstacleOf(target, inventory) && podCountsOf(target).ready === 0) return true;
+  // Without a ready pod there is nothing to measure, whether the rollout is stuck or under way.
+  if (isUnfinished(target) && podCountsOf(target).ready === 0) return true;
   const ofTarget = { ...subject, item: target, scaling: scalingOf(target, inventory) };
   return [scaleSelector, scaleValueMissing].some((rule) => rule(ofTarget));
 }

@@ -1,13 +1,11 @@
 import { uniqueBy } from "../../object/collections.js";
-import { bareRef, describeRef, objectKey } from "../../object/identity.js";
-import type { Unchecked } from "../../report/status-report.js";
+import { bareRef, objectKey } from "../../object/identity.js";
 import { createdAt } from "../ages.js";
 import type { Item } from "../inventory.js";
 import { lineageOf } from "../lineage.js";
-import { isPaused } from "../paused.js";
 import type { Rule, Subject } from "../rule.js";
 import { cureOf } from "../stuck/cures.js";
-import { EVENT, otherRunsOf, POD, podOwnerOf, REPLICA_SET } from "../stuck/descent.js";
+import { otherRunsOf, POD, podOwnerOf } from "../stuck/descent.js";
 import { conditionOf } from "../stuck/obstacle.js";
 import { isUnfinished, JOB, podCountsOf, surrenderOf } from "../stuck/progress.js";
 import { obstacleOf } from "../stuck/why-stuck.js";
@@ -17,7 +15,7 @@ export const rolloutStuck: Rule = (subject) => {
   const { item, inventory } = subject;
   if (!isUnfinished(item) || isSuperseded(subject)) return undefined;
   const obstacle = obstacleOf(item, inventory);
-  if (!obstacle) return isPaused(item) ? undefined : unread(subject);
+  if (!obstacle) return undefined;
   const { cause, canRecover, holder, since, evidence } = obstacle;
   const pods = evidence.map((field) => field.item).filter(({ kind }) => kind === POD.kind);
   const way = [...lineageOf(item, inventory), item, podOwnerOf(item, inventory), ...pods, holder];
@@ -45,13 +43,4 @@ function isSuperseded({ item, inventory }: Subject): boolean {
   if (item.kind !== JOB.kind || !surrenderOf(item)) return false;
   const hasEnded = (job: Item): boolean => conditionOf(job, "Complete")?.status === "True" || !!surrenderOf(job);
   return otherRunsOf(item, inventory).some((job) => createdAt(job) > createdAt(item) && hasEnded(job));
-}
-
-function unread({ item, inventory }: Subject): Unchecked | undefined {
-  const { wanted, created } = podCountsOf(item);
-  const needed = [POD];
-  if (item.kind === "Deployment") needed.push(REPLICA_SET);
-  else if (created < wanted) needed.push(EVENT);
-  const reason = needed.map((kind) => inventory.gap(kind, item.namespace)).find(Boolean);
-  return reason ? { what: `why ${describeRef(item)} lacks pods`, reason } : undefined;
 }

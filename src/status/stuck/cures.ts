@@ -1,10 +1,15 @@
-import { dig, digString } from "../../object/json.js";
+import type { ObjectRef } from "../../object/identity.js";
+import { digString } from "../../object/json.js";
 import type { Cure } from "../../report/status-report.js";
+import type { Item } from "../inventory.js";
 import type { Subject } from "../rule.js";
+import { hasEarlierTemplate } from "./descent.js";
 import type { Obstacle, StuckCause } from "./obstacle.js";
+import { JOB, surrenderOf } from "./progress.js";
 
 const ADVICE: Readonly<Record<StuckCause, string>> = {
-  quota: "Raise the quota, free some of it, or change what the pods request.",
+  quota:
+    "Raise the quota, free some of it, or change what the pods request. Unless the workload is edited, the next attempt may be 17 minutes away.",
   policy: "Change the pod template so that it is admitted, or mend what refuses it.",
   unschedulable: "Lower the requests, loosen the selectors and affinities, tolerate the taint, or add a node.",
   "unbound-claim":
@@ -17,37 +22,39 @@ const ADVICE: Readonly<Record<StuckCause, string>> = {
   crash: "Read the log of the run that failed, and correct the program or its configuration.",
   "out-of-memory": "Raise the container's memory limit and request, or make it use less.",
   probe: "Check the probe's port, path and delays against what the container serves, and read its log.",
+  node: "Bring back the node or its kubelet, or delete the Node if it is gone for good.",
   terminating: "Bring back the pod's node, or whatever holds up its deletion.",
   deadline: "Its pods and events name no cause. Check that they are scheduled and started, or roll back.",
   "job-failed": "Correct the fault, then delete the Job and create it again: it will not retry.",
 };
 
-export function cureOf(obstacle: Obstacle, subject: Subject): Cure {
-  const { cause, holder, container } = obstacle;
-  const { item, commands } = subject;
-  if (isOutdated(obstacle, subject)) {
+export function cureOf(obstacle: Obstacle, { item, commands }: Subject): Cure {
+  const { cause, holder, container, isPreviousRun } = obstacle;
+  if (item.kind === "StatefulSet" && !["terminating", "node"].includes(cause) && hasEarlierTemplate(holder, item)) {
     return {
       text: "The pod has an earlier template, and a StatefulSet does not replace a pod that is not ready. Delete it.",
       command: commands.kubectl("delete", holder),
     };
   }
-  const text = ADVICE[cause];
+  const text = adviceFor(obstacle, item);
   if (cause === "crash" && container) {
-    const restarts = digString(holder.object, "spec", "restartPolicy") !== "Never";
-    return { text, command: commands.kubectl("logs", holder, "-c", container, ...(restarts ? ["--previous"] : [])) };
+    return {
+      text,
+      command: commands.kubectl("logs", holder, "-c", container, ...(isPreviousRun ? ["--previous"] : [])),
+    };
   }
-  const quota = cause === "quota" ? /quota: ([a-z0-9.-]+)/.exec(obstacle.message)?.[1] : undefined;
-  const target = quota ? { apiVersion: "v1", kind: "ResourceQuota", namespace: item.namespace, name: quota } : holder;
-  return { text, command: commands.kubectl("describe", target) };
+  return { text, command: commands.kubectl("describe", objectToRead(obstacle)) };
 }
 
-/** The template has changed since this pod was made. */
-function isOutdated({ holder, cause }: Obstacle, { item }: Subject): boolean {
-  if (item.kind !== "StatefulSet" || cause === "terminating") return false;
-  const revision = digString(holder.object, "metadata", "labels", "controller-revision-hash");
-  const known = ["currentRevision", "updateRevision"].map((key) => digString(item.object, "status", key));
-  const [current, update] = known;
-  if (!revision || !update || revision === update) return false;
-  // Below a partition, a pod is meant to keep the current revision.
-  return revision !== current || !dig(item.object, "spec", "updateStrategy", "rollingUpdate", "partition");
+function adviceFor({ cause, advice = ADVICE[cause] }: Obstacle, workload: Item): string {
+  const hasFailed = workload.kind === JOB.kind && surrenderOf(workload) !== undefined;
+  if (!hasFailed || cause === "job-failed") return advice;
+  return `${advice} Then delete the Job and create it again: it will not retry.`;
+}
+
+function objectToRead({ cause, message, holder }: Obstacle): ObjectRef {
+  const quota = cause === "quota" ? /quota: ([a-z0-9.-]+)/.exec(message)?.[1] : undefined;
+  if (quota) return { apiVersion: "v1", kind: "ResourceQuota", namespace: holder.namespace, name: quota };
+  const node = cause === "node" ? digString(holder.object, "spec", "nodeName") : undefined;
+  return node ? { apiVersion: "v1", kind: "Node", name: node } : holder;
 }

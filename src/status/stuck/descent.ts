@@ -16,7 +16,7 @@ export const REPLICA_SET: KindRef = { apiVersion: "apps/v1", kind: "ReplicaSet" 
 /** The kinds that hold the cause when a workload is stuck. */
 export const CAUSE_KINDS: readonly KindRef[] = [REPLICA_SET, POD, CLAIM, EVENT];
 
-const WARNED_KINDS = [POD, CLAIM, ...ROLLOUT_KINDS].map(({ kind }) => kind);
+const WARNED_KINDS = [POD, CLAIM, REPLICA_SET, ...ROLLOUT_KINDS].map(({ kind }) => kind);
 
 export interface Warning {
   readonly reason: string;
@@ -73,9 +73,23 @@ export function podOwnerOf(workload: Item, inventory: Inventory): Item {
   if (workload.kind !== "Deployment") return workload;
   const revisionOf = ({ object }: Item): number =>
     Number(digString(object, "metadata", "annotations", "deployment.kubernetes.io/revision") ?? 0);
-  const sets = childrenOf(workload, inventory).filter(({ kind }) => kind === REPLICA_SET.kind);
+  const sets = replicaSetsOf(workload, inventory);
   sets.sort((a, b) => revisionOf(b) - revisionOf(a) || createdAt(b) - createdAt(a));
   return sets[0] ?? workload;
+}
+
+export function replicaSetsOf(workload: Item, inventory: Inventory): Item[] {
+  return childrenOf(workload, inventory).filter(({ kind }) => kind === REPLICA_SET.kind);
+}
+
+/** Whether a StatefulSet's template has changed since it made this pod. */
+export function hasEarlierTemplate(pod: Item, { object }: Item): boolean {
+  const revision = digString(pod.object, "metadata", "labels", "controller-revision-hash");
+  const update = digString(object, "status", "updateRevision");
+  if (!revision || !update || revision === update) return false;
+  // Below a partition, a pod is meant to keep the current revision.
+  const isCurrent = revision === digString(object, "status", "currentRevision");
+  return !isCurrent || !dig(object, "spec", "updateStrategy", "rollingUpdate", "partition");
 }
 
 export function podsOf(owner: Item, inventory: Inventory): Item[] {

@@ -5,6 +5,9 @@ import type { FieldRef } from "../rule.js";
 
 export type { StuckCause };
 
+/** How long a pod may go without news, as while a large image is pulled. This is a Deployment's default deadline. */
+export const SILENCE_MS = 600_000;
+
 /** What keeps a workload from having its pods. */
 export interface Obstacle {
   readonly cause: StuckCause;
@@ -12,6 +15,8 @@ export interface Obstacle {
   readonly message: string;
   /** False when retrying will not help, or when its controller has given up. */
   readonly canRecover: boolean;
+  /** Only an edit helps. Without this, what cannot recover may still be mended from outside, as by pushing an image. */
+  readonly isFinal?: boolean;
   /** In milliseconds. It lies ahead while a pod is within the time that it may take to start. */
   readonly since: number;
   /** Nothing has reported a failure, so only the time tells it from a rollout that is under way. */
@@ -19,6 +24,10 @@ export interface Obstacle {
   /** The Pod, claim or workload to look at. */
   readonly holder: Item;
   readonly container?: string;
+  /** The container's log is that of its previous run. */
+  readonly isPreviousRun?: boolean;
+  /** In place of the advice for its cause. */
+  readonly advice?: string;
   readonly evidence: readonly FieldRef[];
 }
 

@@ -1,82 +1,71 @@
 import { dig, digList, digObject, digString } from "../../object/json.js";
-import { createdAt, instantOf } from "../ages.js";
+import { createdAt, instantOf, latest } from "../ages.js";
 import type { Inventory, Item } from "../inventory.js";
 import {
   type Container,
-  containerObstacle,
   containersOf,
   isAbout,
   MISSING_CONFIG,
+  startFailureOf,
   startupAllowance,
 } from "./container.js";
-import { CLAIM, type Warning, warningsOf } from "./descent.js";
-import { conditionOf, type Obstacle, withDetail } from "./obstacle.js";
+import { crashOf } from "./crash.js";
+import { type Warning, warningsOf } from "./descent.js";
+import { brief, conditionOf, type Obstacle, SILENCE_MS, withDetail } from "./obstacle.js";
+import { unscheduled } from "./scheduling.js";
 
-const DEFAULT_SCHEDULER = "default-scheduler";
 const VOLUME_FAILURES = ["FailedMount", "FailedAttachVolume", "FailedMapVolume"];
-/** A large image takes long to pull, and says nothing meanwhile. This is a Deployment's default deadline. */
-const PULL_ALLOWANCE_MS = 600_000;
 
 /** Why a pod is not ready. Undefined when it is, or when its status does not say. */
 export function podObstacle(pod: Item, inventory: Inventory): Obstacle | undefined {
   const ready = conditionOf(pod, "Ready");
   if (ready?.status === "True") return undefined;
-  const since = instantOf(ready?.changed) ?? createdAt(pod);
+  const initialized = conditionOf(pod, "Initialized");
+  // The time that its init containers took is no fault of the others.
+  const since = latest([
+    instantOf(ready?.changed) ?? createdAt(pod),
+    initialized?.status === "True" ? instantOf(initialized.changed) : undefined,
+  ]);
   const warnings = warningsOf(pod, inventory);
   const containers = containersOf(pod);
+  const failureOf = (container: Container): Obstacle | undefined =>
+    startFailureOf(container, warnings, since) ?? crashOf(container, warnings, since);
   return (
+    evicted(pod, since) ??
     unscheduled(pod, inventory) ??
-    containers.map((container) => containerObstacle(container, warnings, since)).find(Boolean) ??
+    containers.map(failureOf).find(Boolean) ??
     uncreated(pod, containers, warnings, since) ??
+    unreported(pod, containers) ??
     unready(pod, containers, warnings, since)
   );
 }
 
-function unscheduled(pod: Item, inventory: Inventory): Obstacle | undefined {
-  const scheduled = conditionOf(pod, "PodScheduled");
-  if (!scheduled) return unclaimed(pod);
-  // A gate is a queue's way to let a pod wait its turn.
-  if (scheduled.status !== "False" || scheduled.reason === "SchedulingGated") return undefined;
-  const base = { since: instantOf(scheduled.changed) ?? createdAt(pod), canRecover: true };
-  const isForClaim = /persistentvolumeclaim|persistent volumes to bind|VolumeBinding/i.test(scheduled.message);
-  const claim = isForClaim ? unboundClaimOf(pod, inventory) : undefined;
-  if (!claim) {
-    const message = withDetail(`Pod ${pod.name} cannot be scheduled`, scheduled.message);
-    const cause = isForClaim ? "unbound-claim" : "unschedulable";
-    return { ...base, cause, message, holder: pod, evidence: [scheduled.field] };
-  }
-  const [event] = warningsOf(claim, inventory);
-  const storageClass = digString(claim.object, "spec", "storageClassName");
-  const named = `PersistentVolumeClaim ${claim.name}${storageClass ? ` of class ${storageClass}` : ""}`;
+/** The kubelet ended the whole pod, so its containers' exit codes tell nothing. */
+function evicted(pod: Item, since: number): Obstacle | undefined {
+  const reason = digString(pod.object, "status", "reason");
+  if (!reason || digString(pod.object, "status", "phase") !== "Failed") return undefined;
   return {
-    ...base,
-    cause: "unbound-claim",
-    message: withDetail(`Pod ${pod.name} waits for ${named}, which is not bound`, event?.message),
-    holder: claim,
-    evidence: [scheduled.field, { item: claim, path: ["status", "phase"] }, ...(event ? [event.field] : [])],
+    cause: "job-failed",
+    message: withDetail(`Pod ${pod.name} was ended (${reason})`, brief(digString(pod.object, "status", "message"))),
+    canRecover: true,
+    since,
+    holder: pod,
+    evidence: [{ item: pod, path: ["status", "reason"] }],
   };
 }
 
-/** A pod that names a scheduler which does not run gets no condition at all. */
-function unclaimed(pod: Item): Obstacle | undefined {
-  const scheduler = digString(pod.object, "spec", "schedulerName") ?? DEFAULT_SCHEDULER;
-  if (scheduler === DEFAULT_SCHEDULER || digString(pod.object, "spec", "nodeName")) return undefined;
+function unreported(pod: Item, containers: readonly Container[]): Obstacle | undefined {
+  const node = digString(pod.object, "spec", "nodeName");
+  if (!node || containers.length > 0) return undefined;
   return {
-    cause: "unschedulable",
-    message: `Pod ${pod.name} waits for the scheduler ${scheduler}, which has not looked at it`,
+    cause: "node",
+    message: `Node ${node} has not reported on Pod ${pod.name}`,
     canRecover: true,
-    since: createdAt(pod),
+    since: (instantOf(conditionOf(pod, "PodScheduled")?.changed) ?? createdAt(pod)) + SILENCE_MS,
     isSilent: true,
     holder: pod,
-    evidence: [{ item: pod, path: ["spec", "schedulerName"] }],
+    evidence: [{ item: pod, path: ["spec", "nodeName"] }],
   };
-}
-
-function unboundClaimOf({ object, namespace }: Item, inventory: Inventory): Item | undefined {
-  return digList(object, "spec", "volumes")
-    .flatMap((volume) => digString(volume, "persistentVolumeClaim", "claimName") ?? [])
-    .flatMap((name) => inventory.find({ ...CLAIM, namespace, name }) ?? [])
-    .find((claim) => ["Pending", "Lost"].includes(digString(claim.object, "status", "phase") ?? ""));
 }
 
 /** The kubelet has the pod, and has started none of its containers. Only events say why. */
@@ -103,7 +92,7 @@ function uncreated(
     ...base,
     cause: "not-started",
     message: `Pod ${pod.name} has started none of its containers`,
-    since: since + PULL_ALLOWANCE_MS,
+    since: since + SILENCE_MS,
     isSilent: true,
     evidence: [{ item: pod, path: [...first.path, "state", "waiting", "reason"] }],
   };
@@ -117,24 +106,46 @@ function unready(
 ): Obstacle | undefined {
   // An init container may work for as long as it likes.
   if (digString(pod.object, "status", "phase") !== "Running" || containers.length === 0) return undefined;
-  const base = { cause: "probe", holder: pod, canRecover: true, isSilent: true } as const;
   const container = containers.find(({ status }) => dig(status, "state", "running") && dig(status, "ready") !== true);
-  if (!container) {
-    const ready = conditionOf(pod, "Ready");
-    const detail = ready?.message || warnings[0]?.message;
-    const message = withDetail(`Pod ${pod.name} runs, but is not ready`, detail);
-    return ready && { ...base, message, since, evidence: [ready.field] };
-  }
+  if (!container) return heldBack(pod, containers, since);
   const { name, status, path } = container;
   const event = warnings.find((warning) => warning.reason === "Unhealthy" && isAbout(warning, name));
   const started = instantOf(dig(status, "state", "running", "startedAt")) ?? since;
   const allowance = startupAllowance(container);
   const isFirstRun = !dig(status, "restartCount");
   return {
-    ...base,
+    cause: "probe",
+    holder: pod,
+    canRecover: true,
+    isSilent: true,
     container: name,
     message: withDetail(`container ${name} of Pod ${pod.name} runs, but does not pass its probe`, event?.message),
     since: isFirstRun ? Math.max(since, started + allowance) : since + allowance,
     evidence: [{ item: pod, path: [...path, "ready"] }, ...(event ? [event.field] : [])],
   };
+}
+
+/** No container fails a probe, and the pod is still not ready. */
+function heldBack(pod: Item, containers: readonly Container[], unreadySince: number): Obstacle | undefined {
+  const ready = conditionOf(pod, "Ready");
+  if (!ready) return undefined;
+  const starts = containers.map(({ status }) => instantOf(dig(status, "state", "running", "startedAt")));
+  const since = latest([unreadySince, ...starts]);
+  const base = { holder: pod, canRecover: true, isSilent: true, since, evidence: [ready.field] };
+  const areAllReady = containers.every(({ status, isInit }) => isInit || dig(status, "ready") === true);
+  const hasClosedGate = digList(pod.object, "spec", "readinessGates").some(
+    (gate) => conditionOf(pod, digString(gate, "conditionType") ?? "")?.status !== "True",
+  );
+  const message = withDetail(`Pod ${pod.name} runs, but is not ready`, ready.message);
+  if (!areAllReady) {
+    const advice = "One of its containers has ended, or has yet to start. The pod's events say which.";
+    return { ...base, cause: "not-started", message, since: since + SILENCE_MS, advice };
+  }
+  if (hasClosedGate) {
+    const advice = "Check the controller that sets the condition of its readiness gate, such as a load balancer's.";
+    return { ...base, cause: "probe", message, advice };
+  }
+  // Only the node controller takes readiness from a pod and leaves it to the containers.
+  const node = digString(pod.object, "spec", "nodeName");
+  return { ...base, cause: "node", message: `Pod ${pod.name} is not ready, because Node ${node} is not` };
 }

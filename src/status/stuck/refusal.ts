@@ -1,48 +1,69 @@
-import type { Json } from "../../object/json.js";
+import { dig } from "../../object/json.js";
 import { parseQuantity } from "../../object/quantity.js";
 import { createdAt, instantOf, latest, specTime, statusTime } from "../ages.js";
 import type { Inventory, Item } from "../inventory.js";
-import type { FieldRef } from "../rule.js";
-import { warningsOf } from "./descent.js";
+import { POD, podOwnerOf, podsOf, type Warning, warningsOf } from "./descent.js";
 import { conditionOf, type Obstacle } from "./obstacle.js";
-import { podCountsOf } from "./progress.js";
+import { DAEMON_SET, podCountsOf } from "./progress.js";
 
-/** A controller retries at once after an edit, so a refusal this much older is about an earlier spec. */
-const STALE_EVENT_MS = 60_000;
-const FINAL_REFUSAL =
+/** A controller retries at once when its object changes, so a refusal this much older than a change is history. */
+const RETRY_MS = 5000;
+const LASTING_REFUSAL =
   /violates PodSecurity|denied (the )?request|is invalid|must specify|usage per (Container|Pod)|limit to request ratio/;
 
 /** Why the API server does not let a workload's controller create pods. */
 export function refusalOf(workload: Item, inventory: Inventory): Obstacle | undefined {
-  const progressing = conditionOf(workload, "Progressing");
-  if (progressing?.reason === "ReplicaSetCreateError") {
-    return refused(workload, progressing.message, progressing.changed, progressing.field);
-  }
-  const failure = conditionOf(workload, "ReplicaFailure");
-  if (failure?.status === "True" && failure.reason !== "FailedDelete") {
-    const obstacle = refused(workload, failure.message, failure.changed, failure.field);
-    // A rollout under a tight quota is refused its surge again and again, and still gets on.
-    const advanced = progressing?.reason === "ReplicaSetUpdated" ? instantOf(progressing.updated) : undefined;
-    return { ...obstacle, since: latest([obstacle.since, advanced]) };
-  }
+  if (workload.kind === "Deployment") return refusalByCondition(workload, inventory);
   // The other kinds have no such condition.
-  const { wanted, created, updated } = podCountsOf(workload);
-  const lacksPods = created < wanted || (workload.kind === "DaemonSet" && updated < wanted);
-  if (workload.kind === "Deployment" || !lacksPods) return undefined;
-  const event = warningsOf(workload, inventory).find(({ reason }) => reason === "FailedCreate");
-  const edited = specTime(workload, inventory);
-  if (!event || (Number.isFinite(edited) && event.last + STALE_EVENT_MS < edited)) return undefined;
-  return { ...refused(workload, event.message, undefined, event.field), since: statusTime(workload) };
+  const event = lacksPods(workload) ? lastRefusalOf(workload, inventory) : undefined;
+  if (!event || isHistory(event, workload, inventory)) return undefined;
+  return refused(workload, event, statusTime(workload));
 }
 
-function refused(workload: Item, message: string, time: Json | undefined, field: FieldRef): Obstacle {
+function refusalByCondition(deployment: Item, inventory: Inventory): Obstacle | undefined {
+  const progressing = conditionOf(deployment, "Progressing");
+  if (progressing?.reason === "ReplicaSetCreateError")
+    return refused(deployment, progressing, instantOf(progressing.changed) ?? createdAt(deployment));
+  // The Deployment also repeats the failure of a ReplicaSet that is being replaced.
+  const owner = podOwnerOf(deployment, inventory);
+  const failure = conditionOf(owner, "ReplicaFailure");
+  if (failure?.status !== "True" || failure.reason === "FailedDelete") return undefined;
+  const failed = instantOf(failure.changed) ?? createdAt(owner);
+  // A rollout under a tight quota is refused its surge again and again, and still gets on.
+  const advanced = progressing?.reason === "ReplicaSetUpdated" ? instantOf(progressing.updated) : undefined;
+  // The condition keeps its first message, also once the pods are refused for something else.
+  const event = lastRefusalOf(owner, inventory);
+  return refused(deployment, event && event.last > failed ? event : failure, latest([failed, advanced]));
+}
+
+function lacksPods(workload: Item): boolean {
+  const { wanted, created, updated } = podCountsOf(workload);
+  const surge = dig(workload.object, "spec", "updateStrategy", "rollingUpdate", "maxSurge");
+  const surges = workload.kind === DAEMON_SET.kind && Boolean(surge) && surge !== "0%";
+  return created < wanted || (surges && updated < wanted);
+}
+
+function lastRefusalOf(owner: Item, inventory: Inventory): Warning | undefined {
+  return warningsOf(owner, inventory).find(({ reason }) => reason === "FailedCreate");
+}
+
+/** An event stays for an hour after its cause has gone. */
+function isHistory(event: Warning, workload: Item, inventory: Inventory): boolean {
+  const changes = [specTime(workload, inventory), statusTime(workload)].filter(Number.isFinite);
+  if (event.last + RETRY_MS < latest(changes)) return true;
+  const name = /^create Pod (\S+) in StatefulSet/i.exec(event.message)?.[1];
+  if (name) return inventory.find({ ...POD, namespace: workload.namespace, name }) !== undefined;
+  return podsOf(workload, inventory).some((pod) => createdAt(pod) > event.last + RETRY_MS);
+}
+
+function refused(workload: Item, { message, field }: Pick<Warning, "message" | "field">, since: number): Obstacle {
   // Each attempt has another pod's name in it.
   const why = message.replace(/^.*?pods "[^"]*" is forbidden: /, "").replace(/^Error creating: /, "");
   return {
     cause: /(exceeded|failed|insufficient) quota/.test(why) ? "quota" : "policy",
     message: `its pods are refused: ${why}`,
-    canRecover: !FINAL_REFUSAL.test(why) && !exceedsWholeQuota(why),
-    since: instantOf(time) ?? createdAt(workload),
+    canRecover: !LASTING_REFUSAL.test(why) && !exceedsWholeQuota(why),
+    since,
     holder: workload,
     evidence: [field],
   };

@@ -2,13 +2,15 @@ import { dig, digString } from "../../object/json.js";
 import { createdAt, instantOf, statusTime } from "../ages.js";
 import type { Inventory, Item } from "../inventory.js";
 import { isPaused } from "../paused.js";
-import { podOwnerOf, podsOf } from "./descent.js";
+import { CAUSE_KINDS, hasEarlierTemplate, podOwnerOf, podsOf, REPLICA_SET, replicaSetsOf } from "./descent.js";
 import { type Obstacle, withDetail } from "./obstacle.js";
 import { podObstacle } from "./pod.js";
-import { isUnfinished, JOB, numberAt, surrenderOf } from "./progress.js";
+import { DAEMON_SET, isUnfinished, JOB, numberAt, podCountsOf, surrenderOf } from "./progress.js";
 import { refusalOf } from "./refusal.js";
 
 export type { Obstacle, StuckCause } from "./obstacle.js";
+
+const CRASHES = ["crash", "out-of-memory", "probe"];
 
 /**
  * Why a Deployment, StatefulSet, DaemonSet or Job is stuck. Undefined for any other kind, and for one that is done,
@@ -29,24 +31,46 @@ export function whyStuck(
 /** Like `whyStuck`, but whatever the age. */
 export function obstacleOf(workload: Item, inventory: Inventory): Obstacle | undefined {
   if (!isUnfinished(workload) || isPaused(workload) || isUnobserved(workload)) return undefined;
-  const obstacles = [refusalOf(workload, inventory) ?? [], podObstacles(workload, inventory)].flat();
-  const [first] = obstacles.sort((a, b) => rankOf(a) - rankOf(b) || a.since - b.since);
   const surrender = surrenderOf(workload);
+  const isJob = workload.kind === JOB.kind;
+  const obstacles = [
+    refusalOf(workload, inventory) ?? [],
+    podObstacles(workload, inventory),
+    leaving(workload, inventory),
+  ].flat();
+  // Of a failed Job's attempts, the last one counts.
+  const order = isJob && surrender ? -1 : 1;
+  const [first] = obstacles.sort((a, b) => rankOf(a) - rankOf(b) || order * (a.since - b.since));
   if (!surrender) return first;
   const since = instantOf(surrender.changed) ?? statusTime(workload);
   if (first) {
-    const evidence = [surrender.field, ...first.evidence];
-    return { ...first, since: Math.min(first.since, since), canRecover: false, isSilent: false, evidence };
+    return {
+      ...first,
+      since: Math.min(first.since, since),
+      canRecover: false,
+      isFinal: isJob || first.isFinal === true,
+      isSilent: false,
+      evidence: [surrender.field, ...first.evidence],
+    };
   }
-  const isJob = workload.kind === JOB.kind;
   return {
     cause: isJob ? "job-failed" : "deadline",
     message: withDetail(surrender.reason ?? "Failed", surrender.message),
     canRecover: false,
+    isFinal: true,
     since,
     holder: workload,
     evidence: [surrender.field],
   };
+}
+
+/** What could not be read of a workload that lacks pods, unless a failure was found without it. */
+export function whyCauseUnknown(workload: Item, inventory: Inventory): string | undefined {
+  if (!isUnfinished(workload) || isPaused(workload)) return undefined;
+  const needed = CAUSE_KINDS.filter((kind) => kind !== REPLICA_SET || workload.kind === "Deployment");
+  const reason = needed.map((kind) => inventory.gap(kind, workload.namespace)).find(Boolean);
+  const obstacle = reason ? whyStuck(workload, inventory) : undefined;
+  return obstacle && obstacle.cause !== "deadline" ? undefined : reason;
 }
 
 /** What is hopeless comes first, and what is only slow last. */
@@ -63,28 +87,62 @@ function isUnobserved(workload: Item): boolean {
 function podObstacles(workload: Item, inventory: Inventory): Obstacle[] {
   const isJob = workload.kind === JOB.kind;
   const hasFailed = isJob && surrenderOf(workload) !== undefined;
-  const pods = podsOf(podOwnerOf(workload, inventory), inventory).sort((a, b) => createdAt(a) - createdAt(b));
-  return pods.flatMap((pod) => {
-    const deleted = instantOf(dig(pod.object, "metadata", "deletionTimestamp"));
-    // Only a StatefulSet must see a pod go before it replaces it.
-    if (deleted !== undefined) return workload.kind === "StatefulSet" ? terminating(pod, deleted) : [];
+  return currentPodsOf(workload, inventory).flatMap((pod) => {
     const phase = digString(pod.object, "status", "phase");
     // A pod that has ended gets replaced, unless its Job has given up.
     if (phase === "Succeeded" || (phase === "Failed" && !hasFailed)) return [];
     const obstacle = podObstacle(pod, inventory);
+    if (!obstacle || !isJob) return obstacle ?? [];
     // A Job's pods serve nobody, and need not be ready.
-    return !obstacle || (isJob && obstacle.cause === "probe" && obstacle.isSilent) ? [] : obstacle;
+    if (phase === "Running" && obstacle.isSilent && obstacle.cause !== "node") return [];
+    // Its backoffLimit says how many crashes are too many.
+    return CRASHES.includes(obstacle.cause) ? { ...obstacle, canRecover: true } : obstacle;
   });
 }
 
-function terminating(pod: Item, since: number): Obstacle {
-  return {
-    cause: "terminating",
-    message: `Pod ${pod.name} has not gone, so it cannot be replaced`,
-    canRecover: true,
-    since,
-    isSilent: true,
-    holder: pod,
-    evidence: [{ item: pod, path: ["metadata", "deletionTimestamp"] }],
-  };
+/** The pods that are neither going nor about to be replaced, the oldest first. */
+function currentPodsOf(workload: Item, inventory: Inventory): Item[] {
+  const pods = podsOf(podOwnerOf(workload, inventory), inventory)
+    .filter((pod) => deletedAt(pod) === undefined)
+    .sort((a, b) => createdAt(a) - createdAt(b));
+  const { spec } = workload.object;
+  if (workload.kind === DAEMON_SET.kind) {
+    // With a surge, the old pod stays until the new one on its node is ready.
+    const byNode = new Map(pods.map((pod) => [digString(pod.object, "spec", "nodeName") ?? pod.name, pod]));
+    return [...byNode.values()];
+  }
+  // In order, a pod that is not ready holds up its own replacement. In parallel, it only waits for its turn.
+  const replacesUnready =
+    dig(spec, "podManagementPolicy") === "Parallel" && dig(spec, "updateStrategy", "type") !== "OnDelete";
+  return replacesUnready ? pods.filter((pod) => !hasEarlierTemplate(pod, workload)) : pods;
+}
+
+/** The pods that must go before they are replaced, and have not. */
+function leaving(workload: Item, inventory: Inventory): Obstacle[] {
+  if (!waitsForOldPods(workload)) return [];
+  const pods = [workload, ...replicaSetsOf(workload, inventory)].flatMap((owner) => podsOf(owner, inventory));
+  return pods.flatMap((pod) => {
+    const since = deletedAt(pod);
+    if (since === undefined) return [];
+    return {
+      cause: "terminating",
+      message: `Pod ${pod.name} has not gone, so it cannot be replaced`,
+      canRecover: true,
+      since,
+      isSilent: true,
+      holder: pod,
+      evidence: [{ item: pod, path: ["metadata", "deletionTimestamp"] }],
+    };
+  });
+}
+
+function waitsForOldPods(workload: Item): boolean {
+  const { spec } = workload.object;
+  if (workload.kind === JOB.kind) return dig(spec, "podReplacementPolicy") === "Failed" && !surrenderOf(workload);
+  if (workload.kind !== "Deployment") return true;
+  return dig(spec, "strategy", "type") === "Recreate" && podCountsOf(workload).updated === 0;
+}
+
+function deletedAt(pod: Item): number | undefined {
+  return instantOf(dig(pod.object, "metadata", "deletionTimestamp"));
 }
