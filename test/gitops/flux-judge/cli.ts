@@ -8,6 +8,12 @@ import { scratchFolder, writeFiles } from "../../plan/support.js";
 import { findTool } from "../../support/binaries.js";
 
 export const APPLY = "application/apply-patch+yaml";
+const ATTEMPTS = 10;
+
+/** When a dry run fails, the CLI begins to exit before it prints, so a busy machine can lose its output. */
+function isWhole({ verdicts, dryRuns }) {
+  return [...dryRuns].every(([name, { status }]) => status !== 201 || verdicts.has(name));
+}
 
 export async function startFlux(plane) {
   let dryRuns = new Map();
@@ -32,6 +38,14 @@ export async function startFlux(plane) {
 
   /** `verdicts` has the word that Flux prints for an object, and `dryRuns` what it sent and got. Both are by name. */
   async function diff(kustomization: string, manifests) {
+    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+      const result = await runOnce(kustomization, manifests);
+      if (isWhole(result)) return result;
+    }
+    throw new Error(`In ${ATTEMPTS} runs, Flux never printed all that it would create`);
+  }
+
+  async function runOnce(kustomization: string, manifests) {
     dryRuns = new Map();
     writeFiles(home, { "source/all.yaml": documents(manifests) });
     const args = ["diff", "ks", kustomization, "--path=source", "--progress-bar=false", "--kube-api-qps=1000"];
