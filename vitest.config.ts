@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { SlowFirst } from "./test/support/sequencer.js";
 
 /** These replace a module, which only works in a process of their own. */
 const MOCKING = [
@@ -22,6 +23,7 @@ export default defineConfig({
     globalSetup: ["test/support/global-setup.ts"],
     // Each live file starts a control plane of its own.
     maxWorkers: 2,
+    sequence: { sequencer: SlowFirst },
     projects: [
       // Loading the source once for each file would take minutes.
       { test: { ...shared, name: "all", include: ["test/**/*.test.ts"], exclude: MOCKING, isolate: false } },

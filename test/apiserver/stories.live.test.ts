@@ -1,5 +1,5 @@
 import { beforeAll, it } from "vitest";
-import { waitFor } from "../support/control-plane.js";
+import { untilCrdsServed } from "../support/crds.js";
 import { describeLive } from "../support/live.js";
 import { SCHEMA_STORIES } from "./custom/stories.js";
 import { KIND_STORIES } from "./kinds/stories.js";
@@ -12,7 +12,7 @@ describeLive("the stories of applies, told with kubectl on a real server", (plan
 
   beforeAll(async () => {
     await plane.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", WIDGET_CRD);
-    await waitFor("the CRD", async () => (await plane.kubectl(["explain", "widget.spec"])).code === 0);
+    await untilCrdsServed(plane);
   });
 
   it.each(Object.entries({ ...MERGE_STORIES, ...PATCH_STORIES, ...SCHEMA_STORIES, ...KIND_STORIES }))(

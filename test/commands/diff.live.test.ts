@@ -4,6 +4,7 @@ import { withValue } from "../../src/object/json.js";
 import { stringifyJson } from "../../src/object/json-text.js";
 import { crdWith } from "../differential/random-crd.js";
 import { waitFor } from "../support/control-plane.js";
+import { untilCrdsServed } from "../support/crds.js";
 import { describeLive } from "../support/live.js";
 
 const OPEN = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
@@ -52,7 +53,7 @@ describeLive("diff against a cluster", (plane) => {
     firstActions = (await as("reader", [WIDGET, CRD, NAMESPACE])).resources.map(({ action }) => action);
 
     await run("apply --server-side -f -", [NAMESPACE, CRD]);
-    await run("wait --for=condition=Established crd/widgets.example.com");
+    await untilCrdsServed(plane);
     await run("apply --server-side -f -", [WIDGET, SECRET, AUTOSCALER]);
     // No controller aggregates the `view` role here, so its source is bound instead.
     await run("create clusterrole view-widgets --verb=get,list,watch --resource=widgets.example.com");

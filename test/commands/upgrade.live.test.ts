@@ -4,6 +4,7 @@ import { expect, it } from "vitest";
 import { snapshot, upgrade, upgradeExitCode } from "../../src/index.js";
 import { jsonEqual } from "../../src/object/json.js";
 import { waitFor } from "../support/control-plane.js";
+import { untilCrdsServed } from "../support/crds.js";
 import { describeLive } from "../support/live.js";
 import { widget, widgetCrd } from "../support/widgets.js";
 
@@ -54,6 +55,7 @@ describeLive("upgrade against a cluster", (plane) => {
     const marker = `marker${generation++}`;
     for (const { schema } of marked.spec.versions) schema.openAPIV3Schema.properties[marker] = TEXT;
     expect((await apply(CRDS, marked)).status).toBeLessThan(300);
+    await untilCrdsServed(plane);
     const apiVersion = `${crd.spec.group}/${crd.spec.versions[0].name}`;
     const probe = { ...widget("probe", { name: "a" }, apiVersion), [marker]: "x" };
     const query = "?dryRun=All&fieldValidation=Ignore";

@@ -98,7 +98,7 @@ describeLive("consequences, against the real controllers", (plane) => {
   }
 
   test(`${CHANGES} generated changes of seed ${SEED}`, { timeout: 4 * PATIENCE_S * 1000 }, async () => {
-    plane.startControllers(CONTROLLERS, ["--kube-api-qps=1000", "--kube-api-burst=1000"]);
+    plane.startControllers(CONTROLLERS);
     const pick = chooser(SEED);
     const changes = Array.from({ length: CHANGES }, (_, index) => generateChange(pick, index));
     const stage = (name: string) => changes.flatMap(({ stages }) => stages[name]);

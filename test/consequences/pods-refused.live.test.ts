@@ -145,7 +145,7 @@ describeLive("refused Pods, against the real controllers", (plane) => {
   }
 
   test(`${CHANGES} generated changes of seed ${SEED}`, { timeout: 4 * PATIENCE_S * 1000 }, async () => {
-    plane.startControllers(CONTROLLERS, ["--kube-api-qps=1000", "--kube-api-burst=1000"]);
+    plane.startControllers(CONTROLLERS);
     const pick = chooser(SEED);
     const stories = Array.from({ length: CHANGES }, (_, index) => generate(pick, index));
     await apply([...NODES, ...POLICY, ...stories.flatMap(({ before }) => before)]);

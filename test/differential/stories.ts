@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { threeWayMergePatch } from "../../src/apiserver/patch/json-merge.js";
 import { write } from "../../src/apiserver/write.js";
 import { diff } from "../../src/commands/diff/diff.js";
@@ -9,6 +8,7 @@ import { stringifyJson } from "../../src/object/json-text.js";
 import { found } from "../../src/object/live-source.js";
 import { builtinType } from "../../src/schema/builtin/index.js";
 import { typeFromCrd } from "../../src/schema/from-crd.js";
+import { untilCrdsServed } from "../support/crds.js";
 import { instantiate, loadSamples } from "../support/samples/index.js";
 import { isRefused, judge } from "./judge.js";
 import { randomCrd, randomSpec } from "./random-crd.js";
@@ -65,8 +65,7 @@ export async function customStories(plane, random, { first, namespace, crds, per
       stories.push({ type, manifest, crd: created.body });
     }
   }
-  // The server holds each create for 2 s until its CRD is 5 s old.
-  await sleep(5500);
+  await untilCrdsServed(plane);
   return stories;
 }
 

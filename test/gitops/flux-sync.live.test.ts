@@ -1,6 +1,6 @@
 import { beforeAll, expect, it } from "vitest";
 import { sync } from "../../src/index.js";
-import { waitFor } from "../support/control-plane.js";
+import { untilCrdsServed } from "../support/crds.js";
 import { describeLive } from "../support/live.js";
 import { configMap, kustomization, owned, TOOL_CRDS } from "./objects.js";
 
@@ -13,7 +13,7 @@ describeLive("asking Flux to reconcile", (plane) => {
   beforeAll(async () => {
     for (const crd of TOOL_CRDS) await apply(crd);
     await plane.request("POST", "/api/v1/namespaces", { metadata: { name: "flux-system" } });
-    await waitFor("the CRD", async () => (await plane.request("GET", KUSTOMIZATIONS)).status === 200);
+    await untilCrdsServed(plane);
   });
 
   const entries = [{ id: "default_other__ConfigMap", v: "v1" }];

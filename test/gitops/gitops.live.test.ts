@@ -8,7 +8,7 @@ import { withoutBookkeeping } from "../../src/object/bookkeeping.js";
 import { withValue } from "../../src/object/json.js";
 import { build } from "../../src/tools/flux/model/build.js";
 import { parseYaml } from "../../src/yaml/parse.js";
-import { waitFor } from "../support/control-plane.js";
+import { untilCrdsServed } from "../support/crds.js";
 import { describeLive } from "../support/live.js";
 import {
   actionsOf,
@@ -60,10 +60,7 @@ describeLive("Argo CD, Flux and Pulumi on a real server", (plane) => {
   beforeAll(async () => {
     await apply("setup", ...TOOL_CRDS);
     for (const name of ["argocd", "flux-system"]) await addNamespace(name);
-    for (const { spec } of TOOL_CRDS) {
-      const url = `/apis/${spec.group}/${spec.versions[0].name}`;
-      await waitFor(spec.group, async () => (await plane.request("GET", url)).status === 200);
-    }
+    await untilCrdsServed(plane);
   });
 
   it("predicts Argo CD's client-side sync, its pruning and what its status misses", async () => {

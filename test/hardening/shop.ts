@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { waitFor } from "../support/control-plane.js";
+import { untilCrdsServed } from "../support/crds.js";
 import { widget, widgetCrd } from "../support/widgets.js";
 
 const metadata = (name) => ({ name, namespace: "default", labels: { app: "shop" } });
@@ -52,7 +52,8 @@ export async function stockShop(plane) {
     secret,
     sized("stuck", { replicas: 5 }),
   ];
-  await waitFor("Widgets to be served", async () => (await apply(objects)) === 0);
+  await untilCrdsServed(plane);
+  expect(await apply(objects)).toBe(0);
   const path = "/apis/example.com/v1/namespaces/default/widgets/stuck/status";
   const { body } = await plane.request("PATCH", path, { status: { replicas: 2 } }, "application/merge-patch+json");
   const owner = {

@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { status } from "../../src/commands/status/status.js";
 import { workspace } from "../cli/run.js";
 import { configMap, put } from "../serve/running.js";
+import { untilCrdsServed } from "../support/crds.js";
 import { describeLive } from "../support/live.js";
 import { widget, widgetCrd } from "../support/widgets.js";
 import { describeInBrowser, eventually, textOf } from "./support.js";
@@ -85,7 +86,7 @@ describeLive("the page of a running watcher", (plane) => {
       const scale = { specReplicasPath: ".spec.replicas", statusReplicasPath: ".status.replicas" };
       crd.spec.versions[0].subresources = { status: {}, scale };
       await run("create -f -", crd);
-      await run("wait --for=condition=Established crd/widgets.example.com");
+      await untilCrdsServed(plane);
       const path = "/apis/example.com/v1/namespaces/default/widgets";
       const { apiVersion, kind, metadata } = (await plane.request("POST", path, widget("edge", { replicas: 1 }))).body;
       const ownerReferences = [{ apiVersion, kind, name: "edge", uid: metadata.uid, controller: true }];

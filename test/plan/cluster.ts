@@ -4,6 +4,7 @@ import { expect } from "vitest";
 import { plan } from "../../src/commands/plan/plan.js";
 import { configMap, freeFormCrd, TOOL_CRDS } from "../gitops/objects.js";
 import type { ControlPlane } from "../support/control-plane.js";
+import { untilCrdsServed } from "../support/crds.js";
 import { THIS_URL } from "./support.js";
 
 /** A value that only the cluster's Secrets hold. */
@@ -96,7 +97,7 @@ export function clusterOn(plane: ControlPlane) {
     const crds = [...TOOL_CRDS, freeFormCrd("argoproj.io", "v1alpha1", "ApplicationSet")];
     const users = [...readOnly("reader", ["*"]), ...readOnly("viewer", ["configmaps", "namespaces"])];
     await run("apply", ...crds, ...users, namespace("argocd"), namespace("flux-system"));
-    await run("wait --for=condition=Established", ...crds);
+    await untilCrdsServed(plane);
     context = (await plane.kubectl(["config", "current-context"])).stdout.trim();
   }
   return {

@@ -10,6 +10,7 @@ import { status } from "../../src/commands/status/status.js";
 import { statusExitCode } from "../../src/report/status-report.js";
 import { workspace } from "../cli/run.js";
 import { waitFor } from "../support/control-plane.js";
+import { untilCrdsServed } from "../support/crds.js";
 import { describeLive } from "../support/live.js";
 import { crd, GROUP, RBAC, rbac } from "./builders.js";
 import { deploymentOf, MERGE, OPERATOR_PATH, startOperator } from "./test-operator.js";
@@ -93,7 +94,7 @@ describeLive("status, with real controllers and an operator that freezes", (plan
       { ...bind("limited", "limited"), kind: "ClusterRoleBinding", metadata: { name: "limited" } },
       bind("viewer", "view"),
     );
-    await waitFor("the CRD", async () => JSON.stringify(await get(`/apis/${GROUP}/v1`)).includes("collectors/scale"));
+    await untilCrdsServed(plane);
     plane.startControllers(["deployment", "replicaset", "horizontalpodautoscaling", "clusterrole-aggregation"]);
     const collector = { apiVersion: `${GROUP}/v1`, kind: "Collector", spec: { replicas: 2 } };
     await create(

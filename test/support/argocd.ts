@@ -11,6 +11,7 @@ import { afterAll, beforeAll, describe } from "vitest";
 import { freeFormCrd } from "../gitops/objects.js";
 import { ARGOCD_TOOLS, findTool } from "./binaries.js";
 import { type ControlPlane, waitFor } from "./control-plane.js";
+import { untilCrdsServed } from "./crds.js";
 import { describeLive } from "./live.js";
 
 const SANDBOX = fileURLToPath(new URL("argocd-sandbox.js", import.meta.url));
@@ -206,8 +207,7 @@ async function install(plane: ControlPlane, settings: Record<string, string>) {
   ];
   const { code, stderr } = await plane.kubectl(["apply", "-f-"], objects.map((one) => JSON.stringify(one)).join("\n"));
   if (code !== 0) throw new Error(stderr);
-  for (const plural of ["applications", "applicationsets", "appprojects"])
-    await waitFor(plural, async () => (await plane.request("GET", `${API}/${plural}`)).status === 200);
+  await untilCrdsServed(plane);
 }
 
 /**

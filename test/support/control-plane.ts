@@ -14,9 +14,15 @@ import { installBinaries, NO_BINARIES } from "./binaries.js";
 const USERS = ["admin", "reader", "viewer", "limited"];
 
 export type ControlPlane = Awaited<ReturnType<typeof startControlPlane>>;
+export type ControlPlaneOptions = Parameters<typeof launchControlPlane>[0];
 
-/** Starts a real etcd and kube-apiserver on loopback. Later flags override earlier ones. */
-export async function startControlPlane({ flags = [] as string[], serviceAccountAdmission = false } = {}) {
+/** Starts a real etcd and kube-apiserver on loopback, and waits until they are ready. */
+export async function startControlPlane(options?: ControlPlaneOptions) {
+  return (await launchControlPlane(options)).ready();
+}
+
+/** Starts the programs, and does not wait for them. Later flags override earlier ones. */
+export async function launchControlPlane({ flags = [] as string[], serviceAccountAdmission = false } = {}) {
   const binaries = installBinaries();
   if (!binaries) throw new Error(NO_BINARIES);
   const folder = mkdtempSync(join(tmpdir(), "kubedelta-control-plane-"));
@@ -124,6 +130,8 @@ export async function startControlPlane({ flags = [] as string[], serviceAccount
       "--secure-port=0",
       `--flex-volume-plugin-dir=${file("volume-plugins")}`,
       "--horizontal-pod-autoscaler-sync-period=1s",
+      "--kube-api-qps=1000",
+      "--kube-api-burst=1000",
       ...moreFlags,
     ];
     children.push(spawn(join(binaries.folder, "kube-controller-manager"), args, { stdio: ["ignore", log, log] }));
@@ -178,32 +186,35 @@ export async function startControlPlane({ flags = [] as string[], serviceAccount
     });
   }
 
-  try {
-    await untilReady();
-  } catch (error) {
-    await stop();
-    throw error;
+  async function ready() {
+    try {
+      await untilReady();
+    } catch (error) {
+      await stop();
+      throw error;
+    }
+    return {
+      serverVersion: (await request("GET", "/version")).body.gitVersion,
+      url,
+      etcdUrl,
+      folder,
+      caFile,
+      tokens,
+      binaries,
+      kubeconfig,
+      kubeconfigFor,
+      request,
+      kubectl,
+      startControllers,
+      startScheduler,
+      killApiServer,
+      freezeEtcd,
+      restartApiServer,
+      stop,
+    };
   }
-  const serverVersion = (await request("GET", "/version")).body.gitVersion;
-  return {
-    serverVersion,
-    url,
-    etcdUrl,
-    folder,
-    caFile,
-    tokens,
-    binaries,
-    kubeconfig,
-    kubeconfigFor,
-    request,
-    kubectl,
-    startControllers,
-    startScheduler,
-    killApiServer,
-    freezeEtcd,
-    restartApiServer,
-    stop,
-  };
+
+  return { folder, pids: children.map(({ pid }) => pid), ready };
 }
 
 export async function waitFor(what: string, condition: () => Promise<boolean> | boolean, seconds = 120) {

@@ -4,7 +4,7 @@ import { diff, snapshot, sync } from "../../src/index.js";
 import { workspace } from "../cli/run.js";
 import { crdWith } from "../differential/random-crd.js";
 import { kustomization, owned } from "../gitops/objects.js";
-import { waitFor } from "../support/control-plane.js";
+import { untilCrdsServed } from "../support/crds.js";
 import { describeLive } from "../support/live.js";
 import { widget, widgetCrd } from "../support/widgets.js";
 
@@ -63,7 +63,7 @@ describeLive("sync's guards", (plane) => {
       namespace("flux-system"),
       { ...crd, metadata: { name: `kustomizations.${group}` }, spec: { ...crd.spec, names } },
     ]);
-    await waitFor("the CRD", async () => (await plane.kubectl(["get", "kustomizations"])).code === 0);
+    await untilCrdsServed(plane);
   });
 
   it("does not prune for one source what another one holds", async () => {

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { sync } from "../../src/index.js";
-import { waitFor } from "../support/control-plane.js";
+import { untilCrdsServed } from "../support/crds.js";
 import { describeLive } from "../support/live.js";
 
 const ARGO = "argoproj.io/v1alpha1";
@@ -43,9 +43,7 @@ describeLive("sync --prune on the objects of Argo CD and Flux", (plane) => {
     for (const object of ALL) {
       await plane.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crdOf(object));
     }
-    for (const object of ALL) {
-      await waitFor("the CRD", async () => (await plane.request("GET", collectionOf(object))).status === 200);
-    }
+    await untilCrdsServed(plane);
     const flags = ["--prune", "--applyset=deployers", "--namespace=default"];
     const input = [STAYS, ...ALL].map((one) => JSON.stringify(one)).join("\n");
     const { code, stderr } = await plane.kubectl(["apply", "-f", "-", ...flags], input);

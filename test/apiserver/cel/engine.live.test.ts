@@ -1,6 +1,7 @@
 import { beforeAll, expect, it } from "vitest";
 import { diff } from "../../../src/index.js";
 import { waitFor } from "../../support/control-plane.js";
+import { untilCrdsServed } from "../../support/crds.js";
 import { describeLive } from "../../support/live.js";
 import { EXPRESSIONS, SCHEMA, VALUE } from "./expressions.js";
 import { crdOf, GROUP, namesIn, STORIES, storyCrd, widget } from "./stories.js";
@@ -22,7 +23,7 @@ describeLive("CEL on a real server", (plane) => {
 
   beforeAll(async () => {
     await store(CRDS, storyCrd(false));
-    await waitFor("the CRD", async () => (await plane.request("GET", WIDGETS)).status === 200);
+    await untilCrdsServed(plane);
     await Promise.all(STORIES.map(([, stored], index) => stored && store(WIDGETS, widget(`w${index}`, stored))));
     await store(CRDS, storyCrd(true));
     await waitFor("the rules", async () => (await refusers("probe", { small: 10 })).length > 0);
@@ -52,7 +53,7 @@ describeLive("CEL on a real server", (plane) => {
     const spec = { ...SCHEMA, "x-kubernetes-validations": rules };
     await store(CRDS, crdOf("table.example.com", { type: "object", properties: { spec } }));
     const path = "/apis/table.example.com/v1/widgets";
-    await waitFor("the CRD", async () => (await plane.request("GET", path)).status === 200);
+    await untilCrdsServed(plane);
     const object = { ...widget("a", { spec: VALUE }), apiVersion: "table.example.com/v1" };
     const { body } = await plane.request("POST", `${path}?dryRun=All`, object);
     const messages: string[] = body.details.causes.map(({ message }) => message);

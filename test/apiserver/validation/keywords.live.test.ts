@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { validateSchema } from "../../../src/apiserver/validation/schema.js";
 import { schemaFromJson } from "../../../src/schema/from-json-schema.js";
 import { crdWith } from "../../differential/random-crd.js";
-import { waitFor } from "../../support/control-plane.js";
+import { untilCrdsServed } from "../../support/crds.js";
 import { describeLive } from "../../support/live.js";
 
 const FORMATS =
@@ -168,7 +168,8 @@ describeLive("schema keywords on a real server", (plane) => {
         metadata: { name: "a" },
         ...fields,
       });
-    await waitFor("the CRD", async () => (await create({})).status === 201);
+    await untilCrdsServed(plane);
+    expect((await create({})).status).toBe(201);
 
     const disagreements = [];
     for (const value of [...TEXTS, ...OTHERS]) {

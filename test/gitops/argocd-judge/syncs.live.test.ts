@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { workspace } from "../../cli/run.js";
 import { commit } from "../../serve/running.js";
 import { describeArgocd } from "../../support/argocd.js";
-import { waitFor } from "../../support/control-plane.js";
+import { untilCrdsServed } from "../../support/crds.js";
 import { freeFormCrd } from "../objects.js";
 import { tell } from "./rounds.js";
 import { storyOf } from "./stories.js";
@@ -18,7 +18,7 @@ describeArgocd("generated syncs", (argocd, plane) => {
   it("leave every object as predicted", { timeout: 3_600_000 }, async () => {
     const crds = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
     await plane.request("POST", crds, freeFormCrd("example.com", "v1", "Gadget"));
-    await waitFor("gadgets", async () => (await plane.request("GET", "/apis/example.com/v1/gadgets")).status === 200);
+    await untilCrdsServed(plane);
     // This one waits for the repo server, which the others would find not listening yet.
     const { cwd } = workspace();
     commit(cwd, { "empty/README": "" });

@@ -1,8 +1,8 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { jsonEqual } from "../../../src/object/json.js";
 import { stringifyJson } from "../../../src/object/json-text.js";
 import { seeded } from "../../differential/random.js";
 import type { ControlPlane } from "../../support/control-plane.js";
+import { untilCrdsServed } from "../../support/crds.js";
 import { addingRule, EXPRESSIONS } from "./expressions.js";
 import { promisesNoChange, randomUpgrade } from "./mutations.js";
 import { acceptedObjects } from "./objects.js";
@@ -43,8 +43,7 @@ export async function replayUpgrades(plane: ControlPlane, pairs) {
     const batch = [];
     for (const pair of pairs.slice(start, start + PAIRS_AT_ONCE))
       batch.push({ ...pair, was: await install(plane, pair.before), now: await install(plane, pair.after) });
-    // The server holds each create for 2 s until its CRD is 5 s old.
-    await sleep(5500);
+    await untilCrdsServed(plane);
     for (const pair of batch) await replayPair(plane, pair, tally);
     for (const { crd } of batch.flatMap(({ was, now }) => [was, now]))
       if (crd) await plane.request("DELETE", `${CRDS}/${crd.metadata.name}`);
