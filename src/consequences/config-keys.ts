@@ -7,7 +7,7 @@ const TEXT_FIELDS = ["data", "stringData"];
 const FIELDS = [...TEXT_FIELDS, "binaryData"];
 
 /** The keys of a ConfigMap or a Secret. They are known even where the values are withheld. */
-export function keysOf(config: JsonObject | undefined): string[] {
+function keysOf(config: JsonObject | undefined): string[] {
   return FIELDS.flatMap((field) => Object.keys(digObject(config, field) ?? {}));
 }
 

@@ -1,6 +1,7 @@
 // What is absent at the moment of an apply may be on its way: Kubernetes, an operator or a hook makes it.
 import { groupBy } from "../object/collections.js";
 import {
+  annotationOf,
   groupOf,
   type KindRef,
   kindKey,
@@ -14,7 +15,6 @@ import { dig, digString, type JsonObject } from "../object/json.js";
 import { builtinResource } from "../schema/builtin/index.js";
 import { type ObjectChange, onlyRelabels } from "./change.js";
 import type { Cluster } from "./cluster.js";
-import { annotationOf } from "./fields.js";
 import { CLAIM, CONFIG_MAP, GATEWAY, JOB, STATEFUL_SET } from "./kinds.js";
 import { referencesOf } from "./references.js";
 import { claimPrefixesOf, claimPrefixOf } from "./volumes.js";
@@ -37,7 +37,7 @@ const SECRET_MAKERS = new Map<string, SecretNames>([
   ["Certificate.cert-manager.io", (object) => [digString(object, "spec", "secretName")]],
   ["Ingress.networking.k8s.io", certificatesOf],
   [kindKey(GATEWAY), certificatesOf],
-  ["Service", (object) => [annotationOf(object, "service.beta.openshift.io/serving-cert-secret-name")]],
+  ["Service", (object) => [annotationOf(object, "service.beta.openshift.io/serving-cert-secret-name") ?? ""]],
 ]);
 const ISSUER_ANNOTATIONS = ["cert-manager.io/issuer", "cert-manager.io/cluster-issuer", "kubernetes.io/tls-acme"];
 

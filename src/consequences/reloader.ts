@@ -1,6 +1,5 @@
-import { refOf } from "../object/identity.js";
+import { annotationOf, refOf } from "../object/identity.js";
 import { dig, type JsonObject } from "../object/json.js";
-import { annotationOf } from "./fields.js";
 import { templateOf } from "./workloads.js";
 
 const DOMAIN = "reloader.stakater.com";
@@ -11,7 +10,8 @@ const WILDCARD = /\.[*+]|[[(\\]/;
 export function isReloaded(workload: JsonObject, config: JsonObject): boolean {
   const { kind, name } = refOf(config);
   const type = kind.toLowerCase();
-  const setting = (key: string): string => annotationOf(workload, key) || annotationOf(templateOf(workload), key);
+  const setting = (key: string): string =>
+    annotationOf(workload, key) || (annotationOf(templateOf(workload), key) ?? "");
   const isListedIn = (key: string): boolean =>
     setting(key)
       .split(",")

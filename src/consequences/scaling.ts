@@ -31,7 +31,7 @@ export interface Autoscaler {
   readonly scalesFromZero: boolean;
 }
 
-export function rescaleOf(change: ObjectChange): Rescale | undefined {
+function rescaleOf(change: ObjectChange): Rescale | undefined {
   if (!isUpdate(change)) return undefined;
   const from = dig(change.before, ...REPLICAS);
   if (typeof from !== "number") return undefined;

@@ -45,8 +45,8 @@ export function sideOf(object: JsonObject, manifest: Manifest, type: MergeType, 
   }));
   const places = fields.flatMap(({ stated, keyed, standIns }) => {
     const moved = isLive ? movedTo(keyed, object, manifest.object, standIns) : [];
-    const copies = copiesOf(keyed, object, manifest.object, stated);
-    const paths = object === manifest.object ? [stated] : [keyed, ...copies, ...moved];
+    const isAsWritten = object === manifest.object;
+    const paths = isAsWritten ? [stated] : [keyed, ...copiesOf(keyed, object, manifest.object, stated), ...moved];
     const found = paths.map((path) => followPath(object, path)).filter(({ value }) => value !== undefined);
     return found.map(({ walked }) => ({ path: walked, standIns }));
   });

@@ -1,8 +1,5 @@
+import { annotationOf } from "./identity.js";
 import { dig, digString, type JsonObject, withValue } from "./json.js";
-
-function annotationOf(object: JsonObject, key: string): string | undefined {
-  return digString(object, "metadata", "annotations", key);
-}
 
 /** Argo CD's own annotation wins over Helm's. */
 function hookAnnotationOf(object: JsonObject): string | undefined {

@@ -47,6 +47,14 @@ export function uidOf(object: JsonObject | undefined): string {
   return digString(object, "metadata", "uid") ?? "";
 }
 
+export function labelOf(object: Json | undefined, key: string): string | undefined {
+  return digString(object, "metadata", "labels", key);
+}
+
+export function annotationOf(object: Json | undefined, key: string): string | undefined {
+  return digString(object, "metadata", "annotations", key);
+}
+
 function textOf(value: Json | undefined): string {
   return typeof value === "string" ? value : "";
 }

@@ -3,6 +3,8 @@ import { entriesOf, isList, isObject, type Json, type JsonDraft, setKey } from "
 
 /** Sixteen digits. Written without `{16}`, the search skips most characters. */
 const LONG_DIGITS = new RegExp("\\d".repeat(16));
+/** JSON allows these in a string as they are. YAML refuses them, or takes them for line breaks. */
+const NOT_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
 /** An integer as the server holds it: exact within 64 bits, and a double beyond. */
 export function fromBigInt(value: bigint): number | bigint {
@@ -46,6 +48,11 @@ export function stringifyJson(value: unknown, indent = 0): string {
     if (!(error instanceof TypeError)) throw error;
     return write(value, " ".repeat(indent), "");
   }
+}
+
+/** JSON that a YAML parser reads as the same value. */
+export function asYaml(value: Json): string {
+  return stringifyJson(value).replace(NOT_YAML, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /** Compact JSON with sorted keys: equal values give equal text. */

@@ -1,4 +1,4 @@
-import { LAST_APPLIED } from "../object/identity.js";
+import { annotationOf, LAST_APPLIED } from "../object/identity.js";
 import { digObject, digString, entriesOf, isObject, type Json, type JsonObject, withValue } from "../object/json.js";
 import { parseJson, stringifyJson } from "../object/json-text.js";
 
@@ -102,7 +102,7 @@ function mapValues(object: JsonObject, path: readonly string[], map: (key: strin
 
 function lastApplied(object: JsonObject): JsonObject | undefined {
   try {
-    const applied = parseJson(digString(object, "metadata", "annotations", LAST_APPLIED) ?? "null");
+    const applied = parseJson(annotationOf(object, LAST_APPLIED) ?? "null");
     return isObject(applied) ? applied : undefined;
   } catch {
     return undefined;

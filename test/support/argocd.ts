@@ -53,7 +53,7 @@ export function describeArgocd(
 }
 
 /** Starts Argo CD's real application controller and repo server, for the namespace argocd. It reads `file://` repositories. */
-export async function startArgocd(plane: ControlPlane, { settings = {}, applicationSets }: ArgocdOptions = {}) {
+async function startArgocd(plane: ControlPlane, { settings = {}, applicationSets }: ArgocdOptions = {}) {
   await install(plane, settings);
   // Argo CD deletes hooks and prunes in the foreground, which only the garbage collector finishes.
   plane.startControllers(["garbagecollector"]);

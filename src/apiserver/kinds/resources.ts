@@ -7,7 +7,7 @@ import type { Field } from "./field.js";
 const ONE = 10n ** 9n;
 const MILLI = 10n ** 6n;
 const CONTAINER_RESOURCE = /^(?:cpu|memory|ephemeral-storage|hugepages-.*|.*kubernetes\.io\/.*|(?!requests\.).*\/.*)$/;
-const POD_RESOURCE = /^(?:cpu|memory|hugepages-.*)$/;
+export const POD_RESOURCE = /^(?:cpu|memory|hugepages-.*)$/;
 const COUNTED =
   /^(?:pods|services(?:\.nodeports|\.loadbalancers)?|replicationcontrollers|resourcequotas|secrets|configmaps|persistentvolumeclaims)$/;
 

@@ -1,6 +1,7 @@
 // Matches allocClusterIPs, initNodePorts, updateNodePorts and allocHealthCheckNodePort in
 // k8s.io/kubernetes/pkg/registry/core/service/storage, as far as they refuse what a Service asks for.
 
+import { refOf } from "../../object/identity.js";
 import type { ListRequest } from "../request.js";
 import type { Draft } from "./draft.js";
 import { type Field, readOnly } from "./field.js";
@@ -67,10 +68,6 @@ function serviceRanges(draft: Draft): string[] {
   return objects.flatMap((object) => object.at("spec", "cidrs").children.map(({ text }) => text));
 }
 
-function nameOf(service: Field): string {
-  return `${service.at("metadata", "namespace").text}/${service.at("metadata", "name").text}`;
-}
-
 function checkNotHeld(draft: Draft, wanted: readonly Field[]): void {
   const listed = draft.clusterView.list(ALL_SERVICES);
   if (listed.state === "unreadable") {
@@ -78,12 +75,13 @@ function checkNotHeld(draft: Draft, wanted: readonly Field[]): void {
       draft.note("unknown", field, `is refused if another Service holds it: ${listed.reason}`);
     return;
   }
-  const own = nameOf(draft.at());
+  const own = draft.at("metadata");
   for (const object of listed.state === "found" ? listed.value : []) {
-    const service = readOnly(object);
-    const held = holdingsOf(service).map(({ value }) => value);
-    for (const field of wanted.filter(({ value }) => held.includes(value) && nameOf(service) !== own)) {
-      const clash = `is already allocated to the Service ${nameOf(service)}`;
+    const { namespace = "", name } = refOf(object);
+    if (name === own.at("name").text && namespace === own.at("namespace").text) continue;
+    const held = holdingsOf(readOnly(object)).map(({ value }) => value);
+    for (const field of wanted.filter(({ value }) => held.includes(value))) {
+      const clash = `is already allocated to the Service ${namespace}/${name}`;
       if (!draft.clusterView.mayBePrunedFirst?.(object)) field.refuse(clash);
       else draft.note("unknown", field, `${clash}, so it is refused unless that is pruned first`);
     }

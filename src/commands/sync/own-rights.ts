@@ -1,6 +1,6 @@
 import type { ClusterSource } from "../../live/cluster/cluster-source.js";
 import { messageOf } from "../../object/errors.js";
-import { kindKey } from "../../object/identity.js";
+import { annotationOf, kindKey } from "../../object/identity.js";
 import { dig, digList, digString, type Json, type JsonObject } from "../../object/json.js";
 import type { SyncTask } from "./task.js";
 
@@ -26,7 +26,7 @@ export async function whyRightsMayGo({ step, live }: SyncTask, cluster: ClusterS
 function subjectsOf(live: JsonObject | undefined, kind: string): readonly Json[] {
   if (BINDINGS.includes(kind)) return digList(live, "subjects");
   if (kind !== "Secret" || live?.type !== "kubernetes.io/service-account-token") return [];
-  const name = digString(live, "metadata", "annotations", "kubernetes.io/service-account.name") ?? "";
+  const name = annotationOf(live, "kubernetes.io/service-account.name") ?? "";
   return [{ kind: "ServiceAccount", name }];
 }
 

@@ -1,5 +1,6 @@
 // What a Pod may do to its node. The fields are those that the Pod Security Standards restrict.
 
+import { DEFAULT_CAPABILITIES } from "../../apiserver/admission/pod-security/baseline.js";
 import { uniqueBy } from "../../object/collections.js";
 import { refOf } from "../../object/identity.js";
 import { dig, digList, digString, isNumber, type Json, type JsonObject } from "../../object/json.js";
@@ -20,23 +21,6 @@ const HOST_NAMESPACES = {
   hostNetwork: "the host's network",
   hostIPC: "the host's IPC",
 };
-
-/** The baseline standard lets a container add these. */
-const ORDINARY_CAPABILITIES = new Set([
-  "AUDIT_WRITE",
-  "CHOWN",
-  "DAC_OVERRIDE",
-  "FOWNER",
-  "FSETID",
-  "KILL",
-  "MKNOD",
-  "NET_BIND_SERVICE",
-  "SETFCAP",
-  "SETGID",
-  "SETPCAP",
-  "SETUID",
-  "SYS_CHROOT",
-]);
 
 /** The powers that a workload's Pods have afterwards and had not before, the greatest first. */
 export function powersGained(before: JsonObject | undefined, after: JsonObject): Power[] {
@@ -133,7 +117,7 @@ function capabilities(pair: ContainerPair): Power[] {
   const held = pair.former.flatMap((former) => former.capabilities);
   if (isOrWasPrivileged(pair) || held.includes("ALL")) return [];
   return pair.now.capabilities
-    .filter((name) => !ORDINARY_CAPABILITIES.has(name) && !held.includes(name))
+    .filter((name) => !DEFAULT_CAPABILITIES.has(name) && !held.includes(name))
     .map((name) => containerPower(pair, name, name === "ALL" ? "every capability" : `the capability ${name}`));
 }
 

@@ -65,7 +65,7 @@ async function compareOwner(change: OwnerChange, unit: Unit, run: LiveRun): Prom
   const removals = await admitRemovals(await removalsOf(change, after, source), after, unit, source);
   const findings = await ungatedFindingsOf(unit, head, { ...after, removals }, source, settings);
   const marked = withDriftMarked(findings, before, { base, head });
-  // The owner is known here, so what has left its source is in no doubt.
+  // The owner is known here, so what has left its source is in no doubt. `marked` would list it again, as of unknown fate.
   return gatedLive({ ...marked, removals: findings.removals, originOfRemoval: () => "change" }, change, before, after);
 }
 

@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Json } from "../../object/json.js";
-import { stringifyJson } from "../../object/json-text.js";
+import { asYaml } from "../../object/json-text.js";
 import type { Manifest } from "../../object/manifest.js";
 import type { RepoTree } from "../../system/repo-tree.js";
 
@@ -12,9 +11,6 @@ export type Origin =
   | { readonly type: "manifest"; readonly manifest: Manifest }
   /** Something that has no lines in the repository. `file` is the one that asks for it. */
   | { readonly type: "named"; readonly file: string };
-
-/** JSON allows these in a string as they are. YAML refuses them, or takes them for line breaks. */
-const NOT_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
 /** All that one build may read. It stays in memory unless the build has to run. */
 export class Scratch {
@@ -52,8 +48,4 @@ export class Scratch {
       writeFileSync(file, content);
     }
   }
-}
-
-export function asYaml(value: Json): string {
-  return stringifyJson(value).replace(NOT_YAML, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

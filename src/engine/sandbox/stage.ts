@@ -26,6 +26,7 @@ import {
   type JsonObject,
   withValue,
 } from "../../object/json.js";
+import { asYaml } from "../../object/json-text.js";
 import type { Manifest, ManifestInput } from "../../object/manifest.js";
 import { cached } from "../../object/memoized.js";
 import { isBelow, type RepoTree } from "../../system/repo-tree.js";
@@ -34,7 +35,7 @@ import { withoutCredentials } from "../../system/url-logins.js";
 import type { Renderers, ValuesLayer } from "../../tools/renderers.js";
 import { HELM_GENERATED } from "./origins.js";
 import { checkedValuesIn, kustomizationAt, onlyKustomizationIn, refuseUnknownFields } from "./read-kustomization.js";
-import { asYaml, type Origin, Scratch } from "./scratch.js";
+import { type Origin, Scratch } from "./scratch.js";
 import { chartRequestOf } from "./stage-chart.js";
 
 export interface Fetchers extends Pick<Renderers, "chart" | "git"> {

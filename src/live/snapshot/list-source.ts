@@ -5,7 +5,7 @@ import { dig, digList, digString, type JsonObject } from "../../object/json.js";
 import { ABSENT, type ApiResource, found, type LiveSource, servedKinds, unreadable } from "../../object/live-source.js";
 import type { Manifest } from "../../object/manifest.js";
 import { builtinKinds, builtinResource } from "../../schema/builtin/index.js";
-import { servedApiVersions } from "../../schema/from-crd.js";
+import { kindDefinedBy, servedApiVersions } from "../../schema/from-crd.js";
 import { createObjectIndex } from "./object-index.js";
 
 /**
@@ -25,7 +25,7 @@ export function listSource(text: string, file: string): LiveSource {
 export function objectsSource(manifests: readonly Manifest[], file: string): LiveSource {
   const objects = createObjectIndex<JsonObject>();
   for (const { object } of manifests) objects.add(refOf(object), object);
-  const crds = new Map(objects.list(CRD_KIND, undefined).map((crd) => [definedKind(crd), crd]));
+  const crds = new Map(objects.list(CRD_KIND, undefined).map((crd) => [kindDefinedBy(crd), crd]));
   const samples = new Map(manifests.map(({ object }) => [kindKey(refOf(object)), object]));
 
   function resourceOf(kind: KindRef): ApiResource | undefined {
@@ -84,10 +84,6 @@ export function objectsSource(manifests: readonly Manifest[], file: string): Liv
     openApi: async () => unreadable(`${file} is a plain list, which holds no OpenAPI documents`),
     close() {},
   };
-}
-
-function definedKind(crd: JsonObject): string {
-  return `${digString(crd, "spec", "names", "kind")}.${digString(crd, "spec", "group")}`;
 }
 
 function kindsServedBy(crd: JsonObject): KindRef[] {

@@ -26,10 +26,10 @@ export function renderGithub(report: Report): string {
     kept.push(...same.slice(0, room));
     if (same.length > room) omissions.push(countOf(same.length - room, COMMANDS[level]));
   }
-  const lines = kept.map(annotationOf);
+  const lines = kept.map(workflowCommandOf);
   if (overflows) {
     const message = `Left out, as GitHub keeps ${MAX_PER_LEVEL} of each for a step: ${omissions.join(", ")}. ${headline}`;
-    lines.push(annotationOf({ rule: "left-out", level: "note", message }));
+    lines.push(workflowCommandOf({ rule: "left-out", level: "note", message }));
   }
   const closing = [...context, ...verdicts, headline].map((line) => `kubedelta ${command}: ${line}`);
   return `${[...lines, ...closing].join("\n")}\n`;
@@ -51,7 +51,7 @@ function inTurns(lists: readonly (readonly Item[])[]): Item[] {
   return numbered.sort((a, b) => a.turn - b.turn).map(({ item }) => item);
 }
 
-function annotationOf({ rule, level, message, file, line }: Omit<Item, "key">): string {
+function workflowCommandOf({ rule, level, message, file, line }: Omit<Item, "key">): string {
   const path = repositoryPath(file);
   const properties = Object.entries({ file: path, line: path && line, title: `kubedelta: ${rule}` })
     .filter(([, value]) => value)

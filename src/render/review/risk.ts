@@ -5,7 +5,7 @@ import type { Placement } from "../../report/plan-report.js";
 import type { Named } from "./names.js";
 
 /** The strongest reason to look at an object. The riskiest first. */
-export const RISKS = [
+const RISKS = [
   "refusal",
   "danger",
   "deletion",

@@ -37,8 +37,8 @@ function sentencesOf(text: Json | undefined): string[] {
   return typeof text === "string" ? text.split(SENTENCE_END).filter(Boolean) : [];
 }
 
-export function wordsOf(text: Json | undefined, word = /\S+/g): string[] {
-  return typeof text === "string" ? (text.match(word) ?? []) : [];
+function wordsOf(text: string): string[] {
+  return text.match(/\S+/g) ?? [];
 }
 
 /** What a finding changes, on one line without colour. */
@@ -81,36 +81,4 @@ export function paintedEdit({ before, after }: SentenceEdit, colors: Colors): Se
     if (sign !== "-") now.push(sign === "+" ? colors.green(word) : word);
   }
   return { before: was.join(" "), after: now.join(" ") };
-}
-
-export interface Run {
-  readonly sign: Edit["sign"];
-  readonly words: string[];
-}
-
-/** A lone word that survives between two edits is chance, and reads better as part of both. */
-export function runsOf(edits: readonly Edit[]): Run[] {
-  const runs: Run[] = [];
-  let removed: string[] = [];
-  let added: string[] = [];
-  const flush = (): void => {
-    if (removed.length > 0) runs.push({ sign: "-", words: removed });
-    if (added.length > 0) runs.push({ sign: "+", words: added });
-    removed = [];
-    added = [];
-  };
-  const isEdit = (index: number): boolean => (edits[index]?.sign ?? " ") !== " ";
-  for (const [index, { sign, text }] of edits.entries()) {
-    if (sign !== " " || (isEdit(index - 1) && isEdit(index + 1))) {
-      if (sign !== "+") removed.push(text);
-      if (sign !== "-") added.push(text);
-      continue;
-    }
-    flush();
-    const last = runs.at(-1);
-    if (last?.sign === " ") last.words.push(text);
-    else runs.push({ sign, words: [text] });
-  }
-  flush();
-  return runs;
 }

@@ -1,4 +1,4 @@
-import { labelOf } from "../common/model/marks.js";
+import { labelOf } from "../../object/identity.js";
 import type { Discovery } from "../discovery.js";
 import { prepareApplication } from "./application/prepare.js";
 import { prepareApplicationSet } from "./application-set/prepare.js";

@@ -1,11 +1,10 @@
-import { describeRef, groupOf, type ObjectRef, refOf } from "../../object/identity.js";
+import { annotationOf, describeRef, groupOf, type ObjectRef, refOf } from "../../object/identity.js";
 import { digList, digString, type Json, type JsonObject } from "../../object/json.js";
 import type { LiveSource } from "../../object/live-source.js";
 import type { SyncStep } from "../../report/sync-report.js";
 import { findOwner, parseOwnerName } from "../common/find-owner.js";
-import { annotationOf } from "../common/model/marks.js";
 import { type Consultation, type Controller, plannedOf, refusal, type SyncRun, type WhyLeft } from "../controller.js";
-import { ARGOCD_NAMESPACES } from "./model/application.js";
+import { ARGOCD_NAMESPACES, SKIP_RECONCILE } from "./model/application.js";
 import {
   comparedRevision,
   describeRevision,
@@ -71,8 +70,7 @@ function whyNotSync(application: JsonObject, { inputs }: SyncRun): string | unde
   const phase = digString(application, "status", "operationState", "phase");
   if (application.operation || phase === "Running" || phase === "Terminating")
     return "its Application has an operation running";
-  if (annotationOf(application, "argocd.argoproj.io/skip-reconcile") === "true")
-    return "its Application has the annotation skip-reconcile";
+  if (annotationOf(application, SKIP_RECONCILE) === "true") return "its Application has the annotation skip-reconcile";
   const title = describeRef(refOf(application));
   const wasNamed = inputs.some(({ deployers }) => deployers.rollouts.get("argocd")?.inventory?.owner === title);
   if (!wasNamed && syncOptionsOf(application).includes("Replace=true"))

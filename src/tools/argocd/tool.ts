@@ -1,10 +1,7 @@
-import { groupOf, refOf } from "../../object/identity.js";
+import { annotationOf, groupOf, labelOf, refOf } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
-import { annotationOf, labelOf } from "../common/model/marks.js";
 import type { Tool } from "../tool.js";
-import { whyNotSynced } from "./model/application.js";
-
-const TRACKING_ID = "argocd.argoproj.io/tracking-id";
+import { TRACKING_ID, whyNotSynced } from "./model/application.js";
 
 export const argocd: Tool = {
   name: "argocd",

@@ -1,5 +1,5 @@
+import { labelOf } from "../../object/identity.js";
 import { dig } from "../../object/json.js";
-import { labelOf } from "../common/model/marks.js";
 import { whyHook, whyKept } from "../helm/model/release.js";
 import type { Tool } from "../tool.js";
 import { applyAsFlux } from "./model/apply.js";

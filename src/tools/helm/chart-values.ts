@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { KubedeltaError } from "../../object/errors.js";
 import type { JsonObject } from "../../object/json.js";
-import { stringifyJson } from "../../object/json-text.js";
+import { asYaml } from "../../object/json-text.js";
 import { decodeText } from "../../system/text-encoding.js";
 import type { ChartRequest, ValuesLayer } from "../renderers.js";
 import type { LoadedChart } from "./loaded-chart.js";
@@ -18,15 +18,12 @@ export interface Setting {
   readonly text: string;
 }
 
-/** JSON may hold these as they are. YAML refuses them, or takes them for line breaks. */
-const UNSAFE_IN_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 const ASSIGNMENT = /^((?:[^=,\\]|\\.)+)=(?!\{)((?:[^,\\]|\\.)+)$/s;
 const LITERAL_ASSIGNMENT = /^([^=,\\]+)=(.+)$/s;
 const NOT_A_STRING = /^(?:true|false|null|[-+]?\d+)$/i;
 
 export function inlineValues(values: JsonObject): ValuesFile {
-  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return { name: "the inline values", text: stringifyJson(values).replace(UNSAFE_IN_YAML, escaped) };
+  return { name: "the inline values", text: asYaml(values) };
 }
 
 export function valuesFilesOf(request: ChartRequest, chart: LoadedChart): ValuesFile[] {

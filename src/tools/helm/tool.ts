@@ -1,8 +1,7 @@
-import { refOf } from "../../object/identity.js";
+import { annotationOf, refOf } from "../../object/identity.js";
 import type { Manifest } from "../../object/manifest.js";
 import type { Commands } from "../../status/rule.js";
 import { withoutCredentials } from "../../system/url-logins.js";
-import { annotationOf } from "../common/model/marks.js";
 import type { Tool } from "../tool.js";
 import { chartOf, type Unit } from "../unit.js";
 import { releaseOf, whyHook, whyKept } from "./model/release.js";

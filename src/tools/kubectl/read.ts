@@ -4,6 +4,7 @@ import { namesKind } from "../../diff/kind-names.js";
 import type { Subject } from "../../diff/live-state.js";
 import { KubedeltaError } from "../../object/errors.js";
 import {
+  annotationOf,
   describeRef,
   groupOf,
   type KindRef,
@@ -132,7 +133,7 @@ function parentFault(
   if (parent.state === "unreadable") return undefined;
   if (parent.state === "found") {
     if (labelOf(parent, "id") === undefined) return `is no ApplySet: it lacks the label ${APPLYSET}/id`;
-    const [tooling] = (digString(parent.value, "metadata", "annotations", `${APPLYSET}/tooling`) ?? "").split("/");
+    const [tooling] = (annotationOf(parent.value, `${APPLYSET}/tooling`) ?? "").split("/");
     return tooling === "kubectl" ? undefined : `is managed by ${tooling || "an unnamed tool"}, so kubectl refuses it`;
   }
   const member = subjects.find(({ live }) => labelOf(live, "part-of") !== undefined);

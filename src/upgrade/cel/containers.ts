@@ -84,7 +84,7 @@ export function sizeOf(proof: Proof, term: Term): Cases {
 }
 
 /** How many of the propositions hold. */
-export function countOf(proof: Proof, propositions: readonly Proposition[]): Cases {
+function countOf(proof: Proof, propositions: readonly Proposition[]): Cases {
   const add = (count: Term, more: bigint): Term => proof.constant((count.value as bigint) + more);
   return propositions.reduce(
     (counts, proposition) =>

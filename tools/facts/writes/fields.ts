@@ -1,5 +1,6 @@
 import { isList, isObject, type Json, type JsonObject } from "../../../src/object/json.js";
 import { type BuiltinSchema, QUANTITY, RAW_EXTENSION } from "../../../src/schema/builtin/table.js";
+import { valueAt } from "../sites.js";
 
 export type Position = readonly (string | number)[];
 
@@ -38,10 +39,6 @@ export function fieldsOf(parent: BuiltinSchema, isEnd: (field: SchemaField) => b
 
 export function isLeaf({ properties, items, additionalProperties }: BuiltinSchema): boolean {
   return !properties?.size && !items && !additionalProperties;
-}
-
-export function valueAt(root: Json | undefined, position: Position): Json | undefined {
-  return position.reduce((node, step) => node?.[step], root);
 }
 
 /** A copy with a value at a position, whose parents are made as needed. Undefined removes the value. */

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../../src/object/json.js";
 import type { ControlPlane } from "../../../test/support/control-plane.js";
-import { graft, otherValue, patternOf, type SchemaField, type Site, sitesOf, valueAt } from "./fields.js";
+import { valueAt } from "../sites.js";
+import { graft, otherValue, patternOf, type SchemaField, type Site, sitesOf } from "./fields.js";
 import { dryRun } from "./server.js";
 
 export interface Planes {

@@ -1,6 +1,7 @@
 import { type JsonObject, jsonEqual, withValue } from "../../../src/object/json.js";
 import type { ControlPlane } from "../../../test/support/control-plane.js";
-import { graft, isLeaf, otherValue, patternOf, type SchemaField, sitesOf, valueAt } from "./fields.js";
+import { valueAt } from "../sites.js";
+import { graft, isLeaf, otherValue, patternOf, type SchemaField, sitesOf } from "./fields.js";
 import { create, dryRun, objectPath } from "./server.js";
 
 /**

@@ -2,7 +2,8 @@ import type { KindFacts } from "../../../src/apiserver/kinds/table.js";
 import { type JsonObject, jsonEqual, withValue } from "../../../src/object/json.js";
 import type { BuiltinSchema } from "../../../src/schema/builtin/table.js";
 import type { ControlPlane } from "../../../test/support/control-plane.js";
-import { fieldsOf, graft, isLeaf, otherValue, valueAt } from "./fields.js";
+import { valueAt } from "../sites.js";
+import { fieldsOf, graft, isLeaf, otherValue } from "./fields.js";
 import { dryRun } from "./server.js";
 
 /** From the loosest syntax to the strictest, each with a name that the next one refuses. */

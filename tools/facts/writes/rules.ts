@@ -4,7 +4,8 @@ import type { Json, JsonObject } from "../../../src/object/json.js";
 import { formatPath } from "../../../src/object/path.js";
 import { QUANTITY } from "../../../src/schema/builtin/table.js";
 import type { ControlPlane } from "../../../test/support/control-plane.js";
-import { graft, otherValue, patternOf, type SchemaField, type Site, sitesOf, valueAt } from "./fields.js";
+import { valueAt } from "../sites.js";
+import { graft, otherValue, patternOf, type SchemaField, type Site, sitesOf } from "./fields.js";
 import { type Cause, dryRun } from "./server.js";
 
 /** The server's complaints about a value at each site of a field; undefined unless it complains at all of them. */

@@ -1,6 +1,7 @@
 // Matches the checks of LevelBaseline in k8s.io/pod-security-admission/policy.
 
 import type { Field } from "../../kinds/field.js";
+import { APPARMOR_PREFIX } from "../../kinds/pod-annotations.js";
 import {
   type CheckedPod,
   type Control,
@@ -13,7 +14,7 @@ import {
   unmaskedProcMounts,
 } from "./control.js";
 
-const DEFAULT_CAPABILITIES = new Set([
+export const DEFAULT_CAPABILITIES = new Set([
   "AUDIT_WRITE",
   "CHOWN",
   "DAC_OVERRIDE",
@@ -61,7 +62,6 @@ const HANDLERS = [
   ["lifecycle", "postStart"],
   ["lifecycle", "preStop"],
 ];
-const APP_ARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/";
 const CONFINED = "must be runtime/default, or start with localhost/";
 
 /** In the order in which the server names them. */
@@ -103,7 +103,7 @@ function isConfined({ text }: Field): boolean {
 }
 
 function appArmor(pod: CheckedPod): Fault[] {
-  const annotations = pod.annotations.children.filter(({ step }) => String(step).startsWith(APP_ARMOR_ANNOTATION));
+  const annotations = pod.annotations.children.filter(({ step }) => String(step).startsWith(APPARMOR_PREFIX));
   return [
     ...unconfinedProfiles(pod, "appArmorProfile"),
     ...faultsAt(annotations, (one) => !one.isEmpty && !isConfined(one), CONFINED),

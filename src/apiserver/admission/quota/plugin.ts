@@ -6,11 +6,12 @@ import { isObject, type JsonObject } from "../../../object/json.js";
 import type { Draft } from "../../kinds/draft.js";
 import type { Field } from "../../kinds/field.js";
 import { containersOf } from "../../kinds/pod-spec.js";
+import { POD_RESOURCE } from "../../kinds/resources.js";
 import { changesSize } from "../limit-ranger.js";
 import { inNamespaceOf, listIfReadable, listOrNoteUnknown, type Plugin } from "../plugin.js";
 import { describeExcess, excessesOf, standingOf } from "./room.js";
 import { isInScope } from "./scopes.js";
-import { isAbout, POD_LEVEL, usageOf } from "./usage.js";
+import { isAbout, usageOf } from "./usage.js";
 
 /** The kinds that use more than a place in a count, and so may use more after an update. */
 const METERED = new Set(["Pod", "Service", "PersistentVolumeClaim"]);
@@ -95,7 +96,7 @@ function addedUsage({ object, live, type, clusterView }: Draft, quota: JsonObjec
 
 function requireResources(spec: Field, limited: readonly string[], title: string): void {
   const podLevel = ["requests", "limits"].flatMap((list) => spec.at("resources", list).children);
-  if (podLevel.some(({ step }) => POD_LEVEL.test(String(step)))) return;
+  if (podLevel.some(({ step }) => POD_RESOURCE.test(String(step)))) return;
   for (const name of limited) {
     const [, list = "requests", resource] = REQUIRED.exec(name) ?? [];
     if (!resource) continue;

@@ -9,10 +9,11 @@ import {
   plus,
   wholeQuantity,
 } from "../../../object/amounts.js";
-import { groupOf, kindKey } from "../../../object/identity.js";
+import { annotationOf, groupOf, kindKey } from "../../../object/identity.js";
 import { dig, digList, digString, type Json, type JsonObject } from "../../../object/json.js";
 import type { ApiResource } from "../../../object/live-source.js";
 import type { Quantity } from "../../../object/quantity.js";
+import { POD_RESOURCE } from "../../kinds/resources.js";
 import { podAmounts } from "../pod-amounts.js";
 
 interface Evaluator {
@@ -25,7 +26,6 @@ const ONE = wholeQuantity(1);
 /** A claim for all devices of a class counts as the most that it can get. */
 const ALL_DEVICES = 32;
 const COMPUTE = /^(?:cpu|memory|ephemeral-storage)$/;
-export const POD_LEVEL = /^(?:cpu|memory|hugepages-.*)$/;
 
 const EVALUATORS = new Map<string, Evaluator>([
   [
@@ -78,11 +78,11 @@ export function podUsage(pod: JsonObject): Amounts {
   if (phase === "Succeeded" || phase === "Failed") return usage;
   usage.set("pods", ONE);
   const overhead = amountsIn(dig(pod, "spec", "overhead"));
-  for (const [name, amount] of plus(podAmounts(pod, "requests", POD_LEVEL), overhead)) {
+  for (const [name, amount] of plus(podAmounts(pod, "requests", POD_RESOURCE), overhead)) {
     if (COMPUTE.test(name) || name.startsWith("hugepages-")) usage.set(name, amount);
     if (!name.includes("kubernetes.io/") || name.startsWith("deviceclass.")) usage.set(`requests.${name}`, amount);
   }
-  const limits = podAmounts(pod, "limits", POD_LEVEL);
+  const limits = podAmounts(pod, "limits", POD_RESOURCE);
   const overheadOfLimited = amountsWhere(overhead, (name) => Boolean(limits.get(name)?.nanos));
   for (const [name, amount] of plus(limits, overheadOfLimited)) {
     if (COMPUTE.test(name)) usage.set(`limits.${name}`, amount);
@@ -108,8 +108,7 @@ function claimUsage(claim: JsonObject): Amounts {
   // A volume keeps the size that it was given, even when a failed expansion is taken back.
   const size = larger(requests, amountsIn(dig(claim, "status", "allocatedResources"))).get("storage");
   const className =
-    digString(claim, "metadata", "annotations", "volume.beta.kubernetes.io/storage-class") ??
-    digString(claim, "spec", "storageClassName");
+    annotationOf(claim, "volume.beta.kubernetes.io/storage-class") ?? digString(claim, "spec", "storageClassName");
   const usage = new Map<string, Quantity>();
   for (const prefix of className ? ["", `${className}.storageclass.storage.k8s.io/`] : [""]) {
     usage.set(`${prefix}persistentvolumeclaims`, ONE);

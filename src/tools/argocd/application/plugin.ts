@@ -1,5 +1,5 @@
 import { KubedeltaError } from "../../../object/errors.js";
-import { annotationOf } from "../../common/model/marks.js";
+import { annotationOf } from "../../../object/identity.js";
 import { fitsGlob } from "../model/glob.js";
 import { type Source, type SourceRenderer, textOf } from "./source.js";
 

@@ -1,8 +1,7 @@
 import type { IgnoreRule } from "../../../apply/rollout.js";
-import { describeRef, refOf } from "../../../object/identity.js";
+import { annotationOf, describeRef, refOf } from "../../../object/identity.js";
 import type { Manifest } from "../../../object/manifest.js";
 import { formatPath } from "../../../object/path.js";
-import { annotationOf } from "../../common/model/marks.js";
 import type { DiscoveryContext, Recipe } from "../../discovery.js";
 import { gateInRepository } from "../gate/in-repository.js";
 import { runJq } from "../jq.js";
@@ -10,6 +9,7 @@ import {
   automatedPolicyOf,
   destinationNamespaceOf,
   objectOptionsOf,
+  SKIP_RECONCILE,
   syncOptionsOf,
   whyNotSynced,
 } from "../model/application.js";
@@ -19,8 +19,6 @@ import { namespaceToSync } from "../model/rollout.js";
 import { consequenceOfImmutable, forceOf } from "../model/sync.js";
 import { destinationClusterOf } from "./destination.js";
 import { inputsOfSources, renderSources } from "./render.js";
-
-const SKIP_RECONCILE = "argocd.argoproj.io/skip-reconcile";
 
 export function prepareApplication(owner: Manifest, context: DiscoveryContext): Recipe {
   const { object } = owner;

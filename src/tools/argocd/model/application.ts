@@ -1,7 +1,9 @@
 // Reads the fields of an Argo CD Application, and the annotations that Argo CD heeds on the objects it deploys.
-import type { ObjectRef } from "../../../object/identity.js";
+import { annotationOf, type ObjectRef } from "../../../object/identity.js";
 import { dig, digList, digObject, digString, type Json, type JsonObject } from "../../../object/json.js";
-import { annotationOf } from "../../common/model/marks.js";
+
+export const TRACKING_ID = "argocd.argoproj.io/tracking-id";
+export const SKIP_RECONCILE = "argocd.argoproj.io/skip-reconcile";
 
 const OWN_CLUSTER = /^(?:in-cluster|https:\/\/kubernetes\.default\.svc\b.*)$/;
 

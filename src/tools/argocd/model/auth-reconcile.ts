@@ -1,8 +1,8 @@
 // Matches `kubectl auth reconcile`, which Argo CD runs before it applies an RBAC object. The rules and subjects that it
 // adds are in the manifest, so the apply that follows leaves no trace of them.
 import type { ApplyInput, Prediction } from "../../../apply/applier.js";
+import { annotationOf } from "../../../object/identity.js";
 import { digString, type JsonObject, withValue } from "../../../object/json.js";
-import { annotationOf } from "../../common/model/marks.js";
 import { type Apply, replace } from "../../common/model/writes.js";
 
 export const RBAC = "rbac.authorization.k8s.io/v1";

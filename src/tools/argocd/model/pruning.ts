@@ -1,7 +1,6 @@
 // Why Argo CD leaves an object in the cluster. Each reason is a clause.
-import { CRD_KIND, describeRef, refOf, sameKind } from "../../../object/identity.js";
+import { annotationOf, CRD_KIND, describeRef, refOf, sameKind } from "../../../object/identity.js";
 import { digList, type JsonObject } from "../../../object/json.js";
-import { annotationOf } from "../../common/model/marks.js";
 import {
   type ApplicationObject,
   automatedPolicyOf,

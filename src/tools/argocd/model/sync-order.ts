@@ -1,7 +1,7 @@
 // Matches `syncTasks.Less` of gitops-engine, as far as the order decides what admission sees.
 import { isPolicyKind } from "../../../apiserver/admission/policy/kinds.js";
-import { refOf } from "../../../object/identity.js";
-import { digString, type JsonObject } from "../../../object/json.js";
+import { annotationOf, refOf } from "../../../object/identity.js";
+import type { JsonObject } from "../../../object/json.js";
 
 const EARLY_KINDS = ["ResourceQuota", "LimitRange", "ServiceAccount", "Secret", "ConfigMap", "StorageClass"];
 
@@ -10,7 +10,7 @@ export function inSyncOrder(a: JsonObject, b: JsonObject): number {
 }
 
 function waveOf(manifest: JsonObject): number {
-  const wave = digString(manifest, "metadata", "annotations", "argocd.argoproj.io/sync-wave") ?? "";
+  const wave = annotationOf(manifest, "argocd.argoproj.io/sync-wave") ?? "";
   return /^[+-]?\d+$/.test(wave) ? Number(wave) : 0;
 }
 

@@ -4,12 +4,11 @@ import { ownersOf } from "../../../apiserver/merge/owners.js";
 import { fieldToken } from "../../../apiserver/merge/parts.js";
 import { lastAppliedOf } from "../../../apply/last-applied.js";
 import type { Candidate } from "../../../apply/rollout.js";
-import { CRD_KIND, groupOf, refOf, sameKind } from "../../../object/identity.js";
+import { annotationOf, CRD_KIND, groupOf, labelOf, refOf, sameKind } from "../../../object/identity.js";
 import { digString, type JsonObject } from "../../../object/json.js";
-import { annotationOf, labelOf, type Marks, marksOf } from "../../common/model/marks.js";
-import { type Application, destinationNamespaceOf, instanceNameOf } from "./application.js";
+import { type Marks, marksOf } from "../../common/model/marks.js";
+import { type Application, destinationNamespaceOf, instanceNameOf, TRACKING_ID } from "./application.js";
 
-const TRACKING_ID = "argocd.argoproj.io/tracking-id";
 const INSTALLATION_ID = "argocd.argoproj.io/installation-id";
 const DEFAULT_LABEL = "app.kubernetes.io/instance";
 /** The default, and the key that Argo CD's Helm chart sets. */

@@ -1,4 +1,4 @@
-import { digObject, digString, entriesOf, type JsonObject, withValue } from "../../../object/json.js";
+import { digObject, entriesOf, type JsonObject, withValue } from "../../../object/json.js";
 
 /** The labels and annotations that a tool adds to a manifest. */
 export interface Marks {
@@ -28,12 +28,4 @@ export function marksOf(
     return Object.fromEntries(entries.filter(([key]) => keys[map]?.includes(key)));
   }
   return { labels: pick("labels"), annotations: pick("annotations") };
-}
-
-export function labelOf(object: JsonObject | undefined, key: string): string | undefined {
-  return digString(object, "metadata", "labels", key);
-}
-
-export function annotationOf(object: JsonObject | undefined, key: string): string | undefined {
-  return digString(object, "metadata", "annotations", key);
 }

@@ -1,9 +1,6 @@
-import { keyedPath } from "../../../apiserver/merge/keyed-path.js";
-import type { MergeType } from "../../../apiserver/merge/merge-type.js";
 import type { IgnorableChange } from "../../../apply/rollout.js";
 import { getKey, isEmptyObject, isList, isObject, type Json, type JsonObject } from "../../../object/json.js";
-import { followPath, type Path, startsWith } from "../../../object/path.js";
-import { withValueAt } from "../../../object/with-value-at.js";
+import { followPath, startsWith } from "../../../object/path.js";
 
 /** The keys and indexes that lead to a value. */
 export type Place = readonly (string | number)[];
@@ -45,20 +42,4 @@ function isCovered(value: Json, at: Place, places: readonly Place[]): boolean {
   if (places.some((place) => startsWith(at, place))) return true;
   if (!isObject(value) || isEmptyObject(value)) return false;
   return Object.entries(value).every(([key, child]) => isCovered(child, [...at, key], places));
-}
-
-/** The manifest with the live object's value, or its lack of one, at each picked place. */
-export function withLiveValues(manifest: JsonObject, live: JsonObject, pick: Picker, type: MergeType): JsonObject {
-  const paths = [manifest, live].flatMap((object) => pick(object).map((place) => keyedPath(object, place, type)));
-  // From the back, so that a removed item does not move the ones still to come.
-  return paths.reduceRight((kept, path) => withPlace(kept, path, followPath(live, path).value), manifest);
-}
-
-/** The tools write only into a list or an object that is already there. */
-function withPlace(object: JsonObject, path: Path, value: Json | undefined): JsonObject {
-  const parent = followPath(object, path.slice(0, -1)).value;
-  const last = path.at(-1) ?? "";
-  const hasParent = typeof last === "string" ? isObject(parent) : isList(parent);
-  const result = hasParent ? withValueAt(object, path, value) : object;
-  return isObject(result) ? result : object;
 }

@@ -1,10 +1,8 @@
 import { NO_FIELDS, union } from "../../../apiserver/merge/field-set.js";
-import { mergeTypeOf } from "../../../apiserver/merge/merge-type.js";
 import { type FieldOwner, isApplyOf } from "../../../apiserver/merge/owners.js";
 import type { Effect } from "../../../apiserver/outcome.js";
 import { write } from "../../../apiserver/write.js";
 import type { ApplyInput, Prediction } from "../../../apply/applier.js";
-import { type Picker, withLiveValues } from "./places.js";
 
 export type Apply = (input: ApplyInput) => Prediction;
 
@@ -55,17 +53,4 @@ export function whenImmutable(prediction: Prediction, consequence: string): Pred
     refusal.cause === "immutable" ? { ...refusal, reason: `${refusal.reason}: ${consequence}` } : refusal,
   );
   return { ...prediction, refusals };
-}
-
-/**
- * For a tool that sends the live values of the fields that it ignores, so that they cannot fail its apply.
- * Where nothing fails, the manifest goes as it is, and the ignore rules count each change that they hide.
- */
-export function keepingLive(apply: Apply, pick: Picker): Apply {
-  return (input) => {
-    const plain = apply(input);
-    if (!input.live || plain.refusals.length === 0) return plain;
-    const manifest = withLiveValues(input.manifest, input.live, pick, mergeTypeOf(input.type));
-    return manifest === input.manifest ? plain : apply({ ...input, manifest });
-  };
 }

@@ -11,7 +11,7 @@ export function isCiphertext(value: Json): value is string {
   return typeof value === "string" && CIPHERTEXT.test(value);
 }
 
-export function whyEncrypted(object: JsonObject): string {
+function whyEncrypted(object: JsonObject): string {
   return `comes from ${describeRef(refOf(object))}, which is encrypted with SOPS`;
 }
 

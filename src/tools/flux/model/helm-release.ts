@@ -1,10 +1,10 @@
 // Matches `action.Upgrade` of helm-controller, and the install that it runs for a new release.
 import type { Applier } from "../../../apply/applier.js";
 import type { Candidate, IgnorableChange, IgnoreRule, Judged, Plan } from "../../../apply/rollout.js";
-import { CRD_KIND, type KindRef, sameKind } from "../../../object/identity.js";
+import { annotationOf, CRD_KIND, type KindRef, labelOf, sameKind } from "../../../object/identity.js";
 import { dig, digList, digString, type Json, type JsonObject } from "../../../object/json.js";
 import type { SecondOpinion } from "../../../report/diff-report.js";
-import { annotationOf, labelOf, withMarks } from "../../common/model/marks.js";
+import { withMarks } from "../../common/model/marks.js";
 import { replace } from "../../common/model/writes.js";
 import { planHelm } from "../../helm/model/plan.js";
 import { type Release, releaseOf, withOwnership } from "../../helm/model/release.js";

@@ -2,12 +2,12 @@
 import { userNameOf } from "../../../apiserver/rbac/subjects.js";
 import type { Identity } from "../../../apply/identity.js";
 import type { Judged } from "../../../apply/rollout.js";
-import { describeRef, groupOf, type ObjectRef, refOf } from "../../../object/identity.js";
+import { annotationOf, describeRef, groupOf, labelOf, type ObjectRef, refOf } from "../../../object/identity.js";
 import { dig, digList, digObject, digString, type Json, type JsonObject } from "../../../object/json.js";
 import { ABSENT, found, type Lookup } from "../../../object/live-source.js";
 import type { SecondOpinion } from "../../../report/diff-report.js";
 import { missed } from "../../common/model/disagreements.js";
-import { annotationOf, labelOf, type Marks } from "../../common/model/marks.js";
+import type { Marks } from "../../common/model/marks.js";
 
 export const KUSTOMIZE_GROUP = "kustomize.toolkit.fluxcd.io";
 export const HELM_GROUP = "helm.toolkit.fluxcd.io";

@@ -1,7 +1,8 @@
 // Matches `SubstituteVariables` of Flux's kustomize package, which runs `postBuild`.
+
+import { annotationOf, labelOf } from "../../../object/identity.js";
 import { entriesOf, isList, isObject, type Json, type JsonObject } from "../../../object/json.js";
 import { resolvePlain } from "../../../object/yaml-scalar.js";
-import { annotationOf, labelOf } from "../../common/model/marks.js";
 import { KUSTOMIZE_GROUP } from "./owner.js";
 
 /** A variable's value, or why it is not known. Undefined when it is not set. */

@@ -5,8 +5,8 @@ import { applyClientSide } from "../../../apply/client-side.js";
 import { lastAppliedOf } from "../../../apply/last-applied.js";
 import type { Candidate, Plan, Rollout } from "../../../apply/rollout.js";
 import { applyServerSide } from "../../../apply/server-side.js";
-import { CRD_KIND, sameKind } from "../../../object/identity.js";
-import { annotationOf, labelOf, marksOf, withMarks } from "../../common/model/marks.js";
+import { annotationOf, CRD_KIND, labelOf, sameKind } from "../../../object/identity.js";
+import { marksOf, withMarks } from "../../common/model/marks.js";
 import {
   isKubectlOwner,
   isUpdateBy,
