@@ -11,7 +11,8 @@ const object = (spec, metadata = {}) => ({ kind: "Deployment", metadata: { name:
 
 it("says in comments what a deletion takes along, a CRD's verdict, and a tool's other opinion", () => {
   const deletion = { owner: "Helm release shop/web", takesAlong: ["the data on its volume"] };
-  const breaking = [{ places: [{ version: "v1", path: "spec.size" }], message: "the field is removed" }];
+  const places = [{ version: "v1", path: "spec.size" }];
+  const breaking = [{ places, message: "the field is removed", fingerprint: "9a7b4585dfd4aff0" }];
   const upgrade = { verdict: "breaking", counts: { breaking: 1, caution: 0, safe: 0 }, breaking };
   const text = render([
     resource("old", "delete", { deletion, origin: "drift" }),
