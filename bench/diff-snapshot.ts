@@ -7,7 +7,7 @@ import { describeRuns, inTurns, medianSeconds, peakOf, type Run, timeKubedelta, 
 import { application } from "./workload.js";
 
 const COPIES = 10;
-const TARGET = { growth: 12, startMs: 80 };
+const TARGET = { growth: 12, megabytes: 500, startMs: 80 };
 
 /** `kubedelta diff --live`: how it grows from the 10,000 objects in `folder` to 100,000, and what one object costs. */
 export async function benchSnapshots(plane: ControlPlane, folder: string): Promise<boolean> {
@@ -42,10 +42,10 @@ export async function benchSnapshots(plane: ControlPlane, folder: string): Promi
   const startMs = (medianSeconds(one) - medianSeconds(bare)) * 1000;
   console.log(`diff from a snapshot
   10,000 objects    ${describeRuns(large)}, ${peakOf(large).toFixed(0)} MB
-  100,000 objects   ${describeRuns(copies)}, ${peakOf(copies).toFixed(0)} MB
+  100,000 objects   ${describeRuns(copies)}, ${peakOf(copies).toFixed(0)} MB (target: at most ${TARGET.megabytes})
   growth            ${growth.toFixed(1)} times (target: at most ${TARGET.growth})
   one object        ${startMs.toFixed(0)} ms more than the ${(medianSeconds(bare) * 1000).toFixed(0)} ms of node -e 0 (target: at most ${TARGET.startMs})`);
-  return growth <= TARGET.growth && startMs <= TARGET.startMs;
+  return growth <= TARGET.growth && peakOf(copies) <= TARGET.megabytes && startMs <= TARGET.startMs;
 }
 
 /** Each copy of the manifests and of the live objects has namespaces of its own. */

@@ -8,6 +8,7 @@ import { type ControlPlane, startControlPlane } from "../test/support/control-pl
 import type { ConsequenceCost } from "./consequence-cost.js";
 import { deploy, writeManifests } from "./deploy.js";
 import { benchSnapshots } from "./diff-snapshot.js";
+import { atDistance } from "./latency.js";
 import { describeRuns, inTurns, medianSeconds, peakOf, type Run, timeKubedelta, timeProcess } from "./measure.js";
 
 interface Size {
@@ -18,8 +19,9 @@ interface Size {
 }
 
 const CONSEQUENCES_SHARE = 0.15;
+const LATENCY = { roundTripMs: 30, kubectlRounds: 3, speedUp: 18 };
 const SMALL: Size = { applications: 250, kubectlRounds: 5, target: { speedUp: 8, megabytes: 300 } };
-const LARGE: Size = { applications: 2500, kubectlRounds: 1, target: { speedUp: 25, overFloor: 2, megabytes: 600 } };
+const LARGE: Size = { applications: 2500, kubectlRounds: 1, target: { speedUp: 8, overFloor: 1.3, megabytes: 600 } };
 
 /** `kubedelta diff` beside `kubectl diff --server-side` and the floor, with 5% of the objects changed. */
 export async function benchDiff(): Promise<boolean> {
@@ -28,9 +30,10 @@ export async function benchDiff(): Promise<boolean> {
     const folder = join(plane.folder, "manifests");
     await deploy(plane, SMALL.applications);
     const small = await benchSize(plane, folder, SMALL);
+    const distant = await benchLatency(plane, folder);
     await deploy(plane, LARGE.applications, SMALL.applications);
     const large = await benchSize(plane, folder, LARGE);
-    return (await benchSnapshots(plane, folder)) && small && large;
+    return (await benchSnapshots(plane, folder)) && small && distant && large;
   } finally {
     await plane.stop();
   }
@@ -79,6 +82,33 @@ async function benchSize(plane: ControlPlane, folder: string, size: Size): Promi
   peak memory      ${peakOf(ours).toFixed(0)} MB (target: under ${target.megabytes})`);
   const isFast = speedUp >= target.speedUp && overFloor <= (target.overFloor ?? overFloor);
   return isFast && peakOf(ours) < target.megabytes && cost.share < CONSEQUENCES_SHARE;
+}
+
+/** The same comparison, of what is in `folder`, as from another data centre. */
+async function benchLatency(plane: ControlPlane, folder: string): Promise<boolean> {
+  const { roundTripMs, kubectlRounds } = LATENCY;
+  const server = await atDistance(plane, roundTripMs);
+  try {
+    const common = ["diff", "--server-side", `--kubeconfig=${server.kubeconfig}`, "-f", folder];
+    const kubectlArgs = [...common, "--concurrency=8", `--cache-dir=${join(plane.folder, "cache")}`];
+    const kubectl = (): Promise<Run> => timeProcess(plane.binaries.kubectl, kubectlArgs, 1);
+    // kubectl keeps a cache for each address, which this run warms.
+    const { stdout } = await kubectl();
+    const report: DiffReport = JSON.parse((await timeKubedelta([...common, "-o", "json"], 1)).stdout);
+    deepStrictEqual(changedInReport(report), changedInKubectlDiff(stdout), "the tools disagree");
+    const [ours = [], theirs = []] = await inTurns([
+      () => timeKubedelta(common, 1),
+      (round) => (round < kubectlRounds ? kubectl() : undefined),
+    ]);
+    const speedUp = medianSeconds(theirs) / medianSeconds(ours);
+    console.log(`diff: the same, with a round trip of ${roundTripMs} ms
+  kubectl diff     ${describeRuns(theirs)}
+  kubedelta diff   ${describeRuns(ours)}
+  speed-up         ${speedUp.toFixed(1)} times (target: at least ${LATENCY.speedUp})`);
+    return speedUp >= LATENCY.speedUp;
+  } finally {
+    server.close();
+  }
 }
 
 /** The median of five fresh processes. */
