@@ -48,7 +48,9 @@ export function liveNeighbours(source: LiveSource): Neighbours {
 
   function list(kind: KindRef, namespace: string | undefined): Promise<Listed> {
     const lists = cached(listsByKind, kindKey(kind), () => new Map<string | undefined, Promise<Listed>>());
-    const prefersAll = lists.has(undefined) || lists.size >= NAMESPACES_LISTED_APART;
+    // A snapshot takes no requests, and parses each object that it lists.
+    const isMany = lists.size >= NAMESPACES_LISTED_APART && source.info.type !== "snapshot";
+    const prefersAll = lists.has(undefined) || isMany;
     return cached(lists, namespace, () =>
       namespace !== undefined && prefersAll ? readThroughAll(kind, namespace) : read(kind, namespace),
     );

@@ -11,7 +11,17 @@ import { type GrowingView, startView } from "./cluster-view.js";
 import { compare } from "./compare.js";
 import type { Comparison } from "./comparison.js";
 import type { DeployedBy, Deployers } from "./deployers.js";
-import { comparedEntry, type Entry, type EntryOptions, obstructedEntry, skippedEntry, withheldEntry } from "./entry.js";
+import {
+  comparedEntry,
+  droppingUnchanged,
+  type Entry,
+  type EntryOptions,
+  leavesAsItIs,
+  obstructedEntry,
+  predictedWriteOf,
+  skippedEntry,
+  withheldEntry,
+} from "./entry.js";
 import type { Applied, KindState, LiveState, Subject } from "./live-state.js";
 import { isFoundation } from "./select.js";
 import { type Obstacle, resolveType } from "./types.js";
@@ -71,12 +81,13 @@ function moveToEnd(entries: Map<Subject, Entry>, subject: Subject): void {
 }
 
 /** What an object leaves in the cluster for later ones. Others still stand on a CRD or namespace whose apply fails. */
-export function appliedOf({ ref, live, manifest }: Subject, { resource, comparison }: Entry): Applied | undefined {
-  const changes = resource.action !== "unchanged" || "ignored" in resource;
-  const prediction = comparison?.prediction;
-  if (comparison && prediction?.object && prediction.refusals.length === 0) {
-    const write = { resource: comparison.type, stored: live.state === "found" ? live.value : undefined };
-    return { object: prediction.object, changes, write };
+export function appliedOf(subject: Subject, entry: Entry): Applied | undefined {
+  const { ref, live, manifest } = subject;
+  const changes = !leavesAsItIs(entry);
+  const predicted = predictedWriteOf(subject, entry);
+  if (predicted && !entry.comparison?.prediction.refusals.length) {
+    const write = { resource: predicted.type, stored: live.state === "found" ? live.value : undefined };
+    return { object: predicted.object, changes, write };
   }
   if (!isFoundation(ref)) return undefined;
   return { object: live.state === "found" ? live.value : manifest.object, changes };
@@ -111,7 +122,7 @@ class ApplyRun {
     }
     const obstacle = repetition(subject, repeats) ?? this.namelessness(subject) ?? this.namespaceMismatch(subject);
     const entry = obstacle ? obstructedEntry(subject, obstacle) : this.tryToPredict(subject);
-    this.entries.set(subject, entry);
+    this.entries.set(subject, this.options.dropsUnchanged ? droppingUnchanged(subject, entry) : entry);
     const applied = appliedOf(subject, entry);
     if (applied) this.view.add(applied);
   }

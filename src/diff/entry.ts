@@ -1,11 +1,12 @@
 import type { IgnoreRule } from "../apply/rollout.js";
 import { withoutBookkeeping } from "../object/bookkeeping.js";
-import { digObject, type JsonObject, withValue } from "../object/json.js";
+import { digObject, type JsonObject, jsonEqual, withValue } from "../object/json.js";
 import type { Manifest } from "../object/manifest.js";
 import { followPath, formatPath, type Path } from "../object/path.js";
 import type { Action, Note, Reason, ResourceDiff } from "../report/diff-report.js";
 import { maskDigests, withoutDigestsIn } from "../report/mask-digests.js";
 import { maskSecrets, type ObjectPair, withoutInvalidKey } from "../report/mask-secrets.js";
+import type { ResourceType } from "../schema/schema.js";
 import { differences } from "./changes.js";
 import { type Comparison, digestsToHide, quote, type Remark, sentence } from "./comparison.js";
 import { describeChange, sourcePath } from "./describe-change.js";
@@ -25,14 +26,18 @@ export interface EntryOptions {
   readonly includeCreated?: boolean | undefined;
   readonly showSecrets?: boolean | undefined;
   readonly ignoreRules?: readonly IgnoreRule[] | undefined;
+  /** Nothing will need the comparison of an unchanged object, which holds that object several times over. */
+  readonly dropsUnchanged?: boolean | undefined;
 }
 
 export interface Entry {
   readonly resource: ResourceDiff;
   /** Where the text differs from the live object, and the server erases the difference. */
   readonly erasedPaths: readonly string[];
-  /** Absent where there is no apply to predict. It holds Secret values. */
+  /** Absent where there is no apply to predict, and with `dropsUnchanged`. It holds Secret values. */
   readonly comparison?: Comparison;
+  /** Present where `dropsUnchanged` has dropped the comparison: the type of the object, which stays as it is. */
+  readonly staysAs?: ResourceType;
   /** Present where the object holds stand-ins: the entry that takes them for real values. It must not be shown. */
   readonly literal?: ResourceDiff;
   /** Why the tool does not count the object as desired state. It then has no place among the resources. */
@@ -55,6 +60,36 @@ export function rejectedEntry(entry: Entry, message: string): Entry {
 
 export function isWrite({ resource: { action } }: Entry): boolean {
   return action === "create" || action === "update" || action === "recreate";
+}
+
+/** An ignored change is still made in the model. */
+export function leavesAsItIs({ resource }: Entry): boolean {
+  return resource.action === "unchanged" && !("ignored" in resource);
+}
+
+/** Keeps the comparison unless the live object, as it was read, can stand in for the prediction. */
+export function droppingUnchanged({ live }: Subject, entry: Entry): Entry {
+  const { resource, erasedPaths, comparison } = entry;
+  if (!comparison || !leavesAsItIs(entry) || holdsUnknowns(comparison)) return entry;
+  const { type, baseline, prediction } = comparison;
+  if (live.state !== "found" || live.value.apiVersion !== type.apiVersion || baseline?.valuesAssumed) return entry;
+  return jsonEqual(prediction.object, baseline?.before) ? { resource, erasedPaths, staysAs: type } : entry;
+}
+
+/** What the server would store, and what it has. Undefined where nothing is predicted. */
+export function predictedWriteOf({ live }: Subject, { comparison, staysAs }: Entry): PredictedWrite | undefined {
+  if (staysAs && live.state === "found") {
+    const object = withValue(live.value, ["metadata", "managedFields"], undefined);
+    return { type: staysAs, object, before: object };
+  }
+  const object = comparison?.prediction.object;
+  return comparison && object && { type: comparison.type, object, before: comparison.baseline?.before };
+}
+
+interface PredictedWrite {
+  readonly type: ResourceType;
+  readonly object: JsonObject;
+  readonly before: JsonObject | undefined;
 }
 
 export function skippedEntry(subject: Subject, skipped: string): Entry {

@@ -33,7 +33,7 @@ export interface Findings {
   /** The kinds of the changed objects that were compared as they are written. */
   readonly kindsWithoutSchema?: readonly string[];
   readonly originOfRemoval?: (ref: ObjectRef) => Origin;
-  readonly inputKeys: ReadonlySet<string>;
+  readonly inputKeys: () => ReadonlySet<string>;
   readonly problems: readonly InputProblem[];
   readonly stops?: readonly Stop[];
   readonly omissions: readonly string[];

@@ -3,6 +3,7 @@ import type { LiveSource } from "../object/live-source.js";
 import type { ManifestInput } from "../object/manifest.js";
 import { LookedUp } from "../report/mask-looked-up.js";
 import type { Unit } from "../tools/unit.js";
+import { forManyObjects } from "./large-input.js";
 import { onceStarted } from "./once-started.js";
 import { AppliedSoFar, inDependencyOrder } from "./order.js";
 import { type DiffSettings, findingsOf, predict, type UnitFindings } from "./predict.js";
@@ -66,7 +67,8 @@ async function readRevisions(
   revision: string | undefined,
 ): Promise<Revisions> {
   const settings = { showSecrets, masksLookups: true };
-  const now = await readUnit(unit, workspace, { ...settings, since: revision });
+  const files = forManyObjects(unit, workspace);
+  const now = await readUnit(unit, workspace, { ...settings, files, since: revision });
   const base = revision === undefined ? now : await readUnit(unit, workspace, { ...settings, revision });
   // A report is masked by the head's input, and also shows what the base rendered.
   const head = base === now ? now : { ...now, lookedUp: [...(now.lookedUp ?? []), ...(base.lookedUp ?? [])] };

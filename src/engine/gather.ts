@@ -1,4 +1,4 @@
-import { admissionNeeds } from "../apiserver/admission/index.js";
+import { admissionNeeds, needsReadLiveFields } from "../apiserver/admission/index.js";
 import { type Applied, crdsByKind, type KindState, type LiveState, type Subject } from "../diff/live-state.js";
 import { groupBy } from "../object/collections.js";
 import { CRD_KIND, groupOf, inNamespace, type KindRef, kindKey, NAMESPACE_KIND, refOf } from "../object/identity.js";
@@ -58,7 +58,8 @@ async function gatherKind(
   const refs = manifests.map(({ object }) => {
     const ref = refOf(object);
     if (namespaced === undefined) return ref;
-    return { ...ref, namespace: namespaced ? (ref.namespace ?? namespace) : undefined };
+    const placed = namespaced ? (ref.namespace ?? namespace) : undefined;
+    return placed === ref.namespace ? ref : { ...ref, namespace: placed };
   });
   const [state, objects] = await Promise.all([
     describeKind(kind, resource, inputCrd, source),
@@ -125,7 +126,10 @@ async function gatherNamespaces(subjects: readonly Subject[], source: LiveSource
 async function gatherNeeds(subjects: readonly Subject[], source: LiveSource): Promise<LiveState["lists"]> {
   const needs = subjects.flatMap(({ manifest, ref, live }) => {
     if (live.state === "unreadable") return [];
-    return admissionNeeds(inNamespace(manifest.object, ref.namespace), live.state === "found" ? live.value : undefined);
+    const placed = inNamespace(manifest.object, ref.namespace);
+    if (live.state === "absent") return admissionNeeds(placed, undefined);
+    // An object of a large snapshot is parsed each time that it is looked at.
+    return admissionNeeds(placed, needsReadLiveFields(ref) ? live.value : {});
   });
   return gatherLists(needs, source);
 }

@@ -1,4 +1,5 @@
 import { appliedOf } from "../diff/entries.js";
+import { leavesAsItIs } from "../diff/entry.js";
 import type { Applied } from "../diff/live-state.js";
 import type { ClusterRef } from "../live/open.js";
 import type { Unit } from "../tools/unit.js";
@@ -33,8 +34,8 @@ export class AppliedSoFar {
 
   /** What has not changed is in the live state already. */
   addPredicted(cluster: ClusterRef, { entries }: Predicted): void {
-    const applied = [...entries].flatMap(([subject, entry]) => appliedOf(subject, entry) ?? []);
-    const changed = applied.filter(({ changes }) => changes);
-    this.add(cluster, changed);
+    const changed = [...entries].filter(([, entry]) => !leavesAsItIs(entry));
+    const applied = changed.flatMap(([subject, entry]) => appliedOf(subject, entry) ?? []);
+    this.add(cluster, applied);
   }
 }

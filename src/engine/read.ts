@@ -1,6 +1,6 @@
 import { omissionsOf } from "../manifests/omissions.js";
 import { joinInputs, manifestsOf } from "../manifests/parse.js";
-import { readManifests } from "../manifests/read.js";
+import { type ReadOptions, readManifests } from "../manifests/read.js";
 import { withValuesHint, withValuesHints } from "../manifests/stray-values.js";
 import { KubedeltaError } from "../object/errors.js";
 import { type ManifestInput, withFilesRenamed } from "../object/manifest.js";
@@ -22,6 +22,8 @@ export interface ReadSettings {
   readonly showSecrets?: boolean | undefined;
   /** Lets charts call `lookup`. The caller must then pass its report through `withoutLookedUp`. */
   readonly masksLookups?: boolean | undefined;
+  /** For files of manifests. */
+  readonly files?: Pick<ReadOptions, "shelvesAfter" | "onBatch">;
 }
 
 /**
@@ -92,7 +94,7 @@ async function readSources(
 
   async function read(source: Source): Promise<ManifestInput> {
     if (source.type === "files") {
-      const input = await readFiles(source, places);
+      const input = await readFiles(source, places, settings);
       return hasChart ? withValuesHints(input, source.paths) : input;
     }
     if (source.type === "objects") return manifestsOf(source.objects, "objects");
@@ -131,9 +133,13 @@ function whyLookupIsOff({ lookup }: ChartSource, { owner }: Readable, settings: 
   return isCommit ? "a commit's chart may read the cluster only with --lookup" : undefined;
 }
 
-async function readFiles({ paths, recursive }: Source & { type: "files" }, places: Places): Promise<ManifestInput> {
+async function readFiles(
+  { paths, recursive }: Source & { type: "files" },
+  places: Places,
+  { files }: ReadSettings,
+): Promise<ManifestInput> {
   const located = paths.flatMap((path) => places.file(path, recursive) ?? []);
-  const input = await readManifests(located, { recursive });
+  const input = await readManifests(located, { ...files, recursive });
   return { ...input, omissions: await omissionsOf(located, recursive, input.manifests) };
 }
 

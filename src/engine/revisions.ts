@@ -165,7 +165,7 @@ async function removalsBetween(
   const hidden = new Set([...before.selected.hidden].map(({ object }) => objectKey(refOf(object))));
   const shown = stored.map(refOf).filter((ref) => !hidden.has(objectKey(ref)));
   const inventory = { owner: source.info.name, objects: found(shown), spares };
-  const removals = await findRemovals(inventory, shown, after.inputKeys, source);
+  const removals = await findRemovals(inventory, shown, after.inputKeys(), source);
   const comparisons = comparisonsOf(before);
   return [...removals, ...unstoredRemovals(before, after, inventory)].map((removal) => {
     if (removal.fate !== "deleted") return removal;
@@ -178,7 +178,7 @@ async function removalsBetween(
 function unstoredRemovals(before: Predicted, after: Predicted, { owner, spares }: Inventory): Removal[] {
   const unstored = [...before.entries].filter(([, entry]) => isObstructed(entry)).map(([subject]) => subject);
   return unstored
-    .filter(({ ref, manifest }) => !after.inputKeys.has(objectKey(ref)) && !before.selected.hidden.has(manifest))
+    .filter(({ ref, manifest }) => !after.inputKeys().has(objectKey(ref)) && !before.selected.hidden.has(manifest))
     .map(({ ref, manifest: { object } }) => {
       const reason = spares(object);
       if (reason !== undefined) return { ref, owner, fate: "spared", reason };

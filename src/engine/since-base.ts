@@ -30,7 +30,7 @@ export function withDriftMarked(
     entries,
     removals: [...findings.removals, ...droppedSince(baseSubjects, findings)],
     baseHooks: hooksAtBase(before),
-    originOfRemoval: (ref) => (before.inputKeys.has(objectKey(ref)) ? "change" : "drift"),
+    originOfRemoval: (ref) => (before.inputKeys().has(objectKey(ref)) ? "change" : "drift"),
     problems: [...findings.problems, ...base.problems],
   };
 }
@@ -43,6 +43,6 @@ export function hooksAtBase({ entries, selected, problems }: Predicted): Manifes
 
 function droppedSince(baseSubjects: readonly Subject[], { inputKeys }: UnitFindings): Removal[] {
   return baseSubjects
-    .filter(({ ref, live }) => live.state === "found" && !inputKeys.has(objectKey(ref)))
+    .filter(({ ref, live }) => live.state === "found" && !inputKeys().has(objectKey(ref)))
     .map(({ ref }) => ({ ref, owner: "", fate: "unknown", reason: UNKNOWN_FATE }));
 }

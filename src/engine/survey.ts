@@ -8,6 +8,7 @@ import { KubedeltaError } from "../object/errors.js";
 import { objectKey, refOf } from "../object/identity.js";
 import type { LiveSource } from "../object/live-source.js";
 import type { InputProblem, Manifest, ManifestInput } from "../object/manifest.js";
+import { lazily } from "../object/memoized.js";
 import type { Stop, ToolName } from "../report/diff-report.js";
 import { detectDeployers } from "../tools/detect.js";
 import { toolNamed } from "../tools/registry.js";
@@ -33,7 +34,7 @@ export interface Survey {
   readonly omissions: readonly string[];
   readonly stops?: readonly Stop[];
   /** The keys of all objects of the input, selected or not. */
-  readonly inputKeys: ReadonlySet<string>;
+  readonly inputKeys: () => ReadonlySet<string>;
 }
 
 /** Makes every lookup that a diff of the unit needs. A snapshot is a recording of them. */
@@ -49,9 +50,8 @@ export async function survey(unit: Unit, input: ManifestInput, { source, earlier
 
   const applied = new Set(selected.applied);
   const unselected = manifests.filter((manifest) => !applied.has(manifest));
-  const subjectKeys = state.subjects.map(({ ref }) => objectKey(ref));
   const unselectedKeys = keysOfUnselected(unselected, unit, namespace);
-  const inputKeys = new Set([...subjectKeys, ...unselectedKeys]);
+  const inputKeys = lazily(() => new Set([...state.subjects.map(({ ref }) => objectKey(ref)), ...unselectedKeys]));
   const stops = [...deployers.rollouts.values()].flatMap((rollout) => rollout.stops ?? []);
   const surveyed = { selected, state, deployers, inputKeys, stops, omissions: input.omissions ?? [] };
 

@@ -4,7 +4,7 @@ import { SERVICE } from "../consequences/kinds.js";
 import { WEBHOOK_CONFIGURATIONS } from "../consequences/references.js";
 import { LONG_RUNNING } from "../consequences/rollouts.js";
 import type { Removal } from "../diff/deletions.js";
-import { type Entry, isWrite, rejectedEntry } from "../diff/entry.js";
+import { type Entry, isWrite, predictedWriteOf, rejectedEntry } from "../diff/entry.js";
 import { needKey, type Subject } from "../diff/live-state.js";
 import { type Call, callsFor, failureOf, noteOfCall, type Webhook, webhooksOf } from "../diff/webhooks.js";
 import { NAMESPACE_KIND, type ObjectRef, objectKey, refOf, sameKind } from "../object/identity.js";
@@ -98,7 +98,7 @@ export async function passWebhooks(
   const settings = { matchConditions: cel?.matchConditions, secretValuesWithheld: source.info.secretValuesWithheld };
   const calls = new Map<Subject | Removal, Call[]>();
   for (const [subject, entry] of sent) {
-    const attributes = attributesOf(entry, clusterView);
+    const attributes = attributesOf(subject, entry, clusterView);
     calls.set(subject, attributes ? callsFor(attributes, webhooks, settings) : []);
   }
   for (const removal of deletions) {
@@ -132,16 +132,18 @@ export async function passWebhooks(
 }
 
 /** A server-side apply calls the webhooks even where it changes nothing. Not every tool sends one. */
-function isRestated({ resource, comparison, skipped }: Entry): boolean {
-  return resource.action === "unchanged" && skipped === undefined && comparison?.applier.mode === "server-side";
+function isRestated({ resource, comparison, staysAs }: Entry): boolean {
+  const isSent = comparison !== undefined || staysAs !== undefined;
+  return isSent && resource.action === "unchanged" && resource.applier?.mode === "server-side";
 }
 
-function attributesOf({ comparison }: Entry, view: ClusterView): Attributes | undefined {
-  const object = comparison?.prediction.object;
-  if (!comparison || !object) return undefined;
-  const clusterView = { ...view, standIns: comparison.unknown.map(({ path }) => path) };
-  const live = comparison.recreation ? undefined : comparison.baseline?.before;
-  return { type: comparison.type, object, live, clusterView };
+function attributesOf(subject: Subject, entry: Entry, view: ClusterView): Attributes | undefined {
+  const predicted = predictedWriteOf(subject, entry);
+  if (!predicted) return undefined;
+  const { type, object, before } = predicted;
+  const { unknown = [], recreation } = entry.comparison ?? {};
+  const clusterView = { ...view, standIns: unknown.map(({ path }) => path) };
+  return { type, object, live: recreation ? undefined : before, clusterView };
 }
 
 /** Those in which the apply may bring a webhook's server up. */

@@ -1,7 +1,9 @@
 import { atRelease } from "../live/at-release.js";
+import { type Forecast, Forecasts } from "../live/forecast.js";
 import { type ClusterRef, openLiveSource } from "../live/open.js";
 import { NoClusterError } from "../object/errors.js";
 import type { LiveSource } from "../object/live-source.js";
+import { memoized } from "../object/memoized.js";
 import type { Checkout } from "../system/repository.js";
 import type { Repository } from "../system/repository-url.js";
 import type { Tree } from "../system/tree.js";
@@ -12,6 +14,8 @@ export interface Workspace {
   readonly kubeVersion?: string | undefined;
   /** Undefined where the unit has no cluster. */
   live(cluster: ClusterRef): Promise<LiveSource | undefined>;
+  /** Opens the cluster, which then reads ahead. Absent where the cluster is the caller's own. */
+  readonly expect?: ((cluster: ClusterRef, forecast: Forecast) => void) | undefined;
   /** The working directory's repository at one revision. */
   tree(revision: string): Promise<Tree>;
   checkout(repository: Repository): Promise<Checkout>;
@@ -32,7 +36,16 @@ export function openWorkspace({ openLive, snapshotKey, onProgress, kubeVersion }
   const trees = new Opened<Tree>((tree) => tree.remove());
   const checkouts = new Opened<Checkout>((checkout) => checkout.remove());
 
-  async function openCluster({ live, maxAgeMs, connection, need }: ClusterRef): Promise<LiveSource | undefined> {
+  const forecasts = memoized((_cluster: string) => new Forecasts());
+
+  function expect(cluster: ClusterRef, forecast: Forecast): void {
+    // Whoever asks for the cluster meets the failure.
+    clusters.once(cluster, openCluster).catch(() => {});
+    forecasts(JSON.stringify(cluster)).add(forecast);
+  }
+
+  async function openCluster(cluster: ClusterRef): Promise<LiveSource | undefined> {
+    const { live, maxAgeMs, connection, need } = cluster;
     if (need === "none") return undefined;
     try {
       const source = await openLiveSource({
@@ -41,7 +54,8 @@ export function openWorkspace({ openLive, snapshotKey, onProgress, kubeVersion }
         maxAgeMs,
         snapshotKey,
         onProgress,
-        reusesLists: true,
+        isOneMoment: true,
+        onConnecting: (expect) => forecasts(JSON.stringify(cluster)).sendTo(expect),
       });
       return atRelease(source, kubeVersion);
     } catch (error) {
@@ -54,6 +68,7 @@ export function openWorkspace({ openLive, snapshotKey, onProgress, kubeVersion }
   return {
     kubeVersion,
     live: (cluster) => openLive?.() ?? clusters.once(cluster, openCluster),
+    expect: openLive ? undefined : expect,
     tree: (revision) => trees.once(revision, exportTree),
     checkout: (repository) => checkouts.once(repository, fetchCheckout),
     async close() {

@@ -1,5 +1,6 @@
 import { refuseIf } from "../object/errors.js";
 import type { LiveSource } from "../object/live-source.js";
+import type { MomentOptions } from "./forecast.js";
 import type { LiveFileOptions } from "./snapshot/open-live-file.js";
 import { requireFresh } from "./snapshot/snapshot-age.js";
 
@@ -55,7 +56,7 @@ export function checkLiveOptions({ live, maxAgeMs }: LiveOptions): void {
  * @throws KubedeltaError when the file is faulty or too old, or the cluster cannot be reached or refuses the credentials.
  */
 export async function openLiveSource(
-  options: ConnectionOptions & LiveFileOptions & LiveOptions & { readonly reusesLists?: boolean },
+  options: ConnectionOptions & LiveFileOptions & LiveOptions & MomentOptions,
 ): Promise<LiveSource> {
   if (options.live === undefined) {
     const { openCluster } = await import("./cluster/cluster-source.js");

@@ -23,12 +23,7 @@ interface Collector {
 
 /** The objects in the text of one file. A bad document, or a bad item of a List, costs one problem. */
 export function parseManifests(text: string, file: string): ManifestInput {
-  return joinInputs([...parseDocuments(text, file)]);
-}
-
-/** The same, a document at a time. */
-export function* parseDocuments(text: string, file: string, ignores?: Ignores): Generator<ManifestInput> {
-  for (const document of documentsOf(text)) yield parseDocument(document, file, ignores);
+  return joinInputs(Array.from(documentsOf(text), (document) => parseDocument(document, file)));
 }
 
 export function parseDocument(document: Document, file: string, ignores?: Ignores): ManifestInput {

@@ -1,43 +1,61 @@
 // Finds files as ExpandPathsToFileVisitors in k8s.io/cli-runtime/pkg/resource does.
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { ManifestInput } from "../object/manifest.js";
+import type { Manifest, ManifestInput } from "../object/manifest.js";
 import { whyUnreadable } from "../system/file-errors.js";
 import { readBytes, readStandardInput } from "../system/read-bytes.js";
 import { decodeText } from "../system/text-encoding.js";
 import { withoutCredentials } from "../system/url-logins.js";
+import { documentsOf } from "../yaml/documents.js";
+import { Shelf } from "../yaml/shelf.js";
 import { MANIFEST_FILE, type SourceFile, withoutManifests } from "./files.js";
-import { type Ignores, joinInputs, parseDocuments } from "./parse.js";
+import { type Ignores, joinInputs, parseDocument } from "./parse.js";
 import { startsLikeSnapshot } from "./snapshot-mark.js";
 
 export interface ReadOptions {
   readonly recursive?: boolean | undefined;
   readonly ignores?: Ignores | undefined;
+  /** The documents after this many are shelved, which saves memory and costs time. */
+  readonly shelvesAfter?: number | undefined;
+  /** Gets the manifests of each `BATCH` documents as soon as they are read. */
+  readonly onBatch?: ((manifests: readonly Manifest[]) => Promise<void>) | undefined;
 }
 
 export const STDIN = "<stdin>";
+
+const BATCH = 64;
 
 /**
  * Reads files, folders, `-` (standard input), `file://PATH` and `git://REF?path=PATH`, in kubectl's order.
  * What cannot be read is a problem; nothing throws.
  */
 export async function readManifests(paths: readonly string[], options: ReadOptions = {}): Promise<ManifestInput> {
+  const { onBatch } = options;
   const inputs: ManifestInput[] = [];
-  for await (const input of streamManifests(paths, options)) inputs.push(input);
+  for await (const files of filesOfEach(paths, options)) {
+    for (const input of parseFiles(files, options, inputs.length)) {
+      inputs.push(input);
+      if (onBatch && inputs.length % BATCH === 0) await onBatch(joinInputs(inputs.slice(-BATCH)).manifests);
+    }
+  }
   return joinInputs(inputs);
 }
 
 /** The same, a document at a time, with one file in memory. */
 export async function* streamManifests(
   paths: readonly string[],
-  { recursive = false, ignores }: ReadOptions = {},
+  options: Pick<ReadOptions, "recursive" | "ignores"> = {},
 ): AsyncGenerator<ManifestInput> {
+  for await (const files of filesOfEach(paths, options)) yield* parseFiles(files, options);
+}
+
+async function* filesOfEach(
+  paths: readonly string[],
+  { recursive = false }: ReadOptions,
+): AsyncGenerator<SourceFile[]> {
   for (const [index, path] of paths.entries()) {
-    if (path === "-" && paths.indexOf("-") < index) {
-      yield problem(STDIN, "standard input is given twice");
-      continue;
-    }
-    for (const file of await filesOf(path, recursive)) yield* parseFile(file, ignores);
+    const isRepeated = path === "-" && paths.indexOf("-") < index;
+    yield isRepeated ? [{ name: STDIN, fault: "standard input is given twice" }] : await filesOf(path, recursive);
   }
 }
 
@@ -69,8 +87,9 @@ export async function filesOf(source: string, recursive: boolean): Promise<Sourc
 function filesIn(folder: string, recursive: boolean): SourceFile[] {
   try {
     return readdirSync(folder, { withFileTypes: true })
-      .sort((a, b) => Buffer.compare(Buffer.from(a.name), Buffer.from(b.name)))
-      .flatMap((entry) => {
+      .map((entry) => ({ entry, bytes: Buffer.from(entry.name) }))
+      .sort((a, b) => Buffer.compare(a.bytes, b.bytes))
+      .flatMap(({ entry }) => {
         const path = join(folder, entry.name);
         if (entry.isDirectory()) return recursive ? filesIn(path, recursive) : [];
         return MANIFEST_FILE.test(entry.name) ? [fileAt(path)] : [];
@@ -84,19 +103,34 @@ function fileAt(path: string): SourceFile {
   return { name: path, read: () => readBytes(path) };
 }
 
-function parseFile(file: SourceFile, ignores: Ignores | undefined): Iterable<ManifestInput> {
-  if ("fault" in file) return [problem(file.name, file.fault)];
-  let text: string;
-  try {
-    text = decodeText(file.read());
-  } catch (error) {
-    return [problem(file.name, whyUnreadable(error))];
+function* parseFiles(
+  files: readonly SourceFile[],
+  { ignores, shelvesAfter = Number.POSITIVE_INFINITY }: ReadOptions,
+  documentsBefore = 0,
+): Generator<ManifestInput> {
+  const shelf = new Shelf();
+  let documents = documentsBefore;
+  for (const file of files) {
+    const content = contentOf(file);
+    if ("fault" in content) {
+      yield { manifests: [], problems: [{ file: file.name, message: content.fault }] };
+      continue;
+    }
+    for (const document of documentsOf(content.text)) {
+      documents++;
+      yield parseDocument(documents > shelvesAfter ? shelf.put(document) : document, file.name, ignores);
+    }
   }
-  if (startsLikeSnapshot(text))
-    return [problem(file.name, "this is a snapshot, not a manifest. Give it to diff --live")];
-  return parseDocuments(text, file.name, ignores);
 }
 
-function problem(file: string, message: string): ManifestInput {
-  return { manifests: [], problems: [{ file, message }] };
+function contentOf(file: SourceFile): { readonly text: string } | { readonly fault: string } {
+  if ("fault" in file) return file;
+  try {
+    const text = decodeText(file.read());
+    return startsLikeSnapshot(text)
+      ? { fault: "this is a snapshot, not a manifest. Give it to diff --live" }
+      : { text };
+  } catch (error) {
+    return { fault: whyUnreadable(error) };
+  }
 }

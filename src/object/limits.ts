@@ -10,7 +10,10 @@ export const MAX_DEPTH = 500;
 export function isTooDeep(value: Json | undefined, room = MAX_DEPTH): boolean {
   if (typeof value !== "object" || value === null) return false;
   if (room === 0) return true;
-  if (isList(value)) return value.some((item) => isTooDeep(item, room - 1));
+  if (isList(value)) {
+    for (const item of value) if (typeof item === "object" && isTooDeep(item, room - 1)) return true;
+    return false;
+  }
   for (const key in value) {
     const child = value[key];
     if (typeof child === "object" && isTooDeep(child, room - 1)) return true;

@@ -24,3 +24,18 @@ export function weaklyMemoized<K extends object, V>(make: (key: K) => V): (key: 
   const cache = new WeakMap<K, V>();
   return (key) => cached(cache, key, make);
 }
+
+/** Remembers the latest answer alone. */
+export function latestMemoized<K, V>(make: (key: K) => V): (key: K) => V {
+  let latest: { readonly key: K; readonly value: V } | undefined;
+  return (key) => {
+    if (!latest || latest.key !== key) latest = { key, value: make(key) };
+    return latest.value;
+  };
+}
+
+/** Makes the value when it is first asked for. */
+export function lazily<T>(make: () => T): () => T {
+  const remembered = latestMemoized(make);
+  return () => remembered(undefined);
+}

@@ -1,6 +1,7 @@
 import { canonicalJson } from "./json-text.js";
+import { SHORT_LIST } from "./list-index.js";
 import { cached, weaklyMemoized } from "./memoized.js";
-import type { Path } from "./path.js";
+import { type Path, startsWith } from "./path.js";
 
 interface Located {
   readonly path: Path;
@@ -28,13 +29,14 @@ const treeOf = weaklyMemoized((entries: readonly Located[]): PathNode => {
 
 /** The entries at a path or above it, in their order. A list of entries is indexed once, and must not change after. */
 export function entriesAtOrAbove<T extends Located>(entries: readonly T[], path: Path): T[] {
-  if (entries.length === 0) return [];
+  if (entries.length <= SHORT_LIST) return entries.filter((entry) => startsWith(path, entry.path));
   return entriesIn(nodesAlong(treeOf(entries), path), entries);
 }
 
 /** The same, with the entries below the path. */
 export function entriesOverlapping<T extends Located>(entries: readonly T[], path: Path): T[] {
-  if (entries.length === 0) return [];
+  if (entries.length <= SHORT_LIST)
+    return entries.filter((entry) => startsWith(path, entry.path) || startsWith(entry.path, path));
   const nodes = nodesAlong(treeOf(entries), path);
   const end = nodes[path.length];
   return entriesIn(end ? [...nodes, ...nodesBelow(end)] : nodes, entries);

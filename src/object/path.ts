@@ -16,14 +16,14 @@ const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/;
 
 /** `spec.containers[name=web].image`. `parsePath` reads back whatever this prints. */
 export function formatPath(path: Path): string {
-  let text = "";
-  for (const step of path) {
-    if (typeof step === "number") text += `[${step}]`;
-    else if (typeof step !== "string") text += `[${Object.entries(step).map(formatKeyField).join(",") || "*"}]`;
-    else if (PLAIN_KEY.test(step)) text += text ? `.${step}` : step;
-    else text += `[${JSON.stringify(step)}]`;
-  }
-  return text;
+  return path.map(formatStep).join("");
+}
+
+function formatStep(step: Step, index: number): string {
+  if (typeof step === "number") return `[${step}]`;
+  if (typeof step !== "string") return `[${Object.entries(step).map(formatKeyField).join(",") || "*"}]`;
+  if (!PLAIN_KEY.test(step)) return `[${JSON.stringify(step)}]`;
+  return index === 0 ? step : `.${step}`;
 }
 
 function formatKeyField([name, value]: [string, Json]): string {

@@ -18,3 +18,12 @@ export async function tuneForObjects(count: number): Promise<void> {
   const { setFlagsFromString } = await import("node:v8");
   setFlagsFromString("--no-turbo-inlining");
 }
+
+/** Trades time for memory. By itself, V8 lets the heap grow to four times what is in use before it collects. */
+export async function spareMemory(): Promise<void> {
+  if (!mayTune) return;
+  const { setFlagsFromString } = await import("node:v8");
+  setFlagsFromString("--heap-growing-percent=15");
+  // What was parsed so far is kept, from which V8 would conclude that all that is parsed belongs in the old generation.
+  setFlagsFromString("--no-allocation-site-pretenuring");
+}

@@ -11,9 +11,12 @@ import type { Owner } from "./unit.js";
 
 /** Who deploys each object. Without a tool in `owner`, kubectl's own flags mean kubectl. */
 export function detectDeployers(subjects: readonly Subject[], { tool, apply }: Owner): Map<Subject, DeployedBy> {
-  const detects = apply.serverSide === undefined;
+  if (apply.serverSide !== undefined) {
+    const byFlags = { tool: tool ?? "kubectl", detected: kubectlApplier(apply.serverSide, apply, "flags") };
+    return new Map(subjects.map((subject) => [subject, byFlags]));
+  }
   const seen = subjects.map((subject) => {
-    const live = detects && subject.live.state === "found" ? subject.live.value : undefined;
+    const live = subject.live.state === "found" ? subject.live.value : undefined;
     const manager = live && deployingManagerOf(live, subject.manifest.object, apply);
     return { subject, manager, shownTool: toolOf(manager, live) };
   });
@@ -40,14 +43,13 @@ function mostCommon(managers: readonly DeployingManager[]): DeployingManager | u
   return largest?.[0];
 }
 
-/** Flags first, then the object's own manager, then the input's most common one, then plain `kubectl apply`. */
+/** The object's own manager first, then the input's most common one, then plain `kubectl apply`. */
 function chooseApplier(
   flags: ApplyFlags,
   own: DeployingManager | undefined,
   common: DeployingManager | undefined,
 ): ChosenApplier {
   const detected = own ?? common;
-  if (flags.serverSide !== undefined) return kubectlApplier(flags.serverSide, flags, "flags");
   if (detected) return detectedApplier(detected, flags, own ? "object" : "majority");
   if (flags.forceConflicts) return kubectlApplier(true, flags, "flags");
   if (flags.fieldManager === undefined) return kubectlApplier(false, flags, "default");

@@ -86,7 +86,9 @@ function* yamlDocuments({ text, firstLine }: Span): Generator<Document> {
 
 function yamlDocument(span: Span, allowance: AliasAllowance): Document {
   try {
-    return { ...span, ...parseYamlWithRepeats(span.text, allowance) };
+    const { text, firstLine } = span;
+    const { value, repeats } = parseYamlWithRepeats(text, allowance);
+    return repeats ? { text, firstLine, value, repeats } : { text, firstLine, value };
   } catch (error) {
     if (error instanceof YamlError) return { ...span, fault: error };
     throw error;

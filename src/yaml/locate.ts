@@ -9,10 +9,11 @@ type ParsedWithLines = ReturnType<typeof parseYamlWithLines>;
 
 /** The line in the file of a path, or of its nearest ancestor. Unless indentation tells, the text is parsed again. */
 export function locatorOf(document: Document): (path: Path) => number {
-  const { text, firstLine } = document;
   let byIndentation: ReturnType<typeof blockLocator> | undefined;
   let outline: ParsedWithLines | undefined;
   return (path) => {
+    // The text of a shelved document is not to be held.
+    const { text, firstLine } = document;
     const steps = "value" in document ? followPath(document.value, path).walked : path;
     if (steps.length === 0) return firstLine + leadingLines(text);
     byIndentation ??= blockLocator(text);

@@ -16,6 +16,7 @@ import {
   startFaultProxy,
   startSocksProxy,
 } from "./loopback.js";
+import { readAheadSuite } from "./read-ahead.js";
 
 const { folder, write } = scratchFolder();
 const client = makeCertificate(folder, "client", "/CN=certified/O=system:masters");
@@ -61,6 +62,8 @@ function suite(plane) {
       async () => (await plane.kubectl(["get", "cm", nameAt(60).name, "-n=shop", "--as=picky"])).code === 0,
     );
   });
+
+  readAheadSuite(plane, write);
 
   describe("connects", () => {
     it("with a token, and learns the version", async () => {

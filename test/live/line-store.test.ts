@@ -6,6 +6,7 @@ import { lineStoreFor } from "../../src/live/snapshot/line-store.js";
 import { readSnapshot } from "../../src/live/snapshot/read-snapshot.js";
 import { snapshotSource } from "../../src/live/snapshot/snapshot-source.js";
 import { createSnapshotWriter } from "../../src/live/snapshot/snapshot-writer.js";
+import { refOf } from "../../src/object/identity.js";
 import { workspace } from "../cli/run.js";
 import { widget } from "../support/widgets.js";
 
@@ -25,7 +26,10 @@ it("reads the objects of a large snapshot back from its file, unless that has ch
   const store = lineStoreFor(path, 0);
   const source = snapshotSource(await readSnapshot(linesOf(await openFile(path), path), path, store), path, store);
   expect(await source.list(resource)).toEqual({ state: "found", value: objects });
+  const answers = await source.get(resource, objects.map(refOf));
+  expect(answers.map(({ value }) => value)).toEqual(objects);
   writeFileSync(path, "");
+  expect(() => answers[0].value).toThrow("changed while it was read");
   await expect(source.list(resource)).rejects.toThrow("changed while it was read");
   source.close();
 });

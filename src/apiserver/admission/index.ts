@@ -1,6 +1,6 @@
 // Runs the plugins that are on by default, in the order of k8s.io/kubernetes/pkg/kubeapiserver/options/plugins.go.
 
-import { kindKey, refOf } from "../../object/identity.js";
+import { type KindRef, kindKey, refOf } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
 import { adminAccessNeeds } from "../kinds/device-access.js";
 import { Draft } from "../kinds/draft.js";
@@ -65,6 +65,12 @@ export function admissionNeeds(manifest: JsonObject, live: JsonObject | undefine
   const stored = live && readOnly(live);
   const ofRecreation = stored && mayBeRecreated(key, stated, stored) ? needsOf(key, stated, undefined) : [];
   return [...needsOf(key, stated, stored), ...ofRecreation];
+}
+
+/** Where this is false, the needs depend only on whether there is a live object. */
+export function needsReadLiveFields(kind: KindRef): boolean {
+  const key = kindKey(kind);
+  return key === "Service" || key.startsWith("ResourceClaim") || (PLUGINS.get(key) ?? WORKLOAD) !== WORKLOAD;
 }
 
 /** Covers the kinds whose create consults more than their update. */

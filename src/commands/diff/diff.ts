@@ -58,7 +58,8 @@ export async function diff(given: DiffOptions): Promise<DiffReport> {
   const settings = { kubeVersion, ignoreRules, explain, includeObjects, showSecrets, dryRun, onProgress };
   const workspace = openWorkspace({ kubeVersion, snapshotKey, onProgress });
   try {
-    const findings = await diffUnits(units, workspace, settings, base);
+    const dropsUnchanged = base === undefined && !dryRun;
+    const findings = await diffUnits(units, workspace, { ...settings, dropsUnchanged }, base);
     const source = await workspace.live(cluster);
     const against = source ? describeLiveSource(source.info) : ({ type: "revision", name: base ?? "" } as const);
     const report = buildDiffReport(findings, { ...settings, base, against, now: new Date().toISOString() });

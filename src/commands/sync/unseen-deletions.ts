@@ -12,7 +12,7 @@ export async function guardUnseenDeletions({ findings, tasks }: UnitPlan, source
   const inventory = findings.deployers.rollouts.get(tool.name)?.inventory;
   const controller = await byController(tool)?.controller();
   if (!controller?.reconcilesAll || inventory?.objects.state !== "found") return;
-  const seen = new Set([...findings.inputKeys, ...tasks.map(({ step }) => objectKey(step))]);
+  const seen = new Set([...findings.inputKeys(), ...tasks.map(({ step }) => objectKey(step))]);
   const removals = await findRemovals(inventory, inventory.objects.value, seen, source);
   const unseen = removals.find(({ fate }) => fate !== "spared");
   if (!unseen) return;

@@ -105,5 +105,5 @@ function removalsOf({ pair, objects }: OwnerChange, after: Predicted, source: Li
     // The tools read such marks from the live object, where someone may have added one by hand.
     spares: (live) => recipe?.spares({ object: live }, pair.head === undefined),
   };
-  return findRemovals(inventory, refs, after.inputKeys, source);
+  return findRemovals(inventory, refs, after.inputKeys(), source);
 }

@@ -1,26 +1,23 @@
 import { KubedeltaError } from "../../object/errors.js";
 import type { ObjectName } from "../../object/identity.js";
 import { digString, type JsonObject } from "../../object/json.js";
-import { type ApiResource, found, type LiveSource, unreadable } from "../../object/live-source.js";
+import type { ApiResource, LiveSource } from "../../object/live-source.js";
+import type { MomentOptions } from "../forecast.js";
 import { type ApiClient, createApiClient } from "./api-client.js";
+import { createReader } from "./cluster-reader.js";
 import { credentialsFor } from "./credentials.js";
 import { createDiscovery, type Discovery, discoverAll, listableKinds } from "./discovery.js";
-import { KeptLists } from "./kept-lists.js";
 import type { Environment } from "./kubeconfig.js";
-import { listPages } from "./list-pages.js";
+import { ListsAhead } from "./lists-ahead.js";
 import { oidcAdvice } from "./oidc.js";
-import { isPathSegment } from "./paths.js";
-import { whyUnread } from "./read-failure.js";
-import { readObjects } from "./read-objects.js";
+import { OneMoment } from "./one-moment.js";
 import { RequestFailure, refusedUser } from "./request-failure.js";
 import { resolveTarget, type Target, type TargetOptions } from "./target.js";
 import { createTransport } from "./transport.js";
 import { type WriteCall, writeObject } from "./write-object.js";
 
-export interface ClusterOptions extends TargetOptions {
+export interface ClusterOptions extends TargetOptions, MomentOptions {
   readonly requestTimeoutMs?: number | undefined;
-  /** For a run that looks at one moment: a list that has answered gets, or is of a cluster-wide kind, is read once. */
-  readonly reusesLists?: boolean | undefined;
   readonly onProgress?: ((message: string) => void) | undefined;
 }
 
@@ -42,28 +39,15 @@ export async function openCluster(options: ClusterOptions, env: Environment = pr
   onProgress(`Connecting to ${target.name}`);
   const client = createApiClient(createTransport(target, options.requestTimeoutMs), credentials, onProgress);
   const discovery = createDiscovery(client);
-  const serverVersion = await checkConnection(client, discovery, target);
-
-  const kept = options.reusesLists ? new KeptLists() : undefined;
   let objectsRead = 0;
-  function count(objects: number): void {
+  const reader = createReader(client, (objects) => {
     objectsRead += objects;
     onProgress(`Reading ${target.name}: ${objectsRead} ${objectsRead === 1 ? "object" : "objects"}`);
-  }
-
-  const stream: ClusterSource["stream"] = async (resource, anyNamespace, onPage, { metadataOnly } = {}) => {
-    const namespace = resource.namespaced ? anyNamespace : undefined;
-    if (namespace !== undefined && !isPathSegment(namespace)) return found(0);
-    const pages = listPages(client, resource, { namespace, metadataOnly });
-    for (let total = 0; ; ) {
-      const page = await pages.next().catch((error) => whyUnread(error, "list", resource, namespace));
-      if (typeof page === "string") return unreadable(page);
-      if (page.done) return found(total);
-      await onPage(page.value.objects);
-      total += page.value.objects.length;
-      count(page.value.objects.length);
-    }
-  };
+  });
+  const moment = options.isOneMoment ? new OneMoment(reader, discovery, new ListsAhead(client)) : undefined;
+  const checking = checkConnection(client, discovery, target);
+  if (moment) options.onConnecting?.((forecast) => moment.expect(forecast, target.namespace));
+  const serverVersion = await checking;
 
   return {
     info: {
@@ -76,7 +60,7 @@ export async function openCluster(options: ClusterOptions, env: Environment = pr
     },
     discovery,
     client,
-    stream,
+    stream: reader.stream,
     resource: discovery.resource,
     async kinds() {
       const { served, failures } = await discoverAll(discovery);
@@ -84,22 +68,8 @@ export async function openCluster(options: ClusterOptions, env: Environment = pr
     },
     write: (resource, name, request) => writeObject(client, resource, name, request),
     openApi: discovery.openApi,
-    get: (resource, names) =>
-      readObjects(client, resource, names, {
-        onAnswer: () => count(1),
-        onWholeList: (namespace, objects) => kept?.add(resource, namespace, objects),
-      }),
-    async list(resource, namespace) {
-      const known = kept?.find(resource, namespace);
-      if (known) return found(known);
-      const pages: (readonly JsonObject[])[] = [];
-      const result = await stream(resource, namespace, (objects) => pages.push(objects));
-      if (result.state !== "found") return result;
-      const objects = pages.flat();
-      // Webhooks and policies are asked for by each unit, and again for the consequences.
-      if (!resource.namespaced) kept?.add(resource, undefined, objects);
-      return found(objects);
-    },
+    get: (resource, names) => (moment ?? reader).get(resource, names),
+    list: (resource, namespace) => (moment ?? reader).list(resource, namespace),
     close: client.close,
   };
 }

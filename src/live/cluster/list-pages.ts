@@ -19,6 +19,8 @@ export interface ListQuery {
   readonly name?: string;
   /** Keeps the first page small, for a caller that may not want a second. */
   readonly firstPageAtMost?: number;
+  /** For a caller that takes more at once than kubectl does. A page is bounded in bytes too. */
+  readonly laterPagesAtMost?: number;
   readonly metadataOnly?: boolean | undefined;
 }
 
@@ -57,7 +59,7 @@ export async function* listPages(client: ApiClient, resource: ApiResource, query
     yield { objects, ...position };
     if (!next) return;
     token = next;
-    limit = limitAfter(items.length, answer.bytes) ?? limit;
+    limit = limitAfter(items.length, answer.bytes, query) ?? limit;
   }
 }
 
@@ -78,9 +80,13 @@ function firstPageLimit(resource: ApiResource, { metadataOnly, firstPageAtMost =
 }
 
 /** As many objects as fill a page, going by the size of the last ones. */
-function limitAfter(objects: number, bytes: number): number | undefined {
+function limitAfter(
+  objects: number,
+  bytes: number,
+  { laterPagesAtMost = MAX_PAGE_OBJECTS }: ListQuery,
+): number | undefined {
   if (objects === 0) return undefined;
-  return Math.min(Math.ceil((PAGE_BYTES * objects) / bytes), MAX_PAGE_OBJECTS);
+  return Math.min(Math.ceil((PAGE_BYTES * objects) / bytes), laterPagesAtMost);
 }
 
 /** `token` is the continue token that asked for this page, and `next` the one for the page after it. */

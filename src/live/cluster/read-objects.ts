@@ -4,17 +4,12 @@ import { CRD_KIND, type ObjectName, refOf, sameKind } from "../../object/identit
 import { digString, type JsonObject } from "../../object/json.js";
 import { ABSENT, type ApiResource, found, type Lookup, unreadable } from "../../object/live-source.js";
 import { type ApiClient, MAX_IN_FLIGHT } from "./api-client.js";
-import { listPages } from "./list-pages.js";
+import { FEW_NAMESPACES, FEW_OBJECTS, OBJECTS_PER_GET, queryFor } from "./list-cost.js";
+import { listPages, type Page } from "./list-pages.js";
 import { collectionPath, isPathSegment } from "./paths.js";
 import { whyUnread } from "./read-failure.js";
 import { failedWith, RequestFailure } from "./request-failure.js";
 
-/** Up to this many gets travel side by side, which no list can beat. */
-const FEW_OBJECTS = 8;
-/** Up to this many namespaces are listed one by one, which spares reading everyone else's objects. */
-const FEW_NAMESPACES = 4;
-/** A list goes on only while it costs at most this many objects for each get that it saves. */
-const OBJECTS_PER_GET = 10;
 /** After this many gets in a row have spent their retries, the rest of the kind is not asked for. */
 const MAX_FAILURES_IN_A_ROW = 2 * MAX_IN_FLIGHT;
 
@@ -28,8 +23,13 @@ interface Reading {
   readonly listener: ReadListener;
 }
 
-export interface ReadListener {
+interface ReadListener extends SharedLists {
   onAnswer(): void;
+}
+
+export interface SharedLists {
+  /** The pages of a list that is under way already. */
+  started?(namespace: string | undefined): AsyncIterable<Page> | undefined;
   /** A list ran to its end, and at least half of it was asked for, so keeping it costs little. */
   onWholeList?(namespace: string | undefined, objects: readonly JsonObject[]): void;
 }
@@ -60,11 +60,12 @@ export async function readObjects(
 async function readByList(reading: Reading, namespace: string | undefined, names: ObjectName[]): Promise<void> {
   if (names.length <= FEW_OBJECTS) return;
   const open = new Set(names.map(keyOf));
-  const query = { namespace, firstPageAtMost: 4 * names.length };
+  const { client, resource, listener } = reading;
+  const pages = listener.started?.(namespace) ?? listPages(client, resource, queryFor(namespace, names.length));
   const kept: JsonObject[] = [];
   let listed = 0;
   try {
-    for await (const { objects, remaining } of listPages(reading.client, reading.resource, query)) {
+    for await (const { objects, remaining } of pages) {
       answerFrom(objects, open, reading);
       listed += objects.length;
       if (listed <= 2 * names.length) kept.push(...objects);
@@ -72,7 +73,7 @@ async function readByList(reading: Reading, namespace: string | undefined, names
       if ((remaining ?? listed) > OBJECTS_PER_GET * open.size) return;
     }
     for (const key of open) answer(reading, key, ABSENT);
-    if (kept.length === listed) reading.listener.onWholeList?.(namespace, kept);
+    if (kept.length === listed) listener.onWholeList?.(namespace, kept);
   } catch (error) {
     if (failedWith(error, 403)) reading.unlistable.add(namespace);
   }

@@ -6,6 +6,10 @@ import { digObject, type Json, type JsonObject } from "../../object/json.js";
 type RawLine = Buffer | { readonly offset: number; readonly length: number };
 export type KeptLine = RawLine | { readonly record: Json };
 
+export function isInFile(line: KeptLine): boolean {
+  return !Buffer.isBuffer(line) && "offset" in line;
+}
+
 /** Keeps the lines of a snapshot until they are wanted. */
 export interface LineStore {
   keep(line: Buffer, offset: number, record: Json): KeptLine;

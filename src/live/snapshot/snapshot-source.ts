@@ -13,7 +13,8 @@ import {
   servedKinds,
   unreadable,
 } from "../../object/live-source.js";
-import type { KeptLine, LineStore } from "./line-store.js";
+import { latestMemoized } from "../../object/memoized.js";
+import { isInFile, type KeptLine, type LineStore } from "./line-store.js";
 import { type ListOutcome, listKey, partKey, resourceKey, type Snapshot } from "./read-snapshot.js";
 import { secretDigests } from "./snapshot-digests.js";
 import { type Missing, UNCONTROLLED } from "./snapshot-format.js";
@@ -32,6 +33,8 @@ export function snapshotSource(snapshot: Snapshot, file: string, store: LineStor
     const record = "record" in line ? line.record : parseJson(store.text(line).trim());
     return digObject(record, field) ?? {};
   }
+
+  const objectAt = latestMemoized((line: KeptLine) => fieldOf(line, "object"));
 
   function openDigests(): Lookup<SecretDigests> | undefined {
     if (!header.key) return undefined;
@@ -58,7 +61,7 @@ export function snapshotSource(snapshot: Snapshot, file: string, store: LineStor
 
   function getOne(resource: ApiResource, name: ObjectName): Lookup<JsonObject> {
     const line = objects.get(resource, name);
-    if (line) return found(fieldOf(line, "object"));
+    if (line) return isInFile(line) ? new InFile(line, objectAt) : found(objectAt(line));
     const namespace = resource.namespaced ? name.namespace : undefined;
     const list = covering(resource, namespace);
     if (list?.state === "found") return ABSENT;
@@ -116,6 +119,20 @@ export function snapshotSource(snapshot: Snapshot, file: string, store: LineStor
     },
     close: store.close,
   };
+}
+
+/** An object of a large snapshot, which is read from the file whenever it is wanted. */
+class InFile {
+  readonly state = "found";
+
+  constructor(
+    private readonly line: KeptLine,
+    private readonly read: (line: KeptLine) => JsonObject,
+  ) {}
+
+  get value(): JsonObject {
+    return this.read(this.line);
+  }
 }
 
 function holdsUncontrolled({ parts }: Snapshot, resource: ApiResource): boolean {

@@ -1,10 +1,16 @@
-import { admissionNeeds, admit, validateAdmission } from "../../../src/apiserver/admission/index.js";
+import {
+  admissionNeeds,
+  admit,
+  needsReadLiveFields,
+  validateAdmission,
+} from "../../../src/apiserver/admission/index.js";
 import { decodeBuiltin } from "../../../src/apiserver/builtin/decode.js";
 import { ruleEngine } from "../../../src/apiserver/cel/engine.js";
 import { prepareBuiltin } from "../../../src/apiserver/kinds/index.js";
 import { validateMetadata } from "../../../src/apiserver/metadata/validate.js";
 import type { Outcome } from "../../../src/apiserver/outcome.js";
 import type { ClusterView, ListRequest } from "../../../src/apiserver/request.js";
+import { refOf } from "../../../src/object/identity.js";
 import { type JsonObject, jsonEqual } from "../../../src/object/json.js";
 import { found } from "../../../src/object/live-source.js";
 import { formatPath } from "../../../src/object/path.js";
@@ -35,7 +41,7 @@ export function predict(manifest: JsonObject, live?: JsonObject, cluster = surro
   const type = builtinType(manifest, cluster.serverVersion);
   const decoded = decodeBuiltin(manifest, type);
   if (decoded.refusals.length > 0) return decoded;
-  const needs = admissionNeeds(manifest, live);
+  const needs = admissionNeeds(manifest, live && !needsReadLiveFields(refOf(manifest)) ? {} : live);
   const list = (need: ListRequest) => {
     if (!needs.some((one) => jsonEqual(one, need))) throw new Error(`Undeclared need: ${JSON.stringify(need)}`);
     return cluster.list(need);
