@@ -6,7 +6,7 @@ import { installBinaries, NO_BINARIES } from "../test/support/binaries.js";
 import { generatedRelease } from "./crd-pair.js";
 import { describeRuns, inTurns, medianSeconds, peakOf, type Run, timeKubedelta, timeProcess } from "./measure.js";
 
-const TARGET = { ratio: 1, megabytes: 400 };
+const TARGET = { ratio: 0.7, megabytes: 400 };
 
 /** `kubedelta upgrade` beside the time that kubectl takes only to parse the same two files. */
 export async function benchUpgrade(files: readonly string[]): Promise<boolean> {

@@ -11,7 +11,12 @@ import { noticesOf } from "./notices.js";
 
 const CHUNKS = "dist/chunks";
 const DAY_MS = 86_400_000;
-const WARM_UP = ["diff", "examples/manifests", "--live=examples/cluster.snapshot", "--exit-zero"];
+/** What these runs compile is saved as bytecode. */
+const WARM_UPS = [
+  "diff examples/manifests --live=examples/cluster.snapshot --exit-zero --server-side=false",
+  "diff examples/manifests --live=examples/cluster.snapshot --exit-zero --server-side --force-conflicts",
+  "upgrade examples/crds/old.yaml examples/crds/new.yaml --fail-on=none",
+];
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const packing = process.env.npm_lifecycle_event === "prepare";
@@ -72,8 +77,7 @@ for (const { path, text } of outputFiles.toSorted((a, b) => isChunk(b) - isChunk
   replaceFile(path, text, text.startsWith("#!") ? 0o755 : 0o644);
 replaceFile("dist/THIRD-PARTY-NOTICES.txt", noticesOf([command, library, jqThread, page]));
 removeStaleFiles();
-for (const mode of ["--server-side=false", "--server-side --force-conflicts"])
-  runNode(["scripts/save-bytecode.cjs", ...WARM_UP, ...mode.split(" ")], "ignore");
+for (const run of WARM_UPS) runNode(["scripts/save-bytecode.cjs", ...run.split(" ")], "ignore");
 emitDeclarations();
 
 function bundle(options) {

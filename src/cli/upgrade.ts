@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { FAIL_ON, type FailOn, upgradeExitCode } from "../report/upgrade-exit.js";
 import type { UpgradeReport } from "../report/upgrade-report.js";
+import { stopInlining } from "../system/optimizer.js";
 import { FailOnOption } from "./fail-on.js";
 import {
   addConnectionFlags,
@@ -93,6 +94,8 @@ async function runUpgrade(sources: readonly string[], flags: UpgradeFlags, comma
     command.error(`error: expected OLD and NEW, but got ${sources.length} sources. Name a directory for many files`);
   const { upgrade } = await import("../commands/upgrade/upgrade.js");
   const { recursive, live, objects, impact, config, crdifyConfig, approvals, approve, reason, witnesses } = flags;
+  // Checking objects can take long enough for inlining to pay.
+  if (sources.length === 2 && !objects && !impact && !live) await stopInlining();
   const report = await withProgress(!readsKeyboard([...sources, ...(objects ?? [])]), (onProgress) =>
     upgrade({
       ...connectionOptions(flags),

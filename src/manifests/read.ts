@@ -7,6 +7,7 @@ import { readBytes, readStandardInput } from "../system/read-bytes.js";
 import { decodeText } from "../system/text-encoding.js";
 import { withoutCredentials } from "../system/url-logins.js";
 import { documentsOf } from "../yaml/documents.js";
+import type { KnownBlocks } from "../yaml/known-blocks.js";
 import { Shelf } from "../yaml/shelf.js";
 import { MANIFEST_FILE, type SourceFile, withoutManifests } from "./files.js";
 import { type Ignores, joinInputs, parseDocument } from "./parse.js";
@@ -15,6 +16,8 @@ import { startsLikeSnapshot } from "./snapshot-mark.js";
 export interface ReadOptions {
   readonly recursive?: boolean | undefined;
   readonly ignores?: Ignores | undefined;
+  /** For files that repeat much of each other. */
+  readonly known?: KnownBlocks | undefined;
   /** The documents after this many are shelved, which saves memory and costs time. */
   readonly shelvesAfter?: number | undefined;
   /** Gets the manifests of each `BATCH` documents as soon as they are read. */
@@ -105,7 +108,7 @@ function fileAt(path: string): SourceFile {
 
 function* parseFiles(
   files: readonly SourceFile[],
-  { ignores, shelvesAfter = Number.POSITIVE_INFINITY }: ReadOptions,
+  { ignores, known, shelvesAfter = Number.POSITIVE_INFINITY }: ReadOptions,
   documentsBefore = 0,
 ): Generator<ManifestInput> {
   const shelf = new Shelf();
@@ -116,7 +119,7 @@ function* parseFiles(
       yield { manifests: [], problems: [{ file: file.name, message: content.fault }] };
       continue;
     }
-    for (const document of documentsOf(content.text)) {
+    for (const document of documentsOf(content.text, known)) {
       documents++;
       yield parseDocument(documents > shelvesAfter ? shelf.put(document) : document, file.name, ignores);
     }

@@ -1,6 +1,6 @@
 // Matches NewStructural in k8s.io/apiextensions-apiserver/pkg/apiserver/schema.
 
-import { entriesOf, isList, isNumber, isObject, type Json, type JsonObject } from "../object/json.js";
+import { isList, isNumber, isObject, type Json, type JsonObject } from "../object/json.js";
 import { weaklyMemoized } from "../object/memoized.js";
 import { oneOf } from "./openapi.js";
 import type { CelRule, Schema, SchemaType } from "./schema.js";
@@ -57,7 +57,7 @@ function readSchema(json: JsonObject): Schema {
 
 function propertiesOf(properties: JsonObject): Map<string, Schema> | undefined {
   const schemas = new Map<string, Schema>();
-  for (const [name, json] of entriesOf(properties)) schemas.set(name, child(json) ?? {});
+  for (const name in properties) schemas.set(name, child(properties[name]) ?? {});
   return schemas.size > 0 ? schemas : undefined;
 }
 

@@ -4,7 +4,13 @@ import { weaklyMemoized } from "../object/memoized.js";
 import type { Schema } from "./schema.js";
 
 /** Whether a custom kind's schema has a CEL rule at or below this node. */
-export const hasRules: (schema: Schema) => boolean = weaklyMemoized((schema) => {
+export function hasRules(schema: Schema): boolean {
+  if (schema.rules?.length) return true;
+  // Most nodes are leaves, which are not worth remembering.
+  return (schema.properties ?? schema.items ?? schema.additionalProperties) !== undefined && hasRulesBelow(schema);
+}
+
+const hasRulesBelow: (schema: Schema) => boolean = weaklyMemoized((schema) => {
   const children = [schema.items, schema.additionalProperties, ...(schema.properties?.values() ?? [])];
-  return Boolean(schema.rules?.length) || children.some((child) => typeof child === "object" && hasRules(child));
+  return children.some((child) => typeof child === "object" && hasRules(child));
 });

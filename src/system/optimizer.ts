@@ -15,6 +15,10 @@ export function allowTuning(): void {
 /** Call it once the cluster is open: Node's own modules load more slowly after a flag has changed. */
 export async function tuneForObjects(count: number): Promise<void> {
   if (!mayTune || count < MANY_OBJECTS || count > VERY_MANY_OBJECTS) return;
+  await stopInlining();
+}
+
+export async function stopInlining(): Promise<void> {
   const { setFlagsFromString } = await import("node:v8");
   setFlagsFromString("--no-turbo-inlining");
 }

@@ -23,7 +23,7 @@ const LISTED_PATHS = 3;
  * Only the gaps that the upgrade opens are reported, and not those that `known` already explains.
  */
 export function* betweenVersions({ before, after }: Pair<Crd>, known: readonly Claim[], tools: Tools): Iterable<Claim> {
-  if (!relabels(after)) return;
+  if (after.versions.length < 2 || !relabels(after)) return;
   const knownPlaces = new Set(known.map((claim) => placeOf(claim, claim.version)));
   for (const from of after.versions.filter(({ served }) => served)) {
     const targets = after.versions.filter((one) => one !== from && (one.served || one.storage));

@@ -1,10 +1,10 @@
-import { groupBy, uniqueBy } from "../object/collections.js";
+import { groupBy } from "../object/collections.js";
 import { canonicalJson } from "../object/json-text.js";
 import type { Location } from "../object/manifest.js";
 import { formatPath, type Path, type Step } from "../object/path.js";
 import { type UpgradeFinding, VERDICTS } from "../report/upgrade-report.js";
 import type { Schema } from "../schema/schema.js";
-import { RULES } from "./catalog.js";
+import { RULES, type RuleId } from "./catalog.js";
 import type { Claim } from "./claim.js";
 import { type Crd, versionNamed } from "./decode-crd.js";
 import { isDescription, topicsTouched, weightOf } from "./descriptions/touches.js";
@@ -17,6 +17,8 @@ export interface FindingOptions {
   readonly locate?: ((path: Path) => Location | undefined) | undefined;
 }
 
+type Place = UpgradeFinding["places"][number];
+
 const FINGERPRINT_DIGITS = 16;
 const UNDECIDED =
   "Neither an object that it hurts nor a proof that there is none was found. Check your objects against the new CRD.";
@@ -28,18 +30,20 @@ export function findingOf(
   { hash, locate }: FindingOptions,
 ): UpgradeFinding {
   const claim = claims[0] as Claim;
-  const placeKey = ({ version, path }: { version: string; path: string }): string => `${version} ${path}`;
-  const places = uniqueBy(
-    claims.map(({ version = "", path = [] }) => ({ version, path: formatPath(path) })),
-    placeKey,
-  );
-  const covered = [name, rule, places.map(placeKey).sort(), claim.before ?? null, claim.after ?? null];
+  const byKey = new Map<string, Place>();
+  for (const { version = "", path = [] } of claims) {
+    const place = { version, path: formatPath(path) };
+    byKey.set(`${version} ${place.path}`, place);
+  }
+  const places = [...byKey.values()];
+  const { version, path } = places[0] as Place;
+  const covered = [name, rule, [...byKey.keys()].sort(), claim.before ?? null, claim.after ?? null];
   const advice = proof === "undecided" && !claim.isUndecided ? UNDECIDED : RULES[rule].advice;
   return {
     rule,
     verdict,
-    version: claim.version ?? "",
-    path: formatPath(claim.path ?? []),
+    version,
+    path,
     message: claim.message,
     ...(advice && { advice }),
     fingerprint: hash(canonicalJson(covered)).slice(0, FINGERPRINT_DIGITS),
@@ -48,17 +52,18 @@ export function findingOf(
     places,
     ...(claim.before !== undefined && { before: claim.before }),
     ...(claim.after !== undefined && { after: claim.after }),
-    ...(verdict !== "safe" && pointersFor({ ...claim, rule }, after, locate)),
+    ...(verdict !== "safe" && pointersFor(rule, claim, after, locate)),
   };
 }
 
 /** What guides a reviewer: the file and line, and the topics of an edited description. */
 function pointersFor(
+  rule: RuleId,
   claim: Claim,
   after: Crd | undefined,
   locate: FindingOptions["locate"],
 ): Pick<UpgradeFinding, "file" | "line" | "touches"> | undefined {
-  if (!isDescription(claim)) return after && locate?.(sourceOf(claim, after));
+  if (!isDescription({ rule })) return after && locate?.(sourceOf(claim, after));
   const touches = topicsTouched(String(claim.before ?? ""), String(claim.after ?? ""));
   const location = after && locate?.([...sourceOf(claim, after), "description"]);
   return { touches, ...location };

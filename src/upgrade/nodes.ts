@@ -24,12 +24,14 @@ export function requiredOf(schema: Schema): string[] {
 const requiredSetOf = weaklyMemoized((schema: Schema) => new Set(requiredOf(schema)));
 
 export function isRequired(schema: Schema, key: string): boolean {
-  return requiredSetOf(schema).has(key);
+  return (schema.required ?? schema.allOf) !== undefined && requiredSetOf(schema).has(key);
 }
 
 /** The keys that either schema declares. */
 export function declaredKeys(before: Schema, after: Schema): Set<string> {
-  return new Set([...(before.properties?.keys() ?? []), ...(after.properties?.keys() ?? [])]);
+  const keys = new Set(before.properties?.keys());
+  for (const key of after.properties?.keys() ?? []) keys.add(key);
+  return keys;
 }
 
 /** A change of `x-kubernetes-embedded-resource` is one finding, which covers the fields that it brings or takes. */

@@ -31,16 +31,26 @@ export function sameOutline(a: Schema, b: Schema): boolean {
 
 function sameKeywords(a: Schema, b: Schema): boolean {
   let key: keyof Schema;
+  let unmatched = 0;
+  // Most keywords are absent, and looking one up in the other node is what takes the time.
   for (key in a) {
-    if (a[key] !== b[key] && !isAlike(key, a[key], b[key])) return false;
+    const value = a[key];
+    if (value === undefined || isComparedElsewhere(key)) continue;
+    if (value !== b[key] && !isAlike(key, value, b[key])) return false;
+    unmatched++;
   }
-  for (key in b) if (b[key] !== undefined && !(key in a)) return false;
-  return true;
+  for (key in b) {
+    if (b[key] !== undefined && !isComparedElsewhere(key)) unmatched--;
+  }
+  return unmatched === 0;
 }
 
-/** For two values of a keyword that are not identical. Text and child schemas are compared elsewhere. */
+function isComparedElsewhere(keyword: keyof Schema): boolean {
+  return keyword === "description" || keyword === "documentation" || keyword === "properties";
+}
+
+/** For two values of a keyword that are not identical. Child schemas are compared elsewhere. */
 function isAlike(keyword: keyof Schema, a: unknown, b: unknown): boolean {
-  if (keyword === "description" || keyword === "documentation" || keyword === "properties") return true;
   if (typeof a !== "object" || typeof b !== "object") return false;
   if (keyword === "items" || keyword === "additionalProperties") return true;
   return jsonEqual(spelled(a), spelled(b));

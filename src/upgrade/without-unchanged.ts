@@ -9,6 +9,7 @@ const NEED_FIELDS = [
 
 /** A CRD without the fields whose schema the server has already accepted, unless a keyword above them needs them. */
 export function withoutUnchanged(value: Json, old: Json | undefined, key = ""): Json {
+  if (typeof value !== "object") return value;
   if (isList(value)) {
     const oldItems = isList(old) ? old : [];
     return mapItems(value, (item, index) => withoutUnchanged(item, oldItems[index]));

@@ -11,8 +11,8 @@ interface Entry {
   readonly line: number;
   /** Where its content starts: the rest of an item's own line, or else the next line. */
   readonly content: Start | undefined;
-  readonly end: number;
-  children?: Map<Step, Entry> | undefined;
+  end: number;
+  children: Map<Step, Entry> | undefined;
 }
 
 /** What the first line of an entry tells. An item has no key. */
@@ -21,6 +21,7 @@ interface Head extends Pick<Entry, "content"> {
 }
 
 interface Lines {
+  /** `EMPTY` for a line without content. */
   readonly indents: readonly number[];
   textOf(line: number): string;
 }
@@ -28,6 +29,8 @@ interface Lines {
 const PLAIN_KEY = /([A-Za-z_$][\w./$-]*):(?: +|\r?$)/y;
 const ITEM = /-(?: +|\r?$)/y;
 const NOTHING = /(?:#.*)?\r?$/y;
+const EMPTY = -1;
+const HASH = 0x23;
 
 /**
  * Finds lines in valid block-style YAML by indentation alone, which costs a small part of parsing it again.
@@ -35,7 +38,7 @@ const NOTHING = /(?:#.*)?\r?$/y;
  */
 export function blockLocator(text: string): (steps: readonly Step[]) => number | undefined {
   const lines = linesOf(text);
-  const root: Entry = { line: 0, content: { line: 0, column: 0 }, end: lines.indents.length };
+  const root: Entry = { line: 0, content: { line: 0, column: 0 }, end: lines.indents.length, children: undefined };
   return (steps) => {
     let entry: Entry | undefined = root;
     for (const step of steps) {
@@ -51,10 +54,13 @@ export function blockLocator(text: string): (steps: readonly Step[]) => number |
 function linesOf(text: string): Lines {
   const starts = [0];
   const indents: number[] = [];
-  for (let start = 0; start <= text.length; ) {
-    indents.push(afterSpaces(text, start) - start);
-    const lineBreak = text.indexOf("\n", start);
-    start = (lineBreak < 0 ? text.length : lineBreak) + 1;
+  for (let start = 0; start < text.length; ) {
+    const content = afterSpaces(text, start);
+    const lineBreak = text.indexOf("\n", content);
+    const end = lineBreak < 0 ? text.length : lineBreak;
+    const isEmpty = content === end || (text.charCodeAt(content) <= HASH && endsAt(text.slice(content, end), 0));
+    indents.push(isEmpty ? EMPTY : content - start);
+    start = end + 1;
     starts.push(start);
   }
   return { indents, textOf: (line) => text.slice(starts[line], (starts[line + 1] as number) - 1) };
@@ -66,30 +72,32 @@ function childrenOf({ content, end }: Entry, lines: Lines): Map<Step, Entry> | u
   const starts = outermostLines(content, end, lines);
   const [first] = starts;
   if (!first) return undefined;
-  const isItem = ({ line, column }: Start): boolean => matchAt(ITEM, lines.textOf(line), column) !== null;
-  if (starts.some(({ column }) => column < first.column)) return undefined;
-  const isList = isItem(first);
-  // A list may be indented no further than its key.
-  const heads = isList ? starts : starts.filter((start) => !isItem(start));
+  const isList = startsItem(lines.textOf(first.line), first.column);
   const children = new Map<Step, Entry>();
-  for (const [index, start] of heads.entries()) {
+  let previous: Entry | undefined;
+  for (const start of starts) {
+    if (start.column < first.column) return undefined;
     const text = lines.textOf(start.line);
+    // A list may be indented no further than its key.
+    if (!isList && startsItem(text, start.column)) continue;
     const head = isList ? itemAt(start, text) : keyAt(start, text);
     if (!head) return undefined;
-    children.set(head.key ?? index, { line: start.line, content: head.content, end: heads[index + 1]?.line ?? end });
+    if (previous) previous.end = start.line;
+    previous = { line: start.line, content: head.content, end, children: undefined };
+    children.set(head.key ?? children.size, previous);
   }
   return children;
 }
 
 /** The first line with content, and each later one that is indented no further. */
-function outermostLines(from: Start, end: number, { indents, textOf }: Lines): Start[] {
+function outermostLines(from: Start, end: number, { indents }: Lines): Start[] {
   const starts: Start[] = [];
-  let margin = Number.POSITIVE_INFINITY;
+  let margin = EMPTY;
   for (let line = from.line; line < end; line++) {
     const indent = indents[line] as number;
+    if (indent === EMPTY || (margin !== EMPTY && indent > margin)) continue;
     const column = line === from.line ? Math.max(from.column, indent) : indent;
-    if (column > margin || matchAt(NOTHING, textOf(line), column)) continue;
-    if (starts.length === 0) margin = column;
+    if (margin === EMPTY) margin = column;
     starts.push({ line, column });
   }
   return starts;
@@ -99,7 +107,7 @@ function itemAt({ line, column }: Start, text: string): Head | undefined {
   const dash = matchAt(ITEM, text, column);
   if (!dash) return undefined;
   const rest = column + dash[0].length;
-  if (matchAt(NOTHING, text, rest) || staysOpen(text.slice(rest))) return undefined;
+  if (endsAt(text, rest) || staysOpen(text, rest)) return undefined;
   return { content: { line, column: rest } };
 }
 
@@ -108,13 +116,22 @@ function keyAt({ line, column }: Start, text: string): Head | undefined {
   if (!match) return undefined;
   const [withColon, key] = match;
   const rest = column + withColon.length;
-  if (matchAt(NOTHING, text, rest)) return { key, content: { line: line + 1, column: 0 } };
-  return staysOpen(text.slice(rest)) ? undefined : { key, content: undefined };
+  if (endsAt(text, rest)) return { key, content: { line: line + 1, column: 0 } };
+  return staysOpen(text, rest) ? undefined : { key, content: undefined };
 }
 
 /** The later lines of a flow value may have any indentation, and so pass for keys. */
-function staysOpen(value: string): boolean {
-  return /^[[{]/.test(value) && !/[\]}]\s*$/.test(value);
+function staysOpen(text: string, column: number): boolean {
+  return (text[column] === "[" || text[column] === "{") && !/[\]}]\s*$/.test(text);
+}
+
+function startsItem(text: string, column: number): boolean {
+  return text[column] === "-" && matchAt(ITEM, text, column) !== null;
+}
+
+/** Whether at most a comment follows. */
+function endsAt(text: string, column: number): boolean {
+  return column === text.length || (text.charCodeAt(column) <= HASH && matchAt(NOTHING, text, column) !== null);
 }
 
 function matchAt(pattern: RegExp, text: string, column: number): RegExpExecArray | null {

@@ -1,5 +1,6 @@
 import type { Json } from "../object/json.js";
 import { resolvePlain } from "../object/yaml-scalar.js";
+import type { KnownBlocks } from "./known-blocks.js";
 import { afterSpaces, closingDoubleQuote, closingSingleQuote, countLineBreaks, LINE_BREAK, SPACE } from "./scan.js";
 
 export interface Cursor {
@@ -8,6 +9,7 @@ export interface Cursor {
   at: number;
   /** The indentation of the line to which `skipToContent` last went, or -1 at the end. */
   indent: number;
+  readonly known: KnownBlocks | undefined;
 }
 
 /** Thrown where the text is left to js-yaml. */

@@ -1,6 +1,7 @@
 import type { Json, JsonDraft } from "../object/json.js";
 import { resolvePlain } from "../object/yaml-scalar.js";
 import { blockScalar, type Cursor, plainScalar, quotedScalar, skipToContent, UNSUPPORTED } from "./block-scalars.js";
+import { type KnownBlocks, recall, remember } from "./known-blocks.js";
 import { afterSpaces, LINE_BREAK, SPACE } from "./scan.js";
 
 const KEY = /[\w$./][\w$./:-]*(?=:[ \n])/y;
@@ -13,9 +14,9 @@ const DASH = 0x2d;
  * Reads the block style that generators write, several times faster than js-yaml and with the same result.
  * It gives up, with undefined, on all else: anchors, tags, flow style, keys that repeat or are no strings, and every mistake.
  */
-export function parseBlockYaml(text: string): Json | undefined {
+export function parseBlockYaml(text: string, known?: KnownBlocks): Json | undefined {
   if (text.includes("\r") || text.includes("\u0085")) return undefined;
-  const cursor: Cursor = { text: text.endsWith("\n") ? text : `${text}\n`, at: 0, indent: 0 };
+  const cursor: Cursor = { text: text.endsWith("\n") ? text : `${text}\n`, at: 0, indent: 0, known };
   skipToContent(cursor);
   if (cursor.indent < 0) return null;
   try {
@@ -34,7 +35,7 @@ function mapping(cursor: Cursor, indent: number, depth: number): Json {
   do {
     const key = keyAt(cursor);
     if (key === undefined || key === "__proto__" || Object.hasOwn(object, key)) throw UNSUPPORTED;
-    object[key] = mappingValue(cursor, indent, depth + 1);
+    object[key] = mappingValue(cursor, key, indent, depth + 1);
   } while (cursor.indent === indent);
   if (cursor.indent > indent) throw UNSUPPORTED;
   return object;
@@ -50,11 +51,23 @@ function keyAt(cursor: Cursor): string | undefined {
   return key;
 }
 
-function mappingValue(cursor: Cursor, indent: number, depth: number): Json {
+function mappingValue(cursor: Cursor, key: string, indent: number, depth: number): Json {
   if (!consume(LINE_END, cursor)) {
     cursor.at = afterSpaces(cursor.text, cursor.at);
     return scalar(cursor, indent);
   }
+  if (!cursor.known) return valueBelow(cursor, indent, depth);
+  const blocks = cursor.known.under(key, indent);
+  const recalled = recall(blocks, cursor, indent, depth);
+  if (recalled !== undefined) return recalled;
+  const start = cursor.at;
+  const value = valueBelow(cursor, indent, depth);
+  if (cursor.indent <= indent) remember(blocks, cursor, start, depth, value);
+  return value;
+}
+
+/** From the start of the line after a key. */
+function valueBelow(cursor: Cursor, indent: number, depth: number): Json {
   skipToContent(cursor);
   // A list may be indented no further than its key.
   if (cursor.indent >= indent && startsItem(cursor)) return sequence(cursor, cursor.indent, depth);

@@ -1,6 +1,7 @@
 // Matches YAMLOrJSONDecoder.Decode and YAMLReader.Read in k8s.io/apimachinery/pkg/util/yaml.
 import { parseJson } from "../object/json-text.js";
 import { TOO_DEEP, YamlError } from "./error.js";
+import type { KnownBlocks } from "./known-blocks.js";
 import { type AliasAllowance, aliasAllowance, checkExtent } from "./parse.js";
 import { jsonRepeatsKey, type Parsed, parseYamlWithRepeats, repeatsIn } from "./repeats.js";
 import { closingDoubleQuote, countLineBreaks } from "./scan.js";
@@ -15,8 +16,8 @@ interface Span {
 export type Document = Span & (Parsed | { readonly fault: YamlError });
 
 /** Splits and parses a file as kubectl does: a stream of JSON values if it starts with `{`, else YAML. */
-export function* documentsOf(text: string): Generator<Document> {
-  if (!/^\s*\{/.test(text)) return yield* yamlDocuments({ text, firstLine: 1 });
+export function* documentsOf(text: string, known?: KnownBlocks): Generator<Document> {
+  if (!/^\s*\{/.test(text)) return yield* yamlDocuments({ text, firstLine: 1 }, known);
   const whole = jsonDocument({ text, firstLine: 1 });
   if (whole) return yield whole;
 
@@ -66,13 +67,13 @@ function endOfJsonValue(text: string, start: number): number {
 }
 
 /** kubectl cuts at every line that starts with `---`, before any YAML is parsed. */
-function* yamlDocuments({ text, firstLine }: Span): Generator<Document> {
+function* yamlDocuments({ text, firstLine }: Span, known?: KnownBlocks): Generator<Document> {
   const allowance = aliasAllowance();
   let line = firstLine;
   let start = 0;
   for (const { 0: separator, 1: rest = "", index } of text.matchAll(/(?<![^\n])---([^\n]*)\n?/g)) {
     const body = text.slice(start, index);
-    yield yamlDocument({ text: body, firstLine: line }, allowance);
+    yield yamlDocument({ text: body, firstLine: line }, allowance, known);
     line += countLineBreaks(body);
     if (!/^\s*(?:#|$)/.test(rest)) {
       const fault = new YamlError("only a comment may follow --- on its line, or kubectl refuses the file");
@@ -81,13 +82,13 @@ function* yamlDocuments({ text, firstLine }: Span): Generator<Document> {
     line++;
     start = index + separator.length;
   }
-  yield yamlDocument({ text: text.slice(start), firstLine: line }, allowance);
+  yield yamlDocument({ text: text.slice(start), firstLine: line }, allowance, known);
 }
 
-function yamlDocument(span: Span, allowance: AliasAllowance): Document {
+function yamlDocument(span: Span, allowance: AliasAllowance, known: KnownBlocks | undefined): Document {
   try {
     const { text, firstLine } = span;
-    const { value, repeats } = parseYamlWithRepeats(text, allowance);
+    const { value, repeats } = parseYamlWithRepeats(text, allowance, known);
     return repeats ? { text, firstLine, value, repeats } : { text, firstLine, value };
   } catch (error) {
     if (error instanceof YamlError) return { ...span, fault: error };

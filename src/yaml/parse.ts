@@ -3,6 +3,7 @@ import { isList, type Json, type JsonObject } from "../object/json.js";
 import { MAX_DEPTH } from "../object/limits.js";
 import { parseBlockYaml } from "./block.js";
 import { controlCharacterError, fromYamlException, TOO_DEEP, TOO_MANY_ALIASES, YamlError } from "./error.js";
+import type { KnownBlocks } from "./known-blocks.js";
 import {
   checkNode,
   type EntryTable,
@@ -38,10 +39,15 @@ export function aliasAllowance(): AliasAllowance {
  * The last of two equal keys wins, and `onRepeat` is called if there are any.
  * @throws YamlError, whose message starts with the line and never quotes the text.
  */
-export function parseYaml(text: string, allowance = aliasAllowance(), onRepeat?: () => void): Json {
+export function parseYaml(
+  text: string,
+  allowance = aliasAllowance(),
+  onRepeat?: () => void,
+  known?: KnownBlocks,
+): Json {
   const control = text.search(NOT_PRINTABLE);
   if (control >= 0) throw controlCharacterError(text, control);
-  const plain = parseBlockYaml(text);
+  const plain = parseBlockYaml(text, known);
   if (plain === undefined) return parseAnyYaml(text, allowance, onRepeat);
   allowance.left = refilled(allowance, text);
   return plain;

@@ -1,5 +1,6 @@
 import { dig, entriesOf, getKey, isList, isObject, type Json, jsonEqual } from "../object/json.js";
 import { canonicalJson } from "../object/json-text.js";
+import type { KnownBlocks } from "./known-blocks.js";
 import type { EntryTable, MappingEntry } from "./nodes.js";
 import { aliasAllowance, parseYaml, parseYamlWithLines } from "./parse.js";
 import { closingDoubleQuote, SPACE } from "./scan.js";
@@ -24,11 +25,12 @@ export interface Parsed {
 }
 
 /** `parseYaml`, with the keys that repeat. @throws YamlError */
-export function parseYamlWithRepeats(text: string, allowance = aliasAllowance()): Parsed {
+export function parseYamlWithRepeats(text: string, allowance = aliasAllowance(), known?: KnownBlocks): Parsed {
   let repeatsKey = false;
-  const value = parseYaml(text, allowance, () => {
+  const onRepeat = (): void => {
     repeatsKey = true;
-  });
+  };
+  const value = parseYaml(text, allowance, onRepeat, known);
   return repeatsKey ? { value, repeats: repeatsIn(text) } : { value };
 }
 

@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { stringifyJson } from "../../src/object/json-text.js";
 import { parseBlockYaml } from "../../src/yaml/block.js";
+import { KnownBlocks } from "../../src/yaml/known-blocks.js";
 import { parseAnyYaml } from "../../src/yaml/parse.js";
 import { seeded } from "../differential/random.js";
 
@@ -70,7 +71,7 @@ function randomDocument(random) {
     "BLOCK_FOLDED",
     "BLOCK_LITERAL",
   ]);
-  let text = random.chance(0.4)
+  const text = random.chance(0.4)
     ? dump(value, { ...layout, noArrayIndent: random.chance(0.5), noRefs: true })
     : stringify(value, {
         ...layout,
@@ -80,6 +81,11 @@ function randomDocument(random) {
         indentSeq: random.chance(0.5),
         aliasDuplicateObjects: false,
       });
+  return damaged(text, random);
+}
+
+function damaged(original, random) {
+  let text = original;
   for (let edits = random.pick([0, 1, 1, 2, 3]); edits > 0; edits--) {
     const at = random.pick([...text.matchAll(random.pick([/[\s\S]|$/g, /^/gm, /$/gm]))]).index;
     text =
@@ -111,6 +117,27 @@ describe("the fast reader of block style", () => {
     }
     expect(disagreements.sort((a, b) => a.text.length - b.text.length).slice(0, 8)).toEqual([]);
     expect(read).toBeGreaterThan(CASES / 5);
+  });
+
+  it("gives the same with blocks that it knows from other documents, and gives up on the same", () => {
+    const random = seeded(Number(process.env.KUBEDELTA_SEED ?? 1));
+    const known = new KnownBlocks();
+    const disagreements = [];
+    let shared = 0;
+    for (let count = 0; count < CASES / 4; count++) {
+      const original = randomDocument(random);
+      const first = `${original}z: 1\n`;
+      const edited = [damaged(first, random), damaged(first, random), original + randomDocument(random)];
+      const [before, ...afters] = [first, ...edited].map((text) => {
+        const value = parseBlockYaml(text, known);
+        if (stringifyJson(value) !== stringifyJson(parseBlockYaml(text))) disagreements.push([first, text]);
+        return value;
+      });
+      const parts = Object.values(before ?? {}).filter((part) => part && typeof part === "object");
+      if (afters.some((after) => Object.values(after ?? {}).some((part) => parts.includes(part)))) shared++;
+    }
+    expect(disagreements.slice(0, 4)).toEqual([]);
+    expect(shared).toBeGreaterThan(CASES / 100);
   });
 
   it("does not give up on what generators write", () => {

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { manifestsOf } from "../../manifests/parse.js";
-import { readManifests } from "../../manifests/read.js";
+import { type ReadOptions, readManifests } from "../../manifests/read.js";
 import { KubedeltaError } from "../../object/errors.js";
 import { CRD_KIND, groupOf, refOf } from "../../object/identity.js";
 import { digString, type JsonObject } from "../../object/json.js";
@@ -8,6 +8,7 @@ import { ABSENT, type ApiResource, found, type LiveSource, type Lookup, unreadab
 import type { InputProblem, Manifest, ManifestInput } from "../../object/manifest.js";
 import { describeLocation, describeProblem } from "../../render/text/summary-text.js";
 import { readableApiVersions, resourceFromCrd } from "../../schema/crd-versions.js";
+import { KnownBlocks } from "../../yaml/known-blocks.js";
 import { type InputOptions, readInput } from "../options/input.js";
 
 /** A file, a folder, `-`, `file://PATH`, `git://REF?path=PATH` or `kube://NAME`; or objects that are in memory. */
@@ -49,11 +50,12 @@ export async function readSides(
   const oldName = clusterName(old);
   const newName = clusterName(next);
   const oldIsLive = old === undefined || oldName !== undefined;
-  const oldFiles = oldIsLive ? undefined : await readSide(old, "old", recursive);
+  const reading = { recursive, ignores: isSomethingElse, known: new KnownBlocks() };
+  const oldFiles = oldIsLive ? undefined : await readSide(old, "old", reading);
   // A chart is rendered for the cluster only when the run reads one anyway.
   const openLive = wantsCluster || oldIsLive ? open : undefined;
   const newCrds =
-    newName === undefined ? await readSide(next, "new", recursive, openLive) : await liveSide(await open(), [newName]);
+    newName === undefined ? await readSide(next, "new", reading, openLive) : await liveSide(await open(), [newName]);
 
   const only = oldName ?? newName;
   const after = narrowedTo(only, newCrds);
@@ -72,11 +74,11 @@ function narrowedTo(name: string | undefined, side: Side): Side {
 async function readSide(
   source: UpgradeSource | RenderedSource,
   role: "old" | "new",
-  recursive?: boolean,
+  reading: ReadOptions,
   openLive?: () => Promise<LiveSource>,
 ): Promise<Side> {
   if (typeof source === "string") {
-    const input = await readManifests([source], { recursive, ignores: isSomethingElse });
+    const input = await readManifests([source], reading);
     return sideOf(input, source === "-" ? "<stdin>" : source);
   }
   if (!isRendered(source)) return sideOf(manifestsOf(source, role), `<${role}>`);

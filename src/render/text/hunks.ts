@@ -30,8 +30,9 @@ export function editsBetween(before: readonly string[], after: readonly string[]
 }
 
 function shortestEdits(before: string[], after: string[]): Edit[] {
-  const hasBothSides = before.length > 0 && after.length > 0;
-  const parts = hasBothSides ? diffArrays(before, after, { maxEditLength: MAX_EDITS }) : undefined;
+  // The ends differ, so one item for another is no case for a search.
+  const mayShareItems = before.length * after.length > 1;
+  const parts = mayShareItems ? diffArrays(before, after, { maxEditLength: MAX_EDITS }) : undefined;
   if (!parts) return signed("-", before).concat(signed("+", after));
   return parts.flatMap(({ added, removed, value }) => {
     if (added) return signed("+", value);

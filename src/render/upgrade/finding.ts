@@ -68,15 +68,15 @@ export function groupFindings(findings: readonly CrdFinding[], { all }: Pick<Upg
   const edits = new Map<string, string>();
   const editOf = (finding: CrdFinding): string =>
     cached(edits, `${finding.before}\n${finding.after}`, () => JSON.stringify(sentenceEdits(finding)));
-  const changeOf = (finding: CrdFinding): Json => {
+  const changeOf = (finding: CrdFinding): string => {
     const { message, path, before = null, after = null } = finding;
-    if (!isDescription(finding)) return [message, before, after, path.split(".").at(-1) ?? ""];
-    if (all) return [before, after];
+    if (!isDescription(finding)) return canonicalJson([message, before, after, path.split(".").at(-1) ?? ""]);
+    if (all) return canonicalJson([before, after]);
     return editOf(finding);
   };
   const keyOf = (finding: CrdFinding): string => {
     const { rule, verdict, proof, approval } = finding;
-    return canonicalJson([rule, verdict, proof, approval?.reason ?? null, changeOf(finding)]);
+    return JSON.stringify([rule, verdict, proof, approval?.reason]) + changeOf(finding);
   };
   return [...groupBy(findings, keyOf).values()];
 }

@@ -52,7 +52,7 @@ function flawsOf(crd: Crd, accepted: Crd | undefined, rules: UpgradeRules): Refu
   const flaws: Refusal[] = [];
   const path: Step[] = [];
   function visit(schema: Schema | boolean | undefined, old: Schema | boolean | undefined, ...steps: Step[]): void {
-    if (typeof schema !== "object" || schema === old) return;
+    if (typeof schema !== "object" || schema === old || !hasRules(schema)) return;
     const was = typeof old === "object" ? old : {};
     path.push(...steps);
     flaws.push(...flawsOfDefault(schema, path, rules));
