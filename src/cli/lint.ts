@@ -7,6 +7,7 @@ import { type LintReport, lintExitCode } from "../report/lint-report.js";
 import { readStandardInput } from "../system/read-bytes.js";
 import { addInputFlags, addOutputFlags, type InputFlags, inputOptions } from "./flags.js";
 import { isReviewFormat, REVIEW_FORMATS, renderAs } from "./formats.js";
+import { ifHeapRunsOut } from "./out-of-memory.js";
 import { type ColorChoice, printProblems, renderOptions, writeOutput } from "./terminal.js";
 
 const FORMATS = ["text", ...REVIEW_FORMATS, "argocd", "flux"] as const;
@@ -54,6 +55,7 @@ async function runLint(paths: string[], flags: LintFlags, command: Command): Pro
   if (sources === 0) command.error("error: no manifests given. Name a file, a directory, or - for standard input");
   if (flags.fix && files.includes("-")) return runFilter(input, flags, sources === 1);
 
+  if (flags.fix) ifHeapRunsOut(() => "Some files may be fixed already, and each is whole. Run it again for the rest.");
   const { lint } = await import("../commands/lint/lint.js");
   const report = await lint({ ...input, fix: flags.fix });
   process.exitCode = lintExitCode(report, flags);
@@ -64,6 +66,7 @@ async function runLint(paths: string[], flags: LintFlags, command: Command): Pro
 
 /** Standard output carries the manifests, whatever happens, and the report goes to standard error. */
 async function runFilter(input: InputOptions, flags: LintFlags, alone: boolean): Promise<void> {
+  ifHeapRunsOut(() => "The manifests were not passed on to standard output.");
   let bytes: Uint8Array = await readStandardInput();
   try {
     const { lintFilter } = await import("../commands/lint/lint.js");

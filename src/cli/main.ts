@@ -1,12 +1,16 @@
 import { CommanderError } from "commander";
 import { KubedeltaError, messageOf, refuseIf } from "../object/errors.js";
 import { withKubectlSpelling } from "./flags.js";
+import { guardHeap } from "./heap-guard.js";
+import { outOfMemory, whyOutgrown } from "./out-of-memory.js";
 import { createProgram, inertLines } from "./program.js";
 import { noticeShortWrites } from "./terminal.js";
 
 const FAILED = 2;
 
-function reportFailure(error: unknown): void {
+function reportFailure(cause: unknown): void {
+  const outgrown = whyOutgrown(cause);
+  const error = outgrown ? new KubedeltaError(outgrown) : cause;
   const debug = process.env.KUBEDELTA_DEBUG === "1";
   const text = debug && error instanceof Error ? (error.stack ?? error.message) : messageOf(error);
   const expected = error instanceof KubedeltaError || (error instanceof Error && "syscall" in error);
@@ -19,6 +23,10 @@ function reportFailure(error: unknown): void {
 // Node's own exit code for a crash is 1, which would read as "something would change".
 process.on("uncaughtException", (error) => {
   reportFailure(error);
+  process.exit();
+});
+guardHeap((limit) => {
+  reportFailure(new KubedeltaError(outOfMemory(limit)));
   process.exit();
 });
 process.stderr.on("error", () => {});

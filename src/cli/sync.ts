@@ -3,6 +3,7 @@ import { renderWaitResult } from "../render/status/wait-text.js";
 import { type SyncReport, syncExitCode } from "../report/sync-report.js";
 import { addDeploymentFlags, type DeploymentFlags, deploymentOptions } from "./deployment-flags.js";
 import { addConnectionFlags, addOutputFlags, type ConnectionFlags, connectionOptions, parseDuration } from "./flags.js";
+import { ifHeapRunsOut } from "./out-of-memory.js";
 import {
   ask,
   type ColorChoice,
@@ -82,6 +83,8 @@ async function runSync(paths: readonly string[], flags: SyncFlags, command: Comm
     isText ? writeOutput(pieces) : process.stderr.write([...pieces].join(""));
   const interruption = new AbortController();
   let shown = false;
+  let stepsEnded = 0;
+  ifHeapRunsOut(() => "Nothing was written.");
 
   async function show(report: SyncReport): Promise<void> {
     shown = true;
@@ -93,6 +96,7 @@ async function runSync(paths: readonly string[], flags: SyncFlags, command: Comm
     if (!flags.yes && !(await ask("Go ahead?"))) return false;
     // The first signal lets the step that is under way end. A second one ends the process as usual.
     for (const signal of SIGNALS) process.once(signal, () => interruption.abort());
+    ifHeapRunsOut(() => cutShort(report, stepsEnded));
     return true;
   }
 
@@ -113,6 +117,7 @@ async function runSync(paths: readonly string[], flags: SyncFlags, command: Comm
         return confirm(planned);
       },
       onStep(step) {
+        stepsEnded++;
         pause();
         (isText ? process.stdout : process.stderr).write(text.renderSyncStep(step, style));
       },
@@ -125,4 +130,11 @@ async function runSync(paths: readonly string[], flags: SyncFlags, command: Comm
   process.stderr.write(waited);
   const { renderJson } = await import("../render/formats/json.js");
   await writeOutput(renderJson(report));
+}
+
+function cutShort({ steps }: SyncReport, stepsEnded: number): string {
+  const total = steps.filter(({ outcome }) => outcome === "planned").length;
+  const recreates = steps.some(({ action }) => action === "recreate");
+  const backups = recreates ? " An object that was being recreated may be missing: its backup is in --backup-dir." : "";
+  return `The sync was cut short after ${stepsEnded} of ${total} steps. Run it again to write what still differs.${backups}`;
 }

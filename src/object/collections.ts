@@ -1,8 +1,11 @@
+import { noteWork } from "./workload.js";
+
 /** Groups in the order of first appearance. Node 20 has no `Map.groupBy`. */
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
   const groups = new Map<K, [T, ...T[]]>();
   for (const item of items) {
     const key = keyOf(item);
+    noteWork(typeof key === "string" ? key.length : 1);
     const group = groups.get(key);
     if (group) group.push(item);
     else groups.set(key, [item]);

@@ -1,5 +1,6 @@
 import { parse as parseLossless } from "lossless-json";
-import { entriesOf, isList, isObject, type Json, type JsonDraft, setKey } from "./json.js";
+import { entriesOf, isList, isObject, type Json, type JsonDraft, type JsonObject, setKey } from "./json.js";
+import { noteParse, noteWork } from "./workload.js";
 
 /** Sixteen digits. Written without `{16}`, the search skips most characters. */
 const LONG_DIGITS = new RegExp("\\d".repeat(16));
@@ -15,7 +16,9 @@ export function fromBigInt(value: bigint): number | bigint {
 
 /** `JSON.parse` that keeps 64-bit integers exact. Its `SyntaxError` may quote the text, which may be a Secret's. */
 export function parseJson(text: string): Json {
+  noteParse(text);
   const value: Json = JSON.parse(text);
+  noteWork(text.length);
   if (!LONG_DIGITS.test(text) || !holdsRoundedInteger(value)) return value;
   // lossless-json takes `__proto__` for the prototype, so it supplies the numbers and JSON.parse the structure.
   const exact: unknown = parseLossless(text, null, {
@@ -43,7 +46,9 @@ function withExactIntegers(value: Json, exact: unknown): Json {
 /** `JSON.stringify` that prints a `bigint` as a number. */
 export function stringifyJson(value: unknown, indent = 0): string {
   try {
-    return JSON.stringify(value, null, indent);
+    const text = JSON.stringify(value, null, indent);
+    noteWork(text?.length ?? 0);
+    return text;
   } catch (error) {
     if (!(error instanceof TypeError)) throw error;
     return write(value, " ".repeat(indent), "");
@@ -59,11 +64,18 @@ export function asYaml(value: Json): string {
 export function canonicalJson(value: Json): string {
   if (typeof value === "bigint") return String(value);
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  if (isList(value)) return `[${value.map(canonicalJson).join(",")}]`;
-  const keys = Object.keys(value)
-    .filter((key) => value[key] !== undefined)
-    .sort();
-  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key] as Json)}`).join(",")}}`;
+  const text = isList(value) ? `[${value.map(canonicalJson).join(",")}]` : `{${canonicalFields(value).join(",")}}`;
+  noteWork(text.length);
+  return text;
+}
+
+function canonicalFields(object: JsonObject): string[] {
+  const fields: string[] = [];
+  for (const key of Object.keys(object).sort()) {
+    const value = object[key];
+    if (value !== undefined) fields.push(`${JSON.stringify(key)}:${canonicalJson(value)}`);
+  }
+  return fields;
 }
 
 function write(value: unknown, indent: string, margin: string): string {

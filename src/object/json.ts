@@ -1,3 +1,5 @@
+import { noteWork } from "./workload.js";
+
 /** A JSON value. An integer that a double cannot hold exactly is a `bigint`; every other number is a `number`. */
 export type Json = null | boolean | number | bigint | string | readonly Json[] | JsonObject;
 
@@ -33,6 +35,7 @@ export function isEmptyContainer(value: Json | undefined): boolean {
 
 /** Reads a key that a user chose, so that `constructor` and `__proto__` are ordinary keys. */
 export function getKey(object: JsonObject, key: string): Json | undefined {
+  noteWork(1);
   const value = object[key];
   // All else that an object inherits is a function.
   return typeof value === "function" || (key === "__proto__" && !Object.hasOwn(object, key)) ? undefined : value;

@@ -1,6 +1,7 @@
 import { getKey, isList, isObject, type Json, type JsonObject, jsonEqual } from "./json.js";
 import { parseJson, stringifyJson } from "./json-text.js";
 import { indexOfKey } from "./list-index.js";
+import { noteWork } from "./workload.js";
 
 /** A map key, a list index, or the key fields that pick one item of a list. */
 export type Step = string | number | JsonObject;
@@ -16,7 +17,9 @@ const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/;
 
 /** `spec.containers[name=web].image`. `parsePath` reads back whatever this prints. */
 export function formatPath(path: Path): string {
-  return path.map(formatStep).join("");
+  const text = path.map(formatStep).join("");
+  noteWork(text.length);
+  return text;
 }
 
 function formatStep(step: Step, index: number): string {
@@ -40,6 +43,7 @@ const STEP = new RegExp(
 
 /** @throws SyntaxError naming the column at which the text stops being a path. */
 export function parsePath(text: string): Path {
+  noteWork(text.length);
   const path: Step[] = [];
   for (let at = 0; at < text.length; at = STEP.lastIndex) {
     STEP.lastIndex = at;

@@ -1,3 +1,5 @@
+import { noteWork } from "../object/workload.js";
+
 export type Encoding = "utf-8" | "utf-16le" | "utf-16be";
 
 const BYTE_ORDER_MARK = "\ufeff";
@@ -11,6 +13,7 @@ export function encodingOf(bytes: Uint8Array): Encoding {
 
 /** The text of a file, without its byte order mark. Invalid bytes become U+FFFD. */
 export function decodeText(bytes: Uint8Array): string {
+  noteWork(bytes.length);
   return new TextDecoder(encodingOf(bytes)).decode(bytes);
 }
 

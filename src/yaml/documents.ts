@@ -1,5 +1,6 @@
 // Matches YAMLOrJSONDecoder.Decode and YAMLReader.Read in k8s.io/apimachinery/pkg/util/yaml.
 import { parseJson } from "../object/json-text.js";
+import { TooManyValuesError } from "../object/workload.js";
 import { TOO_DEEP, YamlError } from "./error.js";
 import type { KnownBlocks } from "./known-blocks.js";
 import { type AliasAllowance, aliasAllowance, checkExtent } from "./parse.js";
@@ -42,6 +43,7 @@ function jsonDocument(span: Span): Document | undefined {
     return jsonRepeatsKey(span.text, value) ? { ...span, value, repeats: repeatsIn(span.text) } : { ...span, value };
   } catch (error) {
     if (error instanceof SyntaxError) return undefined;
+    if (error instanceof TooManyValuesError) return { ...span, fault: new YamlError(error.message) };
     if (error instanceof RangeError) return { ...span, fault: new YamlError(TOO_DEEP) };
     if (error instanceof YamlError) return { ...span, fault: error };
     throw error;

@@ -1,6 +1,7 @@
 import { type LoadOptions, loadAll, YAMLException } from "js-yaml";
 import { isList, type Json, type JsonObject } from "../object/json.js";
 import { MAX_DEPTH } from "../object/limits.js";
+import { noteParse, noteWork, TooManyValuesError } from "../object/workload.js";
 import { parseBlockYaml } from "./block.js";
 import { controlCharacterError, fromYamlException, TOO_DEEP, TOO_MANY_ALIASES, YamlError } from "./error.js";
 import type { KnownBlocks } from "./known-blocks.js";
@@ -45,12 +46,21 @@ export function parseYaml(
   onRepeat?: () => void,
   known?: KnownBlocks,
 ): Json {
+  noteYaml(text);
   const control = text.search(NOT_PRINTABLE);
   if (control >= 0) throw controlCharacterError(text, control);
   const plain = parseBlockYaml(text, known);
   if (plain === undefined) return parseAnyYaml(text, allowance, onRepeat);
   allowance.left = refilled(allowance, text);
   return plain;
+}
+
+function noteYaml(text: string): void {
+  try {
+    noteParse(text);
+  } catch (error) {
+    throw error instanceof TooManyValuesError ? new YamlError(error.message) : error;
+  }
 }
 
 /** By js-yaml alone. */
@@ -112,7 +122,9 @@ function chargeAliases(value: Json, text: string, allowance: AliasAllowance): vo
   const budget = own + refilled(allowance, text);
   // A document that is refused has used it all.
   allowance.left = 0;
-  allowance.left = Math.min(budget - checkExtent(value, budget), ALIAS_ALLOWANCE);
+  const size = checkExtent(value, budget);
+  noteWork(Math.max(size - own, 0));
+  allowance.left = Math.min(budget - size, ALIAS_ALLOWANCE);
 }
 
 /** Replaces each `\'` from `start` to the end of its double-quoted string. */

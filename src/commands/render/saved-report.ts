@@ -4,6 +4,7 @@ import { KubedeltaError } from "../../object/errors.js";
 import { dig, digString, type Json } from "../../object/json.js";
 import { parseJson } from "../../object/json-text.js";
 import { isTooDeep, MAX_DEPTH, tooDeep } from "../../object/limits.js";
+import { noteParse, noteWork } from "../../object/workload.js";
 import { joinShards, type SavedReport } from "../../report/join-shards.js";
 import type { Report } from "../../report/report.js";
 import { whyUnreadable } from "../../system/file-errors.js";
@@ -64,9 +65,12 @@ export async function readSavedReport(file: string): Promise<Report> {
 }
 
 function parse(text: string, name: string): Json {
+  noteParse(text);
   if (text.trim() === "") throw new KubedeltaError(`${name} is empty: did the command that wrote it fail?`);
   try {
-    return JSON.parse(text);
+    const value: Json = JSON.parse(text);
+    noteWork(text.length);
+    return value;
   } catch (error) {
     const position = /position (\d+)/.exec(String(error))?.[1] ?? text.length;
     const line = text.slice(0, Number(position)).split("\n").length;

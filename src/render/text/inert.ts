@@ -1,3 +1,5 @@
+import { noteWork } from "../../object/workload.js";
+
 /** Controls, bidi and zero-width formats, lone surrogates, non-characters, and spaces that pass for U+0020. */
 const HIDDEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\u00a0\u1680\u2000-\u200a\u202f\u205f\ufffe\uffff]/gu;
 /** The first character of what a GitHub runner would take for a command, at the start of a wrapped line or anywhere. */
@@ -12,6 +14,7 @@ export function hasHidden(text: string): boolean {
 
 /** Text on one line that cannot move the cursor, reorder its neighbours or hide a character. Escapes are YAML's. */
 export function inert(text: string): string {
+  noteWork(text.length);
   return text.replace(ESCAPED, (character) => {
     const short = SHORT_ESCAPES[character];
     if (short) return short;
