@@ -10,6 +10,7 @@ import { lazyTables } from "./lazy-tables.js";
 import { noticesOf } from "./notices.js";
 
 const CHUNKS = "dist/chunks";
+const SAVE_BYTECODE = "scripts/save-bytecode.cjs";
 const DAY_MS = 86_400_000;
 /** What these runs compile is saved as bytecode. */
 const WARM_UPS = [
@@ -77,7 +78,7 @@ for (const { path, text } of outputFiles.toSorted((a, b) => isChunk(b) - isChunk
   replaceFile(path, text, text.startsWith("#!") ? 0o755 : 0o644);
 replaceFile("dist/THIRD-PARTY-NOTICES.txt", noticesOf([command, library, jqThread, page]));
 removeStaleFiles();
-for (const run of WARM_UPS) runNode(["scripts/save-bytecode.cjs", ...run.split(" ")], "ignore");
+saveBytecode();
 emitDeclarations();
 
 function bundle(options) {
@@ -145,6 +146,18 @@ function removeStaleFiles() {
     if (!outputFiles.some((file) => path.startsWith(file.path)) && (packing || expired)) rmSync(path, { force: true });
   }
   if (packing) rmSync("dist/types", { recursive: true, force: true });
+}
+
+function saveBytecode() {
+  for (const run of WARM_UPS) runNode([SAVE_BYTECODE, ...run.split(" ")], "ignore");
+  // A plan runs a diff too. Its own example needs git, without which it starts only somewhat more slowly.
+  const ofDiff = readdirSync(CHUNKS).filter((name) =>
+    name.startsWith(`${basename(command.outputFiles[0].path)}.diff.`),
+  );
+  for (const name of ofDiff)
+    replaceFile(join(CHUNKS, name.replace(".diff.", ".plan.")), readFileSync(join(CHUNKS, name)));
+  const env = { ...process.env, KUBEDELTA_EXAMPLE_RUNNER: SAVE_BYTECODE };
+  spawnSync(process.execPath, ["scripts/plan-example.js", "--offline"], { env, stdio: "ignore" });
 }
 
 function emitDeclarations() {

@@ -17,7 +17,13 @@ try {
   git("add", "--all");
   git("commit", "--quiet", "--message=Deploy the shop");
   git("apply", inProject("examples/gitops.patch"));
-  const args = [inProject("dist/cli.cjs"), "plan", "--base=main", "--exit-zero", ...process.argv.slice(2)];
+  const args = [
+    inProject(process.env.KUBEDELTA_EXAMPLE_RUNNER ?? "dist/cli.cjs"),
+    "plan",
+    "--base=main",
+    "--exit-zero",
+    ...process.argv.slice(2),
+  ];
   process.exitCode = spawnSync(process.execPath, args, { cwd, stdio: "inherit" }).status ?? 2;
 } finally {
   rmSync(cwd, { recursive: true, force: true });

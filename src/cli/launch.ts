@@ -9,8 +9,8 @@ declare const KUBEDELTA_BUNDLE: string;
 
 const bundle = join(__dirname, KUBEDELTA_BUNDLE);
 
-/** `upgrade` runs little of what the others run, and loading bytecode that is not used takes time too. */
-const purpose = process.argv[2] === "upgrade" ? "upgrade" : "diff";
+/** These run much that the others do not, and loading bytecode that is not used takes time too. */
+const purpose = ["plan", "upgrade"].find((command) => command === process.argv[2]) ?? "diff";
 
 /** Bytecode fits only the Node that made it. */
 export const bytecodeFile = `${bundle}.${purpose}.${process.version}-${process.platform}-${process.arch}.bytecode`;

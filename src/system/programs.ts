@@ -77,7 +77,8 @@ async function outputOf(program: string, args: readonly string[], run: Run): Pro
 }
 
 async function spawnAndWait(program: string, args: readonly string[], run: Run): Promise<Exit> {
-  const child = spawn(program, args, { cwd: run.cwd, signal: run.signal, env: { ...process.env, ...run.env } });
+  const env = run.env && { ...process.env, ...run.env };
+  const child = spawn(program, args, { cwd: run.cwd, signal: run.signal, env });
   const stdout: Buffer[] = [];
   const stderr: Buffer[] = [];
   child.stdout.on("data", (chunk) => stdout.push(chunk));

@@ -3,6 +3,7 @@ import { readFileSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, posix, relative, sep } from "node:path";
 import { KubedeltaError } from "../object/errors.js";
 import { cached } from "../object/memoized.js";
+import { sha256 } from "./sha256.js";
 import { decodeText } from "./text-encoding.js";
 
 /**
@@ -49,6 +50,7 @@ export class RepoTree {
   /** Joins the parts into a path of the repository. The root is `.`. @throws KubedeltaError when it leads out. */
   locate(...parts: readonly string[]): string {
     const path = posix.join(".", ...parts).replace(/\/$/, "");
+    if (this.badLinks.size === 0 && !path.startsWith("..") && !path.includes("\\")) return path;
     if (path.split("/")[0] === ".." || path.includes("\\"))
       throw new KubedeltaError(`${parts.join("/")} leads out of the repository`);
     for (let folder = path; folder !== "."; folder = posix.dirname(folder)) {
@@ -96,9 +98,8 @@ export class RepoTree {
 
   /** Changes with the names and contents of these files. A path that is no file counts as such. */
   digest(paths: Iterable<string>): string {
-    const hash = createHash("sha256");
-    for (const path of [...new Set(paths)].sort()) hash.update(`${path}\0${this.digestOfFile(path)}\0`);
-    return hash.digest("hex");
+    const parts = [...new Set(paths)].sort().map((path) => `${path}\0${this.digestOfFile(path)}\0`);
+    return sha256(parts.join(""));
   }
 
   private digestOfFile(path: string): string {

@@ -22,6 +22,7 @@ export async function reachOf(config: string | undefined, change: Change): Promi
   const clusters = configuredClusters(config);
   const repositories = configuredRepositories(config);
   for (const repository of repositories) refuseCommittedClone(repository, change);
+  if (clusters.length + repositories.length === 0) return { clusters, repositories, warnings: [] };
   const path = pathIn(change.head, DEFAULT_CONFIG);
   const isUnderReview = config === undefined && (await isChangedByCommits(path, change));
   if (!isUnderReview) return { clusters, repositories, warnings: [] };

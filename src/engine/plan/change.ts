@@ -132,14 +132,14 @@ async function defaultBranch(ask: Ask): Promise<string> {
 
 /** A base that is no branch, such as a commit, is taken to be on the default one. */
 async function branchesOf(baseName: string, ask: Ask): Promise<Set<string>> {
-  const [base, current, remoteDefault] = await Promise.all([
+  const [base, current] = await Promise.all([
     ask("rev-parse", "--symbolic-full-name", baseName),
     ask("symbolic-ref", "--quiet", "HEAD"),
-    ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"),
   ]);
   const isBranch = baseName !== "HEAD" && branchOf(base).length > 0;
-  const bound = isBranch ? branchOf(base) : [...branchOf(remoteDefault), ...USUAL_BRANCHES];
-  return new Set([...bound, ...branchOf(current)]);
+  if (isBranch) return new Set([...branchOf(base), ...branchOf(current)]);
+  const remoteDefault = await ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD");
+  return new Set([...branchOf(remoteDefault), ...USUAL_BRANCHES, ...branchOf(current)]);
 }
 
 function branchOf(ref: string): string[] {

@@ -4,6 +4,7 @@ import { parseManifests } from "../../manifests/parse.js";
 import { groupBy } from "../../object/collections.js";
 import { kindKey, refOf } from "../../object/identity.js";
 import type { Manifest } from "../../object/manifest.js";
+import { cached, weaklyMemoized } from "../../object/memoized.js";
 import type { RepoTree } from "../../system/repo-tree.js";
 import type { DiscoveryContext } from "../../tools/discovery.js";
 import type { FileSearch } from "./file-search.js";
@@ -16,9 +17,12 @@ export interface Scan {
   readonly reads: ReadonlyMap<string, ReadonlySet<string>>;
 }
 
+/** By the tree that holds the file, so that both revisions share what the change leaves alone. */
+const parsedIn = weaklyMemoized((_holder: RepoTree) => new Map<string, readonly Manifest[]>());
+
 export async function scanOwners(tree: RepoTree, search: FileSearch, settings: GraphSettings): Promise<Scan> {
   const files = search.markedAmong(tree.files.filter((file) => isPlainManifest(file, tree)));
-  const manifests = files.flatMap((file) => parseManifests(search.textOf(file), file).manifests);
+  const manifests = files.flatMap((file) => manifestsIn(file, tree, search));
   const nearby = new NearbyObjects(manifests);
   const candidates = manifests.filter(({ object }) => settings.catalog.mayBeRoot(object));
   const ownersByFile = groupBy(candidates, fileOf);
@@ -42,6 +46,10 @@ export async function scanOwners(tree: RepoTree, search: FileSearch, settings: G
     reads.set(file, read);
   }
   return { ownersByFile, reads };
+}
+
+function manifestsIn(file: string, tree: RepoTree, search: FileSearch): readonly Manifest[] {
+  return cached(parsedIn(tree.holderOf(file)), file, () => parseManifests(search.textOf(file), file).manifests);
 }
 
 /** Not a chart's template, and not in a hidden folder such as `.github`. */

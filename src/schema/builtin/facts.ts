@@ -62,3 +62,11 @@ export const factsOfRelease: (release: string) => FactsTable = memoized((release
   const later = Object.entries(LATER_FACTS).flatMap(([since, edits]) => (isSince(since, release) ? edits : []));
   return withEdits(withEarlierFacts(FACTS, earlier, release) as unknown as Json, later) as unknown as FactsTable;
 });
+
+/** The kinds that later releases add. Making the table of such a release would parse every row. */
+export const LATER_KINDS = Object.fromEntries(
+  Object.values(LATER_FACTS)
+    .flat()
+    .filter(({ at }) => at[0] === "kinds" && at.length === 2)
+    .map(({ at, value }) => [at[1], value]),
+) as FactsTable["kinds"];

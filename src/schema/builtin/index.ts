@@ -5,7 +5,7 @@ import type { ApiResource } from "../../object/live-source.js";
 import { memoized } from "../../object/memoized.js";
 import type { ResourceType, Schema } from "../schema.js";
 import { buildType, schemaBuilder } from "./build.js";
-import { FACTS, factsOfRelease, factsReleaseOf, isSince, NEWEST_RELEASE, RELEASES, releaseOf } from "./facts.js";
+import { FACTS, factsOfRelease, factsReleaseOf, isSince, LATER_KINDS, RELEASES, releaseOf } from "./facts.js";
 import { introducedIn, whyUnserved } from "./served.js";
 import { kindOfKey, OBJECT_META, rowOf } from "./table.js";
 
@@ -22,8 +22,7 @@ const FIRST_READ_RELEASE = "1.37";
 /** Undefined for a kind or version that no default server stores. One that is defined may be newer than a cluster. */
 export function builtinResource({ apiVersion, kind }: KindRef): ApiResource | undefined {
   const key = `${apiVersion}/${kind}`;
-  const introduced = introducedIn({ apiVersion, kind });
-  const row = rowOf(FACTS.kinds, key) ?? (introduced ? rowOf(factsOfRelease(introduced).kinds, key) : undefined);
+  const row = rowOf(FACTS.kinds, key) ?? rowOf(LATER_KINDS, key);
   return row && { apiVersion, kind, plural: row.plural, namespaced: row.namespaced };
 }
 
@@ -59,7 +58,7 @@ export function builtinKinds(): KindRef[] {
 
 /** Every kind and version that a default server of this release stores. */
 export function builtinKindsOf(serverVersion: string = FACTS_VERSION): KindRef[] {
-  const all = Object.keys(factsOfRelease(NEWEST_RELEASE).kinds).map(kindOfKey);
+  const all = [...Object.keys(FACTS.kinds), ...Object.keys(LATER_KINDS)].map(kindOfKey);
   return all.filter((kind) => whyUnserved(kind, serverVersion) === undefined);
 }
 

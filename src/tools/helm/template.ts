@@ -5,7 +5,6 @@ import { cached } from "../../object/memoized.js";
 import { temporaryFolder } from "../../system/clean-up.js";
 import { type Run, runRequired } from "../../system/programs.js";
 import type { Capabilities } from "./capabilities.js";
-import { openRelay } from "./lookup-relay.js";
 import type { Lookups } from "./lookups.js";
 
 /** Helm gets what it needs of the cluster from kubedelta, and neither credentials nor an address. */
@@ -37,6 +36,7 @@ export async function templateWithLookups(
   lookups: Lookups,
   capabilities: Capabilities,
 ): Promise<string> {
+  const { openRelay } = await import("./lookup-relay.js");
   const { folder, remove } = temporaryFolder("lookup");
   const relay = await openRelay(lookups, capabilities);
   try {

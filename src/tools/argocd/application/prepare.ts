@@ -25,9 +25,10 @@ export function prepareApplication(owner: Manifest, context: DiscoveryContext): 
   const cluster = destinationClusterOf(object, context);
   const inputs = inputsOfSources(object, context);
   const isSkipped = annotationOf(object, SKIP_RECONCILE) === "true";
-  const { decisive, ...gating } = gateInRepository(object, context);
+  const { decisive, gate, toolObjects } = gateInRepository(object, context);
   return {
-    ...gating,
+    gate,
+    toolObjects,
     files: [...new Set(inputs.flatMap(({ files }) => files))],
     settings: { spec: object.spec ?? null, sources: inputs.map(({ settings }) => settings ?? null), decisive },
     cluster,

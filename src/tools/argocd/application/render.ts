@@ -96,18 +96,19 @@ async function render(entry: Entry, owner: Manifest): Promise<ManifestInput> {
 }
 
 function open(entry: Entry): { source: Source; overrides: string[] } {
-  const { tree } = entry;
+  const { application, context, tree, refs } = entry;
   const spec = withoutEmptySettings(entry.spec);
   const path = textOf(spec, "path");
-  if (!tree) return { source: { ...entry, spec, folder: folderOf(spec) }, overrides: [] };
+  if (!tree) return { source: { application, context, tree, refs, spec, folder: folderOf(spec) }, overrides: [] };
   if (path.startsWith("/")) throw new KubedeltaError(`Argo CD refuses the absolute path ${path}: drop the first slash`);
   const folder = tree.locate(path);
   if (!tree.isFolder(folder)) {
-    const where = tree === entry.context.tree ? "this repository" : "its repository";
+    const where = tree === context.tree ? "this repository" : "its repository";
     throw new KubedeltaError(`${where} has no folder ${folder}: correct the source's path`);
   }
   const overrides = overrideFilesOf(entry, tree, folder);
-  return { source: { ...entry, spec: withOverrides(spec, tree, overrides), folder }, overrides };
+  const source = { application, context, tree, refs, spec: withOverrides(spec, tree, overrides), folder };
+  return { source, overrides };
 }
 
 function folderOf(spec: JsonObject): string {

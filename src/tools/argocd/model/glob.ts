@@ -4,6 +4,8 @@ import { compilePattern } from "../../../apiserver/validation/pattern.js";
 
 /** `**`, an escaped character, a list or range of characters, or any one character. */
 const TOKEN = /\*\*|\\.|\[(?:\\.|[^\\\]])+\]|./gsu;
+/** Most globs are plain names, and compiling a pattern takes a millisecond. */
+const NO_WILDCARD = /^[\w./-]*$/;
 const WILDCARDS = new Map([
   ["**", ".*"],
   ["*", ".*"],
@@ -13,6 +15,7 @@ const WILDCARDS = new Map([
 /** With a separator, only `**` reaches across it. */
 export function fitsGlob(text: string, glob: string, separator?: "/"): boolean {
   if (glob === text || glob === "*") return true;
+  if (NO_WILDCARD.test(glob)) return false;
   return compilePattern(`^(?:${patternOf(glob, separator)})$`)?.test(text) ?? false;
 }
 
