@@ -56,6 +56,7 @@ describeLive("--wait", (plane) => {
       outcome: "failed",
       objects: [{ cannotRecover: true, message: expect.stringContaining("too slow") }],
     });
+    expect(report.findings).toMatchObject([{ stuck: { cause: "deadline" } }]);
     expect(statusExitCode(report)).toBe(1);
 
     const { run } = workspace({ "late.json": JSON.stringify(deployment("late", "web:2")) });
@@ -85,6 +86,7 @@ describeLive("--wait", (plane) => {
       "Waiting: Deployment default/slow is progressing: 0 of 1 Pods are updated",
       "Waiting: Deployment default/slow is progressing: 0 of 1 Pods are available",
     ]);
+    expect(await stdout).not.toContain("No finding");
     expect(await stdout).toMatch(/The wait was interrupted.*\n {2}Deployment default\/slow is progressing/);
   });
 

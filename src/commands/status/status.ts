@@ -3,7 +3,7 @@ import { checkLiveOptions, openLiveSource } from "../../live/open.js";
 import { KubedeltaError } from "../../object/errors.js";
 import { describeRef, NAMESPACE_KIND } from "../../object/identity.js";
 import { describeLiveSource, type LiveSource, type ServedKinds } from "../../object/live-source.js";
-import type { StatusReport, Unchecked } from "../../report/status-report.js";
+import type { StatusReport, Unchecked, WaitResult } from "../../report/status-report.js";
 import { commandsFor } from "../../status/commands.js";
 import { type Clock, diagnose, timeText } from "../../status/diagnose.js";
 import { examine } from "../../status/examine.js";
@@ -35,18 +35,17 @@ export async function status(given: StatusOptions = {}): Promise<StatusReport> {
   try {
     if (!options.wait || !checks) return await statusOf(source, options, checks);
     const wait = await waitForScope(source, options, checks, options.graceMs ?? DEFAULT_GRACE_MS);
-    return { ...(await statusOf(source, options, checks, wait.objects.length > 0)), wait };
+    return { ...(await statusOf(source, options, checks, wait)), wait };
   } finally {
     source.close();
   }
 }
 
-/** `hasExisted`: a wait has seen the target, so if it is gone now, that is a result and not a mistake in its name. */
 async function statusOf(
   source: LiveSource,
   options: StatusOptions,
   checks: HealthChecks | undefined,
-  hasExisted = false,
+  wait?: WaitResult,
 ): Promise<StatusReport> {
   const { onProgress } = options;
   const served = await source.kinds();
@@ -56,7 +55,8 @@ async function statusOf(
   const named = itemsInScope(inventory, scope).filter((item) => name === undefined || item.name === name);
   const subjects = options.health ? named.map(asRulesSeeIt) : named;
   const { unchecked, warnings } = unreadParts(inventory, scope, served);
-  if (subjects.length === 0 && !hasExisted) {
+  // A target that the wait has seen was deleted, and not mistyped.
+  if (subjects.length === 0 && !wait?.objects.length) {
     const isAllRead = unchecked.length === 0;
     if (isAllRead && name !== undefined) throw notFound(scope, name);
     if (scope.namespace !== undefined) await requireNamespace(source, scope.namespace);
@@ -71,7 +71,7 @@ async function statusOf(
   const causes = unreadCauses([...subjects, ...below], inventory, source.info);
   if (source.info.type === "cluster") examinations = await lookAgain(examinations, clock, source, served, onProgress);
 
-  const verdicts = diagnose(examinations, clock);
+  const verdicts = diagnose(examinations, wait?.outcome === "failed" ? withoutGraceForFailures(clock) : clock);
   const report: StatusReport = {
     schemaVersion: 1,
     command: "status",
@@ -131,6 +131,11 @@ function clockOf({ now, graceMs, repair }: StatusOptions, { info }: LiveSource):
   // A watcher offers this for what it has timed itself, of which managedFields may hold no age at all.
   if (repair && grace === 0) return { now: Date.now(), grace, isDue: () => true };
   return { now: Date.now(), grace };
+}
+
+/** What has ended a wait is not too recent to judge, and its finding has the cure. */
+function withoutGraceForFailures(clock: Clock): Clock {
+  return { ...clock, isDue: ({ stuck, since }) => stuck?.canRecover === false || clock.now - since > clock.grace };
 }
 
 /** A Namespace, or a kind without a spec, can only be stuck in deletion, which has a time of its own. */

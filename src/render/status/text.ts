@@ -2,13 +2,14 @@ import { groupBy, uniqueBy } from "../../object/collections.js";
 import { describeRef, objectKey } from "../../object/identity.js";
 import type { Json } from "../../object/json.js";
 import { stringifyJson } from "../../object/json-text.js";
-import type {
-  ChainLink,
-  Diagnosis,
-  Evidence,
-  StatusFinding,
-  StatusReport,
-  Unchecked,
+import {
+  type ChainLink,
+  type Diagnosis,
+  type Evidence,
+  type StatusFinding,
+  type StatusReport,
+  type Unchecked,
+  waitExitCode,
 } from "../../report/status-report.js";
 import { inert } from "../text/inert.js";
 import { ageOf, type Colors, countOf, type RenderOptions, type Style, styleOf } from "../text/style.js";
@@ -29,7 +30,9 @@ export function* renderStatusText(report: StatusReport, options: RenderOptions =
     yield `${lines.join("\n")}\n\n`;
   }
   if (report.health) yield healthText(report.health, style);
-  const closing = [...caveatLines(report, style), checkedLine(report, style.colors), verdictLine(report, style.colors)];
+  const closing = [...caveatLines(report, style), checkedLine(report, style.colors)];
+  // "No finding" must not be the verdict on a wait that went wrong.
+  if (report.diagnoses.length > 0 || waitExitCode(report.wait) === 0) closing.push(verdictLine(report, style.colors));
   yield `${closing.join("\n")}\n`;
 }
 
