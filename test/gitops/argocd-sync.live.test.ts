@@ -118,10 +118,10 @@ describeArgocd(
       await argocd.finished("scope");
       expect(await app.values()).toEqual({ a: "2", b: "2", old: "1", older: "1" });
       await argocd.refresh("scope");
-      expect(outcomes(await app.sync({ only: [ref("old")], prune: true }))).toEqual(["delete old: requested"]);
+      const pruned = await app.sync({ only: [ref("old")], prune: true, wait: {} });
+      expect([outcomes(pruned), pruned.wait.outcome]).toEqual([["delete old: requested"], "healthy"]);
+      expect(await app.values()).toEqual({ a: "2", b: "2", older: "1" });
       await argocd.finished("scope");
-      // The operation may end before the garbage collector finishes the deletion.
-      await expect.poll(app.values, { timeout: 60_000 }).toEqual({ a: "2", b: "2", older: "1" });
     });
 
     it.each([
@@ -146,9 +146,11 @@ describeArgocd(
       expect(await app.values()).toEqual({ a: "1", b: "1", c: "1" });
 
       await argocd.refresh(name);
-      expect((await app.sync()).steps.map(({ outcome }) => outcome)).toEqual(Array(4).fill("requested"));
-      await argocd.finished(name);
+      const { steps, wait } = await app.sync({ wait: {} });
+      expect(steps.map(({ outcome }) => outcome)).toEqual(Array(4).fill("requested"));
+      expect(wait.outcome).toBe("healthy");
       expect(await app.values()).toEqual({ a: "2", b: "2", c: "2", new: "2" });
+      await argocd.finished(name);
     });
 
     it("makes an Application's first sync, with its Namespace, but not to heal", async () => {

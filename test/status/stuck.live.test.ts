@@ -106,15 +106,18 @@ describeLive("stuck rollouts, under real controllers and a real scheduler", (pla
   const runCure = ({ cure }) => kubectl(cure.command.replace(/^kubectl /, ""));
 
   /** No metrics-server runs, so its kind is a custom one here. */
-  async function reportLoad() {
-    const { items } = await get("/api/v1/namespaces/busy/pods");
-    const containers = [{ name: "main", usage: { cpu: "900m" } }];
+  async function reportLoad(namespace: string, cpu: string) {
+    const { items } = await get(`/api/v1/namespaces/${namespace}/pods`);
+    const containers = [{ name: "main", usage: { cpu } }];
     for (const {
       metadata: { name, labels },
     } of items) {
       const metrics = { apiVersion: "metrics.k8s.io/v1beta1", kind: "PodMetrics", metadata: { name, labels } };
       const sample = { timestamp: later(), window: "15s", containers };
-      await plane.request("POST", "/apis/metrics.k8s.io/v1beta1/namespaces/busy/pods", { ...metrics, ...sample });
+      await plane.request("POST", `/apis/metrics.k8s.io/v1beta1/namespaces/${namespace}/pods`, {
+        ...metrics,
+        ...sample,
+      });
     }
   }
 
@@ -158,7 +161,7 @@ describeLive("stuck rollouts, under real controllers and a real scheduler", (pla
       workload("StatefulSet", "edited", tagged("crashes")),
       workload("Deployment", "busy", requesting("100m")),
       autoscaler("busy"),
-      workload("Deployment", "blind"),
+      workload("Deployment", "blind", requesting("100m")),
       autoscaler("blind"),
       workload("Deployment", "operators", {}, { serviceAccountName: "operator" }, { replicas: 0 }),
       { apiVersion: `${GROUP}/v1`, kind: "Collector", metadata: { name: "edge", namespace: "default" } },
@@ -184,7 +187,7 @@ describeLive("stuck rollouts, under real controllers and a real scheduler", (pla
 
   test("each kind gets each cause once, and what is under way gets none", async () => {
     await waitFor("the autoscaler's maximum", async () => {
-      await reportLoad();
+      await reportLoad("busy", "90m");
       const { status } = await get("/apis/autoscaling/v2/namespaces/busy/horizontalpodautoscalers/auto");
       return status.currentReplicas === 2 && JSON.stringify(status).includes("TooManyReplicas");
     });
@@ -198,7 +201,7 @@ describeLive("stuck rollouts, under real controllers and a real scheduler", (pla
     expect(find("late", "Deployment").message).toMatch(/^0 of 5 pods are ready, and it is past its deadline: /);
     expect(find("quota", "Job").cure.command).toContain("describe resourcequota/compute");
     expect(find("unschedulable", "DaemonSet").message).toContain("Insufficient cpu");
-    expect(find("blind", "HorizontalPodAutoscaler").cure.text).toMatch(/request|metrics-server/);
+    expect(find("blind", "HorizontalPodAutoscaler").cure.text).toContain("metrics-server");
     await runCure(find("operators", "Deployment"));
   });
 
@@ -274,8 +277,8 @@ describeLive("stuck rollouts, under real controllers and a real scheduler", (pla
     // An edit spares the wait for the controllers' next attempt.
     for (const name of ["policy", "quota"]) await kubectl(`annotate ${KINDS.join()} --all -n ${name} retry=1`);
     await kubectl("delete job/job -n late");
-    await patch("/apis/autoscaling/v2/namespaces/busy/horizontalpodautoscalers/auto", { spec: { minReplicas: 2 } });
-    await kubectl("delete hpa/auto -n blind");
+    await patch("/apis/autoscaling/v2/namespaces/busy/horizontalpodautoscalers/auto", { spec: { maxReplicas: 9 } });
+    await reportLoad("blind", "50m");
     await kubectl("delete hpa/auto -n under-way");
 
     for (const { wait } of await Promise.all(waits)) expect(wait.outcome).toBe("healthy");

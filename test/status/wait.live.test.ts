@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { expect, it, onTestFinished } from "vitest";
@@ -136,46 +136,33 @@ describeLive("--wait", (plane) => {
       merged(deployment("owned", image), {
         metadata: { labels: { [`${group}/name`]: "apps", [`${group}/namespace`]: "default" } },
       });
-    const applyAsFlux = (image) =>
-      plane.kubectl(
-        ["apply", "--server-side", "--field-manager=kustomize-controller", "-f-"],
-        JSON.stringify(labelled(image)),
+    // Synchronous, so that each look sees exactly one more step.
+    const kubectl = (words, input = "") =>
+      execFileSync(
+        plane.binaries.kubectl,
+        [`--kubeconfig=${plane.kubeconfig}`, `--cache-dir=${plane.folder}/cache`, ...words.split(" ")],
+        { input },
       );
-    await applyAsFlux("web:1");
+    const applyAsFlux = (image) =>
+      kubectl("apply --server-side --field-manager=kustomize-controller -f-", JSON.stringify(labelled(image)));
+    const observe = (observedGeneration) =>
+      kubectl(
+        `patch deployment/owned --subresource=status --type=merge -p ${JSON.stringify({ status: { observedGeneration } })}`,
+      );
+    applyAsFlux("web:1");
     await setStatus("owned", { ...AVAILABLE, observedGeneration: 1 });
 
-    // A scaling raises the generation too, and is not the write.
-    const scale = async () => {
-      await plane.kubectl(["scale", "deployment/owned", "--replicas=0"]);
-      await setStatus("owned", {
-        observedGeneration: 2,
-        replicas: 0,
-        updatedReplicas: 0,
-        readyReplicas: 0,
-        availableReplicas: 0,
-      });
-    };
-    const stalled = await write([labelled("web:2")], { timeoutMs: 0 });
-    expect(stalled.steps).toMatchObject([{ outcome: "requested" }]);
-    expect(stalled.wait).toMatchObject({
-      outcome: "timed-out",
-      objects: [{ message: expect.stringContaining("Kustomization default/apps was asked") }],
-    });
-
-    let scaled: Promise<unknown> | undefined;
-    let written: Promise<unknown> | undefined;
-    let answered: Promise<unknown> | undefined;
-    let looksSinceScaling = -Infinity;
+    // Another edit raises the generation too, and is not the write.
+    const steps = [() => kubectl("annotate deployment/owned note=1"), () => applyAsFlux("web:2"), () => observe(3)];
+    const seen: string[] = [];
     function onWaiting({ objects }) {
-      scaled ??= scale().then(() => {
-        looksSinceScaling = 0;
-      });
-      if (++looksSinceScaling >= 2) written ??= applyAsFlux("web:2");
-      if (objects[0].message.includes("not yet 3")) answered ??= setStatus("owned", { observedGeneration: 3 });
+      seen.push(objects[0].message);
+      steps.shift()?.();
     }
-    const { wait } = await write([labelled("web:2")], { onWaiting });
-    await Promise.all([scaled, written, answered]);
-    expect([wait.outcome, answered !== undefined]).toEqual(["healthy", true]);
+    const report = await write([labelled("web:2")], { onWaiting });
+    const asked = "Kustomization default/apps was asked to update it, and has not done so as planned";
+    expect(seen).toEqual([asked, asked, "its controller has seen generation 1, and not yet 3"]);
+    expect(report).toMatchObject({ steps: [{ outcome: "requested" }], wait: { outcome: "healthy" } });
   });
 
   it("does not wait for what it cannot judge, and says so", async () => {
