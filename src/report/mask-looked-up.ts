@@ -100,7 +100,8 @@ function formerValues(value: Json | undefined, mask: Mask): string[] {
 /** The lines that went, where a line with a secret came. One that differs only around a secret stays readable. */
 function replacedLines(before: string, after: string, mask: Mask): string[] {
   const linesOf = (text: string): Set<string> => new Set(text.split("\n").map((line) => line.trim()));
-  const [old, now] = [linesOf(before), linesOf(after)];
+  const old = linesOf(before);
+  const now = linesOf(after);
   const holdsSecret = (line: string): boolean => mask(line) !== line;
   if (![...now].some((line) => !old.has(line) && holdsSecret(line))) return [];
   return [...old].filter((line) => line !== "" && !now.has(line) && !holdsSecret(line));

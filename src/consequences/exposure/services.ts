@@ -204,7 +204,8 @@ function isOpenToAll(ranges: readonly string[]): boolean {
 }
 
 function contains(outer: string, inner: string): boolean {
-  const [ours, theirs] = [prefixOf(outer), prefixOf(inner)];
+  const ours = prefixOf(outer);
+  const theirs = prefixOf(inner);
   return ours === undefined || theirs === undefined ? outer === inner : theirs.startsWith(ours);
 }
 

@@ -35,7 +35,8 @@ export async function readRoles(cluster: Cluster, namespaces: readonly string[])
     isUnread: (role) => !readKeys.has(roleKey(role)) && mayExist(role),
     widening: (role) =>
       cached(widenings, roleKey(role), () => {
-        const [had, has] = [sides.before.rightsOf(role), sides.after.rightsOf(role)];
+        const had = sides.before.rightsOf(role);
+        const has = sides.after.rightsOf(role);
         return had === has ? [] : has.beyond(had);
       }),
   };

@@ -194,7 +194,8 @@ function verbOf(change: ObjectChange): string {
   if (isUnforced(change)) return "can only change by being deleted and created again";
   if (action === "delete") return "is deleted";
   if (action === "recreate") return "is deleted to be recreated";
-  const [from, to] = [replicasOf(before), replicasOf(after)];
+  const from = replicasOf(before);
+  const to = replicasOf(after);
   return to < from ? `scales from ${from} to ${to}` : "renumbers its Pods";
 }
 

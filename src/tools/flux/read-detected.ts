@@ -59,7 +59,8 @@ export async function detectedFluxRollout(
 }
 
 async function readLabelled(kind: OwnerKind, label: string, source: LiveSource): Promise<JsonObject | undefined> {
-  const [name, resource] = [parseOwnerName(label), await ownerResource(source, kind)];
+  const name = parseOwnerName(label);
+  const resource = await ownerResource(source, kind);
   const [lookup] = name && resource.state === "found" ? await source.get(resource.value, [name]) : [];
   return lookup?.state === "found" ? lookup.value : undefined;
 }

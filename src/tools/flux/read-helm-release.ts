@@ -104,7 +104,8 @@ export function releaseNameOf(owner: JsonObject): ReleaseName {
 
 /** Helm's record decides what is deleted. The HelmRelease's own list stands in for it, and has `crds/` too. */
 async function inventoryFor({ object, release }: HelmRelease, source: LiveSource): Promise<Inventory> {
-  const [owner, listed] = [titleOf(object), inventoryObjects(object)];
+  const owner = titleOf(object);
+  const listed = inventoryObjects(object);
   if (release.installed.state !== "unreadable" || listed.state !== "found")
     return { ...(await inventoryOf(release, source)), owner };
   return {

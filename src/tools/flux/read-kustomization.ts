@@ -66,7 +66,8 @@ async function readVariables(kustomization: JsonObject, source: LiveSource): Pro
   const inline = digObject(postBuild, "substitute") ?? {};
   const layers = await Promise.all(
     digList(postBuild, "substituteFrom").map(async (reference) => {
-      const [kind, name] = [digString(reference, "kind") ?? "", digString(reference, "name") ?? ""];
+      const kind = digString(reference, "kind") ?? "";
+      const name = digString(reference, "name") ?? "";
       const lookup = await getCore(source, kind, { namespace: refOf(kustomization).namespace, name });
       const data = (lookup.state === "found" && digObject(lookup.value, "data")) || {};
       const failure = failureOf(lookup, dig(reference, "optional") === true);

@@ -11,31 +11,15 @@ import { sha256 } from "../../system/sha256.js";
 import type { ChartRequest, Renderers } from "../renderers.js";
 import { apisOf, type Capabilities, capabilitiesOf, capabilitiesOfRelease } from "./capabilities.js";
 import { callsLookup, namesLookup, offlineCaveatsOf, readsClock } from "./caveats.js";
-import { actionsIn, type TemplateCode } from "./chart-files.js";
+import { type ChartWithValues, codeOf, ownCodeOf, templateCodeOf } from "./chart-code.js";
 import { chartLoader } from "./chart-loader.js";
 import { rendersNeeded, withLaterClock, withoutLaterClock, withoutNoise } from "./chart-noise.js";
 import { ChartPuller } from "./chart-puller.js";
-import {
-  inlineValues,
-  type Setting,
-  settingArguments,
-  settingsOf,
-  type ValuesFile,
-  valuesFilesOf,
-} from "./chart-values.js";
+import { inlineValues, settingArguments, settingsOf, valuesFilesOf } from "./chart-values.js";
 import { describeHelmFailure, withHints } from "./failure.js";
-import {
-  codeIn,
-  digestOfChart,
-  isTemplate,
-  type LoadedChart,
-  loadFiles,
-  templatesOf,
-  writeChart,
-} from "./loaded-chart.js";
+import { digestOfChart, type LoadedChart, loadFiles, templatesOf, writeChart } from "./loaded-chart.js";
 import { withSecretsTraced } from "./looked-up-values.js";
 import { Lookups } from "./lookups.js";
-import { reachableCode } from "./reachable-code.js";
 import { parseRendered } from "./rendered.js";
 import { type Limit, SandboxedHelm } from "./sandboxed-helm.js";
 import { type RunHelm, templateWithLookups } from "./template.js";
@@ -58,12 +42,9 @@ export interface ChartRenderer extends Pick<Renderers, "chart" | "template"> {
 }
 
 /** All on which the output of `helm template` depends, but for Helm itself. */
-interface Render {
-  readonly chart: LoadedChart;
+interface Render extends ChartWithValues {
   readonly release: string;
   readonly flags: readonly string[];
-  readonly values: readonly ValuesFile[];
-  readonly settings: readonly Setting[];
   /** What `lookup` finds. Such a render is never cached. */
   readonly live?: { readonly lookups: Lookups; readonly capabilities: Capabilities };
 }
@@ -71,12 +52,6 @@ interface Render {
 const SECTION = "helm-renders";
 const PLAIN_CHART = "apiVersion: v2\nname: template\nversion: 0.0.0\n";
 
-const templateCodeOf = weaklyMemoized((chart: LoadedChart) => codeIn(chart, isTemplate));
-const dataCodeOf = weaklyMemoized((chart: LoadedChart) => codeIn(chart, isData));
-const ownCodeOf = weaklyMemoized((chart: LoadedChart) => {
-  const reached = reachableCode(templateCodeOf(chart));
-  return usesTpl(reached) ? reachableCode([...templateCodeOf(chart), ...dataCodeOf(chart)]) : reached;
-});
 const withoutDefaults = weaklyMemoized((chart: LoadedChart): LoadedChart => {
   const files = [...chart.files].filter(([path]) => path !== "values.yaml");
   return { ...chart, files: new Map(files) };
@@ -225,23 +200,6 @@ function flagsOf(request: ChartRequest, apis: readonly string[]): string[] {
 /** A cluster need not be reachable for a chart that does not look up. */
 async function lookupSourceOf({ lookupTarget }: ChartRequest, render: Render): Promise<LiveSource | undefined> {
   return lookupTarget && namesLookup(codeOf(render)) ? lookupTarget.open() : undefined;
-}
-
-/** The code that a render may run. With `tpl`, a chart runs its values and its other files as templates too. */
-function codeOf({ chart, values, settings }: Render): readonly TemplateCode[] {
-  const own = ownCodeOf(chart);
-  if (!usesTpl(own)) return own;
-  const given = [...values, ...settings].map(({ text }) => ({ file: "values", code: actionsIn(text) }));
-  const written = given.filter(({ code }) => code !== "");
-  return written.length === 0 ? own : reachableCode([...templateCodeOf(chart), ...dataCodeOf(chart), ...written]);
-}
-
-function usesTpl(templates: readonly TemplateCode[]): boolean {
-  return templates.some(({ code }) => /\btpl\b/.test(code));
-}
-
-function isData(path: string): boolean {
-  return !isTemplate(path) && !path.startsWith("crds/") && !path.endsWith(".md");
 }
 
 function maskedFailure(complaint: string, { chart, release, values }: Render): string {
