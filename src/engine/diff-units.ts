@@ -38,8 +38,8 @@ export async function diffUnits(
     const atRest = await predict(unit, base, { source, earlier: soFar.base.in(unit.cluster) }, settings);
     const before = await onceStarted(unit, atRest, settings);
     soFar.base.addPredicted(unit.cluster, before);
-    const { withDriftMarked } = await import("./since-base.js");
-    return withDriftMarked(now, before, { base, head });
+    const { withDriftMarked, withDroppedObjects } = await import("./since-base.js");
+    return withDroppedObjects(withDriftMarked(now, before, base), before, head);
   }
 
   const lookedUp = new LookedUp();

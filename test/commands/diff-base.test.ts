@@ -94,6 +94,31 @@ it("tells what a change does from the drift that was there", async () => {
   );
 });
 
+it("does not know the fate of a live object that has left a source without an owner", async () => {
+  const stored = (name) => ({
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    metadata: { name, namespace: "default" },
+    data: { a: "b" },
+  });
+  const { shell, run } = workspace({
+    "app/kept.yaml": configMap("kept"),
+    "app/left.yaml": configMap("left"),
+    "app/never-applied.yaml": configMap("never-applied"),
+    "live.json": stringifyJson({ apiVersion: "v1", kind: "List", items: ["kept", "left"].map(stored) }),
+  });
+  await shell(`${COMMIT} && rm app/left.yaml app/never-applied.yaml`);
+  const { resources } = JSON.parse((await run("diff app --base HEAD --live live.json -o json")).stdout);
+  expect(resources).toMatchObject([
+    { name: "kept" },
+    {
+      name: "left",
+      action: "unchanged",
+      notes: [{ kind: "unknown", message: expect.stringContaining("name its owner") }],
+    },
+  ]);
+});
+
 it("names a revision that does not exist", async () => {
   const { code, stderr } = await workspace({ "app/web.yaml": WEB }).shell(
     `${COMMIT} && "$CLI" diff app --base nowhere`,

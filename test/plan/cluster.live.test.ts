@@ -68,6 +68,7 @@ describeLive("plan against a cluster", (plane) => {
       orders: "delete change",
       kept: "unchanged",
     });
+    expect(report.resources.map(({ name }) => name).sort()).toEqual(["kept", "login", "orders", "web"]);
     expect(originsOf(report, "web")).toEqual({ "spec.replicas": "drift", [IMAGE]: "change" });
     expect(report.resources.find(({ name }) => name === "orders")?.deletion).toEqual({
       owner: "Application argocd/shop",

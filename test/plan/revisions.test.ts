@@ -121,7 +121,7 @@ it("takes a stand-in for neither a change nor a refusal against live objects", a
   const input = inputOf([service({ clusterIP: "STAND-IN" })], [{ path: ["spec", "clusterIP"], reason: "is secret" }]);
   const predicted = await predict(UNIT, input, { source, earlier: [] }, {});
   const findings = await findingsOf(UNIT, input, predicted, source, {});
-  const report = buildDiffReport([withDriftMarked(findings, predicted, { base: input, head: input })], SETTINGS);
+  const report = buildDiffReport([withDriftMarked(findings, predicted, input)], SETTINGS);
   expect(report.resources[0].changes.map(({ path }) => path)).not.toContain("spec.clusterIP");
   expect(notesOf(report)).toContain("spec.clusterIP is secret");
 });

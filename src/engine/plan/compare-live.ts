@@ -64,9 +64,9 @@ async function compareOwner(change: OwnerChange, unit: Unit, run: LiveRun): Prom
   soFar.head.addPredicted(NO_CLUSTER, after);
   const removals = await admitRemovals(await removalsOf(change, after, source), after, unit, source);
   const findings = await ungatedFindingsOf(unit, head, { ...after, removals }, source, settings);
-  const marked = withDriftMarked(findings, before, { base, head });
-  // The owner is known here, so what has left its source is in no doubt. `marked` would list it again, as of unknown fate.
-  return gatedLive({ ...marked, removals: findings.removals, originOfRemoval: () => "change" }, change, before, after);
+  const marked = withDriftMarked(findings, before, base);
+  // The owner is known here, so what has left its source is in no doubt.
+  return gatedLive({ ...marked, originOfRemoval: () => "change" }, change, before, after);
 }
 
 /** Each object is applied by the owner that held it at the base, or else the marks of a move would read as drift. */
