@@ -17,8 +17,8 @@ const TARGET_MS = 250;
 const BETWEEN_PROBES_MS = 20;
 const PATIENCE_SECONDS = 600;
 const ROUTES = ["/", "/api/v1/review", "/api/v1/diff", "/api/v1/status"];
-const FLAGS = ["--health", "--poll=1s", "--listen=0", "--webhook-listen=0"];
-const TLS = ["--webhook-cert=tls/tls.crt", "--webhook-key=tls/tls.key"];
+const COLUMNS = ["/healthz", "review", "idle /healthz", "idle review", "/metrics"];
+const FLAGS = ["--listen=0", "--webhook-listen=0", "--webhook-cert=tls/tls.crt", "--webhook-key=tls/tls.key"];
 const REVIEW = JSON.stringify({
   apiVersion: "admission.k8s.io/v1",
   kind: "AdmissionReview",
@@ -33,6 +33,7 @@ const REVIEW = JSON.stringify({
 /**
  * How long `/healthz` and a review wait while `serve --health` does its longest work, on the deployed applications and
  * their manifests in `shop`. `/metrics` comes from the thread that computes, so it shows how long that was busy.
+ * A second process that watches nothing is asked the same, and shows how much of a wait is the machine's.
  */
 export async function benchWaits(plane: ControlPlane, applications: number): Promise<boolean> {
   const folder = join(plane.folder, "waits");
@@ -40,27 +41,35 @@ export async function benchWaits(plane: ControlPlane, applications: number): Pro
   symlinkSync(join(plane.folder, "shop"), join(folder, "current"));
   put(folder, "kubedelta.yaml", { version: 1, sources: [{ name: "shop", files: "current" }] });
   const ca = mountCertificate(join(folder, "tls"), "first");
-  const serve = await launchServe(folder, [`--kubeconfig=${plane.kubeconfig}`, ...FLAGS, ...TLS], {});
+  const idle = await launchServe(folder, [...FLAGS, "--webhook-only"], {});
+  const serve = await launchServe(folder, [...FLAGS, `--kubeconfig=${plane.kubeconfig}`, "--health", "--poll=1s"], {});
   try {
-    const { port } = await serve.logged("the webhook is listening");
-    const probes = [routeProbe(serve, "/healthz"), reviewProbe(port, ca), routeProbe(serve, "/metrics")];
+    const probes = [...(await probesOf(serve, ca)), ...(await probesOf(idle, ca)), routeProbe(serve, "/metrics")];
     const longest: number[] = [];
-    console.log(
-      `serve --health: the longest wait in ms for /healthz, a review and /metrics (target: ${TARGET_MS} for the first two)`,
-    );
-    // A judge loads its code at its first review, whatever else goes on.
-    await reviewProbe(port, ca)();
+    console.log(`serve --health: the longest wait in ms (target: under ${TARGET_MS} in the first two columns)`);
+    console.log(row("", [...COLUMNS, "MB after it"]));
     for (const [name, work] of phasesOf(plane, serve, folder, applications * 4)) {
       const waits = await longestWaits(probes, work);
       const megabytes = ((await serve.metric("process_resident_memory_bytes")) ?? Number.NaN) / 1e6;
-      const columns = waits.map((ms) => ms.toFixed(0).padStart(7)).join("");
-      console.log(`  ${name.padEnd(24)}${columns}   then ${megabytes.toFixed(0)} MB`);
+      console.log(row(name, [...waits, megabytes].map(Math.round)));
       longest.push(...waits.slice(0, 2));
     }
     return Math.max(...longest) < TARGET_MS;
   } finally {
-    await serve.stop();
+    await Promise.all([serve.stop(), idle.stop()]);
   }
+}
+
+function row(name: string, cells: readonly (string | number)[]): string {
+  return `  ${name.padEnd(24)}${cells.map((cell) => String(cell).padStart(15)).join("")}`;
+}
+
+async function probesOf(serve: Running, ca: Buffer): Promise<Probe[]> {
+  const { port } = await serve.logged("the webhook is listening");
+  const review = reviewProbe(port, ca);
+  // A judge loads its code at its first review, whatever else goes on.
+  await review();
+  return [routeProbe(serve, "/healthz"), review];
 }
 
 function phasesOf(plane: ControlPlane, serve: Running, folder: string, objects: number) {

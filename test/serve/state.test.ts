@@ -80,7 +80,7 @@ it("refuses a folder that it was given and cannot use, and only warns of the def
   const { folder, open, leave, logs } = place();
   put(folder, "file", "");
   const path = join(folder, "file/state");
-  const reason = expect.stringMatching(/^cannot create the folder .*file\/state: .*--state-dir/);
+  const reason = expect.stringMatching(/^cannot create the folder .*file\/state: a file is in its way.*--state-dir/);
   await expect(open({ path })).rejects.toMatchObject({ message: reason });
   expect(await open({ path, isDefault: true })).toBeUndefined();
   expect(logs).toMatchObject([{ level: "warn", reason }]);

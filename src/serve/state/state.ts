@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
+import { errorCode } from "../../live/cluster/request-failure.js";
 import { resolveTarget } from "../../live/cluster/target.js";
 import type { ConnectionOptions } from "../../live/open.js";
 import { KubedeltaError, messageOf } from "../../object/errors.js";
@@ -47,8 +48,10 @@ export async function openState(
   const findings = new StateFile(resolve(folder.path, `${name}-findings.json`), FINDINGS_FILE, log);
   const healing = new StateFile(resolve(folder.path, `${name}-healing.json`), HEALING_FILE, log);
   try {
-    makeWritable(folder.path);
+    makeFolder(folder.path);
     const restored = findings.read();
+    // A write is tried now, while somebody is looking.
+    openOutput(findings.path, true).close();
     log("info", restored ? "restored the state" : "there is no earlier state", { file: findings.path });
     return { restored, findings, healing };
   } catch (error) {
@@ -69,12 +72,12 @@ function scopeOf({ config = "kubedelta.yaml", namespaces, sources, clusterScoped
   return [resolve(config), clusterScoped, ...[namespaces, sources].map((names) => [...new Set(names)].sort())];
 }
 
-/** Tried at the start, while somebody is looking. */
-function makeWritable(folder: string): void {
+function makeFolder(folder: string): void {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
   } catch (error) {
-    throw new KubedeltaError(`cannot create the folder ${folder}: ${whyUnreadable(error)}`);
+    const isFile = ["EEXIST", "ENOTDIR"].includes(errorCode(error));
+    const reason = isFile ? "a file is in its way" : whyUnreadable(error);
+    throw new KubedeltaError(`cannot create the folder ${folder}: ${reason}`);
   }
-  openOutput(join(folder, "state.json"), true).close();
 }
