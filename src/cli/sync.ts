@@ -136,5 +136,5 @@ function cutShort({ steps }: SyncReport, stepsEnded: number): string {
   const total = steps.filter(({ outcome }) => outcome === "planned").length;
   const recreates = steps.some(({ action }) => action === "recreate");
   const backups = recreates ? " An object that was being recreated may be missing: its backup is in --backup-dir." : "";
-  return `The sync was cut short after ${stepsEnded} of ${total} steps. Run it again to write what still differs.${backups}`;
+  return `The sync was cut short after ${stepsEnded} of ${total} steps, and some more may have been written. Run it again to write what still differs.${backups}`;
 }

@@ -96,10 +96,10 @@ export class RepoTree {
     return this.lenders.get(path)?.text(path) ?? cached(this.texts, path, () => decodeText(this.bytes(path)));
   }
 
-  /** Changes with the names and contents of these files. A path that is no file counts as such. */
-  digest(paths: Iterable<string>): string {
+  /** Changes with the names and contents of these files, and with `more`. A path that is no file counts as such. */
+  digest(paths: Iterable<string>, more = ""): string {
     const parts = [...new Set(paths)].sort().map((path) => `${path}\0${this.digestOfFile(path)}\0`);
-    return sha256(parts.join(""));
+    return sha256(parts.join("") + more);
   }
 
   private digestOfFile(path: string): string {

@@ -16,6 +16,8 @@ export interface Cursor {
 export const UNSUPPORTED = Symbol("unsupported");
 
 const HASH = 0x23;
+/** `replace` lists its matches first, and V8 ends the process when there are too many for a list. */
+const LONGEST_ESCAPED = 10_000_000;
 const NOT_PLAIN = /^(?:[\n#,[\]{}&*!|>'"%@`?:]|-(?: |$)|$)/;
 /** A comment, a tab, trailing space, or a colon that would make a key. */
 const SPECIAL_IN_PLAIN = /: | #|\t|[: ]$/;
@@ -88,6 +90,7 @@ export function quotedScalar(cursor: Cursor, parentIndent: number): string {
   cursor.at = end + 1;
   const escapeMark = isDouble ? "\\" : "''";
   if (!raw.includes("\n") && !raw.includes(escapeMark)) return raw;
+  if (raw.length > LONGEST_ESCAPED) throw UNSUPPORTED;
   requireIndented(raw, parentIndent);
   if (isDouble) return raw.replace(ESCAPES_AND_FOLDS, unescaped);
   return raw.replace(FOLDS, folded).replaceAll("''", "'");

@@ -416,4 +416,27 @@ describeLive("sync", (plane) => {
     ]);
     expect(await cli(args, "y\n")).toMatchObject({ code: 0, stdout: expect.stringContaining(`\n${150 - done} done.`) });
   });
+
+  it("says how far it came when the heap runs out", async () => {
+    const large = Array.from({ length: 30 }, (_, index) => configMap(`large-${index}`, { a: "a".repeat(50_000) }));
+    // Fills the heap as the first step is shown.
+    const ballast = `const { write } = process.stdout;
+      globalThis.held = [];
+      process.stdout.write = function (text, ...rest) {
+        const isFirst = held.length === 0 && String(text).includes("✓");
+        if (isFirst) gc();
+        while (isFirst && process.memoryUsage().heapUsed < 0.9 * 2 ** 27) held.push(new Array(100_000).fill(0));
+        return write.call(this, text, ...rest);
+      };`;
+    const files = { "large.json": large.map((one) => JSON.stringify(one)).join("\n"), "ballast.cjs": ballast };
+    const { shell, run: cli } = workspace(files);
+    const args = `sync large.json --yes --kubeconfig ${plane.kubeconfig}`;
+
+    const cut = await shell(`node --expose-gc --max-old-space-size=128 -r ./ballast.cjs "$CLI" ${args}`);
+    const done = cut.stdout.match(/✓/g).length;
+    expect(cut).toMatchObject({ code: 2, stderr: expect.stringMatching(/^error: out of memory/) });
+    expect(cut.stderr).toContain(`cut short after ${done} of 30 steps`);
+    expect(await cli(args)).toMatchObject({ code: 0 });
+    expect((await get("configmap/large-29")).data.a).toHaveLength(50_000);
+  });
 });

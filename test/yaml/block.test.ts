@@ -140,6 +140,10 @@ describe("the fast reader of block style", () => {
     expect(shared).toBeGreaterThan(CASES / 100);
   });
 
+  it("gives up on a text with more escapes than it could replace at once", () => {
+    expect(parseBlockYaml(`a: "${"\\t".repeat(6_000_000)}"\n`) === undefined).toBe(true);
+  });
+
   it("does not give up on what generators write", () => {
     const text = `# Source: chart
 a:

@@ -76,7 +76,7 @@ export function renderersFor(node: OwnerNode, { renderers, serverVersionOf }: Pr
 export function fingerprintOf({ recipe, manifest, failure = "" }: OwnerNode, tree: RepoTree): string {
   if (!recipe) return sha256(canonicalJson([manifest?.object.spec ?? null, failure]));
   const { files, settings, cluster = null, namespace = null } = recipe;
-  return sha256(canonicalJson([tree.digest(files), settings, cluster, namespace]));
+  return tree.digest(files, canonicalJson([settings, cluster, namespace]));
 }
 
 export function mayHoldOwners({ recipe }: OwnerNode, search: FileSearch, settings: PrepareSettings): boolean {
