@@ -58,15 +58,19 @@ export async function withProgress<T>(
     return work(undefined, () => {});
   const { default: createSpinner } = await import("yocto-spinner");
   const spinner = createSpinner({ stream: process.stderr });
+  let isOver = false;
   try {
     return await work(
       (message) => {
+        // A spinner that started again would keep the process alive.
+        if (isOver) return;
         if (spinner.isSpinning) spinner.text = inert(message);
         else spinner.start(inert(message));
       },
       () => spinner.stop(),
     );
   } finally {
+    isOver = true;
     spinner.stop();
   }
 }

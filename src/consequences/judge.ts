@@ -55,7 +55,8 @@ interface Verdict {
 async function run(rule: ConsequenceRule, cluster: Cluster): Promise<Verdict> {
   try {
     const findings = await rule.find(cluster);
-    return { rule, findings, gaps: [...cluster.gaps].filter((reason) => reason !== NO_CLUSTER_READ) };
+    // The gaps came in the order in which the server answered.
+    return { rule, findings, gaps: [...cluster.gaps].filter((reason) => reason !== NO_CLUSTER_READ).sort() };
   } catch (error) {
     return { rule, findings: [], gaps: [`kubedelta failed: ${messageOf(error)}`] };
   }

@@ -30,11 +30,14 @@ export function forManyObjects(unit: Unit, workspace: Workspace): Pick<ReadOptio
 
 /** Lets the cluster look up the first manifests while the others are still being parsed. */
 async function readAhead(manifests: readonly Manifest[], unit: Unit, { expect }: Workspace): Promise<void> {
-  const { cluster, owner, namespace, selection } = unit;
+  const { cluster, owner, namespace, selection, sources } = unit;
   // A tool may rename the objects, or move them to another namespace.
   const isPlain = owner.tool === undefined || owner.tool === "kubectl";
-  if (!isPlain || !expect || cluster.live !== undefined || cluster.need === "none") return;
+  // Another source may still fail the run, and its error would wait for a login or a silent server.
+  const isOnlyFiles = sources.every(({ type }) => type === "files");
+  if (!isPlain || !isOnlyFiles || !expect || cluster.live !== undefined || cluster.need === "none") return;
   const { applied } = selectManifests(manifests, selection);
+  if (applied.length === 0) return;
   expect(cluster, { objects: applied.map(({ object }) => refOf(object)), namespace, lists: ALWAYS_LISTED });
   // Parsing never waits, so the sockets would get no turn.
   await setImmediate();

@@ -36,7 +36,7 @@ export async function readUnit(
   settings: ReadSettings = {},
 ): Promise<ManifestInput> {
   const { revision, since } = settings;
-  if (unit.repository && revision !== undefined)
+  if (unit.repository && (revision ?? since) !== undefined)
     throw new KubedeltaError(
       "--base names a revision of the working directory, and this source has its own repository",
     );

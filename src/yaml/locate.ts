@@ -12,15 +12,15 @@ export function locatorOf(document: Document): (path: Path) => number {
   let byIndentation: ReturnType<typeof blockLocator> | undefined;
   let outline: ParsedWithLines | undefined;
   return (path) => {
-    // The text of a shelved document is not to be held.
-    const { text, firstLine } = document;
+    // The text of a shelved document is neither to be held, nor to be fetched for each path.
+    const { firstLine } = document;
     const steps = "value" in document ? followPath(document.value, path).walked : path;
-    if (steps.length === 0) return firstLine + leadingLines(text);
-    byIndentation ??= blockLocator(text);
+    if (steps.length === 0) return firstLine + leadingLines(document.text);
+    byIndentation ??= blockLocator(document.text);
     const found = byIndentation(steps);
     if (found !== undefined) return firstLine + found - 1;
-    outline ??= outlineOf(text);
-    const line = lineInOutline(outline, path) ?? leadingLines(text) + 1;
+    outline ??= outlineOf(document.text);
+    const line = lineInOutline(outline, path) ?? leadingLines(document.text) + 1;
     return firstLine + line - 1;
   };
 }

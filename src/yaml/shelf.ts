@@ -1,5 +1,6 @@
 // A parsed document takes several times the memory of its text, and the text several times that of its deflated form.
 import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { CRD_KIND } from "../object/identity.js";
 import { getKey, isObject, type Json, type JsonDraft, type JsonObject, setKey } from "../object/json.js";
 import { parseJson, stringifyJson } from "../object/json-text.js";
 import { latestMemoized, memoized } from "../object/memoized.js";
@@ -46,6 +47,8 @@ export class Shelf {
     const { text, firstLine, value } = document;
     // Text that starts so may have been read as JSON, and each item of a List would cost a parse of all.
     if (!isObject(value) || value.items !== undefined || /^\s*\{/.test(text)) return document;
+    // Each custom resource is held against every CRD, which would be parsed again each time.
+    if (value.kind === CRD_KIND.kind) return document;
     const { page } = this;
     const start = page.size;
     page.add(text);

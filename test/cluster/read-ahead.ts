@@ -1,6 +1,7 @@
 import { EventEmitter, once } from "node:events";
+import { setImmediate } from "node:timers/promises";
 import { dump } from "js-yaml";
-import { beforeAll, describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it, vi } from "vitest";
 import { diff } from "../../src/commands/diff/diff.js";
 import { waitFor } from "../support/control-plane.js";
 import { create, kubeconfig, startFaultProxy } from "./loopback.js";
@@ -103,6 +104,35 @@ export function readAheadSuite(plane, write) {
     ])("reports the same when %s", async (_, pattern, code) => {
       const fault = ({ url }, response) => pattern.test(url) && response.writeHead(code).end("{}");
       expect((await run(asFile(), { fault })).report).toEqual((await run({ objects: desired }, { fault })).report);
+    });
+
+    it("tells of no progress after its end, though a read is still under way", async () => {
+      const stored = Array.from({ length: COUNT }, (_, index) => dump(objectsAt(index, "old")[2]));
+      const files = [write("unchanged.yaml", stored.join("---\n---\n"))];
+      const messages = [];
+      const events = new EventEmitter();
+      const held = once(events, "held");
+      const fault = async ({ url }) => {
+        if (url === "/version") await held;
+        if (!url.includes("validatingwebhookconfigurations")) return false;
+        events.emit("held");
+        return true;
+      };
+      const onProgress = (message) => messages.push(message);
+      const { report, proxy } = await run({ files, serverSide: true }, { fault, onProgress });
+      expect(report.summary.unchanged).toBe(COUNT);
+      await waitFor("the connections to close", () => [...proxy.sockets].every(({ destroyed }) => destroyed));
+      await setImmediate();
+      expect(messages.filter((message) => message.startsWith("Trying again"))).toEqual([]);
+    });
+
+    it.each([
+      ["a later source fails", () => ({ ...asFile(), kustomize: ["no-such-folder"] }), /no-such-folder/],
+      ["the documents are empty", () => ({ files: [write("empty.yaml", "---\n".repeat(200))] }), /holds no objects/],
+    ])("does not wait for the server when %s", async (_, input, message) => {
+      const fault = vi.fn(() => false);
+      await expect(run(input(), { fault })).rejects.toThrow(message);
+      expect(fault).not.toHaveBeenCalled();
     });
 
     it("ends in the usual words when the credentials are refused", async () => {

@@ -155,6 +155,13 @@ describe("what controllers make", () => {
     );
   });
 
+  it("has its doubts listed in one order, whichever came up first", async () => {
+    const needing = (name) => deployment(name, { container: { envFrom: [{ secretRef: { name } }] } });
+    const after = [object("example.com/v1", "Database", "db"), needing("b"), needing("a")];
+    const report = await reportOfChange({ after, others: [crd("example.com", "Database")] });
+    expect(report.uncheckedConsequences.map(({ reason }) => reason.split(" ")[1])).toEqual(["shop/a", "shop/b"]);
+  });
+
   describe("beside an operator's resource", () => {
     const database = (version, size) =>
       object("example.com/v1", "Database", "db", { spec: { size } }, { labels: { version } });

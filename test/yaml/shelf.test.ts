@@ -1,7 +1,10 @@
 import { dump } from "js-yaml";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { readManifests } from "../../src/manifests/read.js";
 import { stringifyJson } from "../../src/object/json-text.js";
+import { documentsOf } from "../../src/yaml/documents.js";
+import { locatorOf } from "../../src/yaml/locate.js";
+import { Shelf } from "../../src/yaml/shelf.js";
 import { workspace } from "../cli/run.js";
 import { SCENARIOS } from "../support/offline.js";
 
@@ -57,5 +60,20 @@ describe("documents on a shelf", () => {
       Object.keys(object).filter((key) => "value" in Object.getOwnPropertyDescriptor(object, key));
     expect(held(manifests[0])).toEqual(["apiVersion", "kind", "metadata", "data"]);
     expect(held(manifests[1])).toEqual(["apiVersion", "kind", "metadata"]);
+  });
+
+  it("include no CRD, since each is read for many objects", () => {
+    const [crd] = documentsOf("kind: CustomResourceDefinition\nspec: {group: a}\n");
+    expect(new Shelf().put(crd)).toBe(crd);
+  });
+
+  it("are not fetched again for each line that is asked for", () => {
+    const keys = Array.from({ length: 50 }, (_, index) => `key${index}`);
+    const [document] = documentsOf(`data:\n${keys.map((key) => `  ${key}: a\n`).join("")}`);
+    const shelved = new Shelf().put(document);
+    const text = vi.spyOn(shelved, "text", "get");
+    const locate = locatorOf(shelved);
+    expect(keys.map((key) => locate(["data", key]))).toEqual(keys.map((_, index) => index + 2));
+    expect(text.mock.calls.length).toBeLessThanOrEqual(2);
   });
 });

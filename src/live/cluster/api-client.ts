@@ -50,6 +50,8 @@ export function createApiClient(
   setMaxListeners(MAX_IN_FLIGHT, closing.signal);
 
   async function attempt(path: string, call: Call): Promise<Answer | FailedAttempt> {
+    // A request that is still queued at the end must not run a credential plugin.
+    closing.signal.throwIfAborted();
     const credential = await credentials.current();
     closing.signal.throwIfAborted();
     let reply: Reply;
@@ -58,6 +60,9 @@ export function createApiClient(
     } catch (error) {
       if (error instanceof KubedeltaError) throw error;
       return { cause: networkCause(errorCode(error)), failure: networkFailure(error) };
+    } finally {
+      // A read that was made ahead may outlast its run, which must hear no more of it.
+      if (call.method === undefined) closing.signal.throwIfAborted();
     }
     if (reply.status !== 401) {
       credentials.accept(credential);

@@ -29,7 +29,7 @@ export class ListsAhead {
   }
 
   private listFor(resource: ApiResource, counts: ReadonlyMap<string | undefined, number>): void {
-    if (this.asked.has(collectionPath(resource, undefined))) return;
+    if (this.isClosed(resource)) return;
     if (counts.size <= FEW_NAMESPACES) {
       for (const [namespace, count] of counts) this.widen(resource, namespace, count);
     } else {
@@ -38,12 +38,12 @@ export class ListsAhead {
     }
   }
 
-  /** The pages of a list from its first, if it was started. Each list is given once. */
+  /** After `close`: the pages of a list from its first, if it was started. Each list is given once. */
   take(resource: ApiResource, namespace: string | undefined): AsyncIterable<Page> | undefined {
     const path = collectionPath(resource, namespace);
     const list = this.lists.get(path);
     this.lists.delete(path);
-    return list?.take();
+    return list?.allPages();
   }
 
   /** Ends the reading ahead for a kind. Its lists can still be taken. */
@@ -51,9 +51,15 @@ export class ListsAhead {
     this.asked.add(collectionPath(resource, undefined));
   }
 
+  private isClosed(resource: ApiResource): boolean {
+    return this.asked.has(collectionPath(resource, undefined));
+  }
+
   private widen(resource: ApiResource, namespace: string | undefined, expected: number): void {
     if (expected <= FEW_OBJECTS) return;
-    const start = (): ListAhead => new ListAhead(listPages(this.client, resource, queryFor(namespace, expected)));
+    const query = queryFor(namespace, expected);
+    const start = (): ListAhead =>
+      new ListAhead(listPages(this.client, resource, query), () => this.isClosed(resource));
     cached(this.lists, collectionPath(resource, namespace), start).widen(expected);
   }
 }
@@ -65,21 +71,18 @@ class ListAhead {
   private expected = 0;
   /** The size of the whole list, as far as it can be told. Undefined while no page may be asked for. */
   private size: number | undefined = 0;
-  private isTaken = false;
 
-  constructor(private readonly pages: AsyncGenerator<Page>) {}
+  constructor(
+    private readonly pages: AsyncGenerator<Page>,
+    private readonly isClosed: () => boolean,
+  ) {}
 
   widen(expected: number): void {
     this.expected = expected;
     this.goOn();
   }
 
-  take(): AsyncIterable<Page> {
-    this.isTaken = true;
-    return this.allPages();
-  }
-
-  private async *allPages(): AsyncGenerator<Page> {
+  async *allPages(): AsyncGenerator<Page> {
     for (const request of this.requested) {
       const result = await request;
       if (!result.done) yield result.value;
@@ -88,7 +91,7 @@ class ListAhead {
   }
 
   private goOn(): void {
-    if (this.isTaken || this.size === undefined || this.size > OBJECTS_PER_GET * this.expected) return;
+    if (this.isClosed() || this.size === undefined || this.size > OBJECTS_PER_GET * this.expected) return;
     this.size = undefined;
     const request = this.pages.next();
     this.requested.push(request);

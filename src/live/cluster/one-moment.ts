@@ -1,4 +1,4 @@
-import { groupBy } from "../../object/collections.js";
+import { groupBy, uniqueBy } from "../../object/collections.js";
 import {
   CRD_KIND,
   groupOf,
@@ -54,7 +54,7 @@ export class OneMoment {
   get(resource: ApiResource, names: readonly ObjectName[]): Promise<Lookup<JsonObject>[]> {
     if (!sameKind(resource, NAMESPACE_KIND) && !sameKind(resource, CRD_KIND)) return this.read(resource, names);
     const keyOf = ({ name }: ObjectName): string => objectKey({ ...resource, name });
-    const unread = names.filter((name) => !this.foundations.has(keyOf(name)));
+    const unread = uniqueBy(names, keyOf).filter((name) => !this.foundations.has(keyOf(name)));
     const reading = this.read(resource, unread);
     for (const [index, name] of unread.entries()) {
       const answer = reading.then((answers) => answers[index] ?? ABSENT);
