@@ -27,11 +27,19 @@ function parentOf(item: Item, inventory: Inventory): ObjectRef | undefined {
   return inventory.customOwnersOf(item)[0] ?? { ...named, namespace: item.namespace };
 }
 
-function indexBy(above: (workload: Item, inventory: Inventory) => readonly ObjectRef[]) {
+function isStaying({ object }: Item): boolean {
+  return !digString(object, "metadata", "deletionTimestamp");
+}
+
+function allAbove(workload: Item, inventory: Inventory): ObjectRef[] {
+  return [...inventory.customAncestorsOf(workload), ...lineageOf(workload, inventory)];
+}
+
+function indexBy(above: (workload: Item, inventory: Inventory) => readonly ObjectRef[], includes = isStaying) {
   const indexOf = weaklyMemoized((inventory: Inventory) => {
     const index = new Map<string, Item[]>();
     for (const workload of ROLLOUT_KINDS.flatMap((kind) => inventory.ofKind(kind))) {
-      if (digString(workload.object, "metadata", "deletionTimestamp")) continue;
+      if (!includes(workload)) continue;
       for (const key of new Set(above(workload, inventory).map(objectKey))) {
         const workloads = index.get(key) ?? [];
         index.set(key, workloads);
@@ -50,7 +58,7 @@ export const workloadsBehind = indexBy((workload, inventory) => {
 });
 
 /** Also those further down, such as the workloads of a HelmRelease that a Kustomization deployed. */
-export const workloadsBelow = indexBy((workload, inventory) => [
-  ...inventory.customAncestorsOf(workload),
-  ...lineageOf(workload, inventory),
-]);
+export const workloadsBelow = indexBy(allAbove);
+
+/** Those that `workloadsBelow` leaves out because they are being deleted. */
+export const workloadsLeaving = indexBy(allAbove, (workload) => !isStaying(workload));

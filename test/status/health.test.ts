@@ -9,11 +9,16 @@ import {
   FRESH,
   frozen,
   GROUP,
+  hpa,
   listOf,
+  merged,
   NOW,
+  named,
   object,
   replicas,
+  specEntry,
   statusOf,
+  written,
 } from "./builders.js";
 
 const CLOCK = { now: Date.parse(NOW), grace: 300_000 };
@@ -239,7 +244,29 @@ describe("the workloads behind an object", () => {
 
   test("do not hide behind a pause, and prove nothing without Pods", () => {
     expect(judge(ready, [deployment(replicas(3, 0), { spec: { paused: true } })]).health).toBe("progressing");
-    expect(judge(collector(), [deployment(replicas(0, 0))]).health).toBe("unknown");
+    expect(judge(collector({ spec: { replicas: undefined } }), [deployment(replicas(0, 0))]).health).toBe("unknown");
+  });
+
+  test("contradict it when the last one with Pods is being deleted", () => {
+    const leaving = deployment(ROLLED_OUT, { metadata: { deletionTimestamp: FRESH } });
+    expect(judge(ready, [leaving])).toMatchObject({
+      health: "progressing",
+      message: "Deployment shop/edge-pods is being deleted, and no other workload has Pods",
+    });
+    expect(judge(ready, [leaving, deployment(ROLLED_OUT, named("successor"))]).health).toBe("healthy");
+  });
+
+  test("contradict it when all are scaled to zero against its spec", () => {
+    const stopped = deployment(replicas(0, 0));
+    expect(judge(ready, [stopped])).toMatchObject({
+      health: "degraded",
+      message: "it asks for 3 replicas, but Deployment edge-pods is scaled to 0",
+    });
+    expect(judge(ready, [deployment(replicas(0, 0), written(specEntry(FRESH)))]).health).toBe("progressing");
+    expect(judge(ready, [stopped, deployment(ROLLED_OUT, named("active"))]).health).toBe("healthy");
+    expect(judge(ready, [stopped, hpa(stopped)]).health).toBe("healthy");
+    for (const count of [0, undefined])
+      expect(judge(merged(ready, { spec: { replicas: count } }), [stopped]).health).toBe("healthy");
   });
 
   test("include a Pod that the operator made itself, unless it has ended", () => {

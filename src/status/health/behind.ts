@@ -9,6 +9,7 @@ import { POD } from "../stuck/descent.js";
 import { JOB, podCountsOf, SERVING_KINDS } from "../stuck/progress.js";
 import { whyStuck } from "../stuck/why-stuck.js";
 import { builtinVerdict } from "./builtin.js";
+import { vacancyOf } from "./vacancy.js";
 import { degraded, healthy, progressing, type Verdict, worstOf } from "./verdict.js";
 import { podHealth } from "./workloads.js";
 
@@ -40,6 +41,8 @@ export function withWorkloads(
   const namespaces = new Set([item.namespace, ...namespacesDeployedBy(item)]);
   const hasGap = [...namespaces].some((namespace) => SERVING_KINDS.some((kind) => inventory.gap(kind, namespace)));
   if (hasGap) return own && healthy(`${own.message} (any workloads behind it were not checked)`);
+  const vacancy = vacancyOf(item, workloads, inventory, clock);
+  if (vacancy) return vacancy;
   // Workloads that run no Pod prove nothing.
   return own ?? (workloads.some((workload) => podCountsOf(workload).wanted > 0) ? worst : undefined);
 }
