@@ -2,6 +2,7 @@ import type { Findings } from "../diff/report.js";
 import type { Json, JsonObject } from "../object/json.js";
 import type { LiveSource } from "../object/live-source.js";
 import type { SyncStep } from "../report/sync-report.js";
+import type { Verdict } from "../status/health/verdict.js";
 import type { Commands } from "../status/rule.js";
 
 /** How `sync` asks a tool's controller to do what it may not write itself. */
@@ -12,6 +13,13 @@ export interface Controller {
   readOwner(name: string, source: LiveSource): Promise<JsonObject>;
   /** `steps` are all of the owner's steps, those that are left too. */
   consult(owner: JsonObject, steps: readonly SyncStep[], run: SyncRun, source: LiveSource): Promise<Consultation>;
+  /** How far it is with the request. `owner` must have been read after that was made. */
+  progressOf(owner: JsonObject): OwnerProgress;
+}
+
+/** `degraded` alone is a failure that the controller will try again. */
+export interface OwnerProgress extends Verdict {
+  readonly cannotRecover?: boolean;
 }
 
 /** The run of sync in which an owner is asked. */

@@ -153,6 +153,29 @@ describeArgocd(
       await argocd.finished(name);
     });
 
+    it("ends a wait with the cause of a failed sync, and not with that of an earlier one", async () => {
+      const app = await deployed("refused", { "app/a.json": map("a", "1") });
+      const quotas = "/api/v1/namespaces/refused/resourcequotas";
+      await app.push({ "app/b.json": map("b", "1") });
+      // The quota comes after the plan, which would have foreseen it.
+      async function confirm() {
+        const hard = { "count/configmaps": "1" };
+        const { body } = await plane.request("POST", quotas, { metadata: { name: "full" }, spec: { hard } });
+        await plane.request("PUT", `${quotas}/full/status`, { ...body, status: { hard, used: hard } });
+        return true;
+      }
+      const { wait } = await app.sync({ confirm, wait: {} });
+      expect(wait.outcome).toBe("failed");
+      expect(wait.objects).toMatchObject([
+        { kind: "Application", cannotRecover: true, message: expect.stringMatching(/ConfigMap b: .*exceeded quota/) },
+        { name: "b", health: "progressing" },
+      ]);
+
+      await plane.request("DELETE", `${quotas}/full`);
+      await argocd.refresh("refused");
+      expect((await app.sync({ wait: {} })).wait.outcome).toBe("healthy");
+    });
+
     it("makes an Application's first sync, with its Namespace, but not to heal", async () => {
       const { cwd } = workspace();
       commit(cwd, { "app/a.json": map("a", "1") });

@@ -1,5 +1,6 @@
 import { beforeAll, expect, it } from "vitest";
 import { sync } from "../../src/index.js";
+import { waitFor } from "../support/control-plane.js";
 import { untilCrdsServed } from "../support/crds.js";
 import { describeLive } from "../support/live.js";
 import { configMap, kustomization, owned, TOOL_CRDS } from "./objects.js";
@@ -35,5 +36,39 @@ describeLive("asking Flux to reconcile", (plane) => {
     });
     expect(steps).toMatchObject([{ outcome, reason: expect.stringContaining(reason) }]);
     expect((await plane.request("GET", url)).body.metadata.annotations).toBeUndefined();
+  });
+
+  it("waits past an earlier stall and a failure that is retried, and ends when the request stalls", async () => {
+    const live = configMap("default", "stalling");
+    await apply(owned(live, "stalling"));
+    const failed = { type: "Ready", status: "False", reason: "BuildFailed", message: "no such path" };
+    const stalled = (message) => ({ type: "Stalled", status: "True", reason: "AccessDenied", message });
+    const status = { conditions: [stalled("earlier")], lastHandledReconcileAt: "earlier" };
+    await plane.request("POST", KUSTOMIZATIONS, { ...kustomization("stalling", [live]), status });
+    const url = `${KUSTOMIZATIONS}/stalling`;
+    const seen: string[] = [];
+    const waiting = sync({
+      objects: [configMap("default", "stalling", { a: "2" })],
+      flux: "ks/stalling",
+      kubeconfig: plane.kubeconfig,
+      confirm: () => true,
+      wait: { onWaiting: ({ objects }) => seen.push(objects.find(({ kind }) => kind === "Kustomization").message) },
+    });
+    async function reconcile(condition) {
+      const { annotations } = (await plane.request("GET", url)).body.metadata;
+      const lastHandledReconcileAt = annotations["reconcile.fluxcd.io/requestedAt"];
+      const patch = { status: { conditions: [condition], lastHandledReconcileAt } };
+      await plane.request("PATCH", url, patch, "application/merge-patch+json");
+    }
+    await waitFor("the first look", async () => seen.includes("Flux has not finished the requested reconciliation"));
+    await reconcile(failed);
+    await waitFor("the failure", async () => /will try again.*no such path/.test(seen.at(-1)));
+    await reconcile(stalled("no access"));
+    const { wait } = await waiting;
+    expect(wait.outcome).toBe("failed");
+    expect(wait.objects[0]).toMatchObject({
+      cannotRecover: true,
+      message: "Stalled is True (AccessDenied): no access",
+    });
   });
 });

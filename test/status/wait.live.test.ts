@@ -149,11 +149,18 @@ describeLive("--wait", (plane) => {
       kubectl(
         `patch deployment/owned --subresource=status --type=merge -p ${JSON.stringify({ status: { observedGeneration } })}`,
       );
+    function reconcile() {
+      applyAsFlux("web:2");
+      const { annotations } = JSON.parse(String(kubectl("get kustomization/apps -o json"))).metadata;
+      const lastHandledReconcileAt = annotations["reconcile.fluxcd.io/requestedAt"];
+      const status = { lastHandledReconcileAt, conditions: [{ type: "Ready", status: "True" }] };
+      kubectl(`patch kustomization/apps --type=merge -p ${JSON.stringify({ status })}`);
+    }
     applyAsFlux("web:1");
     await setStatus("owned", { ...AVAILABLE, observedGeneration: 1 });
 
     // Another edit raises the generation too, and is not the write.
-    const steps = [() => kubectl("annotate deployment/owned note=1"), () => applyAsFlux("web:2"), () => observe(3)];
+    const steps = [() => kubectl("annotate deployment/owned note=1"), reconcile, () => observe(3)];
     const seen: string[] = [];
     function onWaiting({ objects }) {
       seen.push(objects[0].message);

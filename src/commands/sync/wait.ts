@@ -14,11 +14,13 @@ import { gatherInventory } from "../status/gather.js";
 import { DEFAULT_GRACE_MS } from "../status/status.js";
 import { type Sighting, sightingOf, vanished } from "../wait/sighting.js";
 import { type Sightings, waitForHealth } from "../wait/wait.js";
+import { byOwner } from "./ask-owner.js";
 import type { SyncOptions } from "./options.js";
+import { watchOwner } from "./owner-watch.js";
 import { hasOwnerWritten } from "./owner-write.js";
 import type { SyncTask } from "./task.js";
 
-/** Waits until what the steps wrote, or asked an owner to write, is healthy, and what they deleted is gone. */
+/** Waits until what the steps wrote, or asked an owner to write, is healthy, deletions are done, and owners have finished. */
 export async function waitForSteps(
   steps: readonly SyncStep[],
   requested: readonly SyncTask[],
@@ -30,6 +32,10 @@ export async function waitForSteps(
   const { kubeconfig, context, as, asGroups, requestTimeoutMs, wait = {}, signal } = options;
   // A connection of its own also knows the kinds that the sync has added.
   const source = await openLiveSource({ kubeconfig, context, as, asGroups, requestTimeoutMs });
+  const owners = byOwner(requested).flatMap(({ sync, tasks }) => {
+    const owner = tasks[0]?.step.owner;
+    return owner ? [watchOwner(owner, sync, source)] : [];
+  });
 
   /** Until the owner has written an object, its health is that of what was there before. */
   async function lookAtRequests(tasks: readonly [SyncTask, ...SyncTask[]]): Promise<Sightings> {
@@ -52,12 +58,15 @@ export async function waitForSteps(
   }
 
   async function lookAt(started: number): Promise<Sightings> {
+    // First, so that an owner's result is never newer than what is seen of its objects.
+    const ofOwners = await Promise.all(owners.map((look) => look()));
     const byKind = groupBy([...unwritten], ({ resource }) => `${resource.apiVersion}/${resource.kind}`);
     const looks = await Promise.all([...byKind.values()].map(lookAtRequests));
     const outlook = { checks, clock: { now: Date.now(), grace: DEFAULT_GRACE_MS }, started };
     const watched = written.filter((step) => !isSettled(step));
     const groups = [...groupBy(watched, ({ namespace }) => namespace ?? "").values()];
     looks.push(...(await Promise.all(groups.map((group) => lookAtNamespace(group, source, outlook)))));
+    looks.push(...ofOwners);
     const readBack = healthy("it was read back, and its kind has no status");
     const settled = written.filter(isSettled).map((step) => awaited(step, readBack));
     return {

@@ -15,6 +15,7 @@ import {
 } from "./model/revisions.js";
 import { APPLICATION } from "./read.js";
 import { whyOutsideWindows } from "./read-windows.js";
+import { progressOfSync } from "./sync-progress.js";
 import { refreshCommand, type SyncMode, SyncScope, syncCommand } from "./sync-scope.js";
 
 interface Target {
@@ -26,6 +27,7 @@ export const argocdController: Controller = {
   reconcilesAll: false,
   readOwner: (name, source) => findOwner(source, APPLICATION, parseOwnerName(name) ?? { name }, ARGOCD_NAMESPACES),
   consult: (application, steps, run, source) => requestSync(application, plannedOf(steps), run, source),
+  progressOf: progressOfSync,
 };
 
 /** Asks Argo CD for the sync that does these steps and no more, if there is one. */

@@ -5,6 +5,7 @@ import { type Consultation, type Controller, refusal } from "../controller.js";
 import { isSuspended } from "./model/owner.js";
 import { FLUX_NAMESPACE, parseFluxOwner } from "./read.js";
 import { HELM_RELEASE } from "./read-helm-release.js";
+import { progressOfReconcile, REQUESTED_AT } from "./reconcile-progress.js";
 
 export const fluxController: Controller = {
   reconcilesAll: true,
@@ -13,6 +14,7 @@ export const fluxController: Controller = {
     return findOwner(source, kind, name, [FLUX_NAMESPACE]);
   },
   consult: async (owner, steps) => requestReconcile(owner, steps),
+  progressOf: progressOfReconcile,
 };
 
 function requestReconcile(owner: JsonObject, steps: readonly SyncStep[]): Consultation {
@@ -25,7 +27,7 @@ function requestReconcile(owner: JsonObject, steps: readonly SyncStep[]): Consul
       revision: dig(owner, "status", "lastAttemptedRevision"),
       inventory: dig(owner, "status", "inventory"),
     },
-    patch: { metadata: { annotations: { "reconcile.fluxcd.io/requestedAt": new Date().toISOString() } } },
+    patch: { metadata: { annotations: { [REQUESTED_AT]: new Date().toISOString() } } },
     remark: ignoresDrift ? "without spec.driftDetection.mode: enabled, it undoes no drift" : undefined,
   };
   return { left: new Map(), request };
