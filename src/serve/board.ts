@@ -18,6 +18,8 @@ interface SourceState {
   /** A repository's paths are in a checkout, which outlasts one more commit. */
   readonly unit: Unit;
   readonly resources: readonly ResourceDiff[];
+  /** Without those that only its tool's inventory still lists. */
+  readonly held: readonly ResourceDiff[];
   /** Why the source as it is now could not be read or compared. */
   readonly fault: string | undefined;
   /** How many parts of it could not be read or checked, such as its deletions. */
@@ -51,14 +53,18 @@ export function drawBoard({ sources, status, ignoreRules, against, outage }: Res
     findings ? [] : { file: `source ${unit.name}`, message: fault ?? "" },
   );
   const consequences = joinConsequences(sources.map((source) => source.consequences ?? {}));
-  const looseEnds = looseEndsOf(compared.resources, sources);
+  const bySource = groupBy(compared.resources, ({ source }) => source);
+  const withEntries = sources.map((source) => {
+    const resources = bySource.get(source.unit.name) ?? [];
+    return { ...source, resources, held: heldBy(source, resources) };
+  });
+  const looseEnds = looseEndsOf(withEntries);
   const errors = [...compared.errors, ...unread];
   const commits = sources.flatMap(commitOf);
   const stale = whyStale({ sources, status, outage });
   const watched = { ...consequences, looseEnds, errors, commits, stale: stale.diff };
   const diff = sources.length > 0 ? { ...compared, ...watched } : undefined;
   const statusReport = status.report && { ...status.report, stale: stale.status };
-  const bySource = groupBy(compared.resources, ({ source }) => source);
 
   const firstSeen: Record<string, string> = {};
   const agesBySource = new Map(sources.map(({ unit, ages }) => [unit.name, ages]));
@@ -72,16 +78,22 @@ export function drawBoard({ sources, status, ignoreRules, against, outage }: Res
   return {
     diff,
     status: statusReport,
-    sources: sources.map(({ unit, edition, findings, fault }) => ({
+    sources: withEntries.map(({ unit, edition, findings, fault, resources, held }) => ({
       name: unit.name ?? "",
       unit: edition?.unit ?? unit,
-      resources: bySource.get(unit.name) ?? [],
+      resources,
+      held,
       fault,
       errors: findings?.problems.length ?? 1,
     })),
     clusterIsStale: outage !== undefined || status.fault !== undefined,
     review: { reports: [diff, statusReport].flatMap((report) => report ?? []), firstSeen, stale: stale.all },
   };
+}
+
+function heldBy({ findings }: SourceResult, entries: readonly ResourceDiff[]): ResourceDiff[] {
+  const gone = new Set(findings?.removals.map(({ ref }) => objectKey(ref)));
+  return entries.filter((entry) => !gone.has(objectKey(entry)));
 }
 
 /** A discovered owner has no checkout of its own. */

@@ -1,5 +1,5 @@
 import type { Findings } from "../diff/report.js";
-import { groupBy } from "../object/collections.js";
+import { groupBy, uniqueBy } from "../object/collections.js";
 import { bareRef, describeRef, type ObjectRef, objectKey } from "../object/identity.js";
 import { parsePath } from "../object/path.js";
 import type { LooseEnd, Note, ResourceDiff } from "../report/diff-report.js";
@@ -9,24 +9,20 @@ interface Source {
   readonly unit: Unit;
   readonly findings: Pick<Findings, "removals"> | undefined;
   readonly orphans?: readonly ObjectRef[] | undefined;
+  readonly held: readonly ResourceDiff[];
 }
 
 /** Where the cluster and the sources disagree in a way that no apply would settle. */
-export function looseEndsOf(resources: readonly ResourceDiff[], sources: readonly Source[]): LooseEnd[] {
-  const bySource = groupBy(resources, ({ source }) => source);
-  const held = sources.flatMap((source) => heldBy(source, bySource.get(source.unit.name) ?? []));
+export function looseEndsOf(sources: readonly Source[]): LooseEnd[] {
+  const held = sources.flatMap((source) => source.held);
   const holders = groupBy(held, objectKey);
-  const orphaned = sources.flatMap(orphansOf).filter((orphan) => !holders.has(objectKey(orphan)));
+  // An object may have passed through several sources.
+  const departed = uniqueBy(sources.flatMap(orphansOf), objectKey);
+  const orphaned = departed.filter((orphan) => !holders.has(objectKey(orphan)));
   const added = [...holders.values()].flatMap(([resource]) =>
     resource.notes.filter(isAddedItem).map(({ message }) => looseEnd("added", resource, `: ${message}`)),
   );
   return [...orphaned, ...added, ...[...holders.values()].flatMap(sharedAmong)];
-}
-
-/** A diff also has entries for what only the tool's inventory still lists. */
-function heldBy({ findings }: Source, entries: readonly ResourceDiff[]): ResourceDiff[] {
-  const gone = new Set(findings?.removals.map(({ ref }) => objectKey(ref)));
-  return entries.filter((entry) => !gone.has(objectKey(entry)));
 }
 
 /** Those that no inventory lists, and those that the tool lists and does not prune. */

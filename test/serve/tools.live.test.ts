@@ -80,7 +80,7 @@ describeLive("serve, with the sources of deploy tools", (plane) => {
 
   beforeAll(async () => {
     await kubectl("apply", ...TOOL_CRDS, freeFormCrd("argoproj.io", "v1alpha1", "AppProject"));
-    const namespaces = ["argocd", "flux-system", "helm", "argo", "gated", "flux", "released"];
+    const namespaces = ["argocd", "flux-system", "helm", "argo", "gated", "flux", "moved", "released"];
     await kubectl("apply", ...namespaces.map((name) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name } })));
     await kubectl("wait --for=condition=Established crd --all");
   });
@@ -238,6 +238,27 @@ describeLive("serve, with the sources of deploy tools", (plane) => {
     await serve.looseEnds().toMatchObject([{ type: "orphaned", name: "old" }]);
     await kubectl("delete", old);
     await serve.looseEnds().toEqual([]);
+  });
+
+  it("heals an object that has moved to another source, while its old tool still lists it", async () => {
+    const folder = testFolder();
+    const [stays, moved] = [configMap("moved", "stays"), configMap("moved", "moved")];
+    await kubectl("apply --server-side --field-manager=kustomize-controller", owned(stays, "former"));
+    await kubectl("apply --server-side --field-manager=rival", moved);
+    await kubectl("apply", kustomization("former", [stays, moved], { prune: false }));
+    put(folder, "former/stays.json", stays);
+    put(folder, "latter/moved.json", configMap("moved", "moved", { a: "healed" }));
+    const sources = [
+      { name: "former", files: "former", flux: "Kustomization/former" },
+      { name: "latter", files: "latter", serverSide: true, forceConflicts: true },
+    ];
+    const { json } = await serveSources(plane, folder, { sources }, { namespaces: ["moved"], heal: {} });
+    const entries = (await json("diff")).resources.filter(({ name }) => name === "moved");
+    expect(entries.map(({ source }) => source).sort()).toEqual(["former", "latter"]);
+    await eventually(async () => (await json("review")).healing).toMatchObject({
+      held: [],
+      history: [{ name: "moved", source: "latter", outcome: "done" }],
+    });
   });
 
   it.skipIf(!findTool("helm4"))("follows a HelmRelease's chart, and whether it detects drift", async () => {

@@ -57,9 +57,9 @@ export function startHealing(
   function sources(): HealSource[] {
     const { sources = [], clusterIsStale = true } = board() ?? {};
     // Edits that wait to be compared do not count: sync reads the objects anew, and a busy source always has some.
-    return sources.map(({ name, resources, unit, fault }) => ({
+    return sources.map(({ name, held, unit, fault }) => ({
       name,
-      resources,
+      resources: held,
       stale: clusterIsStale || fault !== undefined,
       options: { connection, units: [takingFieldsBack(unit)], settings: { ignoreRules }, policy: async () => policy },
     }));

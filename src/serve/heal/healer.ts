@@ -5,7 +5,7 @@ import { messageOf } from "../../object/errors.js";
 import { describeRef, objectKey } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
 import type { ResourceDiff } from "../../report/diff-report.js";
-import { type Healing, lacksPermission } from "../../report/healing.js";
+import type { Healing } from "../../report/healing.js";
 import type { Log } from "../log.js";
 import { attempt, type Result, type SourceForSync } from "./attempt.js";
 import { History, type Outcome } from "./history.js";
@@ -18,6 +18,7 @@ export interface HealSource {
   readonly name: string;
   /** Its latest revision cannot be read, or a watch behind it is down. */
   readonly stale: boolean;
+  /** The entries of the objects that it holds. */
   readonly resources: readonly ResourceDiff[];
   readonly options: SourceForSync;
 }
@@ -61,17 +62,11 @@ export function startHealer({ sources, perMinute, compete, file, registry, log }
   });
   const metrics = healMetrics(registry, {
     leads: () => lease.term() !== undefined,
-    forbidden: () => report().held.filter(lacksPermission).length,
     pauses: () => ({
       lease: !lease.term() && lease.problem() !== undefined,
       stale: sources().some(({ stale }) => stale),
     }),
-    holds() {
-      const isLimited = limit.room(performance.now()) <= 0;
-      const otherwise = isLimited ? "rate-limit" : undefined;
-      const entries = lease.term() ? sources().flatMap(driftOf) : [];
-      return entries.map((entry) => history.holdOf(entry) ?? otherwise);
-    },
+    held: () => report().held,
   });
   let timer: NodeJS.Timeout | undefined;
   let running: Promise<void> | undefined;
@@ -186,7 +181,7 @@ function freshDrift(sources: readonly HealSource[]): Drift[] {
   );
   if (drifted.length === 0) return [];
   const claims = groupBy(
-    sources.flatMap(({ resources }) => resources.filter(({ action }) => action !== "delete")),
+    sources.flatMap(({ resources }) => resources),
     objectKey,
   );
   return drifted.map((drift) => ({ ...drift, shared: claims.get(objectKey(drift.entry))?.length !== 1 }));

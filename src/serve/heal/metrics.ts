@@ -1,15 +1,14 @@
 import { Counter, Gauge, type Registry } from "prom-client";
-import { HOLDS, type Hold, OUTCOMES } from "./history.js";
+import { type Held, lacksPermission } from "../../report/healing.js";
+import { HOLDS, OUTCOMES } from "./history.js";
 
 /** Read at each scrape. */
 export interface HealState {
   leads(): boolean;
   /** `lease`: it cannot be used. `stale`: a source or the cluster is out of date. Standing by is no pause. */
   pauses(): Readonly<Record<"lease" | "stale", boolean>>;
-  /** For each object that has drifted, why healing is held back. */
-  holds(): readonly (Hold | "rate-limit" | undefined)[];
-  /** How many of those that failed lack a permission. */
-  forbidden(): number;
+  /** What the page shows as held back. */
+  held(): readonly Held[];
 }
 
 export function healMetrics(registry: Registry, state: HealState) {
@@ -43,9 +42,9 @@ export function healMetrics(registry: Registry, state: HealState) {
     labelNames: ["reason"],
     registers,
     collect() {
-      const holds = state.holds();
+      const held = state.held();
       for (const reason of [...HOLDS, "rate-limit"])
-        this.set({ reason }, holds.filter((hold) => hold === reason).length);
+        this.set({ reason }, held.filter(({ hold }) => hold === reason).length);
     },
   });
   new Gauge({
@@ -53,7 +52,7 @@ export function healMetrics(registry: Registry, state: HealState) {
     help: "Of the objects that failed to heal, those that this replica may not write.",
     registers,
     collect() {
-      this.set(state.forbidden());
+      this.set(state.held().filter(lacksPermission).length);
     },
   });
   for (const outcome of OUTCOMES) attempts.inc({ outcome }, 0);
