@@ -32,7 +32,7 @@ Examples:
 
 Exit codes:
   0  it was stopped by SIGTERM or SIGINT
-  2  it could not start`;
+  2  it could not start, or failed`;
 
 /** A renderer or a credential plugin that hangs must not keep the process alive. */
 const SHUTDOWN_MS = 10_000;
@@ -68,7 +68,6 @@ export function addServeCommand(program: Command): void {
 async function runServe(flags: ServeFlags): Promise<void> {
   const { serve } = await import("../serve/serve.js");
   const { startFrontThread } = await import("../serve/front/on-thread.js");
-  const { stateFolder } = await import("../system/state-folder.js");
   const { jsonLog } = await import("../serve/log.js");
   // Left alone, V8 lets garbage grow to three times what is in use before it collects.
   setFlagsFromString("--heap-growing-percent=30");
@@ -80,7 +79,10 @@ async function runServe(flags: ServeFlags): Promise<void> {
     for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => resolve(signal));
   }).then((signal) => {
     log("info", "stopping", { signal });
-    setTimeout(() => process.exit(), SHUTDOWN_MS).unref();
+    setTimeout(() => {
+      log("warn", "not all work has ended in time, so the process ends without it", { seconds: SHUTDOWN_MS / 1000 });
+      process.exit();
+    }, SHUTDOWN_MS).unref();
   });
   const serving = await serve({
     ...connectionOptions(flags),
@@ -92,7 +94,7 @@ async function runServe(flags: ServeFlags): Promise<void> {
     health: flags.health,
     graceMs: flags.grace,
     pollMs: flags.poll,
-    stateFolder: { path: flags.stateDir ?? stateFolder("serve"), isDefault: flags.stateDir === undefined },
+    stateFolder: { path: flags.stateDir },
     listen: flags.listen,
     tokenFile: flags.tokenFile,
     token,

@@ -113,7 +113,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     }
     const cluster = await openCluster(options);
     closers.push(cluster.close);
-    const state = options.stateFolder && (await openState(options.stateFolder, cluster, options));
+    const state = options.stateFolder && (await openState(options.stateFolder, cluster, { ...options, discovery }));
     watcher = await startWatcher(cluster, {
       units,
       discovery,

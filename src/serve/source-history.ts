@@ -10,8 +10,9 @@ import type { Tracking } from "./tracking.js";
 export class SourceHistory {
   private ages: Ages = new Map();
   private sides = new Sides();
+  private orphans: ObjectRef[] = [];
   private readonly departed: OrphanTracker;
-  /** What the last run left, until the source has been read whole. A part of it would make orphans of the rest. */
+  /** What the last run left, until the source has been read whole. */
   private saved: SavedSource | undefined;
 
   /** `onChange` tells of an orphan. */
@@ -29,7 +30,9 @@ export class SourceHistory {
     if (this.saved && isWhole) this.restore(this.saved);
     const findings = this.sides.mark(plain);
     this.ages = agesAfter(this.ages, findings, Date.now());
-    return { findings, ages: this.ages, orphans: await this.departed.follow(findings) };
+    // What a broken file held has not left the source.
+    if (isWhole) this.orphans = await this.departed.follow(findings);
+    return { findings, ages: this.ages, orphans: this.orphans };
   }
 
   toSave(): SavedSource {

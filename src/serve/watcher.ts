@@ -55,8 +55,9 @@ export async function startWatcher(cluster: ClusterSource, options: WatcherOptio
   const owners = options.discovery && new OwnerTracker(options.discovery, cluster, settings, tracking);
   const stopwatch = new Stopwatch(options.graceMs, state?.restored?.timings);
   const status = trackStatus(stopwatch, options.commands, tracking);
+  // A source that has left the configuration may come back. Discovered owners come and go, so theirs would pile up.
   const toSave = (): object => ({
-    sources: [...sources.map(({ tracker }) => tracker.toSave()), ...(owners?.toSave() ?? [])],
+    sources: [...sources.map(({ tracker }) => tracker.toSave()), ...(owners?.toSave() ?? savedSources.values())],
     timings: stopwatch.toSave(Date.now()),
   });
 

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { workspace } from "../cli/run.js";
+import { serveSources, testFolder } from "../page/served.js";
 import { describeLive } from "../support/live.js";
 import { startReplica } from "./deploy-process.js";
 import { configMap, put } from "./running.js";
@@ -91,6 +92,10 @@ describeLive("serve, started again", (plane) => {
     expect(await second.stop()).toBe(0);
 
     put(cwd, "shop/all.json", list(...stay));
+    // Nor may a run without the source.
+    put(cwd, "kubedelta.yaml", "version: 1");
+    expect(await (await start(cwd)).stop()).toBe(0);
+    put(cwd, "kubedelta.yaml", CONFIG);
     const third = await start(cwd);
     expect(await verdictsOf(third)).toEqual({
       ...drift,
@@ -104,6 +109,24 @@ describeLive("serve, started again", (plane) => {
     const changed = Object.keys(firstSeen).filter((key) => again[key] !== firstSeen[key]);
     expect(changed).toEqual(["diff ConfigMap/default/remade"]);
     await third.stop();
+  });
+
+  it("makes no orphan of what a broken file held, and one of an object that left two sources", async () => {
+    const folder = testFolder();
+    const [kept, broken, passed] = maps("kept", "broken", "passed");
+    await apply(kept, broken, passed);
+    put(folder, "shop/kept.json", kept);
+    put(folder, "shop/broken.json", broken);
+    put(folder, "shop/never-whole.json", "{");
+    for (const name of ["one", "two"]) put(folder, `${name}/all.json`, list(configMap(name, "1"), passed));
+    const sources = ["shop", "one", "two"].map((name) => ({ name, files: name }));
+    const { json } = await serveSources(plane, folder, { sources });
+
+    put(folder, "shop/broken.json", "{");
+    for (const name of ["one", "two"]) put(folder, `${name}/all.json`, configMap(name, "1"));
+    const names = async () => (await json("diff")).resources.map(({ name }) => name).sort();
+    await expect.poll(names, { timeout: 60_000 }).toEqual(["kept", "one", "two"]);
+    expect((await json("diff")).looseEnds).toMatchObject([{ type: "orphaned", name: "passed" }]);
   });
 
   it("keeps the history of healing and the time of a finding through a crash", async () => {

@@ -1,11 +1,12 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { Journal } from "../../src/serve/heal/journal.js";
 import { openState } from "../../src/serve/state/state.js";
 import { kubeconfig } from "../cluster/loopback.js";
 import { put, scratch } from "./running.js";
 
+const FORBIDDEN = "forbidden: the user lacks permission to get namespaces at the cluster scope";
 const NOTHING = { sources: [], timings: {} };
 const TIMED = { sources: [], timings: { rule: { since: "2026-01-01T00:00:00Z", graceSeenMs: 5 } } };
 
@@ -16,9 +17,9 @@ function place() {
   const log = (level, message, fields) => logs.push({ level, message, ...fields });
 
   /** Without a uid, the cluster does not show its namespaces. */
-  function open({ uid = "one", path = join(folder, "state"), isDefault = false, ...options } = {}) {
-    const system = uid ? { state: "found", value: { metadata: { uid } } } : { state: "unreadable", reason: "no" };
-    return openState({ path, isDefault }, { get: async () => [system] }, { ...options, log });
+  function open({ uid = "one", reason = FORBIDDEN, path = join(folder, "state"), isDefault = false, ...options } = {}) {
+    const system = uid ? { state: "found", value: { metadata: { uid } } } : { state: "unreadable", reason };
+    return openState({ path: isDefault ? undefined : path }, { get: async () => [system] }, { ...options, log });
   }
   async function leave(content: object, options = {}) {
     const { findings } = await open(options);
@@ -35,7 +36,7 @@ it("gives the state back for the same cluster and scope alone, and keeps it whil
   const file = await leave(TIMED, scope);
   expect(statSync(file).mode & 0o077).toBe(0);
   const others = [{ uid: "two" }, { namespaces: ["a"] }, { sources: ["a"] }, { config: "a" }, { clusterScoped: true }];
-  for (const other of others) {
+  for (const other of [...others, { discovery: {} }, { discovery: { cluster: "production" } }]) {
     expect((await open({ ...scope, ...other })).restored).toBeUndefined();
     await leave(NOTHING, { ...scope, ...other });
   }
@@ -51,6 +52,14 @@ it("knows a cluster by its address where it may not read kube-system", async () 
   await leave(TIMED, at(1));
   expect((await open(at(2))).restored).toBeUndefined();
   expect((await open(at(1))).restored).toMatchObject(TIMED);
+});
+
+it("does not take a cluster for another when kube-system cannot be read for a moment", async () => {
+  const { open, logs } = place();
+  const failing = { uid: "", reason: "could not get namespaces: the server answered 503" };
+  await expect(open(failing)).rejects.toThrow(/kube-system.*503$/);
+  expect(await open({ ...failing, isDefault: true })).toBeUndefined();
+  expect(logs).toMatchObject([{ level: "warn", reason: expect.stringContaining("503") }]);
 });
 
 it.each([
@@ -80,25 +89,29 @@ it("refuses a folder that it was given and cannot use, and only warns of the def
   const { folder, open, leave, logs } = place();
   put(folder, "file", "");
   const path = join(folder, "file/state");
-  const reason = expect.stringMatching(/^cannot create the folder .*file\/state: a file is in its way.*--state-dir/);
+  vi.stubEnv("XDG_STATE_HOME", path);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const reason = expect.stringMatching(/^cannot create the folder .*file\/state.*: a file is in its way.*--state-dir/);
   await expect(open({ path })).rejects.toMatchObject({ message: reason });
-  expect(await open({ path, isDefault: true })).toBeUndefined();
+  expect(await open({ isDefault: true })).toBeUndefined();
   expect(logs).toMatchObject([{ level: "warn", reason }]);
+  await expect(open({ path: "" })).rejects.toThrow("the name of the folder is empty");
 
   const file = await leave(TIMED);
   rmSync(file);
   mkdirSync(file);
-  await expect(open()).rejects.toThrow(`cannot read ${file}: it is a directory`);
+  await expect(open()).rejects.toThrow(`cannot write ${file}: it is a directory`);
 });
 
-it("says once that it cannot save, and saves when it can again", async () => {
+it("says once that it cannot save, and saves when it can again, into a new folder if it must", async () => {
   const { folder, open, errors, logs } = place();
   const { findings } = await open();
   rmSync(join(folder, "state"), { recursive: true });
+  put(folder, "state", "");
   findings.save(() => TIMED);
-  await expect.poll(errors).toMatchObject([{ reason: `cannot write ${findings.path}: its directory does not exist` }]);
+  await expect.poll(errors).toMatchObject([{ reason: expect.stringContaining("a file is in its way") }]);
   await findings.close();
-  mkdirSync(join(folder, "state"));
+  rmSync(join(folder, "state"));
   await findings.close();
   expect([errors().length, logs.at(-1).message]).toEqual([1, "the state is saved again"]);
   expect((await open()).restored).toMatchObject(TIMED);

@@ -12,8 +12,9 @@ export const opened: { close(): Promise<void> }[] = [];
 const tools = [findTool("kustomize"), findTool("helm3")];
 export const hasTools = tools.every(Boolean);
 
-/** The real programs and a scratch cache. */
+/** The real programs and scratch folders for the cache and the state. */
 export const env = {
   PATH: [...tools, process.env.PATH].filter(Boolean).join(delimiter),
   XDG_CACHE_HOME: join(home, "cache"),
+  XDG_STATE_HOME: join(home, "state"),
 };

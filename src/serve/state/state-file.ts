@@ -1,9 +1,10 @@
-import { readFileSync, renameSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync } from "node:fs";
+import { dirname } from "node:path";
 import type { ZodMiniType } from "zod/mini";
 import { errorCode } from "../../live/cluster/request-failure.js";
 import { KubedeltaError, messageOf } from "../../object/errors.js";
 import { whyUnreadable } from "../../system/file-errors.js";
-import { writeWhole } from "../../system/output-file.js";
+import { openOutput, writeWhole } from "../../system/output-file.js";
 import { sha256 } from "../../system/sha256.js";
 import { decodeText } from "../../system/text-encoding.js";
 import type { Log } from "../log.js";
@@ -32,6 +33,12 @@ export class StateFile<Content> {
     private readonly schema: ZodMiniType<Content>,
     private readonly log: Log,
   ) {}
+
+  /** @throws KubedeltaError now, while somebody is looking, if a save would fail. */
+  checkWritable(): void {
+    makeFolder(dirname(this.path));
+    openOutput(this.path, true).close();
+  }
 
   /**
    * Undefined where there is none. A file that cannot be understood is reported and set aside.
@@ -86,7 +93,11 @@ export class StateFile<Content> {
     if (!pending) return;
     const text = `${JSON.stringify({ version: STATE_VERSION, ...pending.content() })}\n`;
     const hash = sha256(text);
-    if (hash !== this.writtenHash) await writeWhole(this.path, text, { ownerOnly: true });
+    if (hash !== this.writtenHash) {
+      // Something may have cleared the folder away since the start.
+      makeFolder(dirname(this.path));
+      await writeWhole(this.path, text, { ownerOnly: true });
+    }
     this.writtenHash = hash;
     if (this.pending === pending) this.pending = undefined;
     if (this.fault !== undefined) this.log("info", "the state is saved again", { file: this.path });
@@ -100,6 +111,16 @@ export class StateFile<Content> {
     this.fault = reason;
     this.writtenHash = undefined;
     this.saving.wake(RETRY_MS);
+  }
+}
+
+function makeFolder(folder: string): void {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    const isFile = ["EEXIST", "ENOTDIR"].includes(errorCode(error));
+    const reason = isFile ? "a file is in its way" : whyUnreadable(error);
+    throw new KubedeltaError(`cannot create the folder ${folder}: ${reason}`);
   }
 }
 
