@@ -43,13 +43,18 @@ export function baselineOf(
   return builtinBaseline(bare, manifest, type, info);
 }
 
+/** The built-in facts were made on the very release that stored the live objects. */
+export function hasExactFacts({ serverVersion, assumed }: LiveSourceInfo): boolean {
+  return serverVersion !== undefined && !assumed && !differsFromFacts(serverVersion);
+}
+
 function builtinBaseline(
   bare: JsonObject,
   manifest: JsonObject,
   type: ResourceType,
   info: LiveSourceInfo,
 ): Baseline | Obstacle {
-  const exact = info.serverVersion !== undefined && !info.assumed && !differsFromFacts(info.serverVersion);
+  const exact = hasExactFacts(info);
   const covering = exact ? type : builtinTypeCovering(type, bare);
   const valuesAssumed = info.secretValuesWithheld && isSensitive(bare);
   const digests = info.secretDigests?.state === "found" ? info.secretDigests.value : undefined;

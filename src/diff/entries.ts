@@ -8,7 +8,7 @@ import type { JsonObject } from "../object/json.js";
 import { LimitError } from "../object/limits.js";
 import type { ResourceType } from "../schema/schema.js";
 import { type GrowingView, startView } from "./cluster-view.js";
-import { compare } from "./compare.js";
+import { type CompareSettings, compare } from "./compare.js";
 import type { Comparison } from "./comparison.js";
 import type { DeployedBy, Deployers } from "./deployers.js";
 import {
@@ -23,6 +23,7 @@ import {
   withheldEntry,
 } from "./entry.js";
 import type { Applied, KindState, LiveState, Subject } from "./live-state.js";
+import { provenUnchanged } from "./no-op.js";
 import { isFoundation } from "./select.js";
 import { type Obstacle, resolveType } from "./types.js";
 import type { Apply } from "./unknown-values.js";
@@ -147,7 +148,7 @@ class ApplyRun {
     const { imagined } = this.settings;
     const rollout = this.deployers.rollouts.get(deployedBy.tool);
     const user = this.settings.identity ?? rollout?.identity ?? rollout?.gate?.identity;
-    const compared = compare(subject, {
+    const settings: CompareSettings = {
       type,
       deployedBy,
       rollout,
@@ -158,7 +159,11 @@ class ApplyRun {
       apply: this.settings.apply,
       showSecrets: this.options.showSecrets === true,
       imagined: imagined && { isBase: !imagined.base, base: imagined.base?.get(objectKey(subject.ref)) },
-    });
+    };
+    const { dropsUnchanged, explain, includeObjects } = this.options;
+    const proven = dropsUnchanged && !explain && !includeObjects && provenUnchanged(subject, settings);
+    if (proven) return proven;
+    const compared = compare(subject, settings);
     if ("cause" in compared) return obstructedEntry(subject, compared);
     if ("skipped" in compared) return skippedEntry(subject, compared.skipped);
     const { comparison, withheld } = compared;

@@ -9,6 +9,7 @@ import { maskSecrets, type ObjectPair, withoutInvalidKey } from "../report/mask-
 import type { ResourceType } from "../schema/schema.js";
 import { differences } from "./changes.js";
 import { type Comparison, digestsToHide, quote, type Remark, sentence } from "./comparison.js";
+import type { DeployedBy } from "./deployers.js";
 import { describeChange, sourcePath } from "./describe-change.js";
 import type { Subject } from "./live-state.js";
 import { remarksOn } from "./notes/index.js";
@@ -60,6 +61,19 @@ export function rejectedEntry(entry: Entry, message: string): Entry {
 
 export function isWrite({ resource: { action } }: Entry): boolean {
   return action === "create" || action === "update" || action === "recreate";
+}
+
+/** For an object that was not predicted, since it was proven to stay as it is. */
+export function unchangedEntry(
+  subject: Subject,
+  { tool, detected }: DeployedBy,
+  staysAs: ResourceType,
+  erasedPaths: readonly string[],
+): Entry {
+  const { mode, manager, forceConflicts, chosenBy } = detected;
+  const applier = { tool, mode, manager, forceConflicts, chosenBy };
+  const resource = Object.assign(heading(subject, "unchanged"), { applier, changes: [], notes: [], reasons: [] });
+  return { resource, erasedPaths, staysAs };
 }
 
 /** An ignored change is still made in the model. */

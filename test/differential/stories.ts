@@ -13,6 +13,7 @@ import { instantiate, loadSamples } from "../support/samples/index.js";
 import { isRefused, judge } from "./judge.js";
 import { randomCrd, randomSpec } from "./random-crd.js";
 import { randomlyEdited } from "./random-edits.js";
+import { requireSameAsPredicted } from "./shortcuts.js";
 
 const CLIENT = { serverSide: false, fieldManager: "kubectl-client-side-apply" };
 const DEPLOYER = { serverSide: true, fieldManager: "deployer", forceConflicts: true };
@@ -132,6 +133,9 @@ async function* applyBatch(plane, applier, batch) {
     showSecrets: true,
     explain: true,
   });
+  const checkShortcuts = () =>
+    applier.serverSide && requireSameAsPredicted({ ...applier, objects, kubeconfig: plane.kubeconfig });
+  await checkShortcuts();
   const { serverSide, fieldManager, forceConflicts = false, validate = true } = applier;
   const flags = [
     `--server-side=${serverSide}`,
@@ -143,6 +147,8 @@ async function* applyBatch(plane, applier, batch) {
     plane.kubectl(["apply", "-f", "-", ...flags], manifests.map((object) => stringifyJson(object)).join("\n"));
   let output = "";
   for (const wave of waves) output += (await apply(wave.map(({ manifest }) => manifest))).stdout;
+  // Now nearly every apply would change nothing.
+  await checkShortcuts();
 
   for (const [index, { story, manifest }] of steps.entries()) {
     const { name } = manifest.metadata;

@@ -34,6 +34,14 @@ function sharedParts(value: Json | undefined, live: Json | undefined, parts: Set
   return parts;
 }
 
+/** The same for one value of a kind, without the rules of the structs around it. Undefined unless it is only defaulted or respelled. */
+export function decodePart(value: Json, schema: Schema, { release }: ResourceType): Json | undefined {
+  const walk = { ...startWalk([], -1), release };
+  const decoded = decodeValue(value, schema as BuiltinSchema, walk);
+  const isRespelledAtMost = walk.effects.every(({ kind }) => kind === "normalized" || kind === "filled");
+  return walk.refusals.length === 0 && isRespelledAtMost ? decoded : undefined;
+}
+
 /** The same for the `metadata` of any object, which lies at `path`. */
 export function decodeObjectMeta(metadata: Json, path: Path): Outcome {
   return decode(metadata ?? {}, objectMetaSchema(), startWalk(path, path.length));

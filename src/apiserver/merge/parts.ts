@@ -1,7 +1,7 @@
 // How a value splits into parts that have owners. The token of an item matches listItemToPathElement in
 // sigs.k8s.io/structured-merge-diff/typed.
 
-import { groupBy } from "../../object/collections.js";
+import { groupBy, uniqueBy } from "../../object/collections.js";
 import {
   getKey,
   isList,
@@ -62,12 +62,22 @@ export function keyToken(key: JsonObject): string {
   return `k:${canonicalJson(key)}`;
 }
 
+/** The fields of a list's key in the order of a token, each with the text before its value. */
+const keyLabelsOf = weaklyMemoized(({ keys }: ListType) =>
+  uniqueBy(keys, ({ name }) => name)
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .map((field) => ({ field, label: `${JSON.stringify(field.name)}:` })),
+);
+
+/** For a list with keys, the same as the `keyToken` of the `itemKey`, without building that. */
 export function itemToken(item: Json, list: ListType): string {
-  // Most lists have one key, which each item states.
-  const only = list.keys.length === 1 ? list.keys[0]?.name : undefined;
-  const stated = only !== undefined && isObject(item) ? getKey(item, only) : undefined;
-  if (typeof stated === "string") return `k:{${JSON.stringify(only)}:${JSON.stringify(stated)}}`;
-  return list.keys.length > 0 ? keyToken(itemKey(item, list)) : `v:${canonicalJson(item)}`;
+  if (list.keys.length === 0) return `v:${canonicalJson(item)}`;
+  let fields = "";
+  for (const { field, label } of keyLabelsOf(list)) {
+    const value = keyField(item, field);
+    if (value !== undefined) fields += `${fields && ","}${label}${canonicalJson(value)}`;
+  }
+  return `k:{${fields}}`;
 }
 
 const tokenIndexesOf = weaklyMemoized((_: readonly Json[]) => new Map<ListType, ReadonlyMap<string, number[]>>());

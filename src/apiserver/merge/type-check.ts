@@ -19,12 +19,12 @@ interface Check {
 
 /** What server-side apply demands of an object before it merges anything, whatever the field validation. */
 export function typeCheck(
-  object: JsonObject,
+  value: Json,
   type: MergeType,
   { allowDuplicates = false, serverVersion }: { allowDuplicates?: boolean; serverVersion?: string | undefined } = {},
 ): Refusal[] {
   const check: Check = { path: [], refusals: [], allowDuplicates, needsWholeKeys: isBefore("1.34", serverVersion) };
-  checkValue(object, type, check);
+  checkValue(value, type, check);
   return check.refusals;
 }
 
@@ -35,7 +35,7 @@ function checkValue(value: Json, type: MergeType, check: Check): void {
   else if (!fitsScalar(value, type)) refuse(check, `must be of type ${nameOfType(type)}, not ${typeNameOf(value)}`);
 }
 
-function fitsScalar(value: Json, { scalar }: MergeType): boolean {
+export function fitsScalar(value: Json, { scalar }: MergeType): boolean {
   if (typeof value === "object") return false;
   const actual = isNumber(value) ? "number" : typeof value;
   return scalar === "any" || scalar === actual;
