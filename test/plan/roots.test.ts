@@ -70,7 +70,8 @@ describe("this repository", () => {
   });
 
   it("says which changed manifests no owner reads", async () => {
-    const report = await planOf({ base: WEB, head: { "stray/b.yaml": configMap("b"), "README.md": "text" } });
+    const others = { "README.md": "text", "kubedelta-approvals.yaml": "version: 1\napprovals: []\n" };
+    const report = await planOf({ base: WEB, head: { "stray/b.yaml": configMap("b"), ...others } });
     expect([planExitCode(report), report.warnings]).toEqual([
       0,
       [expect.stringContaining("No owner reads stray/b.yaml,")],

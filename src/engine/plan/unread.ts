@@ -1,5 +1,6 @@
 import { KubedeltaError } from "../../object/errors.js";
 import { isList, isObject, type Json } from "../../object/json.js";
+import { DEFAULT_APPROVALS } from "../../upgrade/policy/approvals.js";
 import { type Change, SIDES } from "./change.js";
 import type { RepositoryIdentity } from "./identity.js";
 import type { OwnerPair } from "./pairs.js";
@@ -13,6 +14,7 @@ export function unreadChanges(change: Change, pairs: readonly OwnerPair[]): stri
   const { changedFiles, movedSubmodules } = change;
   const unread = new Set([...changedFiles].filter((file) => MAY_BE_DEPLOYED.test(file) && !HIDDEN.test(file)));
   unread.delete("kubedelta.yaml");
+  unread.delete(DEFAULT_APPROVALS);
   for (const side of SIDES) {
     const tree = change[side];
     const read = new Set(pairs.flatMap((pair) => pair[side]?.recipe?.files ?? []));
