@@ -52,7 +52,7 @@ describeLive("asking Flux to reconcile", (plane) => {
       flux: "ks/stalling",
       kubeconfig: plane.kubeconfig,
       confirm: () => true,
-      wait: { onWaiting: ({ objects }) => seen.push(objects.find(({ kind }) => kind === "Kustomization").message) },
+      wait: { onWaiting: ({ objects }) => seen.push(objects[0].message) },
     });
     async function reconcile(condition) {
       const { annotations } = (await plane.request("GET", url)).body.metadata;

@@ -163,7 +163,7 @@ describeLive("--wait", (plane) => {
     const steps = [() => kubectl("annotate deployment/owned note=1"), reconcile, () => observe(3)];
     const seen: string[] = [];
     function onWaiting({ objects }) {
-      seen.push(objects[0].message);
+      seen.push(objects.find(({ kind }) => kind === "Deployment").message);
       steps.shift()?.();
     }
     const report = await write([labelled("web:2")], { onWaiting });

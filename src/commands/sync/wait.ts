@@ -61,12 +61,13 @@ export async function waitForSteps(
     // First, so that an owner's result is never newer than what is seen of its objects.
     const ofOwners = await Promise.all(owners.map((look) => look()));
     const byKind = groupBy([...unwritten], ({ resource }) => `${resource.apiVersion}/${resource.kind}`);
-    const looks = await Promise.all([...byKind.values()].map(lookAtRequests));
+    const ofRequests = await Promise.all([...byKind.values()].map(lookAtRequests));
     const outlook = { checks, clock: { now: Date.now(), grace: DEFAULT_GRACE_MS }, started };
     const watched = written.filter((step) => !isSettled(step));
     const groups = [...groupBy(watched, ({ namespace }) => namespace ?? "").values()];
-    looks.push(...(await Promise.all(groups.map((group) => lookAtNamespace(group, source, outlook)))));
-    looks.push(...ofOwners);
+    const ofWritten = await Promise.all(groups.map((group) => lookAtNamespace(group, source, outlook)));
+    // The progress line shows the first. An owner can tell why an object is not written yet.
+    const looks = [...ofWritten, ...ofOwners, ...ofRequests];
     const readBack = healthy("it was read back, and its kind has no status");
     const settled = written.filter(isSettled).map((step) => awaited(step, readBack));
     return {
