@@ -12,9 +12,10 @@ import { typeCheck } from "../apiserver/merge/type-check.js";
 import { clientSideManagers } from "../apply/server-side.js";
 import { inNamespace, LAST_APPLIED_PATH } from "../object/identity.js";
 import { dig, getKey, isList, isObject, type Json, type JsonObject, jsonEqual, withValue } from "../object/json.js";
-import { isTooDeep } from "../object/limits.js";
+import { isTooDeep, MAX_DEPTH } from "../object/limits.js";
 import { isByHand } from "../object/managers.js";
 import { formatPath } from "../object/path.js";
+import { isSensitive } from "../report/mask-secrets.js";
 import { type BuiltinSchema, QUANTITY } from "../schema/builtin/table.js";
 import { hasRules } from "../schema/has-rules.js";
 import { childSchema, type ResourceType, type Schema } from "../schema/schema.js";
@@ -26,6 +27,9 @@ import type { Subject } from "./live-state.js";
 /** Even an apply that changes nothing can fail on these, or call for a note. */
 const ALWAYS_PREDICTED = new Set(["CustomResourceDefinition", "PersistentVolumeClaim", "Secret", "ServiceAccount"]);
 
+/** The limit on depth counts managedFields too, which repeat the object at most five levels further down. */
+const SURELY_SHALLOW = MAX_DEPTH - 5;
+
 /** The entry of an object that surely stays as it is, with nothing to remark. Undefined where it must be predicted. */
 export function provenUnchanged(subject: Subject, settings: CompareSettings): Entry | undefined {
   if (subject.live.state !== "found" || subject.manifest.unknown?.length || !isPlainApply(settings)) return undefined;
@@ -36,6 +40,7 @@ export function provenUnchanged(subject: Subject, settings: CompareSettings): En
   if (!own || !owners.every((owner) => isQuiet(owner, type)) || clientSideManagers(owners).length > 0) return undefined;
 
   const live = withValue(subject.live.value, ["metadata", "managedFields"], undefined);
+  if (info.secretValuesWithheld && isSensitive(live)) return undefined;
   const manifest = inNamespace(subject.manifest.object, subject.ref.namespace);
   if (manifest.status !== undefined || !isSettled(live, type, info.serverVersion)) return undefined;
   const mergeType = mergeTypeOf(type);
@@ -52,7 +57,8 @@ function isPlainApply(settings: CompareSettings): boolean {
   const { type, deployedBy, rollout, apply, imagined, crdChanges, view, info } = settings;
   if (deployedBy.detected.mode !== "server-side" || rollout || apply || imagined || view.policies) return false;
   if (type.origin === "custom") return !crdChanges && !hasRules(type.schema);
-  return hasExactFacts(info) && !ALWAYS_PREDICTED.has(type.kind);
+  // What only the cluster's OpenAPI describes may get defaults that it does not list.
+  return hasExactFacts(info) && !type.isPublished && !ALWAYS_PREDICTED.has(type.kind);
 }
 
 /** A person's edit gets a note, and so may fields that are owned at another version. */
@@ -62,7 +68,7 @@ function isQuiet({ manager, apiVersion }: FieldOwner, type: ResourceType): boole
 
 function isSettled(live: JsonObject, type: ResourceType, serverVersion: string | undefined): boolean {
   if (dig(live, "metadata", "deletionTimestamp") !== undefined) return false;
-  if (dig(live, ...LAST_APPLIED_PATH) !== undefined || isTooDeep(live)) return false;
+  if (dig(live, ...LAST_APPLIED_PATH) !== undefined || isTooDeep(live, SURELY_SHALLOW)) return false;
   if (type.origin === "built-in") return true;
   return typeCheck(live, mergeTypeOf(type), { allowDuplicates: true, serverVersion }).length === 0;
 }
