@@ -18,6 +18,7 @@ const SANDBOX = fileURLToPath(new URL("argocd-sandbox.js", import.meta.url));
 const API = "/apis/argoproj.io/v1alpha1/namespaces/argocd";
 const IN_CLUSTER = "https://kubernetes.default.svc";
 const MERGE_PATCH = "application/merge-patch+json";
+const REFRESH = "argocd.argoproj.io/refresh";
 // The sandbox has a network of its own, where these ports are always free.
 const REDIS = "--redis=127.0.0.1:6379";
 const CLIENT_FLAGS = ["--namespace=argocd", "--repo-server-plaintext"];
@@ -101,11 +102,10 @@ async function startArgocd(plane: ControlPlane, { settings = {}, applicationSets
 
   /** Has Argo CD fetch the newest commit and compare it. */
   async function refresh(name: string) {
-    const key = "argocd.argoproj.io/refresh";
-    const isDone = ({ metadata }) => !metadata.annotations?.[key];
+    const isDone = ({ metadata }) => !metadata.annotations?.[REFRESH];
     // The first comparison may come before the repo server listens.
     return onceConnected(async () => {
-      await patch(name, { metadata: { annotations: { [key]: "hard" } } });
+      await patch(name, { metadata: { annotations: { [REFRESH]: "hard" } } });
       return until(name, "to be refreshed", isDone);
     });
   }
@@ -156,6 +156,29 @@ async function startArgocd(plane: ControlPlane, { settings = {}, applicationSets
     return { applications, error: condition?.status === "True" ? condition.message : undefined };
   }
 
+  /**
+   * The controller writes the answer to its own status patch into its cache. That can hide an operation or a refresh
+   * that was asked for just then, until the Application is next written.
+   */
+  let unseen = new Set<string>();
+  async function remindOfRequests() {
+    const { items } = await send("GET", "applications");
+    const waiting = items.filter(
+      ({ metadata, operation, status }) => metadata.annotations?.[REFRESH] || (operation && !status?.operationState),
+    );
+    const names: string[] = waiting.map(({ metadata }) => metadata.name);
+    const overdue = names.filter((name) => unseen.has(name));
+    unseen = new Set(names);
+    for (const name of overdue) await patch(name, { metadata: { annotations: { reminder: randomUUID() } } });
+  }
+  // A reminder that fails, as when the server stops, is only a missed one.
+  const reminders = setInterval(() => remindOfRequests().catch(() => {}), 2000);
+
+  function stop() {
+    clearInterval(reminders);
+    return sandbox.stop();
+  }
+
   await addProject("default");
   return {
     get,
@@ -170,7 +193,7 @@ async function startArgocd(plane: ControlPlane, { settings = {}, applicationSets
     finishedPastWindows,
     sync,
     log: sandbox.log,
-    stop: sandbox.stop,
+    stop,
   };
 }
 
