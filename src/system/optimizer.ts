@@ -3,7 +3,7 @@
 /** With fewer, little is optimized, and loading `node:v8` is not repaid. */
 const MANY_OBJECTS = 200;
 /** With more, the run is long enough for V8's own settings. */
-const VERY_MANY_OBJECTS = 20_000;
+const VERY_MANY_OBJECTS = 5000;
 
 let mayTune = false;
 
