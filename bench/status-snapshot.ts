@@ -2,9 +2,10 @@ import { appendFile } from "node:fs/promises";
 import { createSnapshotWriter } from "../src/live/snapshot/snapshot-writer.js";
 import { CRD_KIND, NAMESPACE_KIND, refOf } from "../src/object/identity.js";
 import { isList, isObject, type Json, type JsonObject } from "../src/object/json.js";
+import { AUTOSCALER } from "../src/object/kinds.js";
 import { found } from "../src/object/live-source.js";
 import { builtinResource } from "../src/schema/builtin/index.js";
-import { AUTOSCALER, WORKLOAD_KINDS } from "../src/status/inventory.js";
+import { WORKLOAD_KINDS } from "../src/status/inventory.js";
 import { RBAC_KINDS } from "../src/status/operator.js";
 import { crd, GROUP, OLD, operator, rbac } from "../test/status/builders.js";
 

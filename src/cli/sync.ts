@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { renderWaitResult } from "../render/status/wait-text.js";
 import { type SyncReport, syncExitCode } from "../report/sync-report.js";
+import { SIGNALS } from "../system/clean-up.js";
 import { addDeploymentFlags, type DeploymentFlags, deploymentOptions } from "./deployment-flags.js";
 import { addConnectionFlags, addOutputFlags, type ConnectionFlags, connectionOptions, parseDuration } from "./flags.js";
 import { ifHeapRunsOut } from "./out-of-memory.js";
@@ -26,8 +27,6 @@ interface SyncFlags extends DeploymentFlags, ConnectionFlags {
   readonly verbose?: boolean;
   readonly color: ColorChoice;
 }
-
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 const MORE_HELP = `
 It takes a field back from another manager only with --force-conflicts, deletes only

@@ -8,9 +8,9 @@ import { maskedObject, sideOf } from "../diff/unknown-masks.js";
 import { withoutServerFields } from "../object/bookkeeping.js";
 import { inNamespace, sameKind } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
+import { POD } from "../object/kinds.js";
 import type { ObjectChange, Sides } from "./change.js";
 import type { Apply } from "./cluster.js";
-import { POD } from "./kinds.js";
 
 /** What the units of one cluster do to it together. */
 export function applyOf(units: readonly Findings[]): Apply {

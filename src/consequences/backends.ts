@@ -1,8 +1,8 @@
 import { type ObjectRef, refOf, sameKind } from "../object/identity.js";
 import { dig, digList, digString, entriesOf, getKey, isObject, type JsonObject, withValue } from "../object/json.js";
+import { DEPLOYMENT, POD, STATEFUL_SET } from "../object/kinds.js";
 import type { Sides } from "./change.js";
 import type { Cluster } from "./cluster.js";
-import { DEPLOYMENT, POD, STATEFUL_SET } from "./kinds.js";
 import { isActive, workloadOf } from "./pod-owners.js";
 import { isUpdate, keptReplicas, REPLICAS, rolloutOf, type Update } from "./rollouts.js";
 import { podLabelsOf, replicasOf, runningContainersOf } from "./workloads.js";

@@ -1,10 +1,10 @@
 import { groupBy, uniqueBy } from "../object/collections.js";
 import { CRD_KIND, NAMESPACE_KIND, objectKey, refOf, sameKind } from "../object/identity.js";
 import { dig, digList, digObject, type JsonObject } from "../object/json.js";
+import { CLAIM, POD, STATEFUL_SET } from "../object/kinds.js";
 import { endingsOf, isEnding } from "./cascade.js";
 import type { ObjectChange } from "./change.js";
 import type { Cluster } from "./cluster.js";
-import { CLAIM, POD, STATEFUL_SET } from "./kinds.js";
 import { isCustomKind } from "./makers.js";
 import { ownersOf } from "./owners.js";
 import { isCountKnown } from "./unknowns.js";

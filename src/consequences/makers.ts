@@ -12,10 +12,10 @@ import {
   sameKind,
 } from "../object/identity.js";
 import { dig, digString, type JsonObject } from "../object/json.js";
+import { CLAIM, CONFIG_MAP, GATEWAY, JOB, STATEFUL_SET } from "../object/kinds.js";
 import { builtinResource } from "../schema/builtin/index.js";
 import { type ObjectChange, onlyRelabels } from "./change.js";
 import type { Cluster } from "./cluster.js";
-import { CLAIM, CONFIG_MAP, GATEWAY, JOB, STATEFUL_SET } from "./kinds.js";
 import { referencesOf } from "./references.js";
 import { claimPrefixesOf, claimPrefixOf } from "./volumes.js";
 import { podSpecOf } from "./workloads.js";

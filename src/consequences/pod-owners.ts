@@ -1,6 +1,6 @@
 import { type ObjectRef, refOf, sameKind } from "../object/identity.js";
 import { digString, type JsonObject } from "../object/json.js";
-import { DEPLOYMENT, REPLICA_SET } from "./kinds.js";
+import { DEPLOYMENT, REPLICA_SET } from "../object/kinds.js";
 import { controllerOf } from "./owners.js";
 import { hasFinished } from "./rollouts.js";
 

@@ -1,7 +1,5 @@
 import { type KindRef, kindKey, type ObjectRef, refOf, SECRET_KIND, sameKind } from "../object/identity.js";
 import { dig, digList, digString, isObject, type Json, type JsonObject } from "../object/json.js";
-import type { Path } from "../object/path.js";
-import { textAt } from "./fields.js";
 import {
   AUTOSCALER,
   CLAIM,
@@ -16,7 +14,9 @@ import {
   ROLE_BINDING,
   SERVICE,
   SERVICE_ACCOUNT,
-} from "./kinds.js";
+} from "../object/kinds.js";
+import type { Path } from "../object/path.js";
+import { textAt } from "./fields.js";
 import { containersOf, podSpecOf, templatePathOf, WORKLOADS } from "./workloads.js";
 
 export const API_SERVICE: KindRef = { apiVersion: "apiregistration.k8s.io/v1", kind: "APIService" };

@@ -1,10 +1,6 @@
 import { uniqueBy } from "../object/collections.js";
 import { type KindRef, kindKey, NAMESPACE_KIND, SECRET_KIND, sameKind } from "../object/identity.js";
 import { digList, digString, isObject, type JsonObject } from "../object/json.js";
-import type { Cascades } from "./cascade.js";
-import type { ObjectChange } from "./change.js";
-import type { Cluster } from "./cluster.js";
-import { changedKeysOf, variableAt } from "./config-keys.js";
 import {
   AUTOSCALER,
   CLAIM,
@@ -23,7 +19,11 @@ import {
   SERVICE,
   SERVICE_ACCOUNT,
   STATEFUL_SET,
-} from "./kinds.js";
+} from "../object/kinds.js";
+import type { Cascades } from "./cascade.js";
+import type { ObjectChange } from "./change.js";
+import type { Cluster } from "./cluster.js";
+import { changedKeysOf, variableAt } from "./config-keys.js";
 import { isCustomKind } from "./makers.js";
 import { API_SERVICE, WEBHOOK_CONFIGURATIONS } from "./references.js";
 import { WORKLOADS } from "./workloads.js";

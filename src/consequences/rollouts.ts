@@ -1,8 +1,8 @@
 import { type KindRef, refOf, sameKind } from "../object/identity.js";
 import { dig, digList, digString, isNumber, type JsonObject } from "../object/json.js";
+import { DAEMON_SET, DEPLOYMENT, POD, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET } from "../object/kinds.js";
 import { formatPath, type Path } from "../object/path.js";
 import { editsAt, type ObjectChange, type Sides } from "./change.js";
-import { DAEMON_SET, DEPLOYMENT, POD, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET } from "./kinds.js";
 import { replicasOf, runningContainersOf, SERVERS } from "./workloads.js";
 
 /** The kinds whose Pods are meant to keep running. */

@@ -1,10 +1,10 @@
 import { groupBy } from "../object/collections.js";
 import { type KindRef, type ObjectRef, objectKey, refOf, sameKind } from "../object/identity.js";
 import { dig, digString, type JsonObject } from "../object/json.js";
+import { AUTOSCALER, DEPLOYMENT } from "../object/kinds.js";
 import { weaklyMemoized } from "../object/memoized.js";
 import { type ObjectChange, type Sides, touches } from "./change.js";
 import type { Cluster } from "./cluster.js";
-import { AUTOSCALER, DEPLOYMENT } from "./kinds.js";
 import { controllerOf } from "./owners.js";
 import { isUpdate, REPLICAS } from "./rollouts.js";
 import { isCountKnown } from "./unknowns.js";

@@ -1,9 +1,9 @@
 import { type ObjectName, type ObjectRef, objectKey, refOf } from "../object/identity.js";
 import { dig, digList, digString, type JsonObject } from "../object/json.js";
+import { STORAGE_CLASS, VOLUME } from "../object/kinds.js";
 import type { Lookup } from "../object/live-source.js";
 import type { Sides } from "./change.js";
 import type { Cluster } from "./cluster.js";
-import { STORAGE_CLASS, VOLUME } from "./kinds.js";
 
 export const RECLAIM_POLICY = ["spec", "persistentVolumeReclaimPolicy"];
 export const RETENTION_POLICY = ["spec", "persistentVolumeClaimRetentionPolicy"];

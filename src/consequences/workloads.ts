@@ -1,6 +1,5 @@
 import { type KindRef, kindKey, refOf } from "../object/identity.js";
 import { dig, digList, digObject, isObject, type JsonObject } from "../object/json.js";
-import type { Cluster, Listing } from "./cluster.js";
 import {
   CRON_JOB,
   DAEMON_SET,
@@ -10,7 +9,8 @@ import {
   REPLICA_SET,
   REPLICATION_CONTROLLER,
   STATEFUL_SET,
-} from "./kinds.js";
+} from "../object/kinds.js";
+import type { Cluster, Listing } from "./cluster.js";
 
 /** The kinds that keep Pods running, and replace them when their template changes. */
 export const SERVERS: readonly KindRef[] = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET];

@@ -1,6 +1,5 @@
 import type { Inventory } from "../apply/rollout.js";
 import { isOriginal, isRemarkable } from "../consequences/contents.js";
-import { CLAIM, VOLUME } from "../consequences/kinds.js";
 import type { Contents, Removal } from "../diff/deletions.js";
 import { groupBy, uniqueBy } from "../object/collections.js";
 import {
@@ -15,6 +14,7 @@ import {
   versionOf,
 } from "../object/identity.js";
 import { dig, digString, type JsonObject } from "../object/json.js";
+import { CLAIM, VOLUME } from "../object/kinds.js";
 import { ABSENT, type ApiResource, found, type LiveSource, type Lookup, unreadable } from "../object/live-source.js";
 import { builtinResource } from "../schema/builtin/index.js";
 import { readableApiVersions, resourceFromCrd } from "../schema/crd-versions.js";

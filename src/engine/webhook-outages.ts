@@ -1,8 +1,8 @@
-import { SERVICE } from "../consequences/kinds.js";
 import { liveNeighbours } from "../consequences/neighbours.js";
 import type { Webhook } from "../diff/webhooks.js";
 import { describeRef, type ObjectRef } from "../object/identity.js";
 import { dig, digList, digString, type Json, type JsonObject } from "../object/json.js";
+import { SERVICE } from "../object/kinds.js";
 import type { LiveSource, Lookup } from "../object/live-source.js";
 
 const ENDPOINT_SLICE = { apiVersion: "discovery.k8s.io/v1", kind: "EndpointSlice" };

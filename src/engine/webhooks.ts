@@ -1,6 +1,5 @@
 import type { Attributes } from "../apiserver/admission/policy/policy-engine.js";
 import type { ClusterView, ListRequest, User } from "../apiserver/request.js";
-import { SERVICE } from "../consequences/kinds.js";
 import { WEBHOOK_CONFIGURATIONS } from "../consequences/references.js";
 import { LONG_RUNNING } from "../consequences/rollouts.js";
 import type { Removal } from "../diff/deletions.js";
@@ -9,6 +8,7 @@ import { needKey, type Subject } from "../diff/live-state.js";
 import { type Call, callsFor, failureOf, noteOfCall, type Webhook, webhooksOf } from "../diff/webhooks.js";
 import { NAMESPACE_KIND, type ObjectRef, objectKey, refOf, sameKind } from "../object/identity.js";
 import { digList, type JsonObject } from "../object/json.js";
+import { SERVICE } from "../object/kinds.js";
 import { type ApiResource, found, type LiveSource, unreadable } from "../object/live-source.js";
 import type { Note } from "../report/diff-report.js";
 import { builtinResource } from "../schema/builtin/index.js";

@@ -26,3 +26,8 @@ export function firstPositions<T>(items: readonly T[]): Map<T, number> {
   }
   return positions;
 }
+
+/** The value that all have, if they have the same. */
+export function sharedValue<T>(values: readonly T[]): T | undefined {
+  return new Set(values).size === 1 ? values[0] : undefined;
+}

@@ -33,6 +33,12 @@ export function isEmptyContainer(value: Json | undefined): boolean {
   return isList(value) ? value.length === 0 : isEmptyObject(value);
 }
 
+/** True for a zero value of Go, and for an object of nothing else. */
+export function isBlank(value: Json | undefined): boolean {
+  if (isList(value)) return value.length === 0;
+  return isObject(value) ? Object.values(value).every(isBlank) : !value;
+}
+
 /** Reads a key that a user chose, so that `constructor` and `__proto__` are ordinary keys. */
 export function getKey(object: JsonObject, key: string): Json | undefined {
   noteWork(1);

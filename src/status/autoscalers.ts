@@ -1,6 +1,7 @@
 import { kindKey } from "../object/identity.js";
+import { AUTOSCALER } from "../object/kinds.js";
 import { createdAt } from "./ages.js";
-import { AUTOSCALER, type Item } from "./inventory.js";
+import type { Item } from "./inventory.js";
 
 export function isAutoscaler(item: Item): boolean {
   return item.kind === AUTOSCALER.kind && item.kindKey === kindKey(AUTOSCALER);

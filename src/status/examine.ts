@@ -1,9 +1,10 @@
 import { messageOf } from "../object/errors.js";
 import { CRD_KIND, describeRef } from "../object/identity.js";
 import { digString } from "../object/json.js";
+import { AUTOSCALER } from "../object/kinds.js";
 import type { Unchecked } from "../report/status-report.js";
 import { readyConditions } from "./conditions.js";
-import { AUTOSCALER, type Inventory, type Item, WORKLOAD_KINDS } from "./inventory.js";
+import { type Inventory, type Item, WORKLOAD_KINDS } from "./inventory.js";
 import { isPaused } from "./paused.js";
 import type { Commands, Subject, Suspicion } from "./rule.js";
 import { STATUS_RULES, type StatusRule } from "./rules/index.js";

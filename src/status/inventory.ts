@@ -10,14 +10,12 @@ import {
   versionOf,
 } from "../object/identity.js";
 import { digList, digString, type JsonObject } from "../object/json.js";
+import { AUTOSCALER, DEPLOYMENT, STATEFUL_SET } from "../object/kinds.js";
 import { memoized } from "../object/memoized.js";
 import { builtinResource } from "../schema/builtin/index.js";
 import { scalePathsOf } from "../schema/from-crd.js";
 import type { ScalePaths } from "../schema/schema.js";
 
-export const DEPLOYMENT: KindRef = { apiVersion: "apps/v1", kind: "Deployment" };
-const STATEFUL_SET: KindRef = { apiVersion: "apps/v1", kind: "StatefulSet" };
-export const AUTOSCALER: KindRef = { apiVersion: "autoscaling/v2", kind: "HorizontalPodAutoscaler" };
 export const WORKLOAD_KINDS: readonly KindRef[] = [DEPLOYMENT, STATEFUL_SET];
 
 const SCALING_BUILT_INS = new Set(["Deployment.apps", "StatefulSet.apps", "ReplicaSet.apps", "ReplicationController"]);

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { DEPLOYMENT } from "../../src/consequences/kinds.js";
 import { liveNeighbours } from "../../src/consequences/neighbours.js";
 import { objectsSource } from "../../src/live/snapshot/list-source.js";
+import { DEPLOYMENT } from "../../src/object/kinds.js";
 import { unreadable } from "../../src/object/live-source.js";
 
 const NAMESPACES = Array.from({ length: 20 }, (_, index) => `team-${index}`);

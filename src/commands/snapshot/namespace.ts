@@ -7,9 +7,10 @@ import { discoverAll, discoveredKinds, type ServedResource } from "../../live/cl
 import { recordingSource, type SnapshotWriter } from "../../live/snapshot/snapshot-writer.js";
 import { groupBy } from "../../object/collections.js";
 import { CRD_KIND, groupOf, kindKey, NAMESPACE_KIND, refOf, sameKind } from "../../object/identity.js";
+import { EVENT } from "../../object/kinds.js";
 import { type ApiResource, found } from "../../object/live-source.js";
 import { builtinResource, differsFromFacts } from "../../schema/builtin/index.js";
-import { EVENT } from "../../status/stuck/descent.js";
+
 import { gatherInventory } from "../status/gather.js";
 import { WARNING_EVENTS } from "../status/reader.js";
 import { captureUncontrolled, isMostlyControlled } from "./for-plan.js";

@@ -1,13 +1,13 @@
 import { VALIDATING } from "../../apiserver/admission/policy/kinds.js";
 import { scopeOf } from "../../apiserver/rbac/resources.js";
 import { classesOf } from "../../consequences/admission/trial.js";
-import * as kinds from "../../consequences/kinds.js";
 import { liveNeighbours } from "../../consequences/neighbours.js";
 import { API_SERVICE, referencesOf, WEBHOOK_CONFIGURATIONS } from "../../consequences/references.js";
 import { WORKLOADS } from "../../consequences/workloads.js";
 import type { Findings } from "../../diff/report.js";
 import { consequencesOf } from "../../engine/consequences.js";
 import { inNamespace, type KindRef, kindKey, SECRET_KIND, sameKind } from "../../object/identity.js";
+import * as kinds from "../../object/kinds.js";
 import { type LiveSource, unreadable } from "../../object/live-source.js";
 import { builtinResource } from "../../schema/builtin/index.js";
 

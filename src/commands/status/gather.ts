@@ -1,15 +1,16 @@
 import { uniqueBy } from "../../object/collections.js";
 import { CRD_KIND, groupOf, type KindRef, kindKey, NAMESPACE_KIND } from "../../object/identity.js";
 import { digList, digString } from "../../object/json.js";
+import { AUTOSCALER, EVENT } from "../../object/kinds.js";
 import type { ApiResource, LiveSource, ServedKinds } from "../../object/live-source.js";
 import type { Unchecked } from "../../report/status-report.js";
 import { builtinResource, builtinType } from "../../schema/builtin/index.js";
 import { DEPLOYER_KINDS, namespacesDeployedBy } from "../../status/deployers.js";
-import { AUTOSCALER, type Inventory, type Item, targetOf, WORKLOAD_KINDS } from "../../status/inventory.js";
+import { type Inventory, type Item, targetOf, WORKLOAD_KINDS } from "../../status/inventory.js";
 import { operatorOf, RBAC_KINDS, statusWritersOf } from "../../status/operator.js";
 import { awaitsOperator, hasNoReadyPod } from "../../status/operator-outage.js";
 import { recordedVersion } from "../../status/rules/version-skew.js";
-import { CAUSE_KINDS, EVENT } from "../../status/stuck/descent.js";
+import { CAUSE_KINDS } from "../../status/stuck/descent.js";
 import { isUnfinished, ROLLOUT_KINDS } from "../../status/stuck/progress.js";
 import { slimmedForHealth } from "./health.js";
 import { createReader, type Reader, slimmed } from "./reader.js";

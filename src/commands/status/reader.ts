@@ -1,12 +1,13 @@
 import { WARNINGS } from "../../live/snapshot/snapshot-format.js";
 import { CRD_KIND, type KindRef, kindKey, NAMESPACE_KIND } from "../../object/identity.js";
 import { dig, type JsonObject } from "../../object/json.js";
+import { AUTOSCALER, EVENT } from "../../object/kinds.js";
 import type { ApiResource, ListPart, LiveSource, ServedKinds } from "../../object/live-source.js";
 import { memoized } from "../../object/memoized.js";
 import { builtinResource } from "../../schema/builtin/index.js";
-import { AUTOSCALER, type Gaps, Inventory, type Item, itemOf } from "../../status/inventory.js";
+import { type Gaps, Inventory, type Item, itemOf } from "../../status/inventory.js";
 import { RBAC_KINDS } from "../../status/operator.js";
-import { EVENT, isWarning, mayHoldCause } from "../../status/stuck/descent.js";
+import { isWarning, mayHoldCause } from "../../status/stuck/descent.js";
 import { ROLLOUT_KINDS } from "../../status/stuck/progress.js";
 
 /** Other objects are held against these, so they are kept whole. */

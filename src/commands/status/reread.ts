@@ -3,6 +3,7 @@ import { isForbidden } from "../../live/cluster/read-failure.js";
 import { groupBy, uniqueBy } from "../../object/collections.js";
 import { describeRef, kindKey, type ObjectRef, objectKey, refOf } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
+import { AUTOSCALER } from "../../object/kinds.js";
 import {
   ABSENT,
   type ApiResource,
@@ -13,7 +14,7 @@ import {
 } from "../../object/live-source.js";
 import { type Clock, overdue } from "../../status/diagnose.js";
 import { type Examination, examine } from "../../status/examine.js";
-import { AUTOSCALER, Inventory, itemOf, targetOf } from "../../status/inventory.js";
+import { Inventory, itemOf, targetOf } from "../../status/inventory.js";
 import { CAUSE_KINDS } from "../../status/stuck/descent.js";
 import { needsOnlyMetadata } from "./gather.js";
 

@@ -1,9 +1,9 @@
-import { CLAIM, VOLUME } from "../../consequences/kinds.js";
 import { ownersOf } from "../../consequences/owners.js";
 import { deletesClaims } from "../../consequences/volumes.js";
 import { groupBy } from "../../object/collections.js";
 import { CRD_KIND, describeRef, kindKey, NAMESPACE_KIND, type ObjectRef, refOf, uidOf } from "../../object/identity.js";
 import { digList, type JsonObject } from "../../object/json.js";
+import { CLAIM, VOLUME } from "../../object/kinds.js";
 import type { ApiResource, LiveSource } from "../../object/live-source.js";
 import { builtinResource } from "../../schema/builtin/index.js";
 import type { Commands } from "../../status/rule.js";

@@ -1,9 +1,10 @@
 import { bareRef, kindKey, type ObjectRef } from "../../object/identity.js";
+import { JOB } from "../../object/kinds.js";
 import type { AwaitedObject } from "../../report/status-report.js";
 import { type OutlookContext, outlookOf } from "../../status/health/outlook.js";
 import type { Inventory, Item } from "../../status/inventory.js";
 import { workloadsBelow } from "../../status/lineage.js";
-import { JOB } from "../../status/stuck/progress.js";
+
 import { whyStuck } from "../../status/stuck/why-stuck.js";
 
 /** An object as one look shows it. */

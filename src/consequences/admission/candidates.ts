@@ -3,9 +3,9 @@
 import { groupBy, uniqueBy } from "../../object/collections.js";
 import { kindKey, type ObjectRef, objectKey, refOf, sameKind } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
+import { POD } from "../../object/kinds.js";
 import { type ObjectChange, touches } from "../change.js";
 import type { Cluster } from "../cluster.js";
-import { POD } from "../kinds.js";
 import { controllerOf } from "../owners.js";
 import { isOver } from "../rollouts.js";
 import { listWorkloads, templatePathOf, WORKLOADS } from "../workloads.js";

@@ -4,7 +4,7 @@
 import type { User } from "../../apiserver/request.js";
 import { type KindRef, refOf } from "../../object/identity.js";
 import { digList, digObject, digString, isObject, type JsonObject, withValue } from "../../object/json.js";
-import { JOB, POD, REPLICA_SET } from "../kinds.js";
+import { JOB, POD, REPLICA_SET } from "../../object/kinds.js";
 import { templateOf } from "../workloads.js";
 
 /** A create that the server is asked for. */

@@ -4,9 +4,9 @@ import { isPolicyKind, MUTATING, VALIDATING } from "../../apiserver/admission/po
 import { paramKindOf } from "../../apiserver/admission/policy/params.js";
 import { type KindRef, kindKey, NAMESPACE_KIND, refOf, sameKind } from "../../object/identity.js";
 import { digObject, digString } from "../../object/json.js";
+import { LIMIT_RANGE, PRIORITY_CLASS, RESOURCE_QUOTA, RUNTIME_CLASS } from "../../object/kinds.js";
 import { type ObjectChange, onlyRelabels, touches } from "../change.js";
 import type { Cluster } from "../cluster.js";
-import { LIMIT_RANGE, PRIORITY_CLASS, RESOURCE_QUOTA, RUNTIME_CLASS } from "../kinds.js";
 import type { Blame } from "../rule.js";
 import type { RulesInForce } from "./rules-in-force.js";
 

@@ -5,11 +5,11 @@ import { needKey } from "../../diff/live-state.js";
 import { uniqueBy } from "../../object/collections.js";
 import { kindKey, NAMESPACE_KIND, type ObjectRef, refOf, sameKind } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
+import { LIMIT_RANGE, RESOURCE_QUOTA } from "../../object/kinds.js";
 import { found, type Lookup, unreadable } from "../../object/live-source.js";
 import { builtinType } from "../../schema/builtin/index.js";
 import type { Sides } from "../change.js";
 import type { Cluster } from "../cluster.js";
-import { LIMIT_RANGE, RESOURCE_QUOTA } from "../kinds.js";
 
 export type Side = keyof Sides<unknown>;
 type Objects = Lookup<readonly JsonObject[]>;

@@ -6,10 +6,10 @@ import { QuotaLedger } from "../../diff/quota-ledger.js";
 import { minus } from "../../object/amounts.js";
 import { refOf } from "../../object/identity.js";
 import { dig, type JsonObject } from "../../object/json.js";
+import { POD, RESOURCE_QUOTA } from "../../object/kinds.js";
 import { type ApiResource, found } from "../../object/live-source.js";
 import { builtinResource } from "../../schema/builtin/index.js";
 import type { Cluster } from "../cluster.js";
-import { POD, RESOURCE_QUOTA } from "../kinds.js";
 import type { Side } from "./rules-in-force.js";
 
 /** Where the quotas of a namespace stand before the apply, or once it is through and no controller has acted yet. */

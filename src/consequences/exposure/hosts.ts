@@ -1,8 +1,8 @@
 import { groupBy, uniqueBy } from "../../object/collections.js";
 import { kindKey } from "../../object/identity.js";
+import { HTTP_ROUTE, INGRESS } from "../../object/kinds.js";
 import { type ObjectChange, touches } from "../change.js";
 import type { Cluster } from "../cluster.js";
-import { HTTP_ROUTE, INGRESS } from "../kinds.js";
 import type { Finding } from "../rule.js";
 import { someOf } from "../some-of.js";
 import { mayBeAmongUnknown } from "../unknowns.js";

@@ -1,7 +1,7 @@
 import { dig, digList, digString, type JsonObject } from "../../object/json.js";
+import { GATEWAY } from "../../object/kinds.js";
 import type { ObjectChange } from "../change.js";
 import type { Cluster } from "../cluster.js";
-import { GATEWAY } from "../kinds.js";
 import type { Finding } from "../rule.js";
 import { someOf } from "../some-of.js";
 import { mayBeAmongUnknown } from "../unknowns.js";

@@ -1,9 +1,9 @@
 import { groupBy } from "../../object/collections.js";
 import { describeRef, NAMESPACE_KIND, type ObjectRef, objectKey, refOf } from "../../object/identity.js";
 import { dig, type JsonObject, jsonEqual } from "../../object/json.js";
+import { NETWORK_POLICY } from "../../object/kinds.js";
 import { type ObjectChange, type Sides, touches } from "../change.js";
 import type { Cluster } from "../cluster.js";
-import { NETWORK_POLICY } from "../kinds.js";
 import { controllerOf } from "../owners.js";
 import { hasFinished } from "../rollouts.js";
 import type { Blame, Finding } from "../rule.js";

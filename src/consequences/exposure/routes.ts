@@ -2,9 +2,9 @@
 
 import { type KindRef, refOf, sameKind } from "../../object/identity.js";
 import { dig, digList, type Json, type JsonObject } from "../../object/json.js";
+import { GRPC_ROUTE, HTTP_ROUTE, INGRESS } from "../../object/kinds.js";
 import { weaklyMemoized } from "../../object/memoized.js";
 import { textAt } from "../fields.js";
-import { GRPC_ROUTE, HTTP_ROUTE, INGRESS } from "../kinds.js";
 
 const OPENSHIFT_ROUTE: KindRef = { apiVersion: "route.openshift.io/v1", kind: "Route" };
 const STREAM_ROUTES = ["TLSRoute", "TCPRoute", "UDPRoute"].map((kind) => ({ ...HTTP_ROUTE, kind }));

@@ -1,8 +1,8 @@
 import { parseIp } from "../../apiserver/validation/addresses.js";
 import { dig, digList, digObject, digString, entriesOf, isNumber, type JsonObject } from "../../object/json.js";
+import { SERVICE } from "../../object/kinds.js";
 import { isUnforced, type ObjectChange, touches } from "../change.js";
 import type { Cluster } from "../cluster.js";
-import { SERVICE } from "../kinds.js";
 import type { Finding } from "../rule.js";
 import { someOf } from "../some-of.js";
 import { mayBeAmongUnknown } from "../unknowns.js";

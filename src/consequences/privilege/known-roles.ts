@@ -2,10 +2,10 @@ import { isDefaultRole, USER_FACING_OUTLINES } from "../../apiserver/rbac/defaul
 import { type Right, rightsOfRole } from "../../apiserver/rbac/rights.js";
 import { aggregates, type RoleName, Roles, roleKey } from "../../apiserver/rbac/roles.js";
 import { type ObjectRef, refOf } from "../../object/identity.js";
+import { CLUSTER_ROLE, ROLE } from "../../object/kinds.js";
 import { cached } from "../../object/memoized.js";
 import type { Sides } from "../change.js";
 import type { Cluster, Listing } from "../cluster.js";
-import { CLUSTER_ROLE, ROLE } from "../kinds.js";
 
 export interface KnownRoles extends Sides<Roles> {
   /** Whether the role is taken to exist, with rules that could not be read. */

@@ -7,10 +7,10 @@ import { type RbacSubject, subjectKey } from "../../apiserver/rbac/subjects.js";
 import { groupBy } from "../../object/collections.js";
 import { refOf } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
+import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ROLE, ROLE_BINDING } from "../../object/kinds.js";
 import { memoized, weaklyMemoized } from "../../object/memoized.js";
 import { type ObjectChange, touches } from "../change.js";
 import type { Cluster } from "../cluster.js";
-import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ROLE, ROLE_BINDING } from "../kinds.js";
 import type { Blame } from "../rule.js";
 import { type KnownRoles, readRoles } from "./known-roles.js";
 

@@ -1,10 +1,10 @@
 import { sameKind } from "../../object/identity.js";
 import { dig, type JsonObject } from "../../object/json.js";
+import { DAEMON_SET, DEPLOYMENT, STATEFUL_SET } from "../../object/kinds.js";
 import type { Path } from "../../object/path.js";
 import { isUnforced, type ObjectChange, touches } from "../change.js";
 import type { Cluster } from "../cluster.js";
 import { scaledCount } from "../counts.js";
-import { DAEMON_SET, DEPLOYMENT, STATEFUL_SET } from "../kinds.js";
 import { isUpdate, LONG_RUNNING, REPLICAS, rolloutOf, type Update } from "../rollouts.js";
 import type { ConsequenceRule, Finding } from "../rule.js";
 import { isCountKnown } from "../unknowns.js";

@@ -1,12 +1,12 @@
 import { groupBy } from "../../object/collections.js";
 import { type ObjectRef, objectKey, refOf, sameKind } from "../../object/identity.js";
 import { dig, digObject, type JsonObject, jsonEqual } from "../../object/json.js";
+import { DAEMON_SET, DEPLOYMENT, DISRUPTION_BUDGET, POD, STATEFUL_SET } from "../../object/kinds.js";
 import { cached } from "../../object/memoized.js";
 import { selectorFromSpec } from "../../object/selector.js";
 import { type ObjectChange, type Sides, touches } from "../change.js";
 import type { Cluster } from "../cluster.js";
 import { scaledCount } from "../counts.js";
-import { DAEMON_SET, DEPLOYMENT, DISRUPTION_BUDGET, POD, STATEFUL_SET } from "../kinds.js";
 import { LabelIndex } from "../label-index.js";
 import { isActive, workloadOf } from "../pod-owners.js";
 import { REPLICAS, TEMPLATE } from "../rollouts.js";

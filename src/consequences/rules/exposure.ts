@@ -1,4 +1,5 @@
 import { describeRef } from "../../object/identity.js";
+import { GATEWAY, NETWORK_POLICY, SERVICE } from "../../object/kinds.js";
 import { touches } from "../change.js";
 import type { Cluster } from "../cluster.js";
 import { hostExposure } from "../exposure/hosts.js";
@@ -6,7 +7,6 @@ import { listenerExposure } from "../exposure/listeners.js";
 import { policyExposure } from "../exposure/network-policies.js";
 import { ROUTE_KINDS } from "../exposure/routes.js";
 import { serviceExposure } from "../exposure/services.js";
-import { GATEWAY, NETWORK_POLICY, SERVICE } from "../kinds.js";
 import { isUpdate } from "../rollouts.js";
 import type { ConsequenceRule } from "../rule.js";
 import { isUnknownAt } from "../unknowns.js";

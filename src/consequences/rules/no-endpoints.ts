@@ -1,13 +1,13 @@
 import { groupBy } from "../../object/collections.js";
 import { describeRef, type KindRef, objectKey, refOf, sameKind } from "../../object/identity.js";
 import { dig, digList, digObject, entriesOf, isObject, type JsonObject, jsonEqual } from "../../object/json.js";
+import { POD, REPLICA_SET, REPLICATION_CONTROLLER, SERVICE, STATEFUL_SET } from "../../object/kinds.js";
 import { weaklyMemoized } from "../../object/memoized.js";
 import { parsePath } from "../../object/path.js";
 import { type Selector, selectorFromSpec } from "../../object/selector.js";
 import { type Backend, backendsAfter, backendsOf, namedPortsOf, podBackends, portKey } from "../backends.js";
 import { editsAt, type ObjectChange, type Sides, touches } from "../change.js";
 import type { Cluster } from "../cluster.js";
-import { POD, REPLICA_SET, REPLICATION_CONTROLLER, SERVICE, STATEFUL_SET } from "../kinds.js";
 import { LabelIndex } from "../label-index.js";
 import { isCustomKind } from "../makers.js";
 import { controllerOf } from "../owners.js";

@@ -1,6 +1,7 @@
 import { describeExcess } from "../../apiserver/admission/quota/room.js";
 import { describeRef, refOf } from "../../object/identity.js";
 import { dig, type JsonObject } from "../../object/json.js";
+import { PRIORITY_CLASS, RESOURCE_QUOTA } from "../../object/kinds.js";
 import { type Candidate, candidatesOf } from "../admission/candidates.js";
 import { mutatingWebhookOn } from "../admission/mutators.js";
 import { blameFor, type RuleChange, ruleChangesOf } from "../admission/rule-changes.js";
@@ -8,7 +9,6 @@ import { RulesInForce } from "../admission/rules-in-force.js";
 import { NamespaceRoom, type Shortfall } from "../admission/shortages.js";
 import { accountOf, classesOf, type Trial, tryPods } from "../admission/trial.js";
 import type { Cluster } from "../cluster.js";
-import { PRIORITY_CLASS, RESOURCE_QUOTA } from "../kinds.js";
 import type { Blame, ConsequenceRule, Finding } from "../rule.js";
 import { templatePathOf } from "../workloads.js";
 

@@ -1,8 +1,8 @@
 import { sameKind } from "../../object/identity.js";
 import { dig } from "../../object/json.js";
+import { AUTOSCALER } from "../../object/kinds.js";
 import type { ObjectChange } from "../change.js";
 import type { Cluster } from "../cluster.js";
-import { AUTOSCALER } from "../kinds.js";
 import { isUpdate, LONG_RUNNING, REPLICAS } from "../rollouts.js";
 import type { ConsequenceRule, Finding } from "../rule.js";
 import { autoscalerOf, overruledAutoscaler, type Rescale, rescalesOf } from "../scaling.js";

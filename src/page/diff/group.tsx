@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { sharedValue } from "../../object/collections.js";
 import { remarksOf } from "../../render/diff/outline.js";
 import { countKinds, distinctObjects, listOf, namesOf } from "../../render/review/names.js";
 import type { Entry } from "../../render/review/objects.js";
@@ -55,8 +56,8 @@ function sameChangeItem(id: string, members: Group<Member>, context: Context, is
     kinds: [],
     text: () => "",
     title: () => <GroupTitle group={group} />,
-    tags: [...clusterTags(group, context), shared(group.map(({ owner }) => owner))],
-    location: shared(group.map(describeLocation)) ?? shared(group.map(({ file }) => file)),
+    tags: [...clusterTags(group, context), sharedValue(group.map(({ owner }) => owner))],
+    location: sharedValue(group.map(describeLocation)) ?? sharedValue(group.map(({ file }) => file)),
     body: () => <GroupBody {...{ group, items, context, isNarrowed }} />,
     members: items,
     narrowedTo: (kept) => {
@@ -64,10 +65,6 @@ function sameChangeItem(id: string, members: Group<Member>, context: Context, is
       return sameChangeItem(id, [head, ...rest], context, true);
     },
   };
-}
-
-function shared<T>(values: readonly T[]): T | undefined {
-  return new Set(values).size === 1 ? values[0] : undefined;
 }
 
 function GroupTitle({ group }: { readonly group: Group<Resource> }) {

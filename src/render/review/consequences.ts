@@ -1,4 +1,4 @@
-import { groupBy } from "../../object/collections.js";
+import { groupBy, sharedValue } from "../../object/collections.js";
 import { describeRef } from "../../object/identity.js";
 import {
   bySeverity,
@@ -78,10 +78,6 @@ function fold(members: FoldedConsequence["members"]): FoldedConsequence {
     clusters: clusterNames(members),
     members,
   };
-}
-
-function sharedValue<T>(values: readonly T[]): T | undefined {
-  return new Set(values).size === 1 ? values[0] : undefined;
 }
 
 function sentenceOf(members: FoldedConsequence["members"]): string {

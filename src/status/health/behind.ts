@@ -1,12 +1,13 @@
 import { describeRef } from "../../object/identity.js";
 import { dig } from "../../object/json.js";
+import { JOB, POD } from "../../object/kinds.js";
 import { weaklyMemoized } from "../../object/memoized.js";
 import { namespacesDeployedBy } from "../deployers.js";
 import type { Clock } from "../diagnose.js";
 import type { Inventory, Item } from "../inventory.js";
 import { workloadsBelow } from "../lineage.js";
-import { POD } from "../stuck/descent.js";
-import { JOB, podCountsOf, SERVING_KINDS } from "../stuck/progress.js";
+
+import { podCountsOf, SERVING_KINDS } from "../stuck/progress.js";
 import { whyStuck } from "../stuck/why-stuck.js";
 import { builtinVerdict } from "./builtin.js";
 import { vacancyOf } from "./vacancy.js";

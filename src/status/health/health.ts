@@ -1,5 +1,5 @@
 import { bareRef } from "../../object/identity.js";
-import { dig, digString, isList, isObject, type Json, type JsonObject } from "../../object/json.js";
+import { dig, digString, isBlank, type JsonObject } from "../../object/json.js";
 import type { ObjectHealth } from "../../report/status-report.js";
 import { createdAt } from "../ages.js";
 import type { Clock } from "../diagnose.js";
@@ -51,10 +51,4 @@ function silence(item: Item, inventory: Inventory, clock: Clock | undefined): Ve
   if (!declared) return unknown("its kind has no status");
   const isOld = clock !== undefined && clock.now - createdAt(item) > clock.grace;
   return isOld ? unknown("no controller has written its status") : progressing("it has no status yet");
-}
-
-/** Whether it holds only what Go writes for a struct that nobody has filled in. */
-function isBlank(value: Json | undefined): boolean {
-  if (isList(value)) return value.length === 0;
-  return isObject(value) ? Object.values(value).every(isBlank) : !value;
 }

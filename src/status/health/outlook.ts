@@ -1,12 +1,13 @@
 import { bareRef, describeRef } from "../../object/identity.js";
 import { dig, digList, digString } from "../../object/json.js";
+import { JOB } from "../../object/kinds.js";
 import type { AwaitedObject } from "../../report/status-report.js";
 import { instantOf, latest, specTime } from "../ages.js";
 import type { Clock } from "../diagnose.js";
 import type { Inventory, Item } from "../inventory.js";
 import { workloadsBelow } from "../lineage.js";
 import { brief } from "../stuck/obstacle.js";
-import { JOB } from "../stuck/progress.js";
+
 import { whyStuck } from "../stuck/why-stuck.js";
 import { conditionsIn, describeCondition } from "./conditions.js";
 import { observedGenerationOf, outdatedStatus } from "./generation.js";

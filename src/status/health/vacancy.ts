@@ -1,10 +1,11 @@
 import { describeRef } from "../../object/identity.js";
+import { DAEMON_SET, JOB } from "../../object/kinds.js";
 import { latest, specTime } from "../ages.js";
 import type { Clock } from "../diagnose.js";
 import type { Inventory, Item } from "../inventory.js";
 import { workloadsLeaving } from "../lineage.js";
 import { countAt, nameAll } from "../scaling.js";
-import { DAEMON_SET, JOB, podCountsOf } from "../stuck/progress.js";
+import { podCountsOf } from "../stuck/progress.js";
 import { degraded, progressing, type Verdict } from "./verdict.js";
 
 /** Why nothing runs behind an object that should have Pods. `staying` are its workloads that are not being deleted. */

@@ -1,5 +1,6 @@
 import { kindKey } from "../../object/identity.js";
 import { digString } from "../../object/json.js";
+import { DAEMON_SET, JOB } from "../../object/kinds.js";
 import type { Path } from "../../object/path.js";
 import { instantOf, statusTime } from "../ages.js";
 import { conditionsOf, readyConditions } from "../conditions.js";
@@ -8,7 +9,7 @@ import type { Inventory, Item } from "../inventory.js";
 import { workloadsBehind } from "../lineage.js";
 import { isPaused } from "../paused.js";
 import type { FieldRef, Rule } from "../rule.js";
-import { DAEMON_SET, downSince, isUnfinished, JOB, podCountsOf, surrenderOf } from "../stuck/progress.js";
+import { downSince, isUnfinished, podCountsOf, surrenderOf } from "../stuck/progress.js";
 import { obstacleOf } from "../stuck/why-stuck.js";
 
 const READY_PHASES = /^(ready|running|healthy|available)$/i;

@@ -1,13 +1,14 @@
 import { uniqueBy } from "../../object/collections.js";
 import { bareRef, objectKey } from "../../object/identity.js";
+import { JOB, POD } from "../../object/kinds.js";
 import { createdAt } from "../ages.js";
 import type { Item } from "../inventory.js";
 import { lineageOf } from "../lineage.js";
 import type { Rule, Subject } from "../rule.js";
 import { cureOf } from "../stuck/cures.js";
-import { otherRunsOf, POD, podOwnerOf } from "../stuck/descent.js";
+import { otherRunsOf, podOwnerOf } from "../stuck/descent.js";
 import { conditionOf } from "../stuck/obstacle.js";
-import { isUnfinished, JOB, podCountsOf, surrenderOf } from "../stuck/progress.js";
+import { isUnfinished, podCountsOf, surrenderOf } from "../stuck/progress.js";
 import { obstacleOf } from "../stuck/why-stuck.js";
 
 /** A workload that lacks pods for a reason has that reason given here, once, however many pods share it. */

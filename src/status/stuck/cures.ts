@@ -1,11 +1,12 @@
 import type { ObjectRef } from "../../object/identity.js";
 import { digString } from "../../object/json.js";
+import { JOB } from "../../object/kinds.js";
 import type { Cure } from "../../report/status-report.js";
 import type { Item } from "../inventory.js";
 import type { Subject } from "../rule.js";
 import { hasEarlierTemplate } from "./descent.js";
 import type { Obstacle, StuckCause } from "./obstacle.js";
-import { JOB, surrenderOf } from "./progress.js";
+import { surrenderOf } from "./progress.js";
 
 const ADVICE: Readonly<Record<StuckCause, string>> = {
   quota:

@@ -1,17 +1,13 @@
 import { groupBy } from "../../object/collections.js";
 import type { KindRef } from "../../object/identity.js";
 import { dig, digList, digString, type JsonObject } from "../../object/json.js";
+import { CLAIM, EVENT, JOB, POD, REPLICA_SET } from "../../object/kinds.js";
 import { weaklyMemoized } from "../../object/memoized.js";
 import { createdAt, instantOf } from "../ages.js";
 import type { Inventory, Item } from "../inventory.js";
 import type { FieldRef } from "../rule.js";
 import { brief, conditionOf } from "./obstacle.js";
-import { JOB, ROLLOUT_KINDS } from "./progress.js";
-
-export const POD: KindRef = { apiVersion: "v1", kind: "Pod" };
-export const EVENT: KindRef = { apiVersion: "v1", kind: "Event" };
-export const CLAIM: KindRef = { apiVersion: "v1", kind: "PersistentVolumeClaim" };
-export const REPLICA_SET: KindRef = { apiVersion: "apps/v1", kind: "ReplicaSet" };
+import { ROLLOUT_KINDS } from "./progress.js";
 
 /** The kinds that hold the cause when a workload is stuck. */
 export const CAUSE_KINDS: readonly KindRef[] = [REPLICA_SET, POD, CLAIM, EVENT];

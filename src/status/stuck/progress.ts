@@ -1,11 +1,10 @@
 import { type KindRef, kindKey } from "../../object/identity.js";
 import { dig, isNumber } from "../../object/json.js";
+import { DAEMON_SET, JOB } from "../../object/kinds.js";
 import { instantOf, statusTime } from "../ages.js";
 import { type Item, WORKLOAD_KINDS } from "../inventory.js";
 import { conditionOf, type StatedCondition } from "./obstacle.js";
 
-export const DAEMON_SET: KindRef = { apiVersion: "apps/v1", kind: "DaemonSet" };
-export const JOB: KindRef = { apiVersion: "batch/v1", kind: "Job" };
 /** The workloads whose pods are meant to stay. */
 export const SERVING_KINDS: readonly KindRef[] = [...WORKLOAD_KINDS, DAEMON_SET];
 export const ROLLOUT_KINDS: readonly KindRef[] = [...SERVING_KINDS, JOB];

@@ -1,10 +1,11 @@
 import { dig } from "../../object/json.js";
+import { DAEMON_SET, POD } from "../../object/kinds.js";
 import { parseQuantity } from "../../object/quantity.js";
 import { createdAt, instantOf, latest, specTime, statusTime } from "../ages.js";
 import type { Inventory, Item } from "../inventory.js";
-import { POD, podOwnerOf, podsOf, type Warning, warningsOf } from "./descent.js";
+import { podOwnerOf, podsOf, type Warning, warningsOf } from "./descent.js";
 import { conditionOf, type Obstacle } from "./obstacle.js";
-import { DAEMON_SET, podCountsOf } from "./progress.js";
+import { podCountsOf } from "./progress.js";
 
 /** A controller retries at once when its object changes, so a refusal this much older than a change is history. */
 const RETRY_MS = 5000;

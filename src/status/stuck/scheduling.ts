@@ -1,7 +1,8 @@
 import { dig, digList, digString, type Json } from "../../object/json.js";
+import { CLAIM } from "../../object/kinds.js";
 import { createdAt, instantOf } from "../ages.js";
 import type { Inventory, Item } from "../inventory.js";
-import { CLAIM, warningsOf } from "./descent.js";
+import { warningsOf } from "./descent.js";
 import { conditionOf, type Obstacle, SILENCE_MS, withDetail } from "./obstacle.js";
 
 const DEFAULT_SCHEDULER = "default-scheduler";

@@ -1,11 +1,12 @@
 import { dig, digString } from "../../object/json.js";
+import { DAEMON_SET, JOB, REPLICA_SET } from "../../object/kinds.js";
 import { createdAt, instantOf, statusTime } from "../ages.js";
 import type { Inventory, Item } from "../inventory.js";
 import { isPaused } from "../paused.js";
-import { CAUSE_KINDS, hasEarlierTemplate, podOwnerOf, podsOf, REPLICA_SET, replicaSetsOf } from "./descent.js";
+import { CAUSE_KINDS, hasEarlierTemplate, podOwnerOf, podsOf, replicaSetsOf } from "./descent.js";
 import { type Obstacle, withDetail } from "./obstacle.js";
 import { podObstacle } from "./pod.js";
-import { DAEMON_SET, isUnfinished, JOB, numberAt, podCountsOf, surrenderOf } from "./progress.js";
+import { isUnfinished, numberAt, podCountsOf, surrenderOf } from "./progress.js";
 import { refusalOf } from "./refusal.js";
 
 export type { Obstacle, StuckCause } from "./obstacle.js";

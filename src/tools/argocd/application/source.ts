@@ -1,4 +1,5 @@
 // Matches `GetAppSourceType` of Argo CD's repo server: which tool renders a source, and with what settings.
+
 import { posix } from "node:path";
 import { KUSTOMIZATION_FILES } from "../../../manifests/kustomize/build.js";
 import { KubedeltaError, messageOf } from "../../../object/errors.js";
@@ -8,7 +9,7 @@ import {
   digString,
   entriesOf,
   getKey,
-  isList,
+  isBlank,
   isObject,
   type Json,
   type JsonObject,
@@ -74,13 +75,8 @@ export function textOf(value: Json | undefined, key: string): string {
 
 /** Matches `NormalizeSource`: settings that say nothing do not choose a tool. An empty `plugin` does. */
 export function withoutEmptySettings(spec: JsonObject): JsonObject {
-  const empty = ["helm", "kustomize", "directory"].filter((type) => isZero(spec[type]));
+  const empty = ["helm", "kustomize", "directory"].filter((type) => isBlank(spec[type]));
   return empty.reduce((rest, type) => withValue(rest, [type], undefined), spec);
-}
-
-function isZero(value: Json | undefined): boolean {
-  if (isList(value)) return value.length === 0;
-  return isObject(value) ? Object.values(value).every(isZero) : !value;
 }
 
 /** Matches `mergeSourceParameters`. A file cannot change where the source is. */

@@ -1,6 +1,7 @@
-import type { KindRef } from "../object/identity.js";
+import type { KindRef } from "./identity.js";
 
 export const POD: KindRef = { apiVersion: "v1", kind: "Pod" };
+export const EVENT: KindRef = { apiVersion: "v1", kind: "Event" };
 export const SERVICE: KindRef = { apiVersion: "v1", kind: "Service" };
 export const CONFIG_MAP: KindRef = { apiVersion: "v1", kind: "ConfigMap" };
 export const SERVICE_ACCOUNT: KindRef = { apiVersion: "v1", kind: "ServiceAccount" };
