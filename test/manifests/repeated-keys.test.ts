@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { parseDocuments, parseManifests } from "../../src/manifests/parse.js";
+import { parseDocument, parseManifests } from "../../src/manifests/parse.js";
 import { parseRendered } from "../../src/tools/helm/rendered.js";
+import { documentsOf } from "../../src/yaml/documents.js";
 import { workspace } from "../cli/run.js";
 
 const block = (name, rest = "") => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n${rest}`;
@@ -37,7 +38,7 @@ describe("a repeat that loses something", () => {
   });
 
   it("counts in an object of no interest only if another kind vanished", () => {
-    const problemsOf = (text) => [...parseDocuments(text, "f", () => true)].flatMap(({ problems }) => problems);
+    const problemsOf = (text) => [...documentsOf(text)].flatMap((one) => parseDocument(one, "f", () => true).problems);
     expect(problemsOf(block("a") + block("b"))).toEqual([]);
     expect(problemsOf(block("a").replace("ConfigMap", "Secret") + block("b"))).toHaveLength(1);
   });
