@@ -1,6 +1,6 @@
 import { groupBy } from "../object/collections.js";
 import { type KindRef, kindKey, type ObjectRef, objectKey, refOf } from "../object/identity.js";
-import type { JsonObject } from "../object/json.js";
+import { type JsonObject, withValue } from "../object/json.js";
 import { ABSENT, type ApiResource, found, type LiveSource, type Lookup } from "../object/live-source.js";
 import { cached } from "../object/memoized.js";
 import { builtinResource } from "../schema/builtin/index.js";
@@ -35,7 +35,13 @@ export function liveNeighbours(source: LiveSource): Neighbours {
 
   async function read(kind: KindRef, namespace: string | undefined): Promise<Listed> {
     const resource = await resourceOf(kind);
-    return resource.state === "found" ? source.list(resource.value, namespace) : resource;
+    if (resource.state !== "found") return resource;
+    if (source.info.type !== "snapshot") return source.list(resource.value, namespace);
+    const objects: JsonObject[] = [];
+    const listed = await source.stream(resource.value, namespace, (page) =>
+      objects.push(...page.map(withoutManagedFields)),
+    );
+    return listed.state === "found" ? found(objects) : listed;
   }
 
   /** A reader may have the right to list only some namespaces. */
@@ -74,4 +80,9 @@ export function liveNeighbours(source: LiveSource): Neighbours {
   }
 
   return { isLive: true, source, list, get };
+}
+
+/** They are half of an object, and no rule reads them. */
+function withoutManagedFields(object: JsonObject): JsonObject {
+  return withValue(object, ["metadata", "managedFields"], undefined);
 }

@@ -2,6 +2,7 @@ import type { IgnoreRule } from "../apply/rollout.js";
 import { withoutBookkeeping } from "../object/bookkeeping.js";
 import { digObject, type JsonObject, jsonEqual, withValue } from "../object/json.js";
 import type { Manifest } from "../object/manifest.js";
+import { weaklyMemoized } from "../object/memoized.js";
 import { followPath, formatPath, type Path } from "../object/path.js";
 import type { Action, Note, Reason, ResourceDiff } from "../report/diff-report.js";
 import { maskDigests, withoutDigestsIn } from "../report/mask-digests.js";
@@ -66,15 +67,19 @@ export function isWrite({ resource: { action } }: Entry): boolean {
 /** For an object that was not predicted, since it was proven to stay as it is. */
 export function unchangedEntry(
   subject: Subject,
-  { tool, detected }: DeployedBy,
+  deployedBy: DeployedBy,
   staysAs: ResourceType,
   erasedPaths: readonly string[],
 ): Entry {
-  const { mode, manager, forceConflicts, chosenBy } = detected;
-  const applier = { tool, mode, manager, forceConflicts, chosenBy };
-  const resource = Object.assign(heading(subject, "unchanged"), { applier, changes: [], notes: [], reasons: [] });
-  return { resource, erasedPaths, staysAs };
+  const nothing = { applier: applierOf(deployedBy), changes: [], notes: [], reasons: [] };
+  return { resource: Object.assign(heading(subject, "unchanged"), nothing), erasedPaths, staysAs };
 }
+
+/** Shared between entries, of which there may be hundreds of thousands. */
+const applierOf = weaklyMemoized(({ tool, detected }: DeployedBy) => {
+  const { mode, manager, forceConflicts, chosenBy } = detected;
+  return { tool, mode, manager, forceConflicts, chosenBy };
+});
 
 /** An ignored change is still made in the model. */
 export function leavesAsItIs({ resource }: Entry): boolean {

@@ -9,8 +9,8 @@ import { spareMemory } from "../system/optimizer.js";
 import type { Unit } from "../tools/unit.js";
 import type { Workspace } from "./workspace.js";
 
-/** This many documents stay parsed, in some 40 MB. */
-const PARSED_DOCUMENTS = 12_000;
+/** This many documents stay parsed, in some 35 MB. */
+const PARSED_DOCUMENTS = 10_500;
 
 /** Admission takes these for any write. */
 const ALWAYS_LISTED = [VALIDATING.binding, ...WEBHOOK_CONFIGURATIONS];

@@ -48,9 +48,7 @@ export async function survey(unit: Unit, input: ManifestInput, { source, earlier
   const state = await gatherLiveState(selected.applied, source, { namespace, earlier });
   const deployers = await openDeployers(state.subjects, opened, context);
 
-  const applied = new Set(selected.applied);
-  const unselected = manifests.filter((manifest) => !applied.has(manifest));
-  const unselectedKeys = keysOfUnselected(unselected, unit, namespace);
+  const unselectedKeys = keysOfUnselected(unselectedAmong(manifests, selected), unit, namespace);
   const inputKeys = lazily(() => new Set([...state.subjects.map(({ ref }) => objectKey(ref)), ...unselectedKeys]));
   const stops = [...deployers.rollouts.values()].flatMap((rollout) => rollout.stops ?? []);
   const surveyed = { selected, state, deployers, inputKeys, stops, omissions: input.omissions ?? [] };
@@ -90,6 +88,12 @@ async function openDeployers(
     if (opened) rollouts.set(tool, await opened.rollout(own));
   }
   return { bySubject, rollouts };
+}
+
+function unselectedAmong(manifests: readonly Manifest[], selected: Selected): Manifest[] {
+  if (selected.applied.length === manifests.length) return [];
+  const applied = new Set(selected.applied);
+  return manifests.filter((manifest) => !applied.has(manifest));
 }
 
 /** Their scope was not looked up, so each gets a key with a namespace and one without. */

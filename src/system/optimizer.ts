@@ -27,7 +27,7 @@ export async function stopInlining(): Promise<void> {
 export async function spareMemory(): Promise<void> {
   if (!mayTune) return;
   const { setFlagsFromString } = await import("node:v8");
-  setFlagsFromString("--heap-growing-percent=15");
+  setFlagsFromString("--heap-growing-percent=10");
   // What was parsed so far is kept, from which V8 would conclude that all that is parsed belongs in the old generation.
   setFlagsFromString("--no-allocation-site-pretenuring");
 }

@@ -14,7 +14,7 @@ const PLACE = Symbol("place");
 /** The texts of some documents, one after another. */
 class Page {
   private parts: Buffer[] = [];
-  private deflated: Buffer | undefined;
+  private deflated: Uint8Array | undefined;
   size = 0;
 
   add(text: string): void {
@@ -24,8 +24,8 @@ class Page {
   }
 
   deflate(): void {
-    // The copy is no larger than its content.
-    this.deflated = Buffer.from(deflateRawSync(Buffer.concat(this.parts), { level: 1 }));
+    // A Buffer would keep the whole of the block that it was cut from.
+    this.deflated = new Uint8Array(deflateRawSync(Buffer.concat(this.parts), { level: 1 }));
     this.parts = [];
   }
 
@@ -78,7 +78,7 @@ class Shelved {
   }
 }
 
-const inflated = latestMemoized((content: Buffer) => inflateRawSync(content));
+const inflated = latestMemoized((content: Uint8Array) => inflateRawSync(content));
 const parsedAgain = latestMemoized(({ text }: Shelved) => parseYaml(text) as JsonObject);
 
 function thinned(parsed: JsonObject, place: Shelved): JsonObject {
