@@ -3,7 +3,7 @@ import { groupBy } from "../object/collections.js";
 import type { ObjectRef } from "../object/identity.js";
 import type { JsonObject } from "../object/json.js";
 import { weaklyMemoized } from "../object/memoized.js";
-import { type Path, parsePath, startsWith } from "../object/path.js";
+import { type Path, parsePath, pathsOverlap, startsWith } from "../object/path.js";
 import type { Change, ResourceDiff } from "../report/diff-report.js";
 
 /** Before the apply, and after it. */
@@ -42,7 +42,7 @@ export function editsAt({ entry }: ObjectChange, ...paths: readonly Path[]): Cha
   const overlaps = (edited: Path): boolean => {
     const key = keyOf(edited);
     const near = key === undefined ? paths : [key, undefined].flatMap((one) => byKey.get(one) ?? []);
-    return near.some((path) => startsWith(edited, path) || startsWith(path, edited));
+    return near.some((path) => pathsOverlap(edited, path));
   };
   return editsOf(entry).flatMap(({ change, path }) => (overlaps(path) ? change : []));
 }

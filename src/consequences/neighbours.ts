@@ -1,7 +1,16 @@
+import { withoutManagedFields } from "../object/bookkeeping.js";
 import { groupBy } from "../object/collections.js";
 import { type KindRef, kindKey, type ObjectRef, objectKey, refOf } from "../object/identity.js";
-import { type JsonObject, withValue } from "../object/json.js";
-import { ABSENT, type ApiResource, found, type LiveSource, type Lookup } from "../object/live-source.js";
+import type { JsonObject } from "../object/json.js";
+import {
+  ABSENT,
+  type ApiResource,
+  collectPages,
+  found,
+  getIfServed,
+  type LiveSource,
+  type Lookup,
+} from "../object/live-source.js";
 import { cached } from "../object/memoized.js";
 import { builtinResource } from "../schema/builtin/index.js";
 
@@ -37,11 +46,10 @@ export function liveNeighbours(source: LiveSource): Neighbours {
     const resource = await resourceOf(kind);
     if (resource.state !== "found") return resource;
     if (source.info.type !== "snapshot") return source.list(resource.value, namespace);
-    const objects: JsonObject[] = [];
-    const listed = await source.stream(resource.value, namespace, (page) =>
-      objects.push(...page.map(withoutManagedFields)),
+    // managedFields are half of an object, and no rule reads them.
+    return collectPages((onPage) =>
+      source.stream(resource.value, namespace, (page) => onPage(page.map(withoutManagedFields))),
     );
-    return listed.state === "found" ? found(objects) : listed;
   }
 
   /** A reader may have the right to list only some namespaces. */
@@ -64,7 +72,7 @@ export function liveNeighbours(source: LiveSource): Neighbours {
 
   async function getOfKind(refs: readonly [ObjectRef, ...ObjectRef[]]): Promise<Lookup<JsonObject>[]> {
     const resource = await resourceOf(refs[0]);
-    return resource.state === "found" ? source.get(resource.value, refs) : refs.map(() => resource);
+    return getIfServed(source, resource, refs);
   }
 
   function get(refs: readonly ObjectRef[]): Promise<Lookup<JsonObject>[]> {
@@ -80,9 +88,4 @@ export function liveNeighbours(source: LiveSource): Neighbours {
   }
 
   return { isLive: true, source, list, get };
-}
-
-/** They are half of an object, and no rule reads them. */
-function withoutManagedFields(object: JsonObject): JsonObject {
-  return withValue(object, ["metadata", "managedFields"], undefined);
 }

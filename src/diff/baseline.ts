@@ -1,6 +1,7 @@
 import { decodeBuiltin } from "../apiserver/builtin/decode.js";
 import { readBack } from "../apiserver/custom/storage.js";
-import { type JsonObject, withValue } from "../object/json.js";
+import { withoutManagedFields } from "../object/bookkeeping.js";
+import type { JsonObject } from "../object/json.js";
 import { type LiveSourceInfo, type Withholding, withholdingOf } from "../object/live-source.js";
 import { formatPath } from "../object/path.js";
 import { isSensitive } from "../report/mask-secrets.js";
@@ -29,7 +30,7 @@ export function baselineOf(
   type: ResourceType,
   { info, crdChanges }: { readonly info: LiveSourceInfo; readonly crdChanges: boolean },
 ): Baseline | Obstacle {
-  const bare = withValue(live, ["metadata", "managedFields"], undefined);
+  const bare = withoutManagedFields(live);
   const otherVersion = live.apiVersion !== type.apiVersion;
   if (otherVersion && type.versioning?.conversion !== "None") {
     const converter = type.origin === "custom" ? "its conversion webhook" : "the server";

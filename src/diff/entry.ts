@@ -1,10 +1,11 @@
+import type { ChosenApplier } from "../apply/applier.js";
 import type { IgnoreRule } from "../apply/rollout.js";
-import { withoutBookkeeping } from "../object/bookkeeping.js";
+import { withoutBookkeeping, withoutManagedFields } from "../object/bookkeeping.js";
 import { digObject, type JsonObject, jsonEqual, withValue } from "../object/json.js";
 import type { Manifest } from "../object/manifest.js";
 import { weaklyMemoized } from "../object/memoized.js";
 import { followPath, formatPath, type Path } from "../object/path.js";
-import type { Action, Note, Reason, ResourceDiff } from "../report/diff-report.js";
+import type { Action, ApplierReport, Note, Reason, ResourceDiff, ToolName } from "../report/diff-report.js";
 import { maskDigests, withoutDigestsIn } from "../report/mask-digests.js";
 import { maskSecrets, type ObjectPair, withoutInvalidKey } from "../report/mask-secrets.js";
 import type { ResourceType } from "../schema/schema.js";
@@ -76,10 +77,11 @@ export function unchangedEntry(
 }
 
 /** Shared between entries, of which there may be hundreds of thousands. */
-const applierOf = weaklyMemoized(({ tool, detected }: DeployedBy) => {
-  const { mode, manager, forceConflicts, chosenBy } = detected;
+const applierOf = weaklyMemoized(({ tool, detected }: DeployedBy) => applierReport(tool, detected));
+
+function applierReport(tool: ToolName, { mode, manager, forceConflicts, chosenBy }: ChosenApplier): ApplierReport {
   return { tool, mode, manager, forceConflicts, chosenBy };
-});
+}
 
 /** An ignored change is still made in the model. */
 export function leavesAsItIs({ resource }: Entry): boolean {
@@ -98,7 +100,7 @@ export function droppingUnchanged({ live }: Subject, entry: Entry): Entry {
 /** What the server would store, and what it has. Undefined where nothing is predicted. */
 export function predictedWriteOf({ live }: Subject, { comparison, staysAs }: Entry): PredictedWrite | undefined {
   if (staysAs && live.state === "found") {
-    const object = withValue(live.value, ["metadata", "managedFields"], undefined);
+    const object = withoutManagedFields(live.value);
     return { type: staysAs, object, before: object };
   }
   const object = comparison?.prediction.object;
@@ -170,7 +172,6 @@ function predictedEntry(
       : [];
   const remarks = remarksOn(comparison, found);
   const shown = explain ? remarks : remarks.filter(({ kind }) => kind !== "normalized");
-  const { mode, manager, forceConflicts, chosenBy } = applier;
   const described = found.map((difference) => ({
     change: describeChange(difference, comparison, subject.manifest, masked?.paths ?? []),
     rule: ruleThatIgnores(difference.path, subject, comparison, ignoreRules),
@@ -179,7 +180,7 @@ function predictedEntry(
   const ignored = described.flatMap(({ change, rule }) => (rule ? { ...change, reason: rule.reason } : []));
   // Spreading is several times slower, and this runs for every object.
   const resource: ResourceDiff = Object.assign(heading(subject, actionOf(comparison, changes.length > 0)), {
-    applier: { tool: comparison.tool, mode, manager, forceConflicts, chosenBy },
+    applier: applierReport(comparison.tool, applier),
     changes,
     notes: shown
       .filter(({ kind, path }) => kind !== "conflict" || !ruleThatIgnores(path, subject, comparison, ignoreRules))

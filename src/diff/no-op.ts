@@ -10,8 +10,9 @@ import { fieldToken } from "../apiserver/merge/parts.js";
 import { type Differing, differingValues } from "../apiserver/merge/restated.js";
 import { typeCheck } from "../apiserver/merge/type-check.js";
 import { clientSideManagers } from "../apply/server-side.js";
+import { withoutManagedFields } from "../object/bookkeeping.js";
 import { inNamespace, LAST_APPLIED_PATH } from "../object/identity.js";
-import { dig, getKey, isList, isObject, type Json, type JsonObject, jsonEqual, withValue } from "../object/json.js";
+import { dig, getKey, isList, isObject, type Json, type JsonObject, jsonEqual } from "../object/json.js";
 import { isTooDeep, MAX_DEPTH } from "../object/limits.js";
 import { isByHand } from "../object/managers.js";
 import { formatPath } from "../object/path.js";
@@ -39,7 +40,7 @@ export function provenUnchanged(subject: Subject, settings: CompareSettings): En
   const own = owners.find((owner) => isApplyOf(owner, manager));
   if (!own || !owners.every((owner) => isQuiet(owner, type)) || clientSideManagers(owners).length > 0) return undefined;
 
-  const live = withValue(subject.live.value, ["metadata", "managedFields"], undefined);
+  const live = withoutManagedFields(subject.live.value);
   if (info.secretValuesWithheld && isSensitive(live)) return undefined;
   const manifest = inNamespace(subject.manifest.object, subject.ref.namespace);
   if (manifest.status !== undefined || !isSettled(live, type, info.serverVersion)) return undefined;

@@ -1,6 +1,7 @@
 import type { Refusal } from "../apiserver/outcome.js";
-import { type JsonObject, withValue } from "../object/json.js";
-import { formatPath, type Path, startsWith } from "../object/path.js";
+import { withoutManagedFields } from "../object/bookkeeping.js";
+import type { JsonObject } from "../object/json.js";
+import { formatPath, type Path, pathsOverlap } from "../object/path.js";
 import type { DryRun } from "../report/diff-report.js";
 import { differences } from "./changes.js";
 import type { Comparison } from "./comparison.js";
@@ -31,7 +32,7 @@ export function withAnswer(subject: Subject, entry: Entry, answer: Answer, optio
       { disagreements: [{ path: "", message: "the model accepts the object, and the server refuses it" }] },
     );
   }
-  const object = withValue(answer.object, ["metadata", "managedFields"], undefined);
+  const object = withoutManagedFields(answer.object);
   const disagreements =
     prediction.refusals.length > 0
       ? [{ path: "", message: "the model refuses the object, and the server accepts it" }]
@@ -52,5 +53,5 @@ export function departures(comparison: Comparison, stored: JsonObject): Path[] {
     .map(({ path }) => path);
   return differences(content(prediction.object ?? {}, comparison), content(stored, comparison), mergeType)
     .map(({ path }) => path)
-    .filter((path) => !open.some((known) => startsWith(path, known) || startsWith(known, path)));
+    .filter((path) => !open.some((known) => pathsOverlap(path, known)));
 }

@@ -1,9 +1,10 @@
 import { admissionNeeds, needsReadLiveFields } from "../apiserver/admission/index.js";
 import { type Applied, crdsByKind, type KindState, type LiveState, type Subject } from "../diff/live-state.js";
+import { getBuiltin } from "../live/get-builtin.js";
 import { groupBy } from "../object/collections.js";
 import { CRD_KIND, groupOf, inNamespace, type KindRef, kindKey, NAMESPACE_KIND, refOf } from "../object/identity.js";
 import { digList, digString, type JsonObject } from "../object/json.js";
-import { ABSENT, type ApiResource, type LiveSource, type Lookup } from "../object/live-source.js";
+import { ABSENT, type ApiResource, getIfServed, type LiveSource, type Lookup } from "../object/live-source.js";
 import type { Manifest } from "../object/manifest.js";
 import { builtinResource, differsFromFacts } from "../schema/builtin/index.js";
 import { gatherLists } from "./gather-lists.js";
@@ -63,7 +64,7 @@ async function gatherKind(
   });
   const [state, objects] = await Promise.all([
     describeKind(kind, resource, inputCrd, source),
-    resource.state === "found" ? source.get(resource.value, refs) : refs.map(() => resource),
+    getIfServed(source, resource, refs),
   ]);
   return refs.map((ref, index) => ({
     manifest: manifests[index] as Manifest,
@@ -132,14 +133,4 @@ async function gatherNeeds(subjects: readonly Subject[], source: LiveSource): Pr
     return admissionNeeds(placed, needsReadLiveFields(ref) ? live.value : {});
   });
   return gatherLists(needs, source);
-}
-
-async function getBuiltin(kind: KindRef, names: readonly string[], source: LiveSource): Promise<Lookup<JsonObject>[]> {
-  const resource = builtinResource(kind);
-  return resource && names.length > 0
-    ? source.get(
-        resource,
-        names.map((name) => ({ name })),
-      )
-    : [];
 }

@@ -5,6 +5,7 @@ import { selectManifests } from "../diff/select.js";
 import type { ReadOptions } from "../manifests/read.js";
 import { refOf } from "../object/identity.js";
 import type { Manifest } from "../object/manifest.js";
+import { lazily } from "../object/memoized.js";
 import { spareMemory } from "../system/optimizer.js";
 import type { Unit } from "../tools/unit.js";
 import type { Workspace } from "./workspace.js";
@@ -17,12 +18,13 @@ const ALWAYS_LISTED = [VALIDATING.binding, ...WEBHOOK_CONFIGURATIONS];
 
 /** How a diff reads the files of a unit, so that many objects take less time and memory. */
 export function forManyObjects(unit: Unit, workspace: Workspace): Pick<ReadOptions, "shelvesAfter" | "onBatch"> {
+  const spareMemoryOnce = lazily(spareMemory);
   let objects = 0;
   return {
     shelvesAfter: PARSED_DOCUMENTS,
     async onBatch(manifests) {
       objects += manifests.length;
-      if (objects > PARSED_DOCUMENTS) await spareMemory();
+      if (objects > PARSED_DOCUMENTS) await spareMemoryOnce();
       await readAhead(manifests, unit, workspace);
     },
   };

@@ -26,3 +26,7 @@ export function withoutServerFields(object: JsonObject): JsonObject {
   const fields = [...BOOKKEEPING_FIELDS, "deletionTimestamp", "deletionGracePeriodSeconds"];
   return fields.reduce((rest, field) => withValue(rest, ["metadata", field], undefined), object);
 }
+
+export function withoutManagedFields(object: JsonObject): JsonObject {
+  return withValue(object, ["metadata", "managedFields"], undefined);
+}

@@ -153,6 +153,24 @@ export interface LiveSource {
   close(): void;
 }
 
+/** A list, out of the pages that a `stream` hands over. */
+export async function collectPages(
+  stream: (onPage: (objects: readonly JsonObject[]) => void) => Promise<Lookup<number>>,
+): Promise<Lookup<readonly JsonObject[]>> {
+  const pages: (readonly JsonObject[])[] = [];
+  const outcome = await stream((page) => pages.push(page));
+  return outcome.state === "found" ? found(pages.flat()) : outcome;
+}
+
+/** Where the kind is absent or unreadable, so is each of its objects. */
+export async function getIfServed(
+  source: LiveSource,
+  resource: Lookup<ApiResource>,
+  names: readonly ObjectName[],
+): Promise<Lookup<JsonObject>[]> {
+  return resource.state === "found" ? source.get(resource.value, names) : names.map(() => resource);
+}
+
 /** What a report says of where its live state came from. */
 export function describeLiveSource(info: LiveSourceInfo): LiveSourceSummary {
   const { type, name, assumed, capturedAt } = info;

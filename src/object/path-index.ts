@@ -1,7 +1,7 @@
 import { canonicalJson } from "./json-text.js";
 import { SHORT_LIST } from "./list-index.js";
 import { cached, weaklyMemoized } from "./memoized.js";
-import { type Path, startsWith } from "./path.js";
+import { type Path, pathsOverlap, startsWith } from "./path.js";
 
 interface Located {
   readonly path: Path;
@@ -35,8 +35,7 @@ export function entriesAtOrAbove<T extends Located>(entries: readonly T[], path:
 
 /** The same, with the entries below the path. */
 export function entriesOverlapping<T extends Located>(entries: readonly T[], path: Path): T[] {
-  if (entries.length <= SHORT_LIST)
-    return entries.filter((entry) => startsWith(path, entry.path) || startsWith(entry.path, path));
+  if (entries.length <= SHORT_LIST) return entries.filter((entry) => pathsOverlap(path, entry.path));
   const nodes = nodesAlong(treeOf(entries), path);
   const end = nodes[path.length];
   return entriesIn(end ? [...nodes, ...nodesBelow(end)] : nodes, entries);

@@ -98,3 +98,8 @@ function childAt(node: Json, position: string | number): Json | undefined {
 export function startsWith(path: Path, prefix: Path): boolean {
   return prefix.length <= path.length && prefix.every((step, index) => jsonEqual(step, path[index]));
 }
+
+/** Whether one lies at or below the other. */
+export function pathsOverlap(a: Path, b: Path): boolean {
+  return startsWith(a, b) || startsWith(b, a);
+}

@@ -2,6 +2,7 @@ import type { Findings } from "../diff/report.js";
 import { groupBy } from "../object/collections.js";
 import { bareRef, type ObjectRef, objectKey, uidOf } from "../object/identity.js";
 import type { LiveSource } from "../object/live-source.js";
+import { getIfServed } from "../object/live-source.js";
 import type { View } from "./mirror/view.js";
 import type { SavedObject } from "./state/format.js";
 import type { Tracking } from "./tracking.js";
@@ -60,8 +61,7 @@ export class OrphanTracker {
 
   private async forgetThoseGone(orphans: [SavedObject, ...SavedObject[]], source: LiveSource): Promise<void> {
     const resource = await source.resource(orphans[0]);
-    const answers =
-      resource.state === "found" ? await source.get(resource.value, orphans) : orphans.map(() => resource);
+    const answers = await getIfServed(source, resource, orphans);
     for (const [index, orphan] of orphans.entries()) {
       const live = answers[index];
       if (live?.state === "unreadable") continue;

@@ -4,7 +4,7 @@ import type { Findings } from "../diff/report.js";
 import { lastWriterAt } from "../diff/writers.js";
 import { objectKey, uidOf } from "../object/identity.js";
 import { dig, digString, type JsonObject, jsonEqual } from "../object/json.js";
-import { followPath, type Path, parsePath, startsWith } from "../object/path.js";
+import { followPath, type Path, parsePath, pathsOverlap } from "../object/path.js";
 import type { Change, Moved } from "../report/diff-report.js";
 import type { SavedSides } from "./state/format.js";
 
@@ -102,7 +102,7 @@ function marked(now: Sighting, before: Sighting): Entry {
 
   /** Undefined where both moved, or the difference is older than the watcher. */
   function sideAt(path: Path): Moved | undefined {
-    const known = earlier.find((one) => startsWith(path, one.path) || startsWith(one.path, path));
+    const known = earlier.find((one) => pathsOverlap(path, one.path));
     const [old, current] = [before, now].map(({ live }) => live && followPath(live, path).value);
     if (jsonEqual(old, current)) return known?.moved ?? (!known && sourceMoved ? "source" : undefined);
     // A deployment that lags behind the source moves the cluster too, and is no drift.

@@ -9,7 +9,7 @@ import type { ObjectHealth, StatusReport, Unchecked } from "../report/status-rep
 import { diagnose, timeText } from "../status/diagnose.js";
 import { type Examination, examine } from "../status/examine.js";
 import { type HealthContext, healthOfAll } from "../status/health/health.js";
-import { WORST_FIRST } from "../status/health/verdict.js";
+import { worstFirst } from "../status/health/verdict.js";
 import type { Inventory, Item } from "../status/inventory.js";
 import type { Commands } from "../status/rule.js";
 import type { View } from "./mirror/view.js";
@@ -147,7 +147,7 @@ async function examineShare(
 
 function healthOfParts(parts: readonly Gathered[], context: HealthContext): ObjectHealth[] {
   const entries = parts.flatMap(({ items, inventory }) => healthOfAll(items, inventory, context));
-  return entries.sort((a, b) => WORST_FIRST.indexOf(a.health) - WORST_FIRST.indexOf(b.health));
+  return entries.sort(worstFirst);
 }
 
 function partsOf({ namespaces, clusterScoped }: Tracking["share"], all: readonly ApiResource[]): Part[] {

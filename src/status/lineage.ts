@@ -1,6 +1,7 @@
 import { type ObjectRef, objectKey } from "../object/identity.js";
 import { digList, digString } from "../object/json.js";
-import { weaklyMemoized } from "../object/memoized.js";
+import { JOB } from "../object/kinds.js";
+import { cached, weaklyMemoized } from "../object/memoized.js";
 import { deployerOf } from "./deployers.js";
 import type { Inventory, Item } from "./inventory.js";
 import { ROLLOUT_KINDS } from "./stuck/progress.js";
@@ -41,9 +42,7 @@ function indexBy(above: (workload: Item, inventory: Inventory) => readonly Objec
     for (const workload of ROLLOUT_KINDS.flatMap((kind) => inventory.ofKind(kind))) {
       if (!includes(workload)) continue;
       for (const key of new Set(above(workload, inventory).map(objectKey))) {
-        const workloads = index.get(key) ?? [];
-        index.set(key, workloads);
-        workloads.push(workload);
+        cached(index, key, () => []).push(workload);
       }
     }
     return index;
@@ -59,6 +58,11 @@ export const workloadsBehind = indexBy((workload, inventory) => {
 
 /** Also those further down, such as the workloads of a HelmRelease that a Kustomization deployed. */
 export const workloadsBelow = indexBy(allAbove);
+
+/** Without the Jobs. One that failed is kept as a record, long after its owner has recovered. */
+export function servingBelow(item: Item, inventory: Inventory): Item[] {
+  return workloadsBelow(item, inventory).filter(({ kind }) => kind !== JOB.kind);
+}
 
 /** Those that `workloadsBelow` leaves out because they are being deleted. */
 export const workloadsLeaving = indexBy(allAbove, (workload) => !isStaying(workload));

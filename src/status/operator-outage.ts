@@ -1,5 +1,5 @@
 import { dig, digList, digObject, digString } from "../object/json.js";
-import { weaklyMemoized } from "../object/memoized.js";
+import { cached, weaklyMemoized } from "../object/memoized.js";
 import { type Inventory, type Item, WORKLOAD_KINDS } from "./inventory.js";
 import { operatorsOf, statusWritersOf } from "./operator.js";
 import { lagOf } from "./rules/generation-lag.js";
@@ -25,9 +25,7 @@ export const unattendedIn = weaklyMemoized((inventory: Inventory) => {
   for (const item of inventory.items) {
     const operator = item.isCustom && downOperatorOf(item, inventory);
     if (!operator) continue;
-    const items = unattended.get(operator) ?? [];
-    unattended.set(operator, items);
-    items.push(item);
+    cached(unattended, operator, () => []).push(item);
   }
   return unattended;
 });

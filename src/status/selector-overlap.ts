@@ -1,5 +1,5 @@
 import { digObject, digString, entriesOf, type JsonObject } from "../object/json.js";
-import { weaklyMemoized } from "../object/memoized.js";
+import { cached, weaklyMemoized } from "../object/memoized.js";
 import { matchesSelector, parseSelector, type Selector, selectorFromSpec } from "../object/selector.js";
 import type { Inventory, Item } from "./inventory.js";
 import { workloadsBehind } from "./lineage.js";
@@ -14,9 +14,7 @@ const workloadsIn = weaklyMemoized((inventory: Inventory) => {
     if (podCountsOf(workload).wanted === 0 || digString(workload.object, "metadata", "deletionTimestamp")) continue;
     const labels = entriesOf(podLabelsOf(workload)).map(([key, value]) => `${key}=${value}`);
     for (const key of ["", ...labels].map((label) => `${workload.namespace} ${label}`)) {
-      const workloads = index.get(key) ?? [];
-      index.set(key, workloads);
-      workloads.push(workload);
+      cached(index, key, () => []).push(workload);
     }
   }
   return index;

@@ -1,4 +1,5 @@
-import { type JsonObject, withValue } from "../../object/json.js";
+import { withoutManagedFields } from "../../object/bookkeeping.js";
+import type { JsonObject } from "../../object/json.js";
 import type { HealthChecks } from "../../status/health/health.js";
 import { type Item, itemOf } from "../../status/inventory.js";
 import { slimmed } from "./reader.js";
@@ -7,7 +8,7 @@ import { slimmed } from "./reader.js";
 export function slimmedForHealth(object: JsonObject): JsonObject {
   const slim = slimmed(object);
   if (slim === object || (object.spec === undefined && object.status === undefined)) return slim;
-  return withValue(object, ["metadata", "managedFields"], undefined);
+  return withoutManagedFields(object);
 }
 
 /** The rules see no more than they do without health, so that it changes no finding and no exit code. */

@@ -3,6 +3,7 @@ import { departures } from "../../diff/server-answer.js";
 import { refusalText, sendApply } from "../../engine/send-apply.js";
 import type { ClusterSource } from "../../live/cluster/cluster-source.js";
 import { failedWith, RequestFailure } from "../../live/cluster/request-failure.js";
+import { withoutManagedFields } from "../../object/bookkeeping.js";
 import { KubedeltaError, messageOf } from "../../object/errors.js";
 import { uidOf } from "../../object/identity.js";
 import { digList, digString, isObject, type JsonObject, jsonEqual, withValue } from "../../object/json.js";
@@ -117,7 +118,7 @@ export async function readBack(task: SyncTask, comparison: Comparison, cluster: 
 }
 
 export function departuresOf(stored: JsonObject, comparison: Comparison): string[] {
-  return departures(comparison, withValue(stored, ["metadata", "managedFields"], undefined)).map(formatPath);
+  return departures(comparison, withoutManagedFields(stored)).map(formatPath);
 }
 
 /** No answer, or an error of the server itself: the write may or may not have been stored. */

@@ -1,5 +1,5 @@
 import { bareRef, describeRef, type ObjectRef } from "../../object/identity.js";
-import { ABSENT, type LiveSource } from "../../object/live-source.js";
+import { ABSENT, getIfServed, type LiveSource } from "../../object/live-source.js";
 import { degraded } from "../../status/health/verdict.js";
 import { brief } from "../../status/stuck/obstacle.js";
 import type { OwnerProgress } from "../../tools/controller.js";
@@ -20,7 +20,7 @@ export function watchOwner(owner: ObjectRef, sync: SyncByController, source: Liv
 
   return async () => {
     const resource = await source.resource(owner);
-    const [answer = ABSENT] = resource.state === "found" ? await source.get(resource.value, [owner]) : [resource];
+    const [answer = ABSENT] = await getIfServed(source, resource, [owner]);
     if (answer.state === "unreadable")
       return { objects: [], unchecked: [{ what: describeRef(owner), reason: answer.reason }] };
     if (answer.state === "absent") return { objects: [vanished(owner)], unchecked: [] };

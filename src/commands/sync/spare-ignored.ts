@@ -3,7 +3,7 @@ import { sourcePath } from "../../diff/describe-change.js";
 import type { Recreation } from "../../diff/recreation.js";
 import { withEdits } from "../../object/edit.js";
 import { dig, type JsonObject, withValue } from "../../object/json.js";
-import { followPath, type Path, parsePath, startsWith } from "../../object/path.js";
+import { followPath, type Path, parsePath, pathsOverlap } from "../../object/path.js";
 import type { IgnoredChange, ResourceDiff } from "../../report/diff-report.js";
 
 /** The same apply, but stating the live value wherever a rule ignores the change. A string says why there is none. */
@@ -37,7 +37,7 @@ function isStatable({ op, path: text }: IgnoredChange, comparison: Comparison): 
 /** Otherwise each run would delete the object, only to create it with the same immutable values. */
 function needsRecreateAnyway({ prediction }: Comparison, { changes }: ResourceDiff): boolean {
   const changed = changes.map(({ path }) => parsePath(path));
-  return prediction.refusals.some(({ path }) => changed.some((at) => startsWith(at, path) || startsWith(path, at)));
+  return prediction.refusals.some(({ path }) => changed.some((at) => pathsOverlap(at, path)));
 }
 
 function withLiveValue(object: JsonObject, path: Path, live: JsonObject): JsonObject {

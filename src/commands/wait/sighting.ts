@@ -3,7 +3,7 @@ import { JOB } from "../../object/kinds.js";
 import type { AwaitedObject } from "../../report/status-report.js";
 import { type OutlookContext, outlookOf } from "../../status/health/outlook.js";
 import type { Inventory, Item } from "../../status/inventory.js";
-import { workloadsBelow } from "../../status/lineage.js";
+import { servingBelow } from "../../status/lineage.js";
 
 import { whyStuck } from "../../status/stuck/why-stuck.js";
 
@@ -19,7 +19,7 @@ export function sightingOf(item: Item, inventory: Inventory, context: OutlookCon
   // As in Flux, an expression that fails is tried again: its field may not have been written yet.
   if (check) return check(item.object).health === "unknown" ? { ...outlook, health: "progressing" } : outlook;
   if (!outlook.cannotRecover) return outlook;
-  const serving = workloadsBelow(item, inventory).filter(({ kind }) => kind !== JOB.kind);
+  const serving = servingBelow(item, inventory);
   const hopeless = [item, ...serving]
     .flatMap((workload) => whyStuck(workload, inventory) ?? [])
     .filter(({ canRecover }) => !canRecover);

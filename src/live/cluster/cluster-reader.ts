@@ -1,6 +1,13 @@
 import type { ObjectName } from "../../object/identity.js";
 import type { JsonObject } from "../../object/json.js";
-import { type ApiResource, found, type LiveSource, type Lookup, unreadable } from "../../object/live-source.js";
+import {
+  type ApiResource,
+  collectPages,
+  found,
+  type LiveSource,
+  type Lookup,
+  unreadable,
+} from "../../object/live-source.js";
 import type { ApiClient } from "./api-client.js";
 import { listPages } from "./list-pages.js";
 import { isPathSegment } from "./paths.js";
@@ -30,10 +37,6 @@ export function createReader(client: ApiClient, onRead: (objects: number) => voi
   return {
     stream,
     get: (resource, names, lists) => readObjects(client, resource, names, { ...lists, onAnswer: () => onRead(1) }),
-    async list(resource, namespace) {
-      const pages: (readonly JsonObject[])[] = [];
-      const result = await stream(resource, namespace, (objects) => pages.push(objects));
-      return result.state === "found" ? found(pages.flat()) : result;
-    },
+    list: (resource, namespace) => collectPages((onPage) => stream(resource, namespace, onPage)),
   };
 }

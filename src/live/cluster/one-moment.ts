@@ -2,7 +2,6 @@ import { groupBy, uniqueBy } from "../../object/collections.js";
 import {
   CRD_KIND,
   groupOf,
-  type KindRef,
   NAMESPACE_KIND,
   type ObjectName,
   type ObjectRef,
@@ -15,6 +14,7 @@ import { ABSENT, type ApiResource, found, type Lookup } from "../../object/live-
 import { cached } from "../../object/memoized.js";
 import { builtinResource } from "../../schema/builtin/index.js";
 import type { Forecast } from "../forecast.js";
+import { getBuiltin } from "../get-builtin.js";
 import type { ClusterReader } from "./cluster-reader.js";
 import type { Discovery } from "./discovery.js";
 import type { ListsAhead } from "./lists-ahead.js";
@@ -84,7 +84,7 @@ export class OneMoment {
     this.ahead.expect(resource, refs);
     await Promise.all([
       discovering,
-      !builtin && this.getBuiltin(CRD_KIND, [`${resource.plural}.${groupOf(resource.apiVersion)}`]),
+      !builtin && getBuiltin(CRD_KIND, [`${resource.plural}.${groupOf(resource.apiVersion)}`], this),
       resource.namespaced && this.expectNamespaces(refs),
     ]);
   }
@@ -92,13 +92,7 @@ export class OneMoment {
   private async expectNamespaces(refs: readonly Placed[]): Promise<void> {
     if (this.namespacesAhead.size >= NAMESPACES_AHEAD) return;
     for (const { namespace } of refs) this.namespacesAhead.add(namespace);
-    await this.getBuiltin(NAMESPACE_KIND, [...this.namespacesAhead]);
-  }
-
-  private async getBuiltin(kind: KindRef, names: readonly string[]): Promise<void> {
-    const resource = builtinResource(kind);
-    const wanted = names.map((name) => ({ name }));
-    if (resource) await this.get(resource, wanted);
+    await getBuiltin(NAMESPACE_KIND, [...this.namespacesAhead], this);
   }
 
   private read(resource: ApiResource, names: readonly ObjectName[]): Promise<Lookup<JsonObject>[]> {

@@ -4,6 +4,7 @@ import { parseJson } from "../../object/json-text.js";
 import {
   ABSENT,
   type ApiResource,
+  collectPages,
   found,
   type LiveSource,
   type Lookup,
@@ -107,11 +108,7 @@ export function snapshotSource(snapshot: Snapshot, file: string, store: LineStor
     kinds: async () => ({ ...capturedKinds(snapshot, file), discovered: snapshot.discovered }),
     get: async (resource, names) => names.map((name) => getOne(resource, name)),
     stream,
-    async list(resource, namespace) {
-      const pages: (readonly JsonObject[])[] = [];
-      const outcome = await stream(resource, namespace, (page) => pages.push(page));
-      return outcome.state === "found" ? found(pages.flat()) : outcome;
-    },
+    list: (resource, namespace) => collectPages((onPage) => stream(resource, namespace, onPage)),
     async openApi(apiVersion) {
       const record = snapshot.openApi.get(apiVersion);
       if (record?.state === "found") return found(fieldOf(record.value, "document"));

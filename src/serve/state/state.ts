@@ -2,12 +2,12 @@ import { resolve } from "node:path";
 import { DEFAULT_CONFIG } from "../../config/config-file.js";
 import { isForbidden } from "../../live/cluster/read-failure.js";
 import { resolveTarget } from "../../live/cluster/target.js";
+import { getBuiltin } from "../../live/get-builtin.js";
 import type { ConnectionOptions } from "../../live/open.js";
 import { KubedeltaError, messageOf, refuseIf } from "../../object/errors.js";
 import { NAMESPACE_KIND, uidOf } from "../../object/identity.js";
-import type { ApiResource, LiveSource } from "../../object/live-source.js";
+import type { LiveSource } from "../../object/live-source.js";
 import type { Healed } from "../../report/healing.js";
-import { builtinResource } from "../../schema/builtin/index.js";
 import { sha256 } from "../../system/sha256.js";
 import { stateFolder } from "../../system/state-folder.js";
 import type { DiscoverySettings } from "../discovery/find-owners.js";
@@ -74,7 +74,7 @@ function openFiles(given: string | undefined, name: string, log: Log): State {
 
 /** Kubernetes gives a cluster no id, and this uid is the usual stand-in: an address may lead to another tomorrow. */
 async function identityOf(cluster: LiveSource, connection: ConnectionOptions): Promise<string> {
-  const [system] = await cluster.get(builtinResource(NAMESPACE_KIND) as ApiResource, [{ name: "kube-system" }]);
+  const [system] = await getBuiltin(NAMESPACE_KIND, ["kube-system"], cluster);
   if (system?.state === "found") return uidOf(system.value);
   // After a passing fault, the address would lead to other files than the last run's.
   if (system?.state === "unreadable" && !isForbidden(system.reason))

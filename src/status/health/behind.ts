@@ -1,11 +1,11 @@
 import { describeRef } from "../../object/identity.js";
 import { dig } from "../../object/json.js";
-import { JOB, POD } from "../../object/kinds.js";
+import { POD } from "../../object/kinds.js";
 import { weaklyMemoized } from "../../object/memoized.js";
 import { namespacesDeployedBy } from "../deployers.js";
 import type { Clock } from "../diagnose.js";
 import type { Inventory, Item } from "../inventory.js";
-import { workloadsBelow } from "../lineage.js";
+import { servingBelow } from "../lineage.js";
 
 import { podCountsOf, SERVING_KINDS } from "../stuck/progress.js";
 import { whyStuck } from "../stuck/why-stuck.js";
@@ -31,8 +31,7 @@ export function withWorkloads(
   clock: Clock | undefined,
 ): Verdict | undefined {
   if (own?.health === "suspended") return own;
-  // A Job that failed is kept as a record, long after its owner has recovered.
-  const workloads = workloadsBelow(item, inventory).filter(({ kind }) => kind !== JOB.kind);
+  const workloads = servingBelow(item, inventory);
   const verdicts = workloads.map((workload) => verdictOfWorkload(workload, inventory, clock));
   const worst = worstOf([...verdicts, failedPodsIn(inventory).get(item.key)]);
   if (worst?.health === "degraded") return worst;

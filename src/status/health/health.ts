@@ -8,7 +8,7 @@ import { brief } from "../stuck/obstacle.js";
 import { withObstacle, withWorkloads } from "./behind.js";
 import { builtinVerdict } from "./builtin.js";
 import { verdictByConvention } from "./conventions.js";
-import { progressing, unknown, type Verdict, WORST_FIRST } from "./verdict.js";
+import { progressing, unknown, type Verdict, worstFirst } from "./verdict.js";
 
 /** What the user has stated of a kind's health, by `kindKey`. */
 export type HealthChecks = Pick<ReadonlyMap<string, (object: JsonObject) => Verdict>, "get" | "has">;
@@ -29,7 +29,7 @@ export function healthOf(item: Item, inventory: Inventory, context: HealthContex
 export function healthOfAll(items: readonly Item[], inventory: Inventory, context: HealthContext = {}): ObjectHealth[] {
   const byName = items.toSorted((a, b) => (a.key < b.key ? -1 : 1));
   const entries = byName.map((item) => healthOf(item, inventory, context));
-  return entries.sort((a, b) => WORST_FIRST.indexOf(a.health) - WORST_FIRST.indexOf(b.health));
+  return entries.sort(worstFirst);
 }
 
 function verdictOf(item: Item, inventory: Inventory, { checks, clock }: HealthContext): Verdict {

@@ -1,11 +1,10 @@
 import { bareRef, describeRef } from "../../object/identity.js";
 import { dig, digList, digString } from "../../object/json.js";
-import { JOB } from "../../object/kinds.js";
 import type { AwaitedObject } from "../../report/status-report.js";
 import { instantOf, latest, specTime } from "../ages.js";
 import type { Clock } from "../diagnose.js";
 import type { Inventory, Item } from "../inventory.js";
-import { workloadsBelow } from "../lineage.js";
+import { servingBelow } from "../lineage.js";
 import { brief } from "../stuck/obstacle.js";
 
 import { whyStuck } from "../stuck/why-stuck.js";
@@ -61,7 +60,7 @@ function unansweredEdit(item: Item, inventory: Inventory): number | undefined {
 
 /** Why a degraded object stays so until somebody changes something. */
 function finalCause(item: Item, inventory: Inventory, message: string): string | undefined {
-  const serving = workloadsBelow(item, inventory).filter(({ kind }) => kind !== JOB.kind);
+  const serving = servingBelow(item, inventory);
   for (const workload of [item, ...serving]) {
     const obstacle = whyStuck(workload, inventory);
     if (!obstacle || obstacle.canRecover) continue;

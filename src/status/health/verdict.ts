@@ -14,10 +14,14 @@ export const unknown = (message: string): Verdict => ({ health: "unknown", messa
 
 export const WORST_FIRST: readonly Health[] = ["degraded", "progressing", "unknown", "suspended", "healthy"];
 
+export function worstFirst(a: Verdict, b: Verdict): number {
+  return WORST_FIRST.indexOf(a.health) - WORST_FIRST.indexOf(b.health);
+}
+
 /** Of several that are as bad, the first. */
 export function worstOf(verdicts: readonly (Verdict | undefined)[]): Verdict | undefined {
   const given = verdicts.filter((verdict) => verdict !== undefined);
-  return given.sort((a, b) => WORST_FIRST.indexOf(a.health) - WORST_FIRST.indexOf(b.health))[0];
+  return given.sort(worstFirst)[0];
 }
 
 /** Some controllers write their numbers as text. */

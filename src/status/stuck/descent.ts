@@ -1,5 +1,6 @@
 import { groupBy } from "../../object/collections.js";
 import type { KindRef } from "../../object/identity.js";
+import { uidOf } from "../../object/identity.js";
 import { dig, digList, digString, type JsonObject } from "../../object/json.js";
 import { CLAIM, EVENT, JOB, POD, REPLICA_SET } from "../../object/kinds.js";
 import { weaklyMemoized } from "../../object/memoized.js";
@@ -54,7 +55,7 @@ function controllerUidOf({ object }: Item): string | undefined {
 }
 
 function childrenOf({ object }: Item, inventory: Inventory): readonly Item[] {
-  return childrenIn(inventory).get(digString(object, "metadata", "uid") ?? "") ?? [];
+  return childrenIn(inventory).get(uidOf(object)) ?? [];
 }
 
 /** The other Jobs of the same CronJob. */
@@ -94,7 +95,7 @@ export function podsOf(owner: Item, inventory: Inventory): Item[] {
 
 /** The Warning events about an object, the latest first. */
 export function warningsOf({ object }: Item, inventory: Inventory): Warning[] {
-  const events = warningsIn(inventory).get(digString(object, "metadata", "uid") ?? "") ?? [];
+  const events = warningsIn(inventory).get(uidOf(object)) ?? [];
   return events.map(warningOf).sort((a, b) => b.last - a.last);
 }
 

@@ -1,6 +1,7 @@
 import type { RuleEngine } from "../../apiserver/rule-engine.js";
+import { withoutManagedFields } from "../../object/bookkeeping.js";
 import { describeRef, LAST_APPLIED_PATH, refOf, versionOf } from "../../object/identity.js";
-import { dig, digList, digString, type JsonObject, withValue } from "../../object/json.js";
+import { dig, digList, digString, type JsonObject } from "../../object/json.js";
 import { isTooDeep, LimitError, tooDeep } from "../../object/limits.js";
 import { convertsByWebhook, readableApiVersions } from "../../schema/crd-versions.js";
 import { listedApiVersions, typeFromCrd } from "../../schema/from-crd.js";
@@ -42,7 +43,7 @@ export function objectJudge(
     }
     const pair = pairs.get(key);
     if (!pair) return doubt(`objects are held at ${versionOf(from)}, which the old CRD does not have`);
-    const bare = withValue({ ...object, apiVersion: to }, ["metadata", "managedFields"], undefined);
+    const bare = withoutManagedFields({ ...object, apiVersion: to });
     if (isTooDeep(bare)) return doubt(tooDeep(describeRef(refOf(object))));
     try {
       const { harms, doubts } = judgeAtVersion(bare, origin, pair);

@@ -2,7 +2,8 @@ import { misfitsAtOwnerVersions, ownersAtDroppedVersions } from "../../apiserver
 import { ownersOf } from "../../apiserver/merge/owners.js";
 import type { Refusal } from "../../apiserver/outcome.js";
 import { withKeyedPaths } from "../../apiserver/write.js";
-import { type JsonObject, withValue } from "../../object/json.js";
+import { withoutManagedFields } from "../../object/bookkeeping.js";
+import type { JsonObject } from "../../object/json.js";
 import type { ResourceType } from "../../schema/schema.js";
 import type { Pair } from "../claim.js";
 import type { Harm } from "./harm.js";
@@ -26,7 +27,7 @@ export function misfitHarms(object: JsonObject, { before, after }: Pair<Resource
     const refusals = misfitsAtOwnerVersions(live, () => live, owners, type, undefined);
     return withKeyedPaths({ object: live, effects: [], refusals }, live, type).refusals;
   };
-  const was = read(withValue(object, ["metadata", "managedFields"], undefined), before);
+  const was = read(withoutManagedFields(object), before);
   if (misfits(was, before).length > 0) return [];
   return misfits(read(was, after), after).map((refusal) => harmOf(refusal, after.apiVersion));
 }
