@@ -4,26 +4,15 @@ import { dump } from "js-yaml";
 import { beforeAll, describe, expect, it, vi } from "vitest";
 import { diff } from "../../src/commands/diff/diff.js";
 import { waitFor } from "../support/control-plane.js";
+import { widgetCrd } from "../support/widgets.js";
 import { create, kubeconfig, startFaultProxy } from "./loopback.js";
 
 const SPACES = Array.from({ length: 6 }, (_, index) => `ahead-${index}`);
 const COUNT = 48;
-const CRD = {
-  metadata: { name: "notes.ahead.example.com" },
-  spec: {
-    group: "ahead.example.com",
-    scope: "Namespaced",
-    names: { kind: "Note", plural: "notes" },
-    versions: [
-      {
-        name: "v1",
-        served: true,
-        storage: true,
-        schema: { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } },
-      },
-    ],
-  },
-};
+const CRD = widgetCrd(
+  {},
+  { group: "ahead.example.com", root: { properties: {}, "x-kubernetes-preserve-unknown-fields": true } },
+);
 
 /** The namespaces come one after another, so that the first batch holds too few for one list of all. */
 function objectsAt(index, text) {
@@ -31,7 +20,7 @@ function objectsAt(index, text) {
   return [
     { apiVersion: "v1", kind: "ServiceAccount", metadata: { ...metadata, labels: { text } } },
     { apiVersion: "v1", kind: "Secret", metadata, stringData: { text } },
-    { apiVersion: "ahead.example.com/v1", kind: "Note", metadata, spec: { text } },
+    { apiVersion: "ahead.example.com/v1", kind: "Widget", metadata, spec: { text } },
   ];
 }
 
@@ -66,7 +55,7 @@ export function readAheadSuite(plane, write) {
     beforeAll(async () => {
       await create(plane, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", CRD);
       for (const name of SPACES) await create(plane, "/api/v1/namespaces", { metadata: { name } });
-      const isServed = async () => (await plane.request("GET", "/apis/ahead.example.com/v1/notes")).status === 200;
+      const isServed = async () => (await plane.request("GET", "/apis/ahead.example.com/v1/widgets")).status === 200;
       await waitFor("the CRD", isServed);
       const stored = Array.from({ length: COUNT }, (_, index) => objectsAt(index, "old")).flat();
       await Promise.all(stored.map((object) => create(plane, collectionOf(object), object)));
@@ -99,7 +88,7 @@ export function readAheadSuite(plane, write) {
 
     it.each([
       ["lists are forbidden", /\?limit=/, 403],
-      ["a kind cannot be read at all", /notes(?:[/?]|$)/, 403],
+      ["a kind cannot be read at all", /widgets(?:[/?]|$)/, 403],
       ["a group's discovery fails", /example\.com\/v1$/, 400],
     ])("reports the same when %s", async (_, pattern, code) => {
       const fault = ({ url }, response) => pattern.test(url) && response.writeHead(code).end("{}");

@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { withValue } from "../../src/object/json.js";
 import { MAX_DEPTH } from "../../src/object/limits.js";
 import { diffAgainst, snapshotOf } from "../support/offline.js";
+import { widgetCrd } from "../support/widgets.js";
 
 const serverVersion = "v1.34.3";
 const metadata = { name: "one", namespace: "shop" };
@@ -72,20 +73,11 @@ describe("an apply that only seems to change nothing", () => {
       spec = { inner: spec };
       owned = { "f:inner": owned };
     }
-    const manifest = { apiVersion: "example.com/v1", kind: "Nest", metadata, spec };
-    const openAPIV3Schema = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
-    const crd = {
-      apiVersion: "apiextensions.k8s.io/v1",
-      kind: "CustomResourceDefinition",
-      metadata: { name: "nests.example.com" },
-      spec: {
-        group: "example.com",
-        scope: "Namespaced",
-        names: { kind: "Nest", plural: "nests" },
-        versions: [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema } }],
-      },
-    };
+    const manifest = { apiVersion: "example.com/v1", kind: "Widget", metadata, spec };
+    const crd = widgetCrd({}, { root: { properties: {}, "x-kubernetes-preserve-unknown-fields": true } });
     const live = applied(manifest, { "f:spec": owned });
-    expect((await entryOf(snapshotOf({ serverVersion, manifest, live, crd }), manifest)).action).toBe("unchecked");
+    const entry = await entryOf(snapshotOf({ serverVersion, manifest, live, crd }), manifest);
+    expect(entry.action).toBe("unchecked");
+    expect(entry.reasons[0].message).toContain("levels deep");
   });
 });
